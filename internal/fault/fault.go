@@ -1,0 +1,102 @@
+// Package fault names the ways in which a call can fail. An Error is a code
+// and a message fit to show to the caller; any other error is a bug, and
+// callers see only INTERNAL.
+package fault
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Code tells a client what went wrong, and whether to try again.
+type Code string
+
+// Refusals: a considered "no". Mutations return them as userErrors.
+const (
+	InvalidInput       Code = "INVALID_INPUT"
+	NotFound           Code = "NOT_FOUND"
+	InvalidState       Code = "INVALID_STATE"
+	PhoneTaken         Code = "PHONE_TAKEN"
+	InvalidCredentials Code = "INVALID_CREDENTIALS"
+	SessionEnded       Code = "SESSION_ENDED"
+	NotStarted         Code = "NOT_STARTED"
+	Paused             Code = "PAUSED"
+	Ended              Code = "ENDED"
+	SoldOut            Code = "SOLD_OUT"
+	NotEnoughStock     Code = "NOT_ENOUGH_STOCK"
+	LimitReached       Code = "LIMIT_REACHED"
+	InvalidPath        Code = "INVALID_PATH"
+	PathExpired        Code = "PATH_EXPIRED"
+	Interrupted        Code = "INTERRUPTED"
+)
+
+// Failures: the call was not considered. They are always top-level errors.
+const (
+	BadUserInput    Code = "BAD_USER_INPUT"
+	Unauthenticated Code = "UNAUTHENTICATED"
+	Forbidden       Code = "FORBIDDEN"
+	RateLimited     Code = "RATE_LIMITED"
+	Busy            Code = "BUSY"
+	Unavailable     Code = "UNAVAILABLE"
+	Internal        Code = "INTERNAL"
+)
+
+// IsRefusal reports whether c is a considered "no" rather than a failure.
+func (c Code) IsRefusal() bool {
+	switch c {
+	case BadUserInput, Unauthenticated, Forbidden, RateLimited, Busy, Unavailable, Internal:
+		return false
+	default:
+		return true
+	}
+}
+
+// Error is a failure or refusal that the caller may see.
+type Error struct {
+	Code    Code
+	Message string
+	// Field is the input field at fault, if there is one.
+	Field string
+	// RetryAfter is how long to wait before the same call can succeed, if that is known.
+	RetryAfter time.Duration
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// The reasons for which a signed-in stream is cut off.
+var (
+	ErrTokenExpired = New(Unauthenticated, "The access token has expired. Refresh the session.")
+	ErrSessionEnded = New(Unauthenticated, "The session has ended. Log in again.")
+)
+
+// ErrBusy is the answer when a bounded queue is full.
+var ErrBusy = &Error{Code: Busy, Message: "The server is busy. Send the same call again.", RetryAfter: 200 * time.Millisecond}
+
+// New returns an Error with a formatted message.
+func New(code Code, format string, args ...any) *Error {
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+// Invalid refuses the value of an input field. The message continues a
+// sentence that starts with the field's name: Invalid("stock", "must be positive").
+func Invalid(field, format string, args ...any) *Error {
+	return &Error{Code: InvalidInput, Field: field, Message: field + " " + fmt.Sprintf(format, args...) + "."}
+}
+
+// Missing says that the thing an id field names does not exist, or is someone else's.
+func Missing(field, thing string) *Error {
+	return &Error{Code: NotFound, Field: field, Message: fmt.Sprintf("%s names no %s.", field, thing)}
+}
+
+// As returns the Error in err's chain, or nil.
+func As(err error) *Error {
+	found, _ := errors.AsType[*Error](err)
+	return found
+}
+
+// Is reports whether err is an Error with the given code.
+func Is(err error, code Code) bool {
+	found := As(err)
+	return found != nil && found.Code == code
+}
