@@ -1,0 +1,60 @@
+# seckill with Postgres and Redis, at http://127.0.0.1:8080/playground.
+# Only seckill's port is published, and only to this computer.
+name: seckill
+
+services:
+  seckill:
+    build: .
+    environment:
+      SECKILL_LISTEN: 0.0.0.0:8080
+      # The password is part of a URL, so keep it to letters and digits.
+      SECKILL_DATABASE_URL: postgres://seckill:${POSTGRES_PASSWORD:-seckill}@postgres:5432/seckill?sslmode=disable
+      SECKILL_REDIS_URL: redis://redis:6379
+    ports:
+      - 127.0.0.1:${SECKILL_PORT:-8080}:8080
+    depends_on:
+      postgres:
+        condition: service_healthy
+      redis:
+        condition: service_healthy
+    healthcheck:
+      test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8080/readyz"]
+      interval: 5s
+      timeout: 3s
+      start_period: 30s
+    # Time to finish the purchases in flight after SIGTERM.
+    stop_grace_period: 30s
+    restart: unless-stopped
+
+  postgres:
+    image: postgres:17-alpine
+    environment:
+      POSTGRES_USER: seckill
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-seckill}
+      POSTGRES_DB: seckill
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP, because the temporary server that sets up a new volume answers on the socket.
+      test: [CMD, pg_isready, -h, 127.0.0.1, -U, seckill, -d, seckill]
+      interval: 2s
+      timeout: 3s
+      start_period: 30s
+    restart: unless-stopped
+
+  redis:
+    image: redis:7-alpine
+    # Evicting a gate would drop its queue and interrupt those purchases.
+    command: [redis-server, --maxmemory-policy, noeviction]
+    volumes:
+      - redis:/data
+    healthcheck:
+      test: [CMD-SHELL, redis-cli ping | grep -q PONG]
+      interval: 2s
+      timeout: 3s
+      start_period: 30s
+    restart: unless-stopped
+
+volumes:
+  postgres:
+  redis:

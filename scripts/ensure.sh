@@ -1,0 +1,64 @@
+#!/usr/bin/env bash
+# Installs those of the named tools that are missing, with apt or Homebrew.
+# Usage: scripts/ensure.sh postgres redis cc node make
+set -euo pipefail
+
+have() { command -v "$1" >/dev/null 2>&1; }
+
+# Debian and Homebrew both keep the Postgres server off the PATH.
+have_postgres() {
+	have initdb && return
+	local initdb
+	for initdb in /usr/lib/postgresql/*/bin/initdb /{opt/homebrew,usr/local}/opt/postgresql*/bin/initdb; do
+		[[ -x $initdb ]] && return
+	done
+	return 1
+}
+
+# The race detector links through cgo everywhere but on macOS.
+have_cc() { [[ $(uname -s) == Darwin ]] || have "$(go env CC)"; }
+
+missing=() debs=() formulae=()
+want() {
+	missing+=("$1")
+	formulae+=("$2")
+	debs+=("${@:3}")
+}
+
+for tool in "$@"; do
+	case $tool in
+	postgres) have_postgres || want Postgres postgresql@17 postgresql ;;
+	redis) have redis-server || want Redis redis redis-server ;;
+	cc) have_cc || want "a C compiler" gcc gcc libc6-dev ;;
+	node) { have node && have npm; } || want Node.js node nodejs npm ;;
+	make) have make || want make make make ;;
+	*)
+		echo "$0: unknown tool '$tool'; choose from postgres, redis, cc, node and make" >&2
+		exit 2
+		;;
+	esac
+done
+((${#missing[@]})) || exit 0
+
+printf -v names '%s, ' "${missing[@]}"
+names=${names%, }
+
+if have apt-get; then
+	apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+	if (($(id -u) != 0)); then
+		if ! have sudo; then
+			echo "Missing: $names. As root, run: apt-get install ${debs[*]}" >&2
+			exit 1
+		fi
+		apt=(sudo "${apt[@]}")
+	fi
+	echo "Missing: $names. Installing with apt: ${debs[*]}"
+	"${apt[@]}" update
+	"${apt[@]}" install -y --no-install-recommends "${debs[@]}"
+elif have brew; then
+	echo "Missing: $names. Installing with Homebrew: ${formulae[*]}"
+	brew install "${formulae[@]}"
+else
+	echo "Missing: $names. There is neither apt nor Homebrew here, so install them and try again." >&2
+	exit 1
+fi
