@@ -1,0 +1,97 @@
+package load
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+)
+
+// The operations of a buyer, written as a storefront would write them.
+const (
+	requestPathOperation    = `mutation RequestPath($input: RequestPathInput!) { requestPath(input: $input) { path userErrors { code retryAfterMs } } }`
+	purchaseOperation       = `mutation Purchase($input: PurchaseInput!) { purchase(input: $input) { purchase { id status order { id } refusal { code } } userErrors { code retryAfterMs } } }`
+	purchaseResultOperation = `query PurchaseResult($id: ID!) { purchaseResult(purchaseId: $id) { id status order { id } refusal { code } } }`
+)
+
+// The statuses of a purchase.
+const (
+	Queued  = "QUEUED"
+	Ordered = "ORDERED"
+	Refused = "REFUSED"
+)
+
+// Purchase is a purchase as its buyer sees it. The readers below see to it
+// that an ORDERED one has an Order and a REFUSED one a Refusal.
+type Purchase struct {
+	ID      string
+	Status  string
+	Order   *struct{ ID string }
+	Refusal *UserError
+}
+
+// ErrContract is an answer that the schema's documentation rules out.
+var ErrContract = errors.New("the answer breaks the API's contract")
+
+// RequestPath encodes a buyer's request for a path. ReadPath reads the answer.
+func (e Endpoint) RequestPath(token, saleID string) Request {
+	return e.Request(token, requestPathOperation, Variables{"input": Variables{"saleId": saleID}})
+}
+
+// Purchase encodes the purchase of one unit. ReadPurchase reads the answer.
+func (e Endpoint) Purchase(token, saleID, path string) Request {
+	return e.Request(token, purchaseOperation, Variables{"input": Variables{"saleId": saleID, "path": path}})
+}
+
+// PurchaseResult encodes a poll for a purchase. ReadPurchase reads the answer.
+func (e Endpoint) PurchaseResult(token, purchaseID string) Request {
+	return e.Request(token, purchaseResultOperation, Variables{"id": purchaseID})
+}
+
+// ReadPath returns the path, or the refusal as a *fault.Error.
+func ReadPath(response Response) (string, error) {
+	data, err := Decode[struct {
+		RequestPath struct {
+			Path       string
+			UserErrors []UserError
+		}
+	}](response)
+	switch payload := data.RequestPath; {
+	case err != nil:
+		return "", err
+	case (payload.Path == "") == (len(payload.UserErrors) == 0):
+		return "", broken(response)
+	case payload.Path == "":
+		return "", payload.UserErrors[0].Err()
+	default:
+		return payload.Path, nil
+	}
+}
+
+// ReadPurchase returns the purchase, or the call's refusal as a *fault.Error.
+func ReadPurchase(response Response) (Purchase, error) {
+	data, err := Decode[struct {
+		Purchase struct {
+			Purchase   *Purchase
+			UserErrors []UserError
+		}
+		PurchaseResult *Purchase
+	}](response)
+	if err != nil {
+		return Purchase{}, err
+	}
+	purchase, refusals := cmp.Or(data.Purchase.Purchase, data.PurchaseResult), data.Purchase.UserErrors
+	switch {
+	case purchase == nil && len(refusals) > 0:
+		return Purchase{}, refusals[0].Err()
+	case purchase == nil || len(refusals) > 0,
+		(purchase.Status == Ordered) != (purchase.Order != nil),
+		(purchase.Status == Refused) != (purchase.Refusal != nil):
+		return Purchase{}, broken(response)
+	default:
+		return *purchase, nil
+	}
+}
+
+func broken(response Response) error {
+	return fmt.Errorf("%w: %.300s", ErrContract, response.Body)
+}
