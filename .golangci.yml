@@ -118,6 +118,7 @@ linters:
             - "${config-path}/internal/rehearsal/**"
             - "!$test"
           allow:
+            - seckill/internal/rehearsal/load
             - seckill/graph
             - seckill/internal/purchase
             - seckill/internal/order
@@ -324,6 +325,9 @@ linters:
             - "${config-path}/internal/text/**"
             - "${config-path}/internal/sign/**"
             - "!$test"
+          allow:
+            # The other words refuse bad input with it.
+            - seckill/internal/fault
           deny:
             - pkg: seckill/internal
               desc: a package imports only the rows below its own

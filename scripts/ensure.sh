@@ -9,7 +9,8 @@ have() { command -v "$1" >/dev/null 2>&1; }
 have_postgres() {
 	have initdb && return
 	local initdb
-	for initdb in /usr/lib/postgresql/*/bin/initdb /{opt/homebrew,usr/local}/opt/postgresql*/bin/initdb; do
+	for initdb in /usr/lib/postgresql/*/bin/initdb /usr/pgsql-*/bin/initdb \
+		/{opt/homebrew,usr/local,home/linuxbrew/.linuxbrew}/opt/postgresql*/bin/initdb; do
 		[[ -x $initdb ]] && return
 	done
 	return 1
