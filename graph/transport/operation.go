@@ -1,0 +1,87 @@
+package transport
+
+import (
+	"context"
+	"runtime/debug"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"seckill/internal/fault"
+)
+
+var (
+	errInternal  = fault.New(fault.Internal, "Something went wrong on the server.")
+	errCancelled = fault.New(fault.Unavailable, "The call was cancelled before it ran. Send it again.")
+	errDefer     = fault.New(fault.BadUserInput, "@defer is not supported. Ask for those fields in a second query.")
+)
+
+// prepare parses and validates an operation. It returns either the operation or the reason for refusing it.
+func (h *Handler) prepare(ctx context.Context, params *graphql.RawParams) (*graphql.OperationContext, *graphql.Response) {
+	ctx = graphql.StartOperationTrace(ctx)
+	op, errs := h.opts.Executor.CreateOperationContext(ctx, params)
+	if len(errs) > 0 {
+		return nil, h.opts.Executor.DispatchError(graphql.WithOperationContext(ctx, op), errs)
+	}
+	if usesDefer(op) {
+		return nil, failure(errDefer)
+	}
+	return op, nil
+}
+
+// execute runs a query or a mutation.
+func (h *Handler) execute(ctx context.Context, op *graphql.OperationContext) *graphql.Response {
+	next, ctx := h.opts.Executor.DispatchOperation(ctx, op)
+	if resp := next(ctx); resp != nil {
+		return resp
+	}
+	return failure(errCancelled)
+}
+
+// subscribe passes on a subscription's responses until it completes or ctx ends.
+// A response that arrives after ctx has ended is dropped: its reader may have been signed out.
+func (h *Handler) subscribe(ctx context.Context, op *graphql.OperationContext, send func(*graphql.Response)) {
+	next, opCtx := h.opts.Executor.DispatchOperation(ctx, op)
+	for resp := next(opCtx); resp != nil && ctx.Err() == nil; resp = next(opCtx) {
+		send(resp)
+	}
+}
+
+// panicked logs a recovered value and returns what the client may know of it.
+func (h *Handler) panicked(value any) *graphql.Response {
+	h.opts.Log.Error("GraphQL operation panicked", "panic", value, "stack", string(debug.Stack()))
+	return failure(errInternal)
+}
+
+func isSubscription(op *graphql.OperationContext) bool {
+	return op.Operation.Operation == ast.Subscription
+}
+
+// usesDefer finds the directive that gqlgen adds to every schema. Its later
+// parts have no place in a single response, which would hold nulls instead.
+func usesDefer(op *graphql.OperationContext) bool {
+	for _, fragment := range op.Doc.Fragments {
+		if defers(fragment.SelectionSet) {
+			return true
+		}
+	}
+	return defers(op.Operation.SelectionSet)
+}
+
+func defers(selections ast.SelectionSet) bool {
+	for _, selection := range selections {
+		var found bool
+		switch s := selection.(type) {
+		case *ast.Field:
+			found = defers(s.SelectionSet)
+		case *ast.InlineFragment:
+			found = s.Directives.ForName("defer") != nil || defers(s.SelectionSet)
+		case *ast.FragmentSpread:
+			found = s.Directives.ForName("defer") != nil
+		}
+		if found {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,101 @@
+package transport
+
+import (
+	"bytes"
+	"errors"
+	"net/http"
+	"net/url"
+	"os"
+	"unicode/utf8"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"seckill/internal/fault"
+)
+
+// rejection says why a request is not a GraphQL request. It never quotes the request.
+type rejection struct {
+	status int
+	err    *fault.Error
+}
+
+func reject(status int, format string, args ...any) *rejection {
+	return &rejection{status: status, err: fault.New(fault.BadUserInput, format, args...)}
+}
+
+// readParams takes the operation out of a POST or GET request.
+func readParams(w http.ResponseWriter, r *http.Request, params *graphql.RawParams) *rejection {
+	var rejected *rejection
+	switch r.Method {
+	case http.MethodPost:
+		rejected = readBody(w, r, params)
+	case http.MethodGet:
+		rejected = readQueryString(r.URL.RawQuery, params)
+	default:
+		w.Header().Set("Allow", "GET, POST")
+		rejected = reject(http.StatusMethodNotAllowed, "Send GraphQL requests by POST or GET.")
+	}
+	if rejected == nil && !namesDocument(params) {
+		return reject(http.StatusBadRequest, "The request has no query.")
+	}
+	return rejected
+}
+
+// namesDocument leaves a persisted query, which is sent as a hash alone, for the executor to judge.
+func namesDocument(params *graphql.RawParams) bool {
+	return params.Query != "" || params.Extensions["persistedQuery"] != nil
+}
+
+func readBody(w http.ResponseWriter, r *http.Request, params *graphql.RawParams) *rejection {
+	if !isJSON(header(r, "Content-Type")) {
+		return reject(http.StatusUnsupportedMediaType, "Send the body as Content-Type: application/json, in UTF-8.")
+	}
+	if r.ContentLength > maxRequestBytes {
+		return bodyTooLarge(w)
+	}
+	buf := takeBuffer()
+	defer releaseBuffer(buf)
+	// net/http lifts the read deadline at the end of the body, so it cannot cut a long operation.
+	switch fits, err := readBounded(buf, r.Body); {
+	case !fits:
+		return bodyTooLarge(w)
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return reject(http.StatusRequestTimeout, "The body took too long to arrive.")
+	case err != nil:
+		return reject(http.StatusBadRequest, "The body was cut short.")
+	}
+	// Some Windows tools start every UTF-8 file with a byte order mark.
+	if !decodeJSON(bytes.TrimPrefix(buf.Bytes(), []byte("\uFEFF")), params) {
+		return reject(http.StatusBadRequest, "The body must be one JSON object in UTF-8, nested at most %d deep, "+
+			"in which query and operationName are strings, and variables and extensions are objects.", maxJSONDepth)
+	}
+	return nil
+}
+
+func bodyTooLarge(w http.ResponseWriter) *rejection {
+	// On a connection that is to be kept, net/http would read more of the body before answering.
+	w.Header().Set("Connection", "close")
+	return reject(http.StatusRequestEntityTooLarge, "The body is larger than %d KiB.", maxRequestBytes>>10)
+}
+
+func readQueryString(raw string, params *graphql.RawParams) *rejection {
+	if len(raw) > maxRequestBytes {
+		return reject(http.StatusRequestURITooLong, "The query string is larger than %d KiB.", maxRequestBytes>>10)
+	}
+	values, err := url.ParseQuery(raw)
+	params.Query, params.OperationName = values.Get("query"), values.Get("operationName")
+	if err != nil || !utf8.ValidString(params.Query) || !utf8.ValidString(params.OperationName) {
+		return reject(http.StatusBadRequest, "The query string must be URL-encoded UTF-8.")
+	}
+	if rejected := readObject(values, "variables", &params.Variables); rejected != nil {
+		return rejected
+	}
+	return readObject(values, "extensions", &params.Extensions)
+}
+
+func readObject(values url.Values, name string, target *map[string]any) *rejection {
+	if text := values.Get(name); text != "" && !decodeJSON([]byte(text), target) {
+		return reject(http.StatusBadRequest, "%s must be a JSON object, nested at most %d deep.", name, maxJSONDepth)
+	}
+	return nil
+}

@@ -1,0 +1,98 @@
+package transport
+
+import (
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"seckill/internal/fault"
+)
+
+// Responses share these header values, to save an allocation each.
+var (
+	contentTypeJSON            = []string{mediaJSON + "; charset=utf-8"}
+	contentTypeGraphQLResponse = []string{mediaGraphQLResponse + "; charset=utf-8"}
+)
+
+var (
+	errNotAcceptable = fault.New(fault.BadUserInput,
+		"Accept must allow %s, %s or %s.", mediaGraphQLResponse, mediaJSON, mediaEventStream)
+	errMutationByGET = fault.New(fault.BadUserInput, "Send mutations by POST.")
+	errNeedsStream   = fault.New(fault.BadUserInput,
+		"A subscription needs a stream. Send Accept: %s, or use a WebSocket with %s.", mediaEventStream, subprotocol)
+)
+
+// serveRequest answers a POST or a GET. The kind of operation, and not the
+// Accept header alone, picks between JSON and events: urql offers both on every call.
+func (h *Handler) serveRequest(w http.ResponseWriter, r *http.Request) {
+	accept := negotiate(r.Header["Accept"])
+	defer func() {
+		if value := recover(); value != nil {
+			h.respond(w, accept, http.StatusInternalServerError, h.panicked(value))
+		}
+	}()
+	if r.Method == http.MethodGet {
+		// Caches may keep a GET unless told otherwise, and an answer can be personal.
+		w.Header().Set("Cache-Control", "no-store")
+	}
+	if !accept.json && !accept.events {
+		h.respond(w, accept, http.StatusNotAcceptable, failure(errNotAcceptable))
+		return
+	}
+	params := &graphql.RawParams{Headers: r.Header}
+	if rejected := readParams(w, r, params); rejected != nil {
+		h.respond(w, accept, rejected.status, failure(rejected.err))
+		return
+	}
+
+	ctx := h.opts.WithCaller(r.Context(), r, bearerToken(header(r, "Authorization")))
+	op, refusal := h.prepare(ctx, params)
+	switch {
+	case refusal != nil:
+		h.answer(w, accept, refusal)
+	case r.Method == http.MethodGet && op.Operation.Operation == ast.Mutation:
+		w.Header().Set("Allow", http.MethodPost)
+		h.respond(w, accept, http.StatusMethodNotAllowed, failure(errMutationByGET))
+	case !isSubscription(op):
+		h.answer(w, accept, h.execute(ctx, op))
+	case accept.events:
+		h.streamSubscription(ctx, w, op)
+	default:
+		h.answer(w, accept, failure(errNeedsStream))
+	}
+}
+
+// answer sends the one response to a well-formed request. Under
+// application/json the status is always 200, as older clients read no other body.
+func (h *Handler) answer(w http.ResponseWriter, accept accepted, resp *graphql.Response) {
+	switch {
+	case !accept.json:
+		h.streamResponse(w, resp)
+	case accept.graphQLResponse && len(resp.Data) == 0:
+		h.respond(w, accept, http.StatusBadRequest, resp)
+	default:
+		h.respond(w, accept, http.StatusOK, resp)
+	}
+}
+
+func (h *Handler) respond(w http.ResponseWriter, accept accepted, status int, resp *graphql.Response) {
+	buf := takeBuffer()
+	defer releaseBuffer(buf)
+	encodeResponse(buf, resp)
+
+	headers := w.Header()
+	if accept.graphQLResponse {
+		headers["Content-Type"] = contentTypeGraphQLResponse
+	} else {
+		headers["Content-Type"] = contentTypeJSON
+	}
+	if buf.Len() > smallResponseBytes {
+		headers.Set("Content-Length", strconv.Itoa(buf.Len()))
+	}
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(h.timeouts.write))
+	w.WriteHeader(status)
+	_, _ = w.Write(buf.Bytes()) // A failure means that nobody is left to tell.
+}
