@@ -23,6 +23,11 @@ func reject(status int, format string, args ...any) *rejection {
 	return &rejection{status: status, err: fault.New(fault.BadUserInput, format, args...)}
 }
 
+// newParams supplies the map for variables, because the decoder would make one of 5 KB.
+func newParams(r *http.Request) *graphql.RawParams {
+	return &graphql.RawParams{Headers: r.Header, Variables: map[string]any{}}
+}
+
 // readParams takes the operation out of a POST or GET request.
 func readParams(w http.ResponseWriter, r *http.Request, params *graphql.RawParams) *rejection {
 	var rejected *rejection

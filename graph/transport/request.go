@@ -42,7 +42,7 @@ func (h *Handler) serveRequest(w http.ResponseWriter, r *http.Request) {
 		h.respond(w, accept, http.StatusNotAcceptable, failure(errNotAcceptable))
 		return
 	}
-	params := &graphql.RawParams{Headers: r.Header}
+	params := newParams(r)
 	if rejected := readParams(w, r, params); rejected != nil {
 		h.respond(w, accept, rejected.status, failure(rejected.err))
 		return

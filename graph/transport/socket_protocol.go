@@ -53,7 +53,7 @@ func (s *socket) initialise(payload json.RawMessage) {
 		s.closeWith(closeSecondInit, "connection_init may be sent only once.")
 		return
 	}
-	var params map[string]any
+	params := map[string]any{}
 	if len(payload) > 0 && !decodeJSON(payload, &params) {
 		s.closeWith(closeBadMessage, "The payload of connection_init must be an object.")
 		return
@@ -78,7 +78,7 @@ func (s *socket) start(message clientMessage) {
 		s.closeWith(closeBadMessage, "The id of subscribe is missing or too long.")
 		return
 	}
-	params := &graphql.RawParams{Headers: s.request.Header}
+	params := newParams(s.request)
 	if !decodeJSON(message.Payload, params) || !namesDocument(params) {
 		s.closeWith(closeBadMessage, "The payload of subscribe must be a GraphQL request.")
 		return
