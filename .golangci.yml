@@ -106,6 +106,7 @@ linters:
             - seckill/internal/batch
             - seckill/internal/text
             - seckill/internal/sign
+            - seckill/internal/access
           deny:
             - pkg: seckill/internal
               desc: a package imports only the rows below its own
@@ -140,6 +141,7 @@ linters:
             - seckill/internal/batch
             - seckill/internal/text
             - seckill/internal/sign
+            - seckill/internal/access
           deny:
             - pkg: seckill/internal
               desc: a package imports only the rows below its own
@@ -170,6 +172,7 @@ linters:
             - seckill/internal/batch
             - seckill/internal/text
             - seckill/internal/sign
+            - seckill/internal/access
           deny:
             - pkg: seckill/internal
               desc: a package imports only the rows below its own
@@ -203,6 +206,7 @@ linters:
             - seckill/internal/batch
             - seckill/internal/text
             - seckill/internal/sign
+            - seckill/internal/access
           deny:
             - pkg: seckill/internal
               desc: a package imports only the rows below its own
@@ -233,6 +237,7 @@ linters:
             - seckill/internal/batch
             - seckill/internal/text
             - seckill/internal/sign
+            - seckill/internal/access
           deny:
             - pkg: seckill/internal
               desc: a package imports only the rows below its own
@@ -260,6 +265,7 @@ linters:
             - seckill/internal/batch
             - seckill/internal/text
             - seckill/internal/sign
+            - seckill/internal/access
           deny:
             - pkg: seckill/internal
               desc: a package imports only the rows below its own
@@ -284,6 +290,7 @@ linters:
             - seckill/internal/batch
             - seckill/internal/text
             - seckill/internal/sign
+            - seckill/internal/access
           deny:
             - pkg: seckill/internal
               desc: a package imports only the rows below its own
@@ -306,6 +313,7 @@ linters:
             - seckill/internal/batch
             - seckill/internal/text
             - seckill/internal/sign
+            - seckill/internal/access
           deny:
             - pkg: seckill/internal
               desc: a package imports only the rows below its own
@@ -324,10 +332,12 @@ linters:
             - "${config-path}/internal/batch/**"
             - "${config-path}/internal/text/**"
             - "${config-path}/internal/sign/**"
+            - "${config-path}/internal/access/**"
             - "!$test"
           allow:
-            # The other words refuse bad input with it.
+            # The other words read and refuse input with these two.
             - seckill/internal/fault
+            - seckill/internal/text
           deny:
             - pkg: seckill/internal
               desc: a package imports only the rows below its own
