@@ -19,7 +19,7 @@ func readBounded(buf *bytes.Buffer, r io.Reader) (fits bool, err error) {
 		n, err = r.Read(space[:cap(space)])
 		buf.Write(space[:n])
 	}
-	if err == io.EOF { //nolint:errorlint // A Reader returns EOF itself, never wrapped.
+	if err == io.EOF {
 		err = nil
 	}
 	return buf.Len() <= maxRequestBytes, err

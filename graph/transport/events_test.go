@@ -13,7 +13,7 @@ import (
 const feedRequest = `{"query":"subscription{feed}"}`
 
 // events returns the rest of a stream without its comments.
-func events(t *testing.T, resp *http.Response) string {
+func events(t *testing.T, resp reply) string {
 	t.Helper()
 	equal(t, "status", resp.StatusCode, http.StatusOK)
 	contains(t, resp.Header.Get("Content-Type"), mediaEventStream)
@@ -25,7 +25,7 @@ func TestSubscriptionStreamsEventsAndCompletes(t *testing.T) {
 	const want = "event: next\ndata: {\"data\":{\"count\":1}}\n\n" +
 		"event: next\ndata: {\"data\":{\"count\":2}}\n\n" +
 		"event: complete\ndata:\n\n"
-	for client, resp := range map[string]*http.Response{
+	for client, resp := range map[string]reply{
 		"graphql-sse": f.post(`{"query":"subscription{count}"}`, "Accept", mediaEventStream),
 		"urql":        f.post(`{"query":"subscription{count}"}`, "Accept", urqlAccept),
 		"EventSource": f.send(http.MethodGet, "query=subscription{count}", nil, "Accept", mediaEventStream),

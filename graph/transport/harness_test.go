@@ -166,8 +166,11 @@ func (f *fixture) exec(ctx context.Context) graphql.ResponseHandler {
 	}
 }
 
+// reply is a response whose body is closed when the test ends.
+type reply struct{ *http.Response }
+
 // send makes a request with the given header names and values. A body is labelled as JSON.
-func (f *fixture) send(method, query string, body io.Reader, headers ...string) *http.Response {
+func (f *fixture) send(method, query string, body io.Reader, headers ...string) reply {
 	f.t.Helper()
 	req, err := http.NewRequestWithContext(f.t.Context(), method, f.server.URL+"?"+query, body)
 	if err != nil {
@@ -184,10 +187,10 @@ func (f *fixture) send(method, query string, body io.Reader, headers ...string) 
 		f.t.Fatal(err)
 	}
 	f.t.Cleanup(func() { _ = resp.Body.Close() })
-	return resp
+	return reply{resp}
 }
 
-func (f *fixture) post(body string, headers ...string) *http.Response {
+func (f *fixture) post(body string, headers ...string) reply {
 	f.t.Helper()
 	return f.send(http.MethodPost, "", strings.NewReader(body), headers...)
 }

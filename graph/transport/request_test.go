@@ -56,7 +56,7 @@ func TestMalformedRequestsAreRefusedWithoutBeingEchoedOrLogged(t *testing.T) {
 	huge := `{"query":"hunter2` + strings.Repeat(" ", maxRequestBytes) + `"}`
 	deep := strings.Repeat("[", maxJSONDepth) + `"hunter2"` + strings.Repeat("]", maxJSONDepth)
 	for name, c := range map[string]struct {
-		resp   *http.Response
+		resp   reply
 		status int
 	}{
 		"empty":             {f.post(``), 400},
@@ -95,7 +95,7 @@ func TestMalformedRequestsAreRefusedWithoutBeingEchoedOrLogged(t *testing.T) {
 func TestUnusualButValidBodiesAreServed(t *testing.T) {
 	f := newFixture(t)
 	const plain = `{"query":"{token}"}`
-	for name, resp := range map[string]*http.Response{
+	for name, resp := range map[string]reply{
 		"byte order mark":    f.post("\uFEFF" + plain),
 		"charset":            f.post(plain, "Content-Type", `Application/JSON; Charset="UTF-8"`),
 		"nulls":              f.post(`{"query":"{token}","operationName":null,"variables":null,"extensions":null}`),
