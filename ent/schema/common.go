@@ -1,0 +1,25 @@
+// Package schema describes the tables. The files in ent/migrations create
+// them, and a test holds the two together.
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/schema/field"
+	"github.com/google/uuid"
+)
+
+// id is made in the application, so that a bulk insert needs nothing back.
+// Version 7 starts with the time, which keeps new rows together in an index.
+func id() ent.Field {
+	return field.UUID("id", uuid.UUID{}).Immutable().
+		Default(func() uuid.UUID { return uuid.Must(uuid.NewV7()) })
+}
+
+// rehearsal marks a row that a rehearsal made. Lists and reports leave such rows out.
+func rehearsal() ent.Field {
+	return field.UUID("rehearsal", uuid.UUID{}).Optional().Nillable().Immutable()
+}
+
+func reference(name string) ent.Field {
+	return field.UUID(name, uuid.UUID{}).Immutable()
+}

@@ -1,0 +1,58 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/dialect/entsql"
+	"entgo.io/ent/schema"
+	"entgo.io/ent/schema/edge"
+	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
+)
+
+// Order is a purchase that won. Its id is the purchase's nonce.
+type Order struct{ ent.Schema }
+
+// Fields of an order.
+func (Order) Fields() []ent.Field {
+	return []ent.Field{
+		id(),
+		reference("sale_id"),
+		reference("buyer_id"),
+		field.Enum("status").NamedValues(
+			"Unpaid", "UNPAID", "Paid", "PAID", "Shipped", "SHIPPED", "Completed", "COMPLETED",
+			"Cancelled", "CANCELLED", "Expired", "EXPIRED", "Refunded", "REFUNDED"),
+		field.Bool("released").Default(false).Comment("The order has given its units back."),
+		field.String("goods_name").Immutable(),
+		field.Int64("unit_price").Immutable(),
+		field.String("currency").Immutable(),
+		field.Int("quantity").Immutable(),
+		field.Enum("channel").NamedValues("Web", "WEB", "Android", "ANDROID", "IOS", "IOS", "Other", "OTHER").Immutable(),
+		field.Time("created_at").Immutable(),
+		field.Time("pay_by"),
+		field.Time("paid_at").Optional().Nillable(),
+		field.Int64("version").Comment("The sale's version when this row last changed."),
+	}
+}
+
+// Edges of an order.
+func (Order) Edges() []ent.Edge {
+	return []ent.Edge{
+		edge.To("sale", Sale.Type).Field("sale_id").Unique().Required().Immutable(),
+		edge.To("buyer", User.Type).Field("buyer_id").Unique().Required().Immutable(),
+	}
+}
+
+// Indexes of an order. Each one is paid for on the purchase path.
+func (Order) Indexes() []ent.Index {
+	return []ent.Index{
+		index.Fields("buyer_id", "created_at"),
+		index.Fields("sale_id", "version"),
+		index.Fields("sale_id", "created_at"),
+		index.Fields("status", "pay_by"),
+	}
+}
+
+// Annotations of an order.
+func (Order) Annotations() []schema.Annotation {
+	return []schema.Annotation{entsql.Checks(map[string]string{"order_quantity": "quantity > 0"})}
+}

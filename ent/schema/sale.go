@@ -1,0 +1,65 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/dialect/entsql"
+	"entgo.io/ent/schema"
+	"entgo.io/ent/schema/edge"
+	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
+)
+
+// Sale is a window in which some units of goods go for a special price. Its
+// row is the lock under which stock and orders change. At every commit,
+// stock = remaining + returned + the units that orders hold.
+type Sale struct{ ent.Schema }
+
+// Fields of a sale.
+func (Sale) Fields() []ent.Field {
+	return []ent.Field{
+		id(),
+		reference("goods_id"),
+		reference("merchant_id"),
+		field.Int64("price").Comment("In the currency's smallest unit."),
+		field.String("currency"),
+		field.Time("starts_at"),
+		field.Time("ends_at"),
+		field.Int("per_buyer_limit").Default(0).Comment("0 is no limit."),
+		field.Int("pay_within_seconds"),
+		field.Enum("review").
+			NamedValues("Pending", "PENDING", "Approved", "APPROVED", "Rejected", "REJECTED").Default("PENDING"),
+		field.String("review_note").Optional().Nillable(),
+		field.Bool("paused").Default(false),
+		field.Bool("active").Default(false).Comment("True from approval until the unsold units go back to the goods."),
+		field.Int("stock"),
+		field.Int("remaining"),
+		field.Int("unpaid").Default(0),
+		field.Int("returned").Default(0).Comment("Units given back to the goods after the end."),
+		field.Int64("version").Default(1),
+		field.Int64("freed_version").Default(0).Comment("The last version that put units back on sale."),
+		field.Time("created_at").Immutable(),
+		rehearsal(),
+	}
+}
+
+// Edges of a sale.
+func (Sale) Edges() []ent.Edge {
+	return []ent.Edge{edge.To("goods", Goods.Type).Field("goods_id").Unique().Required().Immutable()}
+}
+
+// Indexes of a sale.
+func (Sale) Indexes() []ent.Index {
+	return []ent.Index{
+		index.Fields("active"),
+		index.Fields("goods_id"),
+		index.Fields("starts_at", "id"),
+		index.Fields("merchant_id", "created_at"),
+	}
+}
+
+// Annotations of a sale.
+func (Sale) Annotations() []schema.Annotation {
+	return []schema.Annotation{entsql.Checks(map[string]string{
+		"sale_units": "remaining >= 0 AND unpaid >= 0 AND returned >= 0 AND remaining + unpaid + returned <= stock",
+	})}
+}

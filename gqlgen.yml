@@ -1,0 +1,52 @@
+schema:
+  - schema/*.graphqls
+
+exec:
+  package: generated
+  layout: follow-schema
+  dir: graph/generated
+
+model:
+  package: model
+  filename: graph/model/models_gen.go
+
+# There is no resolver section: the resolvers are written by hand, and the
+# compiler names any that the schema lacks.
+
+omit_gqlgen_version_in_file_notice: true
+omit_root_models: true
+omit_getters: true
+omit_resolver_fields: true
+omit_enum_json_marshalers: true
+skip_mod_tidy: true
+skip_validation: true
+
+models:
+  ID:
+    model: github.com/99designs/gqlgen/graphql.ID
+  Int:
+    model: github.com/99designs/gqlgen/graphql.Int32
+  Time:
+    model: seckill/graph/scalar.Time
+  Decimal:
+    model: seckill/graph/scalar.Decimal
+  Money:
+    model: seckill/internal/money.Money
+
+  Goods:
+    extraFields:
+      Row: { type: "*seckill/ent.Goods" }
+    fields:
+      sale: { resolver: true }
+  Sale:
+    extraFields:
+      Row: { type: "*seckill/ent.Sale" }
+    fields:
+      goods: { resolver: true }
+      orders: { resolver: true }
+  Order:
+    extraFields:
+      Row: { type: "*seckill/ent.Order" }
+    fields:
+      sale: { resolver: true }
+      buyer: { resolver: true }

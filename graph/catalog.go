@@ -1,0 +1,112 @@
+package graph
+
+import (
+	"context"
+	"time"
+
+	"seckill/ent"
+	"seckill/graph/model"
+	"seckill/internal/catalog"
+	"seckill/internal/money"
+	"seckill/internal/page"
+)
+
+func (r queryResolver) ServerTime(context.Context) (*time.Time, error) {
+	return new(time.Now()), nil
+}
+
+func (r queryResolver) Goods(ctx context.Context, first int32, after, search *string) (*model.GoodsConnection, error) {
+	request, err := page.Parse(int(first), after)
+	if err != nil {
+		return nil, err
+	}
+	return r.goodsConnection(r.Catalog.ListGoods(ctx, request, search))
+}
+
+func (r queryResolver) GoodsDetail(ctx context.Context, id string) (*model.Goods, error) {
+	goodsID, err := parseID("id", id)
+	if err != nil {
+		return nil, err
+	}
+	goods, err := r.Catalog.VisibleGoods(ctx, r.viewer(ctx), goodsID)
+	return r.toGoods(goods), err
+}
+
+func (r queryResolver) Sales(ctx context.Context, first int32, after *string, status []model.SaleStatus) (*model.SaleConnection, error) {
+	request, err := page.Parse(int(first), after)
+	if err != nil {
+		return nil, err
+	}
+	return saleConnection(r.Catalog.ListSales(ctx, request, convertEnums[catalog.Status](status)))
+}
+
+func (r queryResolver) Sale(ctx context.Context, id string) (*model.Sale, error) {
+	saleID, err := parseID("id", id)
+	if err != nil {
+		return nil, err
+	}
+	sale, err := r.Catalog.VisibleSale(ctx, r.viewer(ctx), saleID)
+	return toSale(sale), err
+}
+
+func (r subscriptionResolver) SaleStatus(ctx context.Context, saleID string) (<-chan *model.Sale, error) {
+	id, err := parseID("saleId", saleID)
+	if err != nil {
+		return nil, err
+	}
+	showings, err := r.Catalog.FollowSale(ctx, r.viewer(ctx), id)
+	if err != nil {
+		return nil, err
+	}
+	return relay(ctx, showings, func(s catalog.Showing) *model.Sale { return toSaleAt(s.Sale, s.At) }), nil
+}
+
+func (r goodsResolver) Sale(ctx context.Context, goods *model.Goods) (*model.Sale, error) {
+	sale, err := r.Catalog.SaleOf(ctx, goods.Row)
+	return toSale(sale), err
+}
+
+func (r saleResolver) Goods(ctx context.Context, sale *model.Sale) (*model.Goods, error) {
+	goods, err := r.Catalog.Goods(ctx, sale.Row.GoodsID)
+	return r.toGoods(goods), err
+}
+
+func (r *resolver) goodsConnection(goods page.Page[*ent.Goods], err error) (*model.GoodsConnection, error) {
+	return &model.GoodsConnection{Nodes: convertAll(goods.Rows, r.toGoods), PageInfo: toPageInfo(goods)}, err
+}
+
+func saleConnection(sales page.Page[*ent.Sale], err error) (*model.SaleConnection, error) {
+	return &model.SaleConnection{Nodes: convertAll(sales.Rows, toSale), PageInfo: toPageInfo(sales)}, err
+}
+
+func (r *resolver) toGoods(goods *ent.Goods) *model.Goods {
+	if goods == nil {
+		return nil
+	}
+	return &model.Goods{
+		Row: goods, ID: goods.ID.String(), Sku: goods.Sku, Name: goods.Name, Title: goods.Title,
+		Detail: goods.Detail, ImageURL: goods.ImageURL, Stock: convertNumber[int32](goods.Stock),
+		Price:        &money.Money{Minor: goods.Price, Currency: goods.Currency},
+		CurrentPrice: new(r.Catalog.CurrentPrice(goods)),
+	}
+}
+
+func toSale(sale *ent.Sale) *model.Sale { return toSaleAt(sale, time.Now()) }
+
+func toSaleAt(sale *ent.Sale, now time.Time) *model.Sale {
+	if sale == nil {
+		return nil
+	}
+	shown := &model.Sale{
+		Row: sale, ID: sale.ID.String(), Price: &money.Money{Minor: sale.Price, Currency: sale.Currency},
+		Status: model.SaleStatus(catalog.StatusAt(sale, now)), StartsAt: sale.StartsAt, EndsAt: sale.EndsAt,
+		RemainSeconds: roundUp(catalog.Countdown(sale, now), time.Second),
+		Stock:         int32(sale.Stock), Remaining: int32(sale.Remaining), Unpaid: int32(sale.Unpaid),
+		PayWithinSeconds: int32(sale.PayWithinSeconds), Version: int32(sale.Version),
+		Review: model.ReviewStatus(sale.Review), ReviewNote: sale.ReviewNote,
+	}
+	if sale.PerBuyerLimit > 0 {
+		shown.PerBuyerLimit = new(int32(sale.PerBuyerLimit))
+	}
+	return shown
+}

@@ -1,0 +1,89 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"seckill/graph/model"
+	"seckill/internal/fault"
+	"seckill/internal/money"
+	"seckill/internal/page"
+	"seckill/internal/text"
+)
+
+// parseID reads the id in the named argument.
+func parseID(field, value string) (uuid.UUID, error) {
+	id, err := uuid.Parse(value)
+	if err != nil {
+		if id, err = uuid.Parse(text.Narrow(value)); err != nil {
+			return uuid.Nil, fault.Invalid(field, "must be an id that this server issued")
+		}
+	}
+	return id, nil
+}
+
+func parseOptionalID(field string, value *string) (*uuid.UUID, error) {
+	if value == nil {
+		return nil, nil
+	}
+	id, err := parseID(field, *value)
+	return &id, err
+}
+
+func parsePrice(input *model.MoneyInput) (money.Money, error) {
+	return money.NewPrice("price", input.Amount, input.Currency)
+}
+
+// convertNumber converts an optional number between the schema's Int and Go's.
+func convertNumber[To, From int | int32](value *From) *To {
+	if value == nil {
+		return nil
+	}
+	return new(To(*value))
+}
+
+// convertEnums converts between two enums that have the same values.
+func convertEnums[To, From ~string](values []From) []To {
+	return convertAll(values, func(value From) To { return To(value) })
+}
+
+func convertAll[From, To any](values []From, convert func(From) To) []To {
+	converted := make([]To, len(values))
+	for i, value := range values {
+		converted[i] = convert(value)
+	}
+	return converted
+}
+
+func toPageInfo[Row any](p page.Page[Row]) *model.PageInfo {
+	info := &model.PageInfo{HasNextPage: p.HasNext}
+	if p.End != (page.Cursor{}) {
+		info.EndCursor = new(p.End.String())
+	}
+	return info
+}
+
+// nullIfMissing is for a query whose answer to "no such thing" is null.
+func nullIfMissing(err error) error {
+	if fault.Is(err, fault.NotFound) {
+		return nil
+	}
+	return err
+}
+
+// relay converts what a subscription sends, until it closes or ctx ends.
+func relay[From, To any](ctx context.Context, values <-chan From, convert func(From) To) <-chan To {
+	converted := make(chan To)
+	go func() {
+		defer close(converted)
+		for value := range values {
+			select {
+			case converted <- convert(value):
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+	return converted
+}

@@ -1,0 +1,117 @@
+package graph
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime/debug"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"seckill/graph/model"
+	"seckill/internal/fault"
+)
+
+// maxMessage cuts short a library's message, which may quote a value of any length.
+const maxMessage = 300
+
+var (
+	errUnavailable = &fault.Error{
+		Code: fault.Unavailable, Message: "The database is out of reach. Send the same call again.", RetryAfter: time.Second,
+	}
+	errInternal = fault.New(fault.Internal, "Something went wrong on the server. Send the same call again.")
+)
+
+// refusals splits a mutation's error into its userErrors and its top-level error.
+func refusals(err error) ([]*model.UserError, error) {
+	if refusal := fault.As(err); refusal != nil && refusal.Code.IsRefusal() {
+		return []*model.UserError{toUserError(refusal)}, nil
+	}
+	return []*model.UserError{}, err
+}
+
+func toUserError(refusal *fault.Error) *model.UserError {
+	userError := &model.UserError{Code: model.UserErrorCode(refusal.Code), Message: refusal.Message}
+	if refusal.Field != "" {
+		userError.Field = &refusal.Field
+	}
+	if refusal.RetryAfter > 0 {
+		userError.RetryAfterMs = new(roundUp(refusal.RetryAfter, time.Millisecond))
+	}
+	return userError
+}
+
+// roundUp counts the units in d, as far as an Int can.
+func roundUp(d, unit time.Duration) int32 {
+	return int32(min((min(d, math.MaxInt64-unit)+unit-1)/unit, math.MaxInt32))
+}
+
+// present gives every top-level error a code, and keeps the text of unexpected ones for the log.
+func (r *resolver) present(ctx context.Context, err error) *gqlerror.Error {
+	located, ok := errors.AsType[*gqlerror.Error](err)
+	if !ok {
+		located = gqlerror.WrapPath(graphql.GetPath(ctx), err)
+	}
+	failure := r.classify(ctx, located)
+
+	extensions := map[string]any{"code": failure.Code}
+	if failure.Code == fault.InvalidInput {
+		extensions["code"] = fault.BadUserInput
+	}
+	if failure.Field != "" {
+		extensions["field"] = failure.Field
+	}
+	if failure.RetryAfter > 0 {
+		extensions["retryAfterMs"] = roundUp(failure.RetryAfter, time.Millisecond)
+	}
+	shown := &gqlerror.Error{Message: failure.Message, Locations: located.Locations, Extensions: extensions}
+	if graphql.GetFieldContext(ctx) != nil {
+		shown.Path = graphql.GetPath(ctx)
+		if len(located.Path) < len(shown.Path) {
+			shown.Path = located.Path
+		}
+	}
+	return shown
+}
+
+func (r *resolver) classify(ctx context.Context, err *gqlerror.Error) *fault.Error {
+	if failure := fault.As(err); failure != nil {
+		return failure
+	}
+	field := graphql.GetFieldContext(ctx)
+	switch _, panicked := errors.AsType[panicError](err); {
+	case panicked:
+	case field == nil && len(err.Path) > 1:
+		return unreadable(err.Path[1:], err.Message)
+	case field == nil:
+		return fault.New(fault.BadUserInput, "%.*s", maxMessage, err.Message)
+	case len(err.Path) > len(field.Path()):
+		// gqlgen extends the field's path with that of an argument it cannot read.
+		return unreadable(err.Path[len(field.Path()):], err.Message)
+	case r.IsOutage(err):
+		return errUnavailable
+	}
+	r.Log.Error("a call failed", "field", err.Path.String(), "error", err.Message)
+	return errInternal
+}
+
+// unreadable names the argument or variable whose value is of no use.
+func unreadable(path ast.Path, problem string) *fault.Error {
+	if len(path) > 1 && path[0] == ast.PathName("input") {
+		path = path[1:]
+	}
+	field := fmt.Sprintf("%.*s", maxMessage, path.String())
+	return &fault.Error{Code: fault.BadUserInput, Field: field, Message: fmt.Sprintf("%s: %.*s", field, maxMessage, problem)}
+}
+
+type panicError struct{ report string }
+
+func (p panicError) Error() string { return p.report }
+
+func recovered(_ context.Context, value any) error {
+	return panicError{fmt.Sprintf("panic: %v\n%s", value, debug.Stack())}
+}

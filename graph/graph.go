@@ -1,0 +1,83 @@
+// Package graph is the GraphQL API. Its resolvers translate between the schema
+// and the services, and hold no client of the database or Redis.
+package graph
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/99designs/gqlgen/graphql/executor"
+	"github.com/99designs/gqlgen/graphql/handler/extension"
+	"github.com/99designs/gqlgen/graphql/handler/lru"
+	"github.com/vektah/gqlparser/v2/ast"
+
+	"seckill/graph/generated"
+	"seckill/graph/transport"
+	"seckill/internal/account"
+	"seckill/internal/catalog"
+	"seckill/internal/order"
+	"seckill/internal/purchase"
+)
+
+//go:generate go tool gqlgen generate --config ../gqlgen.yml
+
+const (
+	maxCachedQueries = 1000
+	maxTokens        = 5000
+	// fieldTimeout bounds a root field and everything under it.
+	fieldTimeout = 10 * time.Second
+)
+
+// Services are what the resolvers call.
+type Services struct {
+	Accounts  *account.Service
+	Catalog   *catalog.Service
+	Purchases *purchase.Service
+	Orders    *order.Service
+	// IsOutage tells an error of an unreachable store from a bug.
+	IsOutage func(error) bool
+	Log      *slog.Logger
+}
+
+// NewHandler returns the handler of /graphql.
+func NewHandler(services Services) *transport.Handler {
+	r := &resolver{services}
+	exec := executor.New(generated.NewExecutableSchema(generated.Config{Resolvers: r}))
+	exec.SetQueryCache(lru.New[*ast.QueryDocument](maxCachedQueries))
+	exec.SetParserTokenLimit(maxTokens)
+	exec.SetErrorPresenter(r.present)
+	exec.SetRecoverFunc(recovered)
+	exec.Use(extension.Introspection{})
+	exec.AroundRootFields(func(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
+		ctx, cancel := context.WithTimeout(ctx, fieldTimeout)
+		defer cancel()
+		return next(ctx)
+	})
+	return transport.New(transport.Options{
+		Executor:   exec,
+		WithCaller: withCredentials,
+		WhileSignedIn: func(ctx context.Context) (context.Context, context.CancelFunc) {
+			return services.Accounts.WhileSignedIn(ctx, tokenOf(ctx))
+		},
+		Log: services.Log,
+	})
+}
+
+type (
+	resolver             struct{ Services }
+	queryResolver        struct{ *resolver }
+	mutationResolver     struct{ *resolver }
+	subscriptionResolver struct{ *resolver }
+	goodsResolver        struct{ *resolver }
+	saleResolver         struct{ *resolver }
+	orderResolver        struct{ *resolver }
+)
+
+func (r *resolver) Query() generated.QueryResolver               { return queryResolver{r} }
+func (r *resolver) Mutation() generated.MutationResolver         { return mutationResolver{r} }
+func (r *resolver) Subscription() generated.SubscriptionResolver { return subscriptionResolver{r} }
+func (r *resolver) Goods() generated.GoodsResolver               { return goodsResolver{r} }
+func (r *resolver) Sale() generated.SaleResolver                 { return saleResolver{r} }
+func (r *resolver) Order() generated.OrderResolver               { return orderResolver{r} }

@@ -1,0 +1,64 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+
+	"seckill/ent"
+	"seckill/graph/model"
+	"seckill/internal/catalog"
+)
+
+func (r mutationResolver) CreateGoods(ctx context.Context, input model.GoodsInput) (*model.GoodsPayload, error) {
+	caller, err := r.caller(ctx)
+	price, priceErr := parsePrice(input.Price)
+	if err := cmp.Or(err, caller.RequireMerchant(), priceErr); err != nil {
+		return r.goodsPayload(nil, err)
+	}
+	return r.goodsPayload(r.Catalog.CreateGoods(ctx, caller, catalog.NewGoods{
+		Name: input.Name, SKU: input.Sku, Title: input.Title, Detail: input.Detail, ImageURL: input.ImageURL,
+		Price: price, Stock: convertNumber[int](input.Stock),
+	}))
+}
+
+func (r mutationResolver) SubmitSale(ctx context.Context, input model.SaleInput) (*model.SalePayload, error) {
+	caller, goodsID, err := r.callerAndID(ctx, "goodsId", input.GoodsID)
+	price, priceErr := parsePrice(input.Price)
+	if err := cmp.Or(err, caller.RequireMerchant(), priceErr); err != nil {
+		return salePayload(nil, err)
+	}
+	return salePayload(r.Catalog.SubmitSale(ctx, caller, goodsID, catalog.Terms{
+		Price: price, Stock: int(input.Stock), StartsAt: input.StartsAt, EndsAt: input.EndsAt,
+		PerBuyerLimit: convertNumber[int](input.PerBuyerLimit), PayWithinSeconds: int(input.PayWithinSeconds),
+	}))
+}
+
+func (r mutationResolver) ApproveSale(ctx context.Context, id string) (*model.SalePayload, error) {
+	return salePayload(byID(ctx, r.resolver, id, r.Catalog.ApproveSale))
+}
+
+func (r mutationResolver) RejectSale(ctx context.Context, id, reason string) (*model.SalePayload, error) {
+	return salePayload(byIDWith(ctx, r.resolver, id, reason, r.Catalog.RejectSale))
+}
+
+func (r mutationResolver) SetSaleStock(ctx context.Context, id string, stock int32) (*model.SalePayload, error) {
+	return salePayload(byIDWith(ctx, r.resolver, id, int(stock), r.Catalog.SetSaleStock))
+}
+
+func (r mutationResolver) PauseSale(ctx context.Context, id string) (*model.SalePayload, error) {
+	return salePayload(byIDWith(ctx, r.resolver, id, true, r.Catalog.SetSalePaused))
+}
+
+func (r mutationResolver) ResumeSale(ctx context.Context, id string) (*model.SalePayload, error) {
+	return salePayload(byIDWith(ctx, r.resolver, id, false, r.Catalog.SetSalePaused))
+}
+
+func (r *resolver) goodsPayload(goods *ent.Goods, err error) (*model.GoodsPayload, error) {
+	userErrors, err := refusals(err)
+	return &model.GoodsPayload{Goods: r.toGoods(goods), UserErrors: userErrors}, err
+}
+
+func salePayload(sale *ent.Sale, err error) (*model.SalePayload, error) {
+	userErrors, err := refusals(err)
+	return &model.SalePayload{Sale: toSale(sale), UserErrors: userErrors}, err
+}

@@ -1,0 +1,2 @@
+// Package model holds the schema's types, as gqlgen generates them.
+package model

@@ -1,0 +1,73 @@
+package graph
+
+import (
+	"context"
+
+	entorder "seckill/ent/order"
+	"seckill/graph/model"
+	"seckill/internal/purchase"
+)
+
+func (r mutationResolver) RequestPath(ctx context.Context, input model.RequestPathInput) (*model.RequestPathPayload, error) {
+	payload := &model.RequestPathPayload{}
+	saleID, err := parseID("saleId", input.SaleID)
+	if err == nil {
+		var path purchase.Path
+		if path, err = r.Purchases.RequestPath(ctx, saleID, r.who(ctx)); err == nil {
+			payload.Path, payload.ExpiresAt = new(path.Token), new(path.ExpiresAt)
+		}
+	}
+	payload.UserErrors, err = refusals(err)
+	return payload, err
+}
+
+func (r mutationResolver) Purchase(ctx context.Context, input model.PurchaseInput) (*model.PurchasePayload, error) {
+	payload := &model.PurchasePayload{}
+	caller, saleID, err := r.callerAndID(ctx, "saleId", input.SaleID)
+	if err == nil {
+		var bought purchase.Purchase
+		bought, err = r.Purchases.Buy(ctx, caller, purchase.Request{
+			Sale: saleID, Path: input.Path, Quantity: int(input.Quantity), Channel: entorder.Channel(input.Channel),
+		})
+		if err == nil {
+			payload.Purchase = toPurchase(bought)
+		}
+	}
+	payload.UserErrors, err = refusals(err)
+	return payload, err
+}
+
+func (r queryResolver) PurchaseResult(ctx context.Context, purchaseID string) (*model.Purchase, error) {
+	caller, err := r.caller(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result, err := r.Purchases.Result(ctx, caller, purchaseID)
+	if err != nil {
+		return nil, nullIfMissing(err)
+	}
+	return toPurchase(result), nil
+}
+
+func (r subscriptionResolver) OrderResult(ctx context.Context, purchaseID string) (<-chan *model.Purchase, error) {
+	caller, err := r.caller(ctx)
+	if err != nil {
+		return nil, err
+	}
+	results, err := r.Purchases.FollowResult(ctx, caller, purchaseID)
+	if err != nil {
+		return nil, err
+	}
+	return relay(ctx, results, toPurchase), nil
+}
+
+func toPurchase(p purchase.Purchase) *model.Purchase {
+	shown := &model.Purchase{ID: p.ID, SaleID: p.Sale.String(), Status: model.PurchaseStatusQueued}
+	if p.Order != nil {
+		shown.Status, shown.Order = model.PurchaseStatusOrdered, toOrder(p.Order)
+	}
+	if p.Refusal != nil {
+		shown.Status, shown.Refusal = model.PurchaseStatusRefused, toUserError(p.Refusal)
+	}
+	return shown
+}

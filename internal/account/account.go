@@ -1,0 +1,64 @@
+// Package account owns users and their sessions. The database has the last
+// word on both; Redis and each instance's memory only save it work.
+package account
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/maypok86/otter/v2"
+
+	"seckill/ent"
+	"seckill/ent/user"
+	"seckill/internal/batch"
+	"seckill/internal/sign"
+	"seckill/internal/store"
+)
+
+// Service signs users in and says who is calling.
+type Service struct {
+	db    *store.DB
+	redis *store.Redis
+	// region supplies the country code of phone numbers that lack one.
+	region     string
+	hasher     *hasher
+	accessKey  *sign.Key
+	refreshKey *sign.Key
+
+	users    *batch.Loader[ent.User]
+	verified *otter.Cache[tokenHash, identity]
+	lookUps  batch.Group[struct{}, uuid.UUID, bool]
+	changes  *changes
+}
+
+// New returns the service. SweepChanges must run once before it answers callers, and often after that.
+func New(db *store.DB, redis *store.Redis, secret, region string) *Service {
+	s := &Service{
+		db: db, redis: redis, region: region,
+		hasher:     newHasher(),
+		accessKey:  sign.NewKey(secret, "access token"),
+		refreshKey: sign.NewKey(secret, "refresh token"),
+		changes:    newChanges(),
+		verified: otter.Must(&otter.Options[tokenHash, identity]{
+			MaximumSize: maxVerified,
+			ExpiryCalculator: otter.ExpiryWritingFunc(func(e otter.Entry[tokenHash, identity]) time.Duration {
+				return time.Until(time.Unix(e.Value.expires, 0))
+			}),
+		}),
+		users: batch.NewLoader(func(u *ent.User) uuid.UUID { return u.ID },
+			func(ctx context.Context, ids []uuid.UUID) ([]*ent.User, error) {
+				return db.User.Query().Where(user.IDIn(ids...)).All(ctx)
+			}),
+	}
+	s.lookUps.Size, s.lookUps.Run = lookUpSize, s.areLive
+	return s
+}
+
+// Close stops the cache's housekeeping.
+func (s *Service) Close() { s.verified.StopAllGoroutines() }
+
+// User returns a user, or nil if there is none.
+func (s *Service) User(ctx context.Context, id uuid.UUID) (*ent.User, error) {
+	return s.users.Load(ctx, id)
+}

@@ -1,0 +1,130 @@
+package account
+
+import (
+	"context"
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+
+	"seckill/ent/session"
+	"seckill/ent/user"
+	"seckill/internal/access"
+	"seckill/internal/fault"
+	"seckill/internal/store"
+)
+
+const (
+	// sweepOverlap covers slow commits, and clocks that differ between instances.
+	sweepOverlap = 30 * time.Second
+	// changeMemory outlasts every access token that was issued before a change.
+	changeMemory = accessLife + 2*sweepOverlap
+)
+
+// sessionChange overrules the access tokens of a session.
+type sessionChange struct {
+	at    time.Time
+	ended bool
+	role  user.Role
+}
+
+// changes is this instance's memory of sessions that recently ended or changed role.
+type changes struct {
+	mu       sync.RWMutex
+	sessions map[uuid.UUID]sessionChange
+	streams  map[uuid.UUID]map[*func()]struct{}
+	sweptAt  time.Time
+}
+
+func newChanges() *changes {
+	return &changes{
+		sessions: map[uuid.UUID]sessionChange{},
+		streams:  map[uuid.UUID]map[*func()]struct{}{},
+		sweptAt:  store.Now().Add(-changeMemory),
+	}
+}
+
+// SweepChanges learns from the database of logouts and role changes on any instance.
+// One goroutine at a time may call it.
+func (s *Service) SweepChanges(ctx context.Context) error {
+	c, now := s.changes, store.Now()
+	rows, err := s.db.Session.Query().Where(session.ChangedAtGT(c.sweptAt.Add(-sweepOverlap))).All(ctx)
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		change := sessionChange{at: *row.ChangedAt, ended: row.Ended}
+		if !c.isNews(row.ID, change) {
+			continue
+		}
+		if !row.Ended {
+			owner, err := s.db.User.Get(ctx, row.UserID)
+			if err != nil {
+				return err
+			}
+			change.role = owner.Role
+		}
+		c.note(row.ID, change)
+	}
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if now.Minute() != c.sweptAt.Minute() {
+		maps.DeleteFunc(c.sessions, func(_ uuid.UUID, change sessionChange) bool { return now.Sub(change.at) > changeMemory })
+	}
+	c.sweptAt = now
+	return nil
+}
+
+func (c *changes) isNews(id uuid.UUID, change sessionChange) bool {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	known := c.sessions[id]
+	return !known.ended && (change.ended || !known.at.Equal(change.at))
+}
+
+func (c *changes) note(id uuid.UUID, change sessionChange) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.sessions[id].ended {
+		return
+	}
+	c.sessions[id] = change
+	if change.ended {
+		for end := range c.streams[id] {
+			(*end)()
+		}
+	}
+}
+
+// apply returns the caller as they are now, whatever their token says.
+func (c *changes) apply(caller access.Caller) (access.Caller, error) {
+	c.mu.RLock()
+	change, changed := c.sessions[caller.Session]
+	c.mu.RUnlock()
+	if change.ended {
+		return access.Caller{}, fault.ErrSessionEnded
+	}
+	if changed {
+		caller.Role = change.role
+	}
+	return caller, nil
+}
+
+// watch has end called if the session ends before unwatch is.
+func (c *changes) watch(id uuid.UUID, end func()) (unwatch func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.streams[id] == nil {
+		c.streams[id] = map[*func()]struct{}{}
+	}
+	c.streams[id][&end] = struct{}{}
+	return func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if delete(c.streams[id], &end); len(c.streams[id]) == 0 {
+			delete(c.streams, id)
+		}
+	}
+}

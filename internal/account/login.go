@@ -1,0 +1,73 @@
+package account
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	"seckill/ent/user"
+	"seckill/internal/fault"
+	"seckill/internal/store"
+)
+
+// sessionLife is how long a session lasts without a refresh.
+const sessionLife = 30 * 24 * time.Hour
+
+var errWrongLogin = fault.New(fault.InvalidCredentials, "The phone number or the password is wrong.")
+
+// Session is what a client needs to stay signed in.
+type Session struct {
+	AccessToken  string
+	ExpiresAt    time.Time
+	RefreshToken string
+	User         *ent.User
+}
+
+// Login starts a session for the owner of a phone number.
+func (s *Service) Login(ctx context.Context, typedPhone, password string) (*Session, error) {
+	phone, err := s.parsePhone(typedPhone)
+	if err != nil {
+		return nil, err
+	}
+	found, err := s.db.User.Query().Where(user.Phone(phone)).Only(ctx)
+	if ent.IsNotFound(err) {
+		found = &ent.User{}
+	} else if err != nil {
+		return nil, err
+	}
+	matches, err := s.hasher.matches(ctx, password, found.PasswordHash)
+	if err != nil {
+		return nil, err
+	}
+	if !matches {
+		return nil, errWrongLogin
+	}
+	return s.startSession(ctx, found)
+}
+
+func (s *Service) startSession(ctx context.Context, owner *ent.User) (*Session, error) {
+	id, now := uuid.Must(uuid.NewV7()), store.Now()
+	refresh := firstRefreshToken(id)
+	err := s.db.Write(ctx, func(tx *ent.Tx) (err error) {
+		if owner, err = tx.User.UpdateOneID(owner.ID).SetLastLoginAt(now).AddLoginCount(1).Save(ctx); err != nil {
+			return err
+		}
+		return tx.Session.Create().SetID(id).SetUserID(owner.ID).
+			SetRefreshHash(refresh.hash()).SetExpiresAt(now.Add(sessionLife)).Exec(ctx)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.issue(ctx, owner, refresh)
+}
+
+func (s *Service) issue(ctx context.Context, owner *ent.User, refresh refreshToken) (*Session, error) {
+	token, expires, err := s.signAccessToken(owner, refresh.session())
+	if err != nil {
+		return nil, err
+	}
+	s.cacheLive(ctx, refresh.session())
+	return &Session{AccessToken: token, ExpiresAt: expires, RefreshToken: refresh.String(), User: owner}, nil
+}

@@ -1,0 +1,66 @@
+package account
+
+import (
+	"context"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	"seckill/ent/predicate"
+	"seckill/ent/session"
+	"seckill/internal/access"
+	"seckill/internal/store"
+)
+
+// Logout ends the caller's session, or all of the user's, and says how many that was.
+func (s *Service) Logout(ctx context.Context, caller access.Caller, everywhere bool) (int, error) {
+	which := session.ID(caller.Session)
+	if everywhere {
+		which = session.UserID(caller.User)
+	}
+	return s.changeAndEnd(ctx, which, func(*ent.Tx) error { return nil })
+}
+
+// changeAndEnd commits a change together with the end of some sessions. They
+// end here at once, and on other instances with their next sweep.
+func (s *Service) changeAndEnd(ctx context.Context, which predicate.Session, change func(*ent.Tx) error) (int, error) {
+	var ended []uuid.UUID
+	now := store.Now()
+	err := s.db.Write(ctx, func(tx *ent.Tx) (err error) {
+		if err := change(tx); err != nil {
+			return err
+		}
+		if ended, err = tx.Session.Query().Where(which, session.Ended(false), session.ExpiresAtGT(now)).IDs(ctx); err != nil {
+			return err
+		}
+		for chunk := range slices.Chunk(ended, lookUpSize) {
+			if err := tx.Session.Update().Where(session.IDIn(chunk...)).SetEnded(true).SetChangedAt(now).Exec(ctx); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	for _, id := range ended {
+		s.changes.note(id, sessionChange{at: now, ended: true})
+	}
+	s.uncache(ctx, ended)
+	return len(ended), nil
+}
+
+// PurgeSessions deletes a bounded number of sessions that ran out.
+func (s *Service) PurgeSessions(ctx context.Context) error {
+	ids, err := s.db.Session.Query().Where(session.ExpiresAtLT(store.Now().Add(-changeMemory))).Limit(purgeSize).IDs(ctx)
+	if err != nil || len(ids) == 0 {
+		return err
+	}
+	return s.db.Write(ctx, func(tx *ent.Tx) error {
+		_, err := tx.Session.Delete().Where(session.IDIn(ids...)).Exec(ctx)
+		return err
+	})
+}
+
+const purgeSize = 5000

@@ -1,0 +1,66 @@
+package account
+
+import (
+	"context"
+	"crypto/rand"
+
+	"seckill/ent"
+	"seckill/ent/user"
+	"seckill/internal/fault"
+	"seckill/internal/store"
+	"seckill/internal/text"
+)
+
+const maxNickname = 50
+
+// Registration is a new user's details, as typed.
+type Registration struct {
+	Phone    string
+	Password string
+	Nickname *string
+}
+
+// Register makes a buyer and signs them in.
+func (s *Service) Register(ctx context.Context, details Registration) (*Session, error) {
+	created, err := s.Add(ctx, details, user.RoleBuyer)
+	if err != nil {
+		return nil, err
+	}
+	return s.startSession(ctx, created)
+}
+
+// Add makes a user of any role.
+func (s *Service) Add(ctx context.Context, details Registration, role user.Role) (*ent.User, error) {
+	phone, err := s.parsePhone(details.Phone)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkPassword("password", details.Password); err != nil {
+		return nil, err
+	}
+	nickname, err := text.Optional(text.Line, "nickname", details.Nickname, maxNickname)
+	if err != nil {
+		return nil, err
+	}
+	if nickname == nil {
+		nickname = new(randomNickname())
+	}
+	hash, err := s.hasher.hash(ctx, details.Password)
+	if err != nil {
+		return nil, err
+	}
+
+	var created *ent.User
+	err = s.db.Write(ctx, func(tx *ent.Tx) (err error) {
+		created, err = tx.User.Create().SetPhone(phone).SetPasswordHash(hash).
+			SetNickname(*nickname).SetRole(role).SetRegisteredAt(store.Now()).Save(ctx)
+		return err
+	})
+	if store.IsDuplicate(err) {
+		return nil, &fault.Error{Code: fault.PhoneTaken, Field: "phone", Message: "This phone number already has an account."}
+	}
+	return created, err
+}
+
+// randomNickname owes nothing to the phone number, because merchants see it.
+func randomNickname() string { return "User " + rand.Text()[:6] }

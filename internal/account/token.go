@@ -1,0 +1,112 @@
+package account
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	"seckill/ent/user"
+	"seckill/internal/access"
+	"seckill/internal/fault"
+)
+
+const (
+	accessLife = 15 * time.Minute
+	// maxVerified bounds the tokens that an instance remembers, at about 200 bytes each.
+	maxVerified = 500_000
+	maxToken    = 1024
+)
+
+var (
+	// ErrNoToken is the answer to a call that needs a session and names none.
+	ErrNoToken  = fault.New(fault.Unauthenticated, "Log in, and send the access token as `Authorization: Bearer …`.")
+	errBadToken = fault.New(fault.Unauthenticated, "The access token is not one that this server issued.")
+)
+
+type claims struct {
+	jwt.RegisteredClaims
+	Session uuid.UUID `json:"sid"`
+	Role    user.Role `json:"role"`
+}
+
+type tokenHash [sha256.Size]byte
+
+// identity is what a genuine access token says.
+type identity struct {
+	caller  access.Caller
+	expires int64
+}
+
+func (s *Service) signAccessToken(owner *ent.User, session uuid.UUID) (string, time.Time, error) {
+	expires := jwt.NewNumericDate(time.Now().Add(accessLife))
+	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims{
+		RegisteredClaims: jwt.RegisteredClaims{Subject: owner.ID.String(), ExpiresAt: expires},
+		Session:          session, Role: owner.Role,
+	}).SignedString(s.accessKey.Bytes())
+	return token, expires.Time, err
+}
+
+func (s *Service) parseAccessToken(token string) (identity, error) {
+	if len(token) > maxToken {
+		return identity{}, errBadToken
+	}
+	var parsed claims
+	_, err := jwt.ParseWithClaims(token, &parsed, func(*jwt.Token) (any, error) { return s.accessKey.Bytes(), nil },
+		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name}), jwt.WithExpirationRequired())
+	if errors.Is(err, jwt.ErrTokenExpired) {
+		return identity{}, fault.ErrTokenExpired
+	}
+	owner, idErr := uuid.Parse(parsed.Subject)
+	if err != nil || idErr != nil {
+		return identity{}, errBadToken
+	}
+	return identity{access.Caller{User: owner, Session: parsed.Session, Role: parsed.Role}, parsed.ExpiresAt.Unix()}, nil
+}
+
+// Authenticate returns the caller that an access token stands for. Only the
+// first sight of a token calls a store; the sweep tells of sessions that end later.
+func (s *Service) Authenticate(ctx context.Context, token string) (access.Caller, error) {
+	if token == "" {
+		return access.Caller{}, ErrNoToken
+	}
+	hash := tokenHash(sha256.Sum256([]byte(token)))
+	who, known := s.verified.GetIfPresent(hash)
+	if !known {
+		var err error
+		if who, err = s.parseAccessToken(token); err != nil {
+			return access.Caller{}, err
+		}
+		live, err := s.lookUps.Do(ctx, struct{}{}, who.caller.Session)
+		if err != nil {
+			return access.Caller{}, err
+		}
+		if !live {
+			return access.Caller{}, fault.ErrSessionEnded
+		}
+		s.verified.Set(hash, who)
+	}
+	return s.changes.apply(who.caller)
+}
+
+// WhileSignedIn returns a context that ends when the token expires or its
+// session ends, with that as its cause. For a token that is no good to begin
+// with it never does: such a stream is as anonymous as one without.
+func (s *Service) WhileSignedIn(ctx context.Context, token string) (context.Context, context.CancelFunc) {
+	who, err := s.parseAccessToken(token)
+	if err != nil {
+		return context.WithCancel(ctx)
+	}
+	ctx, expire := context.WithDeadlineCause(ctx, time.Unix(who.expires, 0), fault.ErrTokenExpired)
+	ctx, end := context.WithCancelCause(ctx)
+	unwatch := s.changes.watch(who.caller.Session, func() { end(fault.ErrSessionEnded) })
+	return ctx, func() {
+		unwatch()
+		end(nil)
+		expire()
+	}
+}

@@ -1,0 +1,83 @@
+// Package app wires the services together, and runs the routes and workers of an instance.
+package app
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"seckill/internal/account"
+	"seckill/internal/catalog"
+	"seckill/internal/gate"
+	"seckill/internal/ledger"
+	"seckill/internal/live"
+	"seckill/internal/order"
+	"seckill/internal/purchase"
+	"seckill/internal/recorder"
+	"seckill/internal/store"
+)
+
+// App is one instance. Its services work without Run, for commands that serve nothing.
+type App struct {
+	Settings Settings
+	Log      *slog.Logger
+	DB       *store.DB
+	Redis    *store.Redis
+
+	Board     *live.Board
+	Ledger    *ledger.Ledger
+	Gate      *gate.Gate
+	Recorder  *recorder.Recorder
+	Accounts  *account.Service
+	Catalog   *catalog.Service
+	Purchases *purchase.Service
+	Orders    *order.Service
+}
+
+// Open checks the settings, connects to the stores and applies pending migrations.
+func Open(ctx context.Context, settings Settings, log *slog.Logger) (*App, error) {
+	if err := settings.check(); err != nil {
+		return nil, err
+	}
+	db, err := store.Open(ctx, settings.DatabaseURL, settings.DatabasePool)
+	if err != nil {
+		return nil, settingError("database-url", err)
+	}
+	a := &App{Settings: settings, Log: log, DB: db}
+	if err := a.wire(ctx); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return a, nil
+}
+
+func (a *App) wire(ctx context.Context) error {
+	installation, err := a.DB.Installation(ctx)
+	secret := a.Settings.Secret
+	if err == nil && secret == "" {
+		secret, err = a.DB.Secret(ctx)
+	}
+	if err != nil {
+		return settingError("database-url", err)
+	}
+	if a.Redis, err = store.OpenRedis(a.Settings.RedisURL, installation, a.Log); err != nil {
+		return settingError("redis-url", err)
+	}
+
+	a.Board = live.NewBoard(a.DB, a.Redis)
+	a.Ledger = ledger.New(a.DB, a.Board)
+	a.Gate = gate.New(a.Redis)
+	a.Recorder = recorder.New(a.Ledger, a.Gate, a.Board, a.Settings.BatchSize, a.Log)
+	a.Accounts = account.New(a.DB, a.Redis, secret, a.Settings.PhoneRegion)
+	a.Catalog = catalog.New(a.DB, a.Ledger, a.Board)
+	a.Purchases = purchase.New(a.Board, a.Gate, a.Ledger, a.Recorder, secret)
+	a.Orders = order.New(a.DB, a.Ledger, a.Board)
+	return nil
+}
+
+// Close releases the caches and the stores.
+func (a *App) Close() error {
+	a.Catalog.Close()
+	a.Accounts.Close()
+	a.Board.Close()
+	return errors.Join(a.Redis.Close(), a.DB.Close())
+}

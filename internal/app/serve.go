@@ -1,0 +1,94 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"seckill/graph"
+	"seckill/graph/playground"
+	"seckill/internal/store"
+)
+
+const (
+	headerTimeout  = 10 * time.Second
+	idleTimeout    = 2 * time.Minute
+	maxHeaderBytes = 64 << 10
+	// drainTimeout bounds how long a stopping instance waits for calls in flight.
+	drainTimeout = 15 * time.Second
+	readyTimeout = 2 * time.Second
+)
+
+// Listen opens the address in the settings.
+func (a *App) Listen(ctx context.Context) (net.Listener, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", a.Settings.Listen)
+	if err != nil {
+		return nil, settingError("listen", err)
+	}
+	return listener, nil
+}
+
+// Run serves until ctx ends. It then finishes the calls in flight, and records what they queued.
+func (a *App) Run(ctx context.Context, listener net.Listener) error {
+	stopWorkers, err := a.startWorkers(ctx)
+	if err != nil {
+		return errors.Join(settingError("database-url", err), listener.Close())
+	}
+	defer stopWorkers()
+
+	api := graph.NewHandler(graph.Services{
+		Accounts: a.Accounts, Catalog: a.Catalog, Purchases: a.Purchases, Orders: a.Orders,
+		IsOutage: store.IsOutage, Log: a.Log,
+	})
+	server := &http.Server{
+		Handler:           a.routes(api),
+		ReadHeaderTimeout: headerTimeout,
+		IdleTimeout:       idleTimeout,
+		MaxHeaderBytes:    maxHeaderBytes,
+		ErrorLog:          slog.NewLogLogger(a.Log.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+
+	drainCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	defer cancel()
+	var draining errgroup.Group
+	draining.Go(func() error { return server.Shutdown(drainCtx) })
+	draining.Go(func() error { return api.Shutdown(drainCtx) })
+	if late := draining.Wait(); late != nil {
+		a.Log.Warn("cutting off calls that did not finish", "after", drainTimeout)
+		return errors.Join(err, server.Close())
+	}
+	return err
+}
+
+func (a *App) routes(api http.Handler) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("/graphql", api)
+	mux.Handle("GET /playground", playground.Handler())
+	mux.Handle("GET /{$}", http.RedirectHandler("/playground", http.StatusFound))
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
+	mux.HandleFunc("GET /readyz", a.ready)
+	return mux
+}
+
+// ready says whether the instance can make an order, for which it needs the database and not Redis.
+func (a *App) ready(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), readyTimeout)
+	defer cancel()
+	if a.DB.Ping(ctx) != nil {
+		http.Error(w, "the database is out of reach", http.StatusServiceUnavailable)
+		return
+	}
+	_, _ = fmt.Fprintln(w, "ok")
+}

@@ -1,0 +1,55 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+
+	"seckill/internal/account"
+	"seckill/internal/ledger"
+)
+
+const (
+	minSecret = 32
+	minPool   = 2
+)
+
+// Settings are the flags and variables that every command shares.
+type Settings struct {
+	Listen       string `default:"127.0.0.1:8080" help:"Address to serve on."`
+	DatabaseURL  string `default:"seckill.db" help:"A postgres:// URL, or the path of a SQLite file."`
+	DatabasePool int    `default:"16" help:"Most connections to the database."`
+	RedisURL     string `help:"A redis:// or rediss:// URL. Without one, the database does all the work." placeholder:"URL"`
+	Secret       string `help:"Signs tokens and paths; 32 characters or more. By default one is made and kept in the database." placeholder:"TEXT"`
+	PhoneRegion  string `default:"CN" help:"Region of phone numbers that have no country code."`
+	BatchSize    int    `default:"500" help:"Most purchases in one transaction."`
+}
+
+// check tidies the settings, and names the first that is wrong.
+func (s *Settings) check() error {
+	for _, pasted := range []*string{&s.Listen, &s.DatabaseURL, &s.RedisURL, &s.Secret, &s.PhoneRegion} {
+		*pasted = strings.TrimSpace(*pasted)
+	}
+	s.PhoneRegion = strings.ToUpper(s.PhoneRegion)
+
+	switch _, _, err := net.SplitHostPort(s.Listen); {
+	case err != nil:
+		return settingError("listen", errors.New("must be a host and port, such as 127.0.0.1:8080 or :8080"))
+	case s.DatabasePool < minPool:
+		return settingError("database-pool", fmt.Errorf("must be at least %d", minPool))
+	case s.Secret != "" && len(s.Secret) < minSecret:
+		return settingError("secret", fmt.Errorf("must have at least %d characters", minSecret))
+	case !account.KnownRegion(s.PhoneRegion):
+		return settingError("phone-region", fmt.Errorf("%q is not a two-letter region code, such as CN or US", s.PhoneRegion))
+	case s.BatchSize < 1 || s.BatchSize > ledger.MaxBatch:
+		return settingError("batch-size", fmt.Errorf("must be between 1 and %d", ledger.MaxBatch))
+	default:
+		return nil
+	}
+}
+
+// settingError names a setting in both its forms, as either may be where the value came from.
+func settingError(flag string, err error) error {
+	return fmt.Errorf("--%s (SECKILL_%s): %w", flag, strings.ToUpper(strings.ReplaceAll(flag, "-", "_")), err)
+}

@@ -1,0 +1,76 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"time"
+)
+
+const (
+	// sweepEvery keeps two sweeps in a row, such as expiry here and a poll elsewhere, within the promised two seconds.
+	sweepEvery = 500 * time.Millisecond
+	// roundTimeout bounds one round of a worker. What it leaves is the next round's.
+	roundTimeout = time.Minute
+)
+
+// startWorkers loads what an instance must know before it serves, and keeps it current until stop.
+func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
+	// Workers outlive ctx, as the calls in flight at a stop still need them.
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	if err := cmp.Or(a.Board.Poll(ctx), a.Accounts.SweepChanges(ctx)); err != nil {
+		cancel()
+		return nil, err
+	}
+	// An unreachable Redis is worth only the warning that this logs.
+	_ = a.Redis.Ping(ctx)
+
+	var workers sync.WaitGroup
+	workers.Go(func() { a.Recorder.Run(ctx) })
+	workers.Go(func() { a.Board.ExchangeHints(ctx) })
+	for _, w := range []worker{
+		{"polling sales", sweepEvery, a.Board.Poll},
+		{"sweeping logouts", sweepEvery, a.Accounts.SweepChanges},
+		{"sweeping gates", sweepEvery, a.Recorder.Sweep},
+		{"expiring orders", sweepEvery, a.Orders.ExpireDue},
+		{"settling sales", sweepEvery, a.Catalog.SettleEnded},
+		{"purging sessions", time.Minute, a.Accounts.PurgeSessions},
+	} {
+		workers.Go(func() { a.repeat(ctx, w) })
+	}
+	return func() {
+		cancel()
+		workers.Wait()
+	}, nil
+}
+
+type worker struct {
+	name    string
+	every   time.Duration
+	runOnce func(context.Context) error
+}
+
+// repeat logs when a worker starts to fail and when it recovers, not each failure.
+func (a *App) repeat(ctx context.Context, w worker) {
+	ticker := time.NewTicker(w.every)
+	defer ticker.Stop()
+	for failing := false; ; {
+		roundCtx, cancel := context.WithTimeout(ctx, roundTimeout)
+		err := w.runOnce(roundCtx)
+		cancel()
+		switch {
+		case ctx.Err() != nil:
+			return
+		case err != nil && !failing:
+			a.Log.Warn(w.name+" fails", "error", err)
+		case err == nil && failing:
+			a.Log.Info(w.name + " works again")
+		}
+		failing = err != nil
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			return
+		}
+	}
+}

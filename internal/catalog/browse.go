@@ -1,0 +1,169 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	"seckill/ent/goods"
+	"seckill/ent/predicate"
+	"seckill/ent/sale"
+	"seckill/internal/access"
+	"seckill/internal/fault"
+	"seckill/internal/live"
+	"seckill/internal/money"
+	"seckill/internal/page"
+	"seckill/internal/store"
+	"seckill/internal/text"
+)
+
+const (
+	maxSearch = 100
+	// statusGap holds a sale's subscribers to four updates a second.
+	statusGap = 250 * time.Millisecond
+)
+
+// Viewer says who is looking. It is asked only about what is not public.
+type Viewer func() (access.Caller, error)
+
+// Goods returns goods to a caller who already may see them, or nil if there are none.
+func (s *Service) Goods(ctx context.Context, id uuid.UUID) (*ent.Goods, error) {
+	return s.goods.Get(ctx, id, s.goodsLoader)
+}
+
+// Sale returns a sale to a caller who already may see it, or nil if there is none.
+func (s *Service) Sale(ctx context.Context, id uuid.UUID) (*ent.Sale, error) {
+	return s.board.Sale(ctx, id)
+}
+
+// VisibleGoods returns goods, or nil if the viewer may not see them.
+func (s *Service) VisibleGoods(ctx context.Context, viewer Viewer, id uuid.UUID) (*ent.Goods, error) {
+	found, err := s.Goods(ctx, id)
+	if found == nil || found.LastSaleID != nil {
+		return found, err
+	}
+	if caller, err := viewer(); !caller.Manages(found.MerchantID) {
+		return nil, err
+	}
+	return found, nil
+}
+
+// VisibleSale returns a sale, or nil if the viewer may not see it.
+func (s *Service) VisibleSale(ctx context.Context, viewer Viewer, id uuid.UUID) (*ent.Sale, error) {
+	found, err := s.Sale(ctx, id)
+	if found == nil || found.Review == sale.ReviewApproved {
+		return found, err
+	}
+	if caller, err := viewer(); !caller.Manages(found.MerchantID) {
+		return nil, err
+	}
+	return found, nil
+}
+
+// currentSale returns the running sale of some goods, else the next, else nil.
+func (s *Service) currentSale(of *ent.Goods, now time.Time) *ent.Sale {
+	var current *ent.Sale
+	for _, candidate := range s.board.ActiveOf(of.ID) {
+		if now.Before(candidate.EndsAt) && (current == nil || candidate.StartsAt.Before(current.StartsAt)) {
+			current = candidate
+		}
+	}
+	return current
+}
+
+// SaleOf returns the running sale of some goods, else the next, else the last.
+func (s *Service) SaleOf(ctx context.Context, of *ent.Goods) (*ent.Sale, error) {
+	if current := s.currentSale(of, time.Now()); current != nil || of.LastSaleID == nil {
+		return current, nil
+	}
+	return s.Sale(ctx, *of.LastSaleID)
+}
+
+// CurrentPrice returns the sale price while a sale of the goods is open, and otherwise the regular one.
+func (s *Service) CurrentPrice(of *ent.Goods) money.Money {
+	now := time.Now()
+	if current := s.currentSale(of, now); current != nil && StatusAt(current, now) == Open {
+		return money.Money{Minor: current.Price, Currency: current.Currency}
+	}
+	return money.Money{Minor: of.Price, Currency: of.Currency}
+}
+
+// ListGoods returns public goods, newest first, whose name or title has the search text.
+func (s *Service) ListGoods(ctx context.Context, request page.Request, search *string) (page.Page[*ent.Goods], error) {
+	search, err := text.Optional(text.Line, "search", search, maxSearch)
+	if err != nil {
+		return page.Page[*ent.Goods]{}, err
+	}
+	key := listKey{Request: request}
+	conditions := []predicate.Goods{goods.LastSaleIDNotNil(), goods.RehearsalIsNil(), request.Newest(goods.FieldCreatedAt)}
+	if search != nil {
+		key.filter = text.Fold(*search)
+		conditions = append(conditions, goods.SearchTextContains(key.filter))
+	}
+	return cachedPage(ctx, s.goodsPages, key, goodsCursor, func(ctx context.Context) ([]*ent.Goods, error) {
+		return s.db.Goods.Query().Where(conditions...).All(ctx)
+	})
+}
+
+func goodsCursor(g *ent.Goods) page.Cursor { return page.At(g.CreatedAt, g.ID) }
+
+// ListSales returns approved sales, earliest start first. No statuses means all but Ended.
+func (s *Service) ListSales(ctx context.Context, request page.Request, statuses []Status) (page.Page[*ent.Sale], error) {
+	if len(statuses) == 0 {
+		statuses = []Status{Upcoming, Open, SoldOut, Paused}
+	}
+	statuses = slices.Compact(slices.Sorted(slices.Values(statuses)))
+	cursor := func(row *ent.Sale) page.Cursor { return page.At(row.StartsAt, row.ID) }
+	cached, err := cachedPage(ctx, s.salePages, listKey{request, fmt.Sprint(statuses)}, cursor, func(ctx context.Context) ([]*ent.Sale, error) {
+		var wanted []predicate.Sale
+		for _, status := range statuses {
+			wanted = append(wanted, hasStatus(status, store.Now()))
+		}
+		return s.db.Sale.Query().Where(sale.ReviewEQ(sale.ReviewApproved), sale.RehearsalIsNil(),
+			sale.Or(wanted...), request.Oldest(sale.FieldStartsAt)).All(ctx)
+	})
+
+	// The board and the clock may have moved on since the page was cached.
+	fresh, now := cached, time.Now()
+	fresh.Rows = make([]*ent.Sale, 0, len(cached.Rows))
+	for _, row := range cached.Rows {
+		if row = s.board.Newest(row); slices.Contains(statuses, StatusAt(row, now)) {
+			fresh.Rows = append(fresh.Rows, row)
+		}
+	}
+	return fresh, err
+}
+
+// Showing is a sale as it was at one instant.
+type Showing struct {
+	Sale *ent.Sale
+	At   time.Time
+}
+
+// FollowSale sends a sale now, and whenever its status or stock changes.
+func (s *Service) FollowSale(ctx context.Context, viewer Viewer, id uuid.UUID) (<-chan Showing, error) {
+	return live.Follow(ctx, s.board, live.Feed[Showing]{
+		Sale: id,
+		Gap:  statusGap,
+		Read: func(ctx context.Context) (Showing, error) {
+			found, err := s.VisibleSale(ctx, viewer, id)
+			if found == nil && err == nil {
+				err = fault.Missing("saleId", "sale")
+			}
+			return Showing{found, time.Now()}, err
+		},
+		Differs: func(last, next Showing) bool {
+			return next.Sale.Version > last.Sale.Version || StatusAt(last.Sale, last.At) != StatusAt(last.Sale, next.At)
+		},
+		Recheck: func(last Showing) time.Duration {
+			if Countdown(last.Sale, last.At) == 0 {
+				return 0
+			}
+			return max(Countdown(last.Sale, last.At)-time.Since(last.At), time.Millisecond)
+		},
+	})
+}

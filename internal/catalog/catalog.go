@@ -1,0 +1,88 @@
+// Package catalog owns goods, and sales from application to settlement. It
+// checks input and rights; the ledger makes every change to stock. What the
+// public reads is at most a second old.
+package catalog
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/maypok86/otter/v2"
+
+	"seckill/ent"
+	"seckill/ent/goods"
+	"seckill/internal/batch"
+	"seckill/internal/ledger"
+	"seckill/internal/live"
+	"seckill/internal/page"
+	"seckill/internal/store"
+)
+
+const (
+	cacheLife = time.Second
+	maxGoods  = 5000
+	maxPages  = 200
+)
+
+// Service is the catalogue. The rows it returns are shared, and must not be changed.
+type Service struct {
+	db     *store.DB
+	ledger *ledger.Ledger
+	board  *live.Board
+
+	goods       *otter.Cache[uuid.UUID, *ent.Goods]
+	goodsLoader *batch.Loader[ent.Goods]
+	goodsPages  *otter.Cache[listKey, page.Page[*ent.Goods]]
+	salePages   *otter.Cache[listKey, page.Page[*ent.Sale]]
+}
+
+type listKey struct {
+	page.Request
+	filter string
+}
+
+// New returns the catalogue.
+func New(db *store.DB, books *ledger.Ledger, board *live.Board) *Service {
+	return &Service{
+		db: db, ledger: books, board: board,
+		goods:      newCache[uuid.UUID, *ent.Goods](maxGoods),
+		goodsPages: newCache[listKey, page.Page[*ent.Goods]](maxPages),
+		salePages:  newCache[listKey, page.Page[*ent.Sale]](maxPages),
+		goodsLoader: batch.NewLoader(func(g *ent.Goods) uuid.UUID { return g.ID },
+			func(ctx context.Context, ids []uuid.UUID) ([]*ent.Goods, error) {
+				return db.Goods.Query().Where(goods.IDIn(ids...)).All(ctx)
+			}),
+	}
+}
+
+// Close stops the caches' housekeeping.
+func (s *Service) Close() {
+	s.goods.StopAllGoroutines()
+	s.goodsPages.StopAllGoroutines()
+	s.salePages.StopAllGoroutines()
+}
+
+func newCache[K comparable, V any](size int) *otter.Cache[K, V] {
+	return otter.Must(&otter.Options[K, V]{
+		MaximumSize: size, ExpiryCalculator: otter.ExpiryWriting[K, V](cacheLife), Logger: &otter.NoopLogger{},
+	})
+}
+
+// cachedPage runs one query for all who ask for the same page within a second.
+func cachedPage[Row any](ctx context.Context, cache *otter.Cache[listKey, page.Page[Row]], key listKey,
+	cursor func(Row) page.Cursor, query func(context.Context) ([]Row, error),
+) (page.Page[Row], error) {
+	return cache.Get(ctx, key, otter.LoaderFunc[listKey, page.Page[Row]](func(ctx context.Context, _ listKey) (page.Page[Row], error) {
+		// The others who wait for this page must not fail because the first hung up.
+		rows, err := query(context.WithoutCancel(ctx))
+		return page.Of(key.Request, rows, cursor), err
+	}))
+}
+
+// forget lets whoever changed some goods, or a sale of them, see it at once on this instance.
+func (s *Service) forget(goodsID uuid.UUID) {
+	s.goods.Invalidate(goodsID)
+	s.goodsPages.InvalidateAll()
+	s.salePages.InvalidateAll()
+}

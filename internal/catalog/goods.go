@@ -1,0 +1,75 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+
+	"seckill/ent"
+	"seckill/internal/access"
+	"seckill/internal/fault"
+	"seckill/internal/money"
+	"seckill/internal/store"
+	"seckill/internal/text"
+)
+
+// The limits of what a merchant enters. Text is counted in characters.
+const (
+	maxSKU    = 100
+	maxName   = 200
+	maxTitle  = 500
+	maxDetail = 20_000
+	// MaxStock is the most units of goods or of a sale.
+	MaxStock = 1_000_000_000
+)
+
+// NewGoods is goods as a merchant describes them.
+type NewGoods struct {
+	Name                         string
+	SKU, Title, Detail, ImageURL *string
+	Price                        money.Money
+	// Stock is nil for unlimited.
+	Stock *int
+}
+
+func (g *NewGoods) clean() error {
+	var errs [6]error
+	g.Name, errs[0] = text.Line("name", g.Name, maxName)
+	g.SKU, errs[1] = text.Optional(text.Line, "sku", g.SKU, maxSKU)
+	g.Title, errs[2] = text.Optional(text.Line, "title", g.Title, maxTitle)
+	g.Detail, errs[3] = text.Optional(text.Paragraphs, "detail", g.Detail, maxDetail)
+	g.ImageURL, errs[4] = text.Optional(text.URL, "imageUrl", g.ImageURL, text.MaxURL)
+	if g.Stock != nil {
+		errs[5] = between("stock", *g.Stock, 0, MaxStock)
+	}
+	return cmp.Or(errs[:]...)
+}
+
+func (g *NewGoods) searchText() string {
+	if g.Title == nil {
+		return text.Fold(g.Name)
+	}
+	return text.Fold(g.Name) + "\n" + text.Fold(*g.Title)
+}
+
+// CreateGoods adds goods, which stay hidden until a sale of them is approved.
+func (s *Service) CreateGoods(ctx context.Context, caller access.Caller, input NewGoods) (*ent.Goods, error) {
+	if err := cmp.Or(caller.RequireMerchant(), input.clean()); err != nil {
+		return nil, err
+	}
+	var created *ent.Goods
+	err := s.db.Write(ctx, func(tx *ent.Tx) (err error) {
+		created, err = tx.Goods.Create().SetMerchantID(caller.User).SetCreatedAt(store.Now()).
+			SetName(input.Name).SetNillableSku(input.SKU).SetNillableTitle(input.Title).SetSearchText(input.searchText()).
+			SetNillableDetail(input.Detail).SetNillableImageURL(input.ImageURL).
+			SetPrice(input.Price.Minor).SetCurrency(input.Price.Currency).SetNillableStock(input.Stock).Save(ctx)
+		return err
+	})
+	return created, err
+}
+
+func between(field string, value, least, most int) error {
+	if value < least || value > most {
+		return fault.Invalid(field, "must be between %d and %d", least, most)
+	}
+	return nil
+}

@@ -1,0 +1,149 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	"seckill/internal/access"
+	"seckill/internal/fault"
+	"seckill/internal/money"
+	"seckill/internal/store"
+	"seckill/internal/text"
+)
+
+const (
+	maxPayWithinSeconds = 7 * 24 * 60 * 60
+	maxReason           = 1000
+	// settleAfter gives purchases that were admitted just before the end time to be recorded.
+	settleAfter = 2 * time.Second
+)
+
+// Terms are what a merchant proposes for a sale.
+type Terms struct {
+	Price            money.Money
+	Stock            int
+	StartsAt, EndsAt time.Time
+	// PerBuyerLimit is nil for no limit.
+	PerBuyerLimit    *int
+	PayWithinSeconds int
+}
+
+func (t Terms) check(of *ent.Goods) error {
+	regular := money.Money{Minor: of.Price, Currency: of.Currency}
+	switch {
+	case t.Price.Currency != regular.Currency:
+		return fault.Invalid("price", "must be in %s, the currency of the goods", regular.Currency)
+	case t.Price.Minor > regular.Minor:
+		return fault.Invalid("price", "must be at most the regular price, %s", regular)
+	case !t.EndsAt.After(t.StartsAt):
+		return fault.Invalid("endsAt", "must be after startsAt")
+	case !t.EndsAt.After(time.Now()):
+		return fault.Invalid("endsAt", "must be in the future")
+	case t.PerBuyerLimit != nil && (*t.PerBuyerLimit < 1 || *t.PerBuyerLimit > MaxStock):
+		return fault.Invalid("perBuyerLimit", "must be between 1 and %d, or null for no limit", MaxStock)
+	default:
+		return cmp.Or(between("stock", t.Stock, 1, MaxStock), between("payWithinSeconds", t.PayWithinSeconds, 1, maxPayWithinSeconds))
+	}
+}
+
+func (t Terms) limit() int {
+	if t.PerBuyerLimit == nil {
+		return 0
+	}
+	return *t.PerBuyerLimit
+}
+
+// SubmitSale applies for a sale. Stock and overlap are judged at approval, as both can change until then.
+func (s *Service) SubmitSale(ctx context.Context, caller access.Caller, goodsID uuid.UUID, terms Terms) (*ent.Sale, error) {
+	if err := caller.RequireMerchant(); err != nil {
+		return nil, err
+	}
+	var created *ent.Sale
+	err := s.db.Write(ctx, func(tx *ent.Tx) error {
+		of, err := tx.Goods.Get(ctx, goodsID)
+		if ent.IsNotFound(err) || (err == nil && !caller.Manages(of.MerchantID)) {
+			return fault.Missing("goodsId", "goods of yours")
+		}
+		if err != nil {
+			return err
+		}
+		if err := terms.check(of); err != nil {
+			return err
+		}
+		created, err = tx.Sale.Create().SetGoodsID(of.ID).SetMerchantID(of.MerchantID).SetCreatedAt(store.Now()).
+			SetPrice(terms.Price.Minor).SetCurrency(of.Currency).SetStock(terms.Stock).SetRemaining(terms.Stock).
+			SetStartsAt(terms.StartsAt).SetEndsAt(terms.EndsAt).
+			SetPerBuyerLimit(terms.limit()).SetPayWithinSeconds(terms.PayWithinSeconds).Save(ctx)
+		return err
+	})
+	return created, err
+}
+
+// ApproveSale publishes an application.
+func (s *Service) ApproveSale(ctx context.Context, caller access.Caller, id uuid.UUID) (*ent.Sale, error) {
+	if err := caller.RequireOperator(); err != nil {
+		return nil, err
+	}
+	return s.changed(s.ledger.Approve(ctx, id))
+}
+
+// RejectSale turns an application down.
+func (s *Service) RejectSale(ctx context.Context, caller access.Caller, id uuid.UUID, reason string) (*ent.Sale, error) {
+	reason, err := text.Paragraphs("reason", reason, maxReason)
+	if err := cmp.Or(caller.RequireOperator(), err); err != nil {
+		return nil, err
+	}
+	return s.changed(s.ledger.Reject(ctx, id, reason))
+}
+
+// SetSaleStock sets a sale's total units.
+func (s *Service) SetSaleStock(ctx context.Context, caller access.Caller, id uuid.UUID, stock int) (*ent.Sale, error) {
+	if err := cmp.Or(s.requireManager(ctx, caller, id), between("stock", stock, 0, MaxStock)); err != nil {
+		return nil, err
+	}
+	return s.changed(s.ledger.SetStock(ctx, id, stock))
+}
+
+// SetSalePaused pauses or resumes a sale.
+func (s *Service) SetSalePaused(ctx context.Context, caller access.Caller, id uuid.UUID, paused bool) (*ent.Sale, error) {
+	if err := s.requireManager(ctx, caller, id); err != nil {
+		return nil, err
+	}
+	return s.changed(s.ledger.SetPaused(ctx, id, paused))
+}
+
+// SettleEnded returns the unsold units of every sale that has ended. One that fails does not stop the rest.
+func (s *Service) SettleEnded(ctx context.Context) error {
+	var errs []error
+	for _, active := range s.board.Active() {
+		if time.Since(active.EndsAt) < settleAfter {
+			continue
+		}
+		_, err := s.changed(s.ledger.Settle(ctx, active.ID))
+		errs = append(errs, err)
+	}
+	return errors.Join(errs...)
+}
+
+func (s *Service) requireManager(ctx context.Context, caller access.Caller, id uuid.UUID) error {
+	if err := caller.RequireMerchant(); err != nil {
+		return err
+	}
+	found, err := s.Sale(ctx, id)
+	if err == nil && (found == nil || !caller.Manages(found.MerchantID)) {
+		return fault.Missing("id", "sale of yours")
+	}
+	return err
+}
+
+func (s *Service) changed(sale *ent.Sale, err error) (*ent.Sale, error) {
+	if err == nil {
+		s.forget(sale.GoodsID)
+	}
+	return sale, err
+}

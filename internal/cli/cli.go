@@ -1,0 +1,68 @@
+// Package cli is the command line, with a file for each command.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+	"github.com/redis/go-redis/v9/logging"
+
+	"seckill/internal/app"
+)
+
+type root struct {
+	app.Settings `group:"Settings"`
+
+	Serve    serveCommand    `cmd:"" default:"withargs" help:"Serve the API. This is the default."`
+	Demo     demoCommand     `cmd:"" help:"Serve a throwaway sample shop."`
+	Users    usersCommand    `cmd:"" help:"Make users."`
+	Rehearse rehearseCommand `cmd:"" help:"Send a crowd at a running server, and report what happened."`
+	Audit    auditCommand    `cmd:"" help:"Check the books of every sale."`
+}
+
+// Main runs a command line and returns its exit status.
+func Main(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second signal ends the process without waiting.
+	context.AfterFunc(ctx, stop)
+	// The store reports an outage of Redis once; its client would on every try.
+	logging.Disable()
+
+	var line root
+	parser := kong.Must(&line,
+		kong.Name("seckill"),
+		kong.Description("A flash-sale backend that sells exactly its stock."),
+		kong.DefaultEnvars("SECKILL"),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	command, err := parser.Parse(args)
+	if err != nil {
+		return fail(err, 2)
+	}
+	if err := command.Run(line.Settings, slog.New(slog.NewTextHandler(os.Stderr, nil))); err != nil {
+		return fail(err, 1)
+	}
+	return 0
+}
+
+func fail(err error, status int) int {
+	fmt.Fprintln(os.Stderr, "seckill:", strings.ReplaceAll(err.Error(), "\n", "; "))
+	return status
+}
+
+// withApp opens the stores for the length of a command.
+func withApp(ctx context.Context, settings app.Settings, log *slog.Logger, run func(*app.App) error) error {
+	a, err := app.Open(ctx, settings, log)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = a.Close() }()
+	return run(a)
+}

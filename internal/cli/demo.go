@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"path/filepath"
+
+	"seckill/internal/app"
+	"seckill/internal/demo"
+)
+
+type demoCommand struct{}
+
+// Run ignores the configured stores: the demo's passwords are public, and must never reach a real shop.
+func (demoCommand) Run(ctx context.Context, settings app.Settings, log *slog.Logger) error {
+	folder, err := os.MkdirTemp("", "seckill-demo-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(folder) }()
+	settings.DatabaseURL, settings.RedisURL, settings.Secret = filepath.Join(folder, "demo.db"), "", ""
+
+	return withApp(ctx, settings, log, func(a *app.App) error {
+		guide, err := demo.Stock(ctx, a.Accounts, a.Catalog)
+		if err != nil {
+			return err
+		}
+		return serve(ctx, a, guide+"\nTo send a crowd at it, run this in another terminal:\n"+
+			"  go run . rehearse --database-url "+settings.DatabaseURL+" --listen "+settings.Listen+"\n")
+	})
+}

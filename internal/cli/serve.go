@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"runtime/pprof"
+
+	"seckill/ent/user"
+	"seckill/internal/app"
+)
+
+type serveCommand struct {
+	CPUProfile string `help:"Write a CPU profile of the whole run to this file." placeholder:"FILE"`
+}
+
+func (c serveCommand) Run(ctx context.Context, settings app.Settings, log *slog.Logger) error {
+	if c.CPUProfile != "" {
+		file, err := os.Create(c.CPUProfile)
+		if err == nil {
+			defer func() { _ = file.Close() }()
+			err = pprof.StartCPUProfile(file)
+		}
+		if err != nil {
+			return fmt.Errorf("--cpu-profile: %w", err)
+		}
+		defer pprof.StopCPUProfile()
+	}
+	return withApp(ctx, settings, log, func(a *app.App) error {
+		next := ""
+		if staffed, err := a.DB.User.Query().Where(user.RoleEQ(user.RoleOperator)).Exist(ctx); err == nil && !staffed {
+			next = "\nThere is no operator yet. Make one with:\n  seckill users add --phone NUMBER --role operator --password-stdin\n"
+		}
+		return serve(ctx, a, next)
+	})
+}
+
+// serve prints where the instance is and what to do next, and runs it.
+func serve(ctx context.Context, a *app.App, next string) error {
+	listener, err := a.Listen(ctx)
+	if err != nil {
+		return err
+	}
+	base := baseURL(listener.Addr().String())
+	fmt.Printf("seckill is serving.\n  GraphQL     %s/graphql\n  Playground  %s/playground\n%s", base, base, next)
+	return a.Run(ctx, listener)
+}
+
+// baseURL returns the URL at which this machine reaches a listening address.
+func baseURL(address string) string {
+	if host, port, err := net.SplitHostPort(address); err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
+		address = net.JoinHostPort("127.0.0.1", port)
+	}
+	return "http://" + address
+}

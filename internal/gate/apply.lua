@@ -1,0 +1,64 @@
+-- Copies the ledger's state to the gate, and drops decided purchases from the queue. Safe to run twice.
+-- KEYS: the sale's gate
+-- ARGV: the version the changes follow, the version they reach, ready ('1' or '0'), remaining,
+--       the key's life in seconds, the decided purchases joined, then buyers each joined to their units.
+-- Replies 1, or 0 without writing if the gate is at another version. Reads everything before it writes.
+
+local gate = KEYS[1]
+local state = redis.call('HMGET', gate, 'version', 'queued', 'head', 'tail')
+if (state[1] or '0') ~= ARGV[1] then
+  return 0
+end
+local queued, head, tail = tonumber(state[2]) or 0, tonumber(state[3]) or 0, tonumber(state[4]) or 0
+
+local function read(names)
+  return #names > 0 and redis.call('HMGET', gate, unpack(names)) or {}
+end
+
+local purchases = {}
+for at = 1, #ARGV[6], 16 do
+  purchases[#purchases + 1] = 'P' .. ARGV[6]:sub(at, at + 15)
+end
+local places, dropped, decided = {}, {}, {}
+for i, place in ipairs(read(purchases)) do
+  if place and place ~= 'decided' and not dropped[tonumber(place)] then
+    places[#places + 1], dropped[tonumber(place)] = 'Q' .. place, true
+  end
+  decided[2 * i - 1], decided[2 * i] = purchases[i], 'decided'
+end
+
+local buyers, leaving = {}, {}
+for _, entry in ipairs(read(places)) do
+  local buyer, quantity = 'W' .. entry:sub(17, 32), tonumber(entry:sub(34))
+  if not leaving[buyer] then
+    buyers[#buyers + 1] = buyer
+  end
+  leaving[buyer], queued = (leaving[buyer] or 0) + quantity, queued - quantity
+end
+
+local units, gone = {}, places
+for i, waiting in ipairs(read(buyers)) do
+  local left = (tonumber(waiting) or 0) - leaving[buyers[i]]
+  if left > 0 then
+    units[#units + 1], units[#units + 2] = buyers[i], left
+  else
+    gone[#gone + 1] = buyers[i]
+  end
+end
+for i = 7, #ARGV do
+  units[#units + 1], units[#units + 2] = 'H' .. ARGV[i]:sub(1, 16), ARGV[i]:sub(17)
+end
+while head < tail and (dropped[head] or redis.call('HEXISTS', gate, 'Q' .. head) == 0) do
+  head = head + 1
+end
+
+redis.call('HSET', gate, 'version', ARGV[2], 'ready', ARGV[3], 'remaining', ARGV[4],
+  'queued', queued, 'head', head, 'tail', tail, unpack(units))
+if #decided > 0 then
+  redis.call('HSET', gate, unpack(decided))
+end
+if #gone > 0 then
+  redis.call('HDEL', gate, unpack(gone))
+end
+redis.call('EXPIRE', gate, ARGV[5])
+return 1

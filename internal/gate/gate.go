@@ -1,0 +1,209 @@
+// Package gate filters a crowd in Redis, so that the ledger sees about as many
+// purchases as there are units. The ledger has the last word: a gate that is
+// too generous is harmless, and one that is lost is built again.
+//
+// A sale's gate is one hash, so it is lost whole or not at all:
+//
+//	version, remaining   the ledger's, as last copied
+//	ready                1 once everything up to version is copied
+//	queued               the units in the queue; remaining - queued are free
+//	head, tail           the queue's first place and next free place
+//	Q<place>             an entry: purchase (16 bytes), buyer (16), channel (1), quantity (digits)
+//	P<purchase>          its place, or "decided"
+//	H<buyer>, W<buyer>   the units a buyer holds, and has waiting in the queue
+package gate
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/redis/go-redis/v9"
+
+	"seckill/ent"
+	"seckill/internal/store"
+)
+
+// afterlife is how long a gate outlives its sale if no instance drops it.
+const afterlife = time.Hour
+
+var (
+	//go:embed admit.lua
+	admitSource string
+	//go:embed head.lua
+	headSource string
+	//go:embed apply.lua
+	applySource string
+
+	admitScript = redis.NewScript(admitSource)
+	headScript  = redis.NewScript(headSource)
+	applyScript = redis.NewScript(applySource)
+)
+
+// ErrCorrupt means that a gate holds something that no script wrote.
+var ErrCorrupt = errors.New("the gate is unreadable")
+
+// Gate is the gates of all sales. Its other errors are those of store.Redis.Do.
+type Gate struct {
+	redis *store.Redis
+}
+
+// New returns the gates in a Redis, which may be nil.
+func New(redis *store.Redis) *Gate { return &Gate{redis} }
+
+// Enabled reports whether a Redis is configured.
+func (g *Gate) Enabled() bool { return g.redis != nil }
+
+// DownFor reports whether the gates have been out of reach for at least d.
+func (g *Gate) DownFor(d time.Duration) bool { return g.redis.DownFor(d) }
+
+// Verdict is the gate's answer to a purchase.
+type Verdict byte
+
+// The letters are those of admit.lua.
+const (
+	// Queued: the purchase is in the queue, since now or earlier.
+	Queued Verdict = 'Q'
+	// Decided: the ledger has its outcome.
+	Decided Verdict = 'D'
+	// Cold: the gate cannot say; ask the ledger.
+	Cold Verdict = 'C'
+	// Unknown answers an entry of quantity 0.
+	Unknown        Verdict = 'U'
+	LimitReached   Verdict = 'L'
+	SoldOut        Verdict = 'S'
+	NotEnoughStock Verdict = 'N'
+)
+
+// Admit queues the entries for which there is stock and allowance, in one script.
+func (g *Gate) Admit(ctx context.Context, sale *ent.Sale, entries []Entry) ([]Verdict, error) {
+	args := append(make([]any, 0, 2+len(entries)), sale.PerBuyerLimit, sale.FreedVersion)
+	for _, entry := range entries {
+		args = append(args, entry.encode())
+	}
+	reply, err := g.run(ctx, admitScript, sale.ID, args...)
+	if err != nil {
+		return nil, err
+	}
+	letters, err := reply.Text()
+	return []Verdict(letters), err
+}
+
+// State is how far a gate has followed the ledger. A gate that does not exist is at version 0.
+type State struct {
+	Version int64
+	Ready   bool
+}
+
+// Head returns the gate's state and up to limit entries from the front of its queue.
+func (g *Gate) Head(ctx context.Context, sale uuid.UUID, limit int) (State, []Entry, error) {
+	reply, err := g.run(ctx, headScript, sale, limit)
+	if err != nil {
+		return State{}, nil, err
+	}
+	values, err := reply.StringSlice()
+	if err != nil {
+		return State{}, nil, err
+	}
+	version, err := strconv.ParseInt(values[0], 10, 64)
+	if err != nil {
+		return State{}, nil, ErrCorrupt
+	}
+	entries := make([]Entry, len(values)-2)
+	for i, encoded := range values[2:] {
+		if entries[i], err = decode(encoded); err != nil {
+			return State{}, nil, err
+		}
+	}
+	return State{version, values[1] == "1"}, entries, nil
+}
+
+// Unsettled returns, from one round trip, the sales whose gate has a queue or differs from them.
+func (g *Gate) Unsettled(ctx context.Context, sales []*ent.Sale) ([]*ent.Sale, error) {
+	replies := make([]*redis.SliceCmd, len(sales))
+	err := g.redis.Do(ctx, func(ctx context.Context, client redis.UniversalClient) error {
+		_, err := client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
+			for i, sale := range sales {
+				replies[i] = pipe.HMGet(ctx, g.redis.GateKey(sale.ID), "version", "ready", "queued")
+			}
+			return nil
+		})
+		if isCorrupt(err) {
+			return nil
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	var unsettled []*ent.Sale
+	for i, sale := range sales {
+		state := replies[i].Val()
+		if len(state) == 0 || state[0] != strconv.FormatInt(sale.Version, 10) || state[1] != "1" || state[2] != "0" {
+			unsettled = append(unsettled, sale)
+		}
+	}
+	return unsettled, nil
+}
+
+// Changes is the ledger's account of what followed version From.
+type Changes struct {
+	From, To  int64
+	Complete  bool
+	Remaining int
+	Decided   []uuid.UUID
+	Held      map[uuid.UUID]int
+}
+
+// Apply copies changes to a gate that is at version From, and reports whether
+// it was. The gate is cold until the changes are complete.
+func (g *Gate) Apply(ctx context.Context, sale *ent.Sale, changes Changes) (bool, error) {
+	decided := make([]byte, 0, len(changes.Decided)*len(uuid.Nil))
+	for _, id := range changes.Decided {
+		decided = append(decided, id[:]...)
+	}
+	life := max(time.Until(sale.EndsAt), 0)/time.Second + afterlife/time.Second
+	args := append(make([]any, 0, 6+len(changes.Held)),
+		changes.From, changes.To, changes.Complete, changes.Remaining, int64(life), decided)
+	for buyer, units := range changes.Held {
+		args = append(args, strconv.AppendInt(buyer[:], int64(units), 10))
+	}
+	reply, err := g.run(ctx, applyScript, sale.ID, args...)
+	if err != nil {
+		return false, err
+	}
+	return reply.Bool()
+}
+
+// Drop removes a sale's gate. Without a Redis there is nothing to do.
+func (g *Gate) Drop(ctx context.Context, sale uuid.UUID) error {
+	if !g.Enabled() {
+		return nil
+	}
+	return g.redis.Do(ctx, func(ctx context.Context, client redis.UniversalClient) error {
+		return client.Unlink(ctx, g.redis.GateKey(sale)).Err()
+	})
+}
+
+// run keeps a fault of one sale's gate from counting as a failure of Redis.
+func (g *Gate) run(ctx context.Context, script *redis.Script, sale uuid.UUID, args ...any) (*redis.Cmd, error) {
+	var reply *redis.Cmd
+	err := g.redis.Do(ctx, func(ctx context.Context, client redis.UniversalClient) error {
+		reply = script.Run(ctx, client, []string{g.redis.GateKey(sale)}, args...)
+		if isCorrupt(reply.Err()) {
+			return nil
+		}
+		return reply.Err()
+	})
+	if err == nil && reply.Err() != nil {
+		return nil, ErrCorrupt
+	}
+	return reply, err
+}
+
+func isCorrupt(err error) bool {
+	return redis.HasErrorPrefix(err, "WRONGTYPE") || redis.HasErrorPrefix(err, "user_script:")
+}

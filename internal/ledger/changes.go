@@ -1,0 +1,72 @@
+package ledger
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	"seckill/ent/order"
+	"seckill/ent/refusal"
+)
+
+// changesLimit bounds the rows read at a time. It exceeds MaxBatch, so each read covers a whole version.
+const changesLimit = 2 * MaxBatch
+
+// Changes is what happened to a sale after version From, up to version To, as absolute values.
+type Changes struct {
+	From, To int64
+	// Complete says that To was the sale's newest version, and Remaining goes with it.
+	Complete  bool
+	Remaining int
+	// Decided are purchases that have an outcome.
+	Decided []uuid.UUID
+	// Held are the units of each buyer concerned. It is empty for a sale without a limit.
+	Held map[uuid.UUID]int
+}
+
+// ChangesSince reads, from one snapshot, a bounded part of what followed a
+// version. Version 0 is before everything. It also returns the sale.
+func (l *Ledger) ChangesSince(ctx context.Context, saleID uuid.UUID, version int64) (Changes, *ent.Sale, error) {
+	var changes Changes
+	var sale *ent.Sale
+	err := l.db.Snapshot(ctx, func(tx *ent.Tx) (err error) {
+		if sale, err = tx.Sale.Get(ctx, saleID); err != nil {
+			return err
+		}
+		orders, err := tx.Order.Query().Where(order.SaleID(saleID), order.VersionGT(version)).
+			Order(order.ByVersion()).Limit(changesLimit).Select(order.FieldBuyerID, order.FieldVersion).All(ctx)
+		if err != nil {
+			return err
+		}
+		refusals, err := tx.Refusal.Query().Where(refusal.SaleID(saleID), refusal.VersionGT(version)).
+			Order(refusal.ByVersion()).Limit(changesLimit).All(ctx)
+		if err != nil {
+			return err
+		}
+
+		// A full read may have stopped in the middle of its last version.
+		to := sale.Version
+		if len(orders) == changesLimit {
+			to = orders[changesLimit-1].Version - 1
+		}
+		if len(refusals) == changesLimit {
+			to = min(to, refusals[changesLimit-1].Version-1)
+		}
+		changes = Changes{From: version, To: to, Complete: to == sale.Version, Remaining: sale.Remaining}
+
+		buyers := make([]Attempt, len(orders))
+		for i, o := range orders {
+			changes.Decided = append(changes.Decided, o.ID)
+			buyers[i].Buyer = o.BuyerID
+		}
+		for _, r := range refusals {
+			changes.Decided = append(changes.Decided, r.ID)
+		}
+		if sale.PerBuyerLimit > 0 && len(buyers) > 0 {
+			_, changes.Held, err = l.lookUp(ctx, tx.Client(), sale, buyers)
+		}
+		return err
+	})
+	return changes, sale, err
+}

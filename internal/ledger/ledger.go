@@ -1,0 +1,171 @@
+// Package ledger decides who gets a unit. It alone changes stock and the
+// status of orders, and it has the last word over the gate.
+//
+// Every change is one transaction that locks the sale's row, raises the sale's
+// version and stamps the rows it touches with that version.
+package ledger
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	"seckill/ent/goods"
+	"seckill/ent/sale"
+	"seckill/internal/fault"
+	"seckill/internal/live"
+	"seckill/internal/store"
+)
+
+// MaxBatch is the most purchases or orders that one version of a sale touches.
+const MaxBatch = 500
+
+// Ledger is the books of every sale.
+type Ledger struct {
+	db    *store.DB
+	board *live.Board
+	// rowLock is false for SQLite, whose single writer has the same effect.
+	rowLock bool
+	// turns lets one transaction of this instance wait for a sale's lock. More
+	// would fill the pool and, if the instance froze, hold the lock one after another.
+	turns [256]chan struct{}
+}
+
+// New returns the ledger of a database. It announces its changes on board.
+func New(db *store.DB, board *live.Board) *Ledger {
+	l := &Ledger{db: db, board: board, rowLock: db.Postgres}
+	for i := range l.turns {
+		l.turns[i] = make(chan struct{}, 1)
+	}
+	return l
+}
+
+// entry is a change in the making. Its sale and goods are locked, and what
+// they hold when the change returns is what is saved.
+type entry struct {
+	tx *ent.Tx
+	// sale already has its next version.
+	sale *ent.Sale
+	// goods is nil in a change that locks the sale alone.
+	goods *ent.Goods
+	now   time.Time
+}
+
+// errUnchanged ends a change that has nothing to write.
+var errUnchanged = errors.New("unchanged")
+
+type scope bool
+
+const (
+	saleAlone    scope = false
+	saleAndGoods scope = true
+)
+
+// change runs fn under the sale's lock, and returns the sale as it then stands.
+func (l *Ledger) change(ctx context.Context, saleID uuid.UUID, locks scope, fn func(*entry) error) (*ent.Sale, error) {
+	turn := l.turns[saleID[len(saleID)-1]]
+	select {
+	case turn <- struct{}{}:
+		defer func() { <-turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+
+	var before, after *ent.Sale
+	err := l.db.Write(ctx, func(tx *ent.Tx) error {
+		e, err := l.lock(ctx, tx, saleID, locks)
+		if err != nil {
+			return err
+		}
+		before, after = new(*e.sale), e.sale
+		e.sale.Version++
+		if err := fn(e); err != nil {
+			return err
+		}
+		return e.save(ctx)
+	})
+	if errors.Is(err, errUnchanged) {
+		return before.Unwrap(), nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	l.board.Announce(after.Unwrap())
+	return after, nil
+}
+
+// lock takes the goods' row before the sale's, always, so that two changes cannot deadlock.
+func (l *Ledger) lock(ctx context.Context, tx *ent.Tx, saleID uuid.UUID, locks scope) (*entry, error) {
+	e := &entry{tx: tx}
+	var err error
+	if locks == saleAndGoods {
+		var unlocked *ent.Sale
+		if unlocked, err = tx.Sale.Get(ctx, saleID); err == nil {
+			e.goods, err = l.lockGoods(ctx, tx, unlocked.GoodsID)
+		}
+	}
+	if err == nil {
+		query := tx.Sale.Query().Where(sale.ID(saleID))
+		if l.rowLock {
+			query.ForUpdate()
+		}
+		e.sale, err = query.Only(ctx)
+	}
+	if ent.IsNotFound(err) {
+		return nil, fault.Missing("id", "sale")
+	}
+	e.now = store.Now()
+	return e, err
+}
+
+func (l *Ledger) lockGoods(ctx context.Context, tx *ent.Tx, id uuid.UUID) (*ent.Goods, error) {
+	query := tx.Goods.Query().Where(goods.ID(id))
+	if l.rowLock {
+		query.ForUpdate()
+	}
+	return query.Only(ctx)
+}
+
+func (e *entry) save(ctx context.Context) error {
+	s := e.sale
+	if e.goods != nil {
+		err := e.tx.Goods.Update().Where(goods.ID(e.goods.ID)).
+			SetNillableStock(e.goods.Stock).SetNillableLastSaleID(e.goods.LastSaleID).Exec(ctx)
+		if err != nil {
+			return err
+		}
+	}
+	return e.tx.Sale.Update().Where(sale.ID(s.ID)).
+		SetVersion(s.Version).SetFreedVersion(s.FreedVersion).
+		SetStock(s.Stock).SetRemaining(s.Remaining).SetUnpaid(s.Unpaid).SetReturned(s.Returned).
+		SetActive(s.Active).SetPaused(s.Paused).SetReview(s.Review).SetNillableReviewNote(s.ReviewNote).
+		Exec(ctx)
+}
+
+// takeFromGoods moves units out of the goods' stock, or into it if units is negative.
+func (e *entry) takeFromGoods(units int) error {
+	if e.goods.Stock == nil {
+		return nil
+	}
+	if units > *e.goods.Stock {
+		return &fault.Error{Code: fault.NotEnoughStock, Field: "stock", Message: fmt.Sprintf(
+			"The sale needs %d more units, but the goods have %d in stock.", units, *e.goods.Stock)}
+	}
+	*e.goods.Stock -= units
+	return nil
+}
+
+// free puts units back on sale or, once the sale is settled, into the goods' stock.
+func (e *entry) free(units int) error {
+	if e.sale.Active {
+		e.sale.Remaining += units
+		e.sale.FreedVersion = e.sale.Version
+		return nil
+	}
+	e.sale.Returned += units
+	return e.takeFromGoods(-units)
+}

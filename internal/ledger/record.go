@@ -1,0 +1,156 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	"seckill/ent/goods"
+	"seckill/ent/order"
+	"seckill/ent/refusal"
+	"seckill/internal/fault"
+)
+
+// Attempt is a purchase that awaits its outcome.
+type Attempt struct {
+	// ID is the nonce of the path.
+	ID       uuid.UUID
+	Buyer    uuid.UUID
+	Quantity int
+	Channel  order.Channel
+	// Refuse, if set, is the outcome unless the purchase already has one.
+	Refuse fault.Code
+	// Queued says that the purchase is, or may be, in a gate's queue. Its
+	// refusal is then stored, so that it cannot become an order later.
+	Queued bool
+}
+
+// Outcome is an order or a refusal. The zero Outcome is a purchase that the ledger does not know.
+type Outcome struct {
+	Order   *ent.Order
+	Refusal fault.Code
+	// Final is false for a refusal that was not stored, and so leaves the path unspent.
+	Final bool
+}
+
+// Record decides up to MaxBatch purchases of one sale, in order, under one
+// lock. It is safe to repeat: a purchase that has an outcome keeps it.
+func (l *Ledger) Record(ctx context.Context, saleID uuid.UUID, attempts []Attempt) ([]Outcome, Changes, error) {
+	outcomes := make([]Outcome, len(attempts))
+	var changes Changes
+	sale, err := l.change(ctx, saleID, saleAlone, func(e *entry) error {
+		decided, held, err := l.lookUp(ctx, e.tx.Client(), e.sale, attempts)
+		if err != nil {
+			return err
+		}
+		changes = Changes{From: e.sale.Version - 1, Held: held}
+
+		var orders []*ent.Order
+		var refusals []*ent.RefusalCreate
+		for i, a := range attempts {
+			outcome, seen := decided[a.ID]
+			if !seen {
+				outcome = e.decide(a, held)
+				if outcome.Order != nil {
+					orders = append(orders, outcome.Order)
+				} else if outcome.Final {
+					refusals = append(refusals, e.tx.Refusal.Create().
+						SetID(a.ID).SetSaleID(saleID).SetCode(string(outcome.Refusal)).SetVersion(e.sale.Version))
+				}
+			}
+			if outcome.Final {
+				decided[a.ID] = outcome
+				changes.Decided = append(changes.Decided, a.ID)
+			}
+			outcomes[i] = outcome
+		}
+
+		if len(orders)+len(refusals) == 0 {
+			return errUnchanged
+		}
+		if err := l.storeOrders(ctx, e, orders); err != nil {
+			return err
+		}
+		return e.tx.Refusal.CreateBulk(refusals...).Exec(ctx)
+	})
+	if err != nil {
+		return nil, Changes{}, err
+	}
+	changes.To, changes.Remaining, changes.Complete = sale.Version, sale.Remaining, true
+	return outcomes, changes, nil
+}
+
+// decide gives a new purchase its units, or the first reason why not. The gate
+// checks the last three in the same order.
+func (e *entry) decide(a Attempt, held map[uuid.UUID]int) Outcome {
+	s := e.sale
+	refuse := func(code fault.Code) Outcome { return Outcome{Refusal: code, Final: a.Queued} }
+	switch {
+	case a.Refuse != "":
+		return refuse(a.Refuse)
+	case !s.Active:
+		return refuse(fault.Ended)
+	case s.PerBuyerLimit > 0 && held[a.Buyer]+a.Quantity > s.PerBuyerLimit:
+		return refuse(fault.LimitReached)
+	case s.Remaining == 0:
+		return refuse(fault.SoldOut)
+	case s.Remaining < a.Quantity:
+		return refuse(fault.NotEnoughStock)
+	}
+
+	s.Remaining -= a.Quantity
+	s.Unpaid += a.Quantity
+	if s.PerBuyerLimit > 0 {
+		held[a.Buyer] += a.Quantity
+	}
+	return Outcome{Final: true, Order: &ent.Order{
+		ID: a.ID, SaleID: s.ID, BuyerID: a.Buyer, Status: order.StatusUnpaid,
+		UnitPrice: s.Price, Currency: s.Currency, Quantity: a.Quantity, Channel: a.Channel,
+		CreatedAt: e.now, PayBy: e.now.Add(time.Duration(s.PayWithinSeconds) * time.Second), Version: s.Version,
+	}}
+}
+
+func (l *Ledger) storeOrders(ctx context.Context, e *entry, orders []*ent.Order) error {
+	if len(orders) == 0 {
+		return nil
+	}
+	name, err := e.tx.Goods.Query().Where(goods.ID(e.sale.GoodsID)).Select(goods.FieldName).String(ctx)
+	if err != nil {
+		return err
+	}
+	for _, o := range orders {
+		o.GoodsName = name
+	}
+	return l.insertOrders(ctx, e.tx, orders)
+}
+
+// Outcomes returns the stored outcome of each purchase, without taking a lock.
+func (l *Ledger) Outcomes(ctx context.Context, purchases []uuid.UUID) ([]Outcome, error) {
+	decided, err := stored(ctx, l.db.Client, purchases)
+	outcomes := make([]Outcome, len(purchases))
+	for i, id := range purchases {
+		outcomes[i] = decided[id]
+	}
+	return outcomes, err
+}
+
+func stored(ctx context.Context, client *ent.Client, purchases []uuid.UUID) (map[uuid.UUID]Outcome, error) {
+	decided := map[uuid.UUID]Outcome{}
+	if len(purchases) == 0 {
+		return decided, nil
+	}
+	orders, err := client.Order.Query().Where(order.IDIn(purchases...)).All(ctx)
+	for _, o := range orders {
+		decided[o.ID] = Outcome{Order: o, Final: true}
+	}
+	if err != nil || len(orders) == len(purchases) {
+		return decided, err
+	}
+	refusals, err := client.Refusal.Query().Where(refusal.IDIn(purchases...)).All(ctx)
+	for _, r := range refusals {
+		decided[r.ID] = Outcome{Refusal: fault.Code(r.Code), Final: true}
+	}
+	return decided, err
+}

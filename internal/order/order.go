@@ -1,0 +1,121 @@
+// Package order shows orders to those who may see them, and ends those that go
+// unpaid. The ledger makes every change of status.
+package order
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	entorder "seckill/ent/order"
+	"seckill/internal/access"
+	"seckill/internal/batch"
+	"seckill/internal/fault"
+	"seckill/internal/ledger"
+	"seckill/internal/live"
+	"seckill/internal/page"
+	"seckill/internal/store"
+)
+
+// statusGap bounds how often a subscriber's order is read again while its sale is busy.
+const statusGap = 250 * time.Millisecond
+
+// Service is the orders of all sales.
+type Service struct {
+	db     *store.DB
+	ledger *ledger.Ledger
+	board  *live.Board
+	loader *batch.Loader[ent.Order]
+}
+
+// New returns the service.
+func New(db *store.DB, books *ledger.Ledger, board *live.Board) *Service {
+	return &Service{db: db, ledger: books, board: board,
+		loader: batch.NewLoader(func(o *ent.Order) uuid.UUID { return o.ID },
+			func(ctx context.Context, ids []uuid.UUID) ([]*ent.Order, error) {
+				return db.Order.Query().Where(entorder.IDIn(ids...)).All(ctx)
+			}),
+	}
+}
+
+// Get returns an order to its buyer, its merchant or an operator. To anyone
+// else it is NOT_FOUND, which names field.
+func (s *Service) Get(ctx context.Context, caller access.Caller, id uuid.UUID, field string) (*ent.Order, error) {
+	found, err := s.loader.Load(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if found != nil {
+		if found.BuyerID == caller.User {
+			return found, nil
+		}
+		if manages, err := s.manages(ctx, caller, found.SaleID); err != nil {
+			return nil, err
+		} else if manages {
+			return found, nil
+		}
+	}
+	return nil, fault.Missing(field, "order of yours")
+}
+
+func (s *Service) manages(ctx context.Context, caller access.Caller, saleID uuid.UUID) (bool, error) {
+	sale, err := s.board.Sale(ctx, saleID)
+	return sale != nil && caller.Manages(sale.MerchantID), err
+}
+
+// Follow sends an order now and after each change. It asks who is calling each time, as rights can be lost.
+func (s *Service) Follow(ctx context.Context, who func() (access.Caller, error), id uuid.UUID) (<-chan *ent.Order, error) {
+	read := func(ctx context.Context) (*ent.Order, error) {
+		caller, err := who()
+		if err != nil {
+			return nil, err
+		}
+		return s.Get(ctx, caller, id, "orderId")
+	}
+	found, err := read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return live.Follow(ctx, s.board, live.Feed[*ent.Order]{
+		Sale: found.SaleID, Gap: statusGap, Read: read,
+		Differs: func(last, next *ent.Order) bool { return next.Version > last.Version },
+	})
+}
+
+// Filter narrows a list of orders. Its zero value lets all through.
+type Filter struct {
+	Statuses []entorder.Status
+	Sale     *uuid.UUID
+}
+
+// OfBuyer returns the caller's own orders, newest first.
+func (s *Service) OfBuyer(ctx context.Context, caller access.Caller, request page.Request, filter Filter) (page.Page[*ent.Order], error) {
+	return list(ctx, request, filter,
+		s.db.Order.Query().Where(entorder.BuyerID(caller.User), request.Newest(entorder.FieldCreatedAt)))
+}
+
+// OfSale returns a sale's orders, oldest first, to its merchant or an operator.
+func (s *Service) OfSale(ctx context.Context, caller access.Caller, saleID uuid.UUID, request page.Request, statuses []entorder.Status) (page.Page[*ent.Order], error) {
+	manages, err := s.manages(ctx, caller, saleID)
+	if err == nil && !manages {
+		err = fault.New(fault.Forbidden, "Only the sale's merchant and operators may see its orders.")
+	}
+	if err != nil {
+		return page.Page[*ent.Order]{}, err
+	}
+	return list(ctx, request, Filter{statuses, &saleID}, s.db.Order.Query().Where(request.Oldest(entorder.FieldCreatedAt)))
+}
+
+func list(ctx context.Context, request page.Request, filter Filter, query *ent.OrderQuery) (page.Page[*ent.Order], error) {
+	if len(filter.Statuses) > 0 {
+		query.Where(entorder.StatusIn(slices.Compact(slices.Sorted(slices.Values(filter.Statuses)))...))
+	}
+	if filter.Sale != nil {
+		query.Where(entorder.SaleID(*filter.Sale))
+	}
+	rows, err := query.All(ctx)
+	return page.Of(request, rows, func(o *ent.Order) page.Cursor { return page.At(o.CreatedAt, o.ID) }), err
+}

@@ -1,0 +1,68 @@
+package purchase
+
+import (
+	"encoding/binary"
+	"time"
+
+	"github.com/google/uuid"
+
+	"seckill/internal/fault"
+	"seckill/internal/sign"
+)
+
+const (
+	pathLife = time.Minute
+	idSize   = len(uuid.Nil)
+)
+
+var (
+	errInvalidPath = &fault.Error{
+		Code: fault.InvalidPath, Field: "path", Message: "This path was not issued to you for this sale. Request a new one.",
+	}
+	errUnreadableID = fault.Invalid("purchaseId", "must be the id that purchase returned")
+)
+
+// Path is a buyer's private way into a sale.
+type Path struct {
+	Token     string
+	ExpiresAt time.Time
+}
+
+// ticket names one purchase. Paths and purchase ids are both signed forms of it, so neither is stored.
+type ticket struct {
+	sale, buyer uuid.UUID
+	// nonce is a version 7 UUID, and so also says when the path was issued.
+	nonce uuid.UUID
+}
+
+func (t ticket) expiresAt() time.Time {
+	return time.UnixMilli(int64(binary.BigEndian.Uint64(t.nonce[:]) >> 16)).Add(pathLife)
+}
+
+func join(a, b uuid.UUID) []byte { return append(append(make([]byte, 0, 2*idSize), a[:]...), b[:]...) }
+
+func (s *Service) issuePath(sale, buyer uuid.UUID) Path {
+	t := ticket{sale, buyer, uuid.Must(uuid.NewV7())}
+	return Path{s.pathKey.Seal(t.nonce[:], join(sale, buyer)), t.expiresAt()}
+}
+
+func (s *Service) openPath(token string, sale, buyer uuid.UUID) (ticket, error) {
+	nonce, genuine := s.pathKey.Open(token, idSize, join(sale, buyer))
+	if !genuine {
+		return ticket{}, errInvalidPath
+	}
+	return ticket{sale, buyer, uuid.UUID(nonce)}, nil
+}
+
+func (s *Service) purchaseID(t ticket) string { return s.idKey.Seal(join(t.sale, t.nonce), t.buyer[:]) }
+
+func (s *Service) openPurchaseID(id string, buyer uuid.UUID) (ticket, error) {
+	if !sign.Fits(id, 2*idSize) {
+		return ticket{}, errUnreadableID
+	}
+	payload, genuine := s.idKey.Open(id, 2*idSize, buyer[:])
+	if !genuine {
+		return ticket{}, fault.Missing("purchaseId", "purchase of yours")
+	}
+	return ticket{uuid.UUID(payload[:idSize]), buyer, uuid.UUID(payload[idSize:])}, nil
+}

@@ -1,0 +1,191 @@
+// Package purchase tells the story of buying: a path, a try at the gate, and
+// an outcome from the ledger, which has the last word.
+package purchase
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	"seckill/ent/order"
+	"seckill/ent/sale"
+	"seckill/internal/access"
+	"seckill/internal/batch"
+	"seckill/internal/catalog"
+	"seckill/internal/fault"
+	"seckill/internal/gate"
+	"seckill/internal/ledger"
+	"seckill/internal/live"
+	"seckill/internal/recorder"
+	"seckill/internal/sign"
+	"seckill/internal/store"
+)
+
+// MaxQuantity is the most units in one order.
+const MaxQuantity = 1_000_000
+
+// Service sells.
+type Service struct {
+	board    *live.Board
+	gate     *gate.Gate
+	recorder *recorder.Recorder
+
+	pathKey, idKey *sign.Key
+	admissions     batch.Group[uuid.UUID, gate.Entry, gate.Verdict]
+	outcomes       batch.Group[struct{}, uuid.UUID, ledger.Outcome]
+}
+
+// New returns the service.
+func New(board *live.Board, gates *gate.Gate, books *ledger.Ledger, records *recorder.Recorder, secret string) *Service {
+	s := &Service{
+		board: board, gate: gates, recorder: records,
+		pathKey: sign.NewKey(secret, "path"), idKey: sign.NewKey(secret, "purchase id"),
+	}
+	s.admissions.Size, s.admissions.Run = ledger.MaxBatch, s.admitBatch
+	s.outcomes.Size = ledger.MaxBatch
+	s.outcomes.Run = func(ctx context.Context, _ struct{}, ids []uuid.UUID) ([]ledger.Outcome, error) {
+		return books.Outcomes(ctx, ids)
+	}
+	return s
+}
+
+// Purchase is QUEUED while it has neither an order nor a refusal.
+type Purchase struct {
+	ID      string
+	Sale    uuid.UUID
+	Order   *ent.Order
+	Refusal *fault.Error
+}
+
+// Final reports whether the purchase is ORDERED or REFUSED.
+func (p Purchase) Final() bool { return p.Order != nil || p.Refusal != nil }
+
+// RequestPath issues a path into an open sale. It asks who is calling only
+// then, so that the crowd that came too early or too late costs no store call.
+func (s *Service) RequestPath(ctx context.Context, saleID uuid.UUID, who func() (access.Caller, error)) (Path, error) {
+	found, err := s.approvedSale(ctx, saleID)
+	if err != nil {
+		return Path{}, err
+	}
+	now := time.Now()
+	if code := refusalFor(catalog.StatusAt(found, now)); code != "" {
+		return Path{}, explain(code, found, now)
+	}
+	caller, err := who()
+	if err != nil {
+		return Path{}, err
+	}
+	return s.issuePath(saleID, caller.User), nil
+}
+
+// Request is a call of purchase.
+type Request struct {
+	Sale     uuid.UUID
+	Path     string
+	Quantity int
+	Channel  order.Channel
+}
+
+// Buy turns a path into a purchase. A replay is answered before any refusal,
+// so that a winner who retries is never told "sold out".
+func (s *Service) Buy(ctx context.Context, caller access.Caller, request Request) (Purchase, error) {
+	t, err := s.openPath(request.Path, request.Sale, caller.User)
+	if err != nil {
+		return Purchase{}, err
+	}
+	found, err := s.approvedSale(ctx, t.sale)
+	if err != nil {
+		return Purchase{}, err
+	}
+	now := time.Now()
+	attempt := ledger.Attempt{
+		ID: t.nonce, Buyer: t.buyer, Quantity: request.Quantity, Channel: request.Channel,
+		Refuse: judge(t, found, request.Quantity, now),
+	}
+
+	verdict, err := s.admit(ctx, t.sale, attempt)
+	switch {
+	case verdict == gate.Queued:
+		return s.purchase(t, ledger.Outcome{}), nil
+	case verdict == gate.Decided:
+		return s.result(ctx, t)
+	case verdict == gate.Cold, store.IsRedisDown(err), errors.Is(err, gate.ErrCorrupt):
+		// A script whose reply was lost may have queued the purchase.
+		attempt.Queued = attempt.Refuse == "" && errors.Is(err, store.ErrRedisFailed)
+	case err != nil:
+		return Purchase{}, err
+	default:
+		return Purchase{}, explain(refusalAtGate(verdict, attempt), found, now)
+	}
+
+	outcome, err := s.recorder.RecordNow(ctx, t.sale, attempt)
+	if err != nil {
+		return Purchase{}, err
+	}
+	if !outcome.Final {
+		return Purchase{}, explain(outcome.Refusal, found, now)
+	}
+	return s.purchase(t, outcome), nil
+}
+
+// judge returns the reason, if any, not to let a new purchase try for stock.
+func judge(t ticket, s *ent.Sale, quantity int, now time.Time) fault.Code {
+	status := catalog.StatusAt(s, now)
+	switch {
+	case quantity < 1 || quantity > MaxQuantity:
+		return fault.InvalidInput
+	case status != catalog.Open && status != catalog.SoldOut:
+		return refusalFor(status)
+	case !now.Before(t.expiresAt()):
+		return fault.PathExpired
+	default:
+		return ""
+	}
+}
+
+// admit offers an attempt to the gate. Of one that is already refused, it only asks whether it was seen.
+func (s *Service) admit(ctx context.Context, saleID uuid.UUID, attempt ledger.Attempt) (gate.Verdict, error) {
+	if !s.gate.Enabled() {
+		return 0, store.ErrRedisOff
+	}
+	entry := gate.Entry{ID: attempt.ID, Buyer: attempt.Buyer, Channel: attempt.Channel}
+	if attempt.Refuse == "" {
+		entry.Quantity = attempt.Quantity
+	}
+	return s.admissions.Do(ctx, saleID, entry)
+}
+
+func (s *Service) admitBatch(ctx context.Context, saleID uuid.UUID, entries []gate.Entry) ([]gate.Verdict, error) {
+	found, err := s.approvedSale(ctx, saleID)
+	if err != nil {
+		return nil, err
+	}
+	verdicts, err := s.gate.Admit(ctx, found, entries)
+	for i, verdict := range verdicts {
+		// The sweep sees to a mere question about an active sale, but passes over settled ones.
+		if verdict == gate.Queued && (entries[i].Quantity > 0 || !found.Active) {
+			s.recorder.Wake(saleID)
+			break
+		}
+	}
+	return verdicts, err
+}
+
+func (s *Service) approvedSale(ctx context.Context, id uuid.UUID) (*ent.Sale, error) {
+	found, err := s.board.Sale(ctx, id)
+	if err == nil && (found == nil || found.Review != sale.ReviewApproved) {
+		return nil, fault.Missing("saleId", "sale")
+	}
+	return found, err
+}
+
+func (s *Service) purchase(t ticket, outcome ledger.Outcome) Purchase {
+	p := Purchase{ID: s.purchaseID(t), Sale: t.sale, Order: outcome.Order}
+	if outcome.Refusal != "" {
+		p.Refusal = refusal(outcome.Refusal)
+	}
+	return p
+}

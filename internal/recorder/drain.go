@@ -1,0 +1,177 @@
+package recorder
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	"seckill/internal/fault"
+	"seckill/internal/gate"
+	"seckill/internal/ledger"
+	"seckill/internal/store"
+)
+
+const (
+	// preload is how long before its start a sale gets its gate.
+	preload = 10 * time.Minute
+	// stepTimeout bounds one batch or one chunk of a sync.
+	stepTimeout = 10 * time.Second
+	// stopTimeout bounds how long a stopping instance goes on recording what is queued.
+	stopTimeout = 5 * time.Second
+	// retryWait keeps a crowd's wake-ups from hammering a store that is down.
+	retryWait = 200 * time.Millisecond
+)
+
+// Run lets the recorder drain queues until ctx ends, and then finishes what is queued.
+func (r *Recorder) Run(ctx context.Context) {
+	r.setRunning(r.gate.Enabled())
+	<-ctx.Done()
+	r.setRunning(false)
+	r.workers.Wait()
+}
+
+func (r *Recorder) setRunning(running bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.running = running
+}
+
+// Sweep wakes every sale whose gate needs work. It covers for instances that
+// died with purchases queued, and notices a Redis that came back stale or empty.
+func (r *Recorder) Sweep(ctx context.Context) error {
+	due := slices.DeleteFunc(r.board.Active(), func(sale *ent.Sale) bool { return !isDue(sale) })
+	if len(due) == 0 {
+		return nil
+	}
+	unsettled, err := r.gate.Unsettled(ctx, due)
+	if store.IsRedisDown(err) {
+		return nil
+	}
+	for _, sale := range unsettled {
+		r.Wake(sale.ID)
+	}
+	return err
+}
+
+func isDue(sale *ent.Sale) bool { return time.Until(sale.StartsAt) < preload }
+
+func (r *Recorder) wakeIfDue(sale *ent.Sale) {
+	if isDue(sale) {
+		r.Wake(sale.ID)
+	}
+}
+
+// Wake has a sale's queue recorded and its gate brought up to date, in the background.
+func (r *Recorder) Wake(sale uuid.UUID) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.running {
+		return
+	}
+	if _, draining := r.woken[sale]; !draining {
+		r.workers.Go(func() { r.drain(sale) })
+	}
+	r.woken[sale] = true
+}
+
+func (r *Recorder) drain(sale uuid.UUID) {
+	var stopBy time.Time
+	for more := true; ; {
+		r.mu.Lock()
+		if !r.running && stopBy.IsZero() {
+			stopBy = time.Now().Add(stopTimeout)
+		}
+		if (!more && !r.woken[sale]) || (!r.running && time.Now().After(stopBy)) {
+			delete(r.woken, sale)
+			r.mu.Unlock()
+			return
+		}
+		r.woken[sale] = false
+		r.mu.Unlock()
+
+		ctx, cancel := context.WithTimeout(context.Background(), stepTimeout)
+		var err error
+		more, err = r.Step(ctx, sale)
+		cancel()
+		if err != nil {
+			if !store.IsRedisDown(err) && !store.IsOutage(err) {
+				r.log.Error("recording failed", "sale", sale, "error", err)
+			}
+			more = false
+			time.Sleep(retryWait)
+		}
+	}
+}
+
+// Step does one bounded piece of a sale's work, and reports whether there may be more.
+func (r *Recorder) Step(ctx context.Context, saleID uuid.UUID) (bool, error) {
+	more, err := r.step(ctx, saleID)
+	switch {
+	case errors.Is(err, gate.ErrCorrupt):
+		r.log.Warn("rebuilding a gate that does not match the ledger", "sale", saleID)
+		return false, r.gate.Drop(ctx, saleID)
+	case ent.IsNotFound(err), fault.Is(err, fault.NotFound):
+		return false, r.gate.Drop(ctx, saleID)
+	default:
+		return more, err
+	}
+}
+
+func (r *Recorder) step(ctx context.Context, saleID uuid.UUID) (bool, error) {
+	sale, err := r.board.Sale(ctx, saleID)
+	if err != nil {
+		return false, err
+	}
+	state, entries, err := r.gate.Head(ctx, saleID, r.batchSize)
+	switch {
+	case err != nil:
+		return false, err
+	case sale == nil, len(entries) == 0 && !sale.Active:
+		return false, r.gate.Drop(ctx, saleID)
+	case len(entries) > 0:
+		return true, r.recordQueue(ctx, sale, state, entries)
+	case state.Ready && state.Version == sale.Version:
+		return false, nil
+	default:
+		complete, err := r.sync(ctx, saleID, state.Version)
+		return !complete, err
+	}
+}
+
+func (r *Recorder) recordQueue(ctx context.Context, sale *ent.Sale, state gate.State, entries []gate.Entry) error {
+	attempts := make([]ledger.Attempt, len(entries))
+	for i, e := range entries {
+		attempts[i] = ledger.Attempt{ID: e.ID, Buyer: e.Buyer, Quantity: e.Quantity, Channel: e.Channel, Queued: true}
+	}
+	_, changes, err := r.record(ctx, sale.ID, attempts)
+	if err != nil {
+		return err
+	}
+	// If nothing else happened since the gate's version, the batch is all that it lacks.
+	if changes != nil && changes.From == state.Version {
+		_, err = r.gate.Apply(ctx, sale, gate.Changes(*changes))
+	} else {
+		_, err = r.sync(ctx, sale.ID, state.Version)
+	}
+	return err
+}
+
+// sync copies to the gate a chunk of what the ledger did after version, and
+// reports whether the gate has caught up. Preloading, restocking, expiry and
+// rebuilding a lost Redis are all this.
+func (r *Recorder) sync(ctx context.Context, saleID uuid.UUID, version int64) (bool, error) {
+	changes, sale, err := r.ledger.ChangesSince(ctx, saleID, version)
+	if err != nil {
+		return false, err
+	}
+	if version > sale.Version {
+		// The database has been put back to an earlier state.
+		return false, gate.ErrCorrupt
+	}
+	applied, err := r.gate.Apply(ctx, sale, gate.Changes(changes))
+	return applied && changes.Complete, err
+}

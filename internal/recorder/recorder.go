@@ -1,0 +1,77 @@
+// Package recorder carries purchases to the ledger in batches, from the gate's
+// queue or straight from callers, and copies the ledger's state back to the gate.
+package recorder
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+
+	"github.com/google/uuid"
+
+	"seckill/internal/batch"
+	"seckill/internal/fault"
+	"seckill/internal/gate"
+	"seckill/internal/ledger"
+	"seckill/internal/live"
+	"seckill/internal/store"
+)
+
+// Recorder records for all sales. Any number of instances may record the same one.
+type Recorder struct {
+	ledger    *ledger.Ledger
+	gate      *gate.Gate
+	board     *live.Board
+	log       *slog.Logger
+	batchSize int
+	direct    batch.Group[uuid.UUID, ledger.Attempt, ledger.Outcome]
+
+	mu sync.Mutex
+	// woken has the sales that are being drained; true if one must be looked at again.
+	woken   map[uuid.UUID]bool
+	running bool
+	workers sync.WaitGroup
+}
+
+// New returns a recorder whose transactions hold up to batchSize purchases.
+func New(books *ledger.Ledger, gates *gate.Gate, board *live.Board, batchSize int, log *slog.Logger) *Recorder {
+	r := &Recorder{ledger: books, gate: gates, board: board, log: log, batchSize: batchSize, woken: map[uuid.UUID]bool{}}
+	r.direct.Size = batchSize
+	r.direct.Run = func(ctx context.Context, sale uuid.UUID, attempts []ledger.Attempt) ([]ledger.Outcome, error) {
+		outcomes, _, err := r.record(ctx, sale, attempts)
+		return outcomes, err
+	}
+	board.OnChange(r.wakeIfDue)
+	return r
+}
+
+// RecordNow is the fallback: it decides a purchase without the gate, in one
+// transaction with the others that are waiting for the same sale.
+func (r *Recorder) RecordNow(ctx context.Context, sale uuid.UUID, attempt ledger.Attempt) (ledger.Outcome, error) {
+	return r.direct.Do(ctx, sale, attempt)
+}
+
+// record halves a batch that the database rejects until it finds the purchase
+// at fault, and refuses that one. It returns changes only if there was one transaction.
+func (r *Recorder) record(ctx context.Context, sale uuid.UUID, attempts []ledger.Attempt) ([]ledger.Outcome, *ledger.Changes, error) {
+	outcomes, changes, err := r.ledger.Record(ctx, sale, attempts)
+	if err == nil || store.IsOutage(err) || fault.As(err) != nil {
+		return outcomes, &changes, err
+	}
+	if len(attempts) == 1 {
+		r.log.Error("refusing a purchase that cannot be stored", "sale", sale, "purchase", attempts[0].ID, "error", err)
+		outcomes, changes, err = r.ledger.Record(ctx, sale, []ledger.Attempt{Interruption(attempts[0].ID)})
+		return outcomes, &changes, err
+	}
+	front, _, err := r.record(ctx, sale, attempts[:len(attempts)/2])
+	if err != nil {
+		return nil, nil, err
+	}
+	back, _, err := r.record(ctx, sale, attempts[len(attempts)/2:])
+	return append(front, back...), nil, err
+}
+
+// Interruption is the attempt that ends a purchase as INTERRUPTED, unless it has an outcome.
+func Interruption(purchase uuid.UUID) ledger.Attempt {
+	return ledger.Attempt{ID: purchase, Refuse: fault.Interrupted, Queued: true}
+}
