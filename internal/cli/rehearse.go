@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"golang.org/x/term"
+
+	"seckill/internal/account"
+	"seckill/internal/app"
+	"seckill/internal/rehearsal"
+	"seckill/internal/rehearsal/load"
+)
+
+// maxConnections stays within the ports that one address has for outgoing connections.
+const maxConnections = 10_000
+
+type rehearseCommand struct {
+	URL         string        `help:"The server's GraphQL URL. By default, the one that --listen leads to." placeholder:"URL"`
+	Buyers      int           `default:"10000" help:"Size of the crowd. Each buyer tries for one unit."`
+	Stock       int           `default:"1000" help:"Units on sale."`
+	Connections int           `default:"128" help:"Connections, and so buyers at a time."`
+	Patience    time.Duration `default:"30s" help:"Give up when no buyer has had a final answer for this long."`
+	JSON        bool          `help:"Print the report as JSON."`
+}
+
+// Validate is called by kong.
+func (c rehearseCommand) Validate() error {
+	switch {
+	case c.Buyers < 1 || c.Buyers > account.MaxGenerated:
+		return fmt.Errorf("--buyers must be between 1 and %d", account.MaxGenerated)
+	case c.Stock < 1 || c.Stock > account.MaxGenerated:
+		return fmt.Errorf("--stock must be between 1 and %d", account.MaxGenerated)
+	case c.Connections < 1 || c.Connections > maxConnections:
+		return fmt.Errorf("--connections must be between 1 and %d", maxConnections)
+	case c.Patience <= 0:
+		return errors.New("--patience must be positive")
+	default:
+		return nil
+	}
+}
+
+func (c rehearseCommand) Run(ctx context.Context, settings app.Settings, log *slog.Logger) error {
+	endpoint, err := load.ParseEndpoint(cmp.Or(strings.TrimSpace(c.URL), baseURL(strings.TrimSpace(settings.Listen))))
+	if err != nil {
+		return fmt.Errorf("--url: %w", err)
+	}
+	if err := rehearsal.CheckServer(ctx, endpoint); err != nil {
+		return err
+	}
+	return withApp(ctx, settings, log, func(a *app.App) error {
+		fmt.Fprintf(os.Stderr, "Rehearsing at %s. Making %d buyers, who are removed afterwards.\n", endpoint, c.Buyers)
+		bar := newProgressBar(c.Buyers)
+		backstage := rehearsal.Backstage{DB: a.DB, Accounts: a.Accounts, Ledger: a.Ledger, Gate: a.Gate}
+		report, err := backstage.Run(ctx, rehearsal.Plan{
+			Endpoint: endpoint, Buyers: c.Buyers, Stock: c.Stock, Connections: c.Connections, Patience: c.Patience,
+			OnAnswer: func() { _ = bar.Add(1) },
+		})
+		if !bar.IsFinished() && bar.IsStarted() {
+			fmt.Fprintln(os.Stderr)
+		}
+		// A rehearsal that failed only to tidy up still has its report.
+		if report.Buyers > 0 {
+			err = errors.Join(err, c.print(report))
+		}
+		return err
+	})
+}
+
+// print also fails if the books do not balance.
+func (c rehearseCommand) print(report rehearsal.Report) (err error) {
+	if c.JSON {
+		encoder := json.NewEncoder(os.Stdout)
+		encoder.SetIndent("", "  ")
+		err = encoder.Encode(report)
+	} else {
+		err = report.Print(os.Stdout)
+	}
+	if err == nil && !report.Balanced {
+		return errors.New("the rehearsal's books do not balance")
+	}
+	return err
+}
+
+func newProgressBar(buyers int) *progressbar.ProgressBar {
+	// A log file keeps every redraw.
+	redraw := 5 * time.Second
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		redraw = 100 * time.Millisecond
+	}
+	return progressbar.NewOptions(buyers,
+		progressbar.OptionSetWriter(os.Stderr),
+		progressbar.OptionSetDescription("Buyers answered"),
+		progressbar.OptionSetWidth(30),
+		progressbar.OptionShowCount(),
+		progressbar.OptionThrottle(redraw),
+		progressbar.OptionOnCompletion(func() { fmt.Fprint(os.Stderr, "\n\n") }),
+	)
+}

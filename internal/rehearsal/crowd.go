@@ -1,0 +1,87 @@
+package rehearsal
+
+import (
+	"context"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// The steps whose latency is reported. The first three are single calls.
+const (
+	stepPath     = "requestPath"
+	stepPurchase = "purchase"
+	stepResult   = "purchaseResult"
+	stepWhole    = "whole"
+)
+
+// tally is what buyers saw. Each lane keeps its own, so counting takes no lock.
+type tally struct {
+	outcomes  map[string]int
+	retries   map[string]int
+	latencies map[string][]time.Duration
+	orders    []string
+	lastOrder time.Time
+}
+
+func newTally() tally {
+	return tally{outcomes: map[string]int{}, retries: map[string]int{}, latencies: map[string][]time.Duration{}}
+}
+
+func (t *tally) add(other tally) {
+	for code, count := range other.outcomes {
+		t.outcomes[code] += count
+	}
+	for code, count := range other.retries {
+		t.retries[code] += count
+	}
+	for step, samples := range other.latencies {
+		t.latencies[step] = append(t.latencies[step], samples...)
+	}
+	t.orders = append(t.orders, other.orders...)
+	if other.lastOrder.After(t.lastOrder) {
+		t.lastOrder = other.lastOrder
+	}
+}
+
+// sendCrowd has each token's buyer try for one unit. A connection serves one
+// buyer from path to result, and then the next.
+func sendCrowd(ctx context.Context, plan Plan, saleID string, tokens []string) (tally, error) {
+	// A server that has stopped answering would otherwise be retried for ever.
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	watchdog := time.AfterFunc(plan.Patience, func() {
+		giveUp(fmt.Errorf("no buyer has had a final answer for %v", plan.Patience))
+	})
+	defer watchdog.Stop()
+
+	group, ctx := errgroup.WithContext(ctx)
+	lanes := make([]*lane, min(plan.Connections, len(tokens)))
+	var taken atomic.Int64
+	for i := range lanes {
+		l := &lane{endpoint: plan.Endpoint, conn: plan.Endpoint.Conn(), saleID: saleID, tally: newTally()}
+		lanes[i] = l
+		group.Go(func() error {
+			defer l.conn.Close()
+			for next := taken.Add(1); int(next) <= len(tokens); next = taken.Add(1) {
+				if err := l.buy(ctx, tokens[next-1]); err != nil {
+					return err
+				}
+				watchdog.Reset(plan.Patience)
+				if plan.OnAnswer != nil {
+					plan.OnAnswer()
+				}
+			}
+			return nil
+		})
+	}
+	err := group.Wait()
+
+	total := newTally()
+	for _, l := range lanes {
+		total.add(l.tally)
+	}
+	return total, err
+}

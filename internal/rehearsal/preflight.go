@@ -1,0 +1,53 @@
+package rehearsal
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/google/uuid"
+
+	"seckill/internal/fault"
+	"seckill/internal/rehearsal/load"
+)
+
+// CheckServer fails unless a seckill server answers. Call it before opening
+// the stores, which would create a SQLite file that no server uses.
+func CheckServer(ctx context.Context, endpoint load.Endpoint) error {
+	if _, err := ask[struct{}](ctx, endpoint, "", `{ serverTime }`, nil); err != nil {
+		return fmt.Errorf("no seckill server answers at %s (%w); start `seckill serve`, or give its address with --url", endpoint, err)
+	}
+	return nil
+}
+
+func checkDatabase(ctx context.Context, endpoint load.Endpoint, saleID uuid.UUID) error {
+	data, err := ask[struct{ Sale *struct{} }](ctx, endpoint, "", `query($id: ID!) { sale(id: $id) { id } }`, load.Variables{"id": saleID})
+	switch {
+	case err != nil:
+		return fmt.Errorf("ask %s for the rehearsal's sale: %w", endpoint, err)
+	case data.Sale == nil:
+		return fmt.Errorf("the server at %s uses another database; give rehearse the same SECKILL_DATABASE_URL", endpoint)
+	default:
+		return nil
+	}
+}
+
+func checkSecret(ctx context.Context, endpoint load.Endpoint, token string) error {
+	switch _, err := ask[struct{}](ctx, endpoint, token, `{ me { id } }`, nil); {
+	case fault.Is(err, fault.Unauthenticated):
+		return fmt.Errorf("the server at %s refuses the buyers' tokens; give rehearse the same SECKILL_SECRET", endpoint)
+	case err != nil:
+		return fmt.Errorf("try a buyer's token at %s: %w", endpoint, err)
+	default:
+		return nil
+	}
+}
+
+func ask[Data any](ctx context.Context, endpoint load.Endpoint, token, query string, variables load.Variables) (data Data, err error) {
+	conn := endpoint.Conn()
+	defer conn.Close()
+	response, err := conn.Do(ctx, endpoint.Request(token, query, variables))
+	if err != nil {
+		return data, err
+	}
+	return load.Decode[Data](response)
+}

@@ -1,0 +1,88 @@
+package rehearsal
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"text/tabwriter"
+	"time"
+
+	"seckill/internal/rehearsal/load"
+)
+
+// Report is what happened in a rehearsal.
+type Report struct {
+	Buyers      int     `json:"buyers"`
+	Stock       int     `json:"stock"`
+	Connections int     `json:"connections"`
+	Seconds     float64 `json:"seconds"`
+	// Outcomes counts buyers by their final answer: ORDERED, or a refusal's code.
+	Outcomes map[string]int `json:"outcomes"`
+	// Retries counts the answers that made a buyer try again. NO_ANSWER is a lost reply.
+	Retries map[string]int `json:"retries"`
+	// OrdersPerSecond is taken from the first request until the last winner knew.
+	OrdersPerSecond float64 `json:"ordersPerSecond"`
+	// Latency has an entry for each operation, and "whole" for a buyer's way to the final answer.
+	Latency  map[string]load.Latency `json:"latency"`
+	Balanced bool                    `json:"balanced"`
+	// Differences say where the books are off.
+	Differences []string `json:"differences"`
+}
+
+func newReport(plan Plan, seen tally, start time.Time, elapsed time.Duration, differences []string) Report {
+	r := Report{
+		Buyers: plan.Buyers, Stock: plan.Stock, Connections: min(plan.Connections, plan.Buyers),
+		Seconds: elapsed.Seconds(), Outcomes: seen.outcomes, Retries: seen.retries,
+		Latency:  map[string]load.Latency{},
+		Balanced: len(differences) == 0, Differences: append([]string{}, differences...),
+	}
+	if len(seen.orders) > 0 {
+		r.OrdersPerSecond = float64(len(seen.orders)) / seen.lastOrder.Sub(start).Seconds()
+	}
+	for step, samples := range seen.latencies {
+		r.Latency[step] = load.Summarize(samples)
+	}
+	return r
+}
+
+// Print writes the report for a person to read.
+func (r Report) Print(out io.Writer) error {
+	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	fmt.Fprintf(w, "%d buyers went for %d units over %d connections in %.2f s: %.0f orders a second.\n",
+		r.Buyers, r.Stock, r.Connections, r.Seconds, r.OrdersPerSecond)
+	printCounts(w, "Outcome\tBuyers", r.Outcomes)
+	printCounts(w, "Retried after\tTimes", r.Retries)
+
+	fmt.Fprintln(w, "\nLatency, ms\tCount\tp50\tp90\tp99\tmax")
+	for _, step := range []string{stepPath, stepPurchase, stepResult, stepWhole} {
+		if l, ok := r.Latency[step]; ok {
+			if step == stepWhole {
+				step = "start to answer"
+			}
+			fmt.Fprintf(w, "%s\t%d\t%.1f\t%.1f\t%.1f\t%.1f\n", step, l.Count, l.P50, l.P90, l.P99, l.Max)
+		}
+	}
+
+	if r.Balanced {
+		fmt.Fprintln(w, "\nThe books balance: the audit passes, and the orders stored are those that buyers were told of.")
+	} else {
+		fmt.Fprintln(w, "\nThe books do NOT balance:")
+	}
+	for _, difference := range r.Differences {
+		fmt.Fprintln(w, " ", difference)
+	}
+	return w.Flush()
+}
+
+func printCounts(w io.Writer, heading string, counts map[string]int) {
+	if len(counts) == 0 {
+		return
+	}
+	fmt.Fprintf(w, "\n%s\n", heading)
+	commonestFirst := func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }
+	for _, code := range slices.SortedFunc(maps.Keys(counts), commonestFirst) {
+		fmt.Fprintf(w, "%s\t%d\n", code, counts[code])
+	}
+}

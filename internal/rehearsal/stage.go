@@ -1,0 +1,163 @@
+package rehearsal
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	"seckill/ent/goods"
+	"seckill/ent/order"
+	"seckill/ent/refusal"
+	"seckill/ent/sale"
+	"seckill/ent/user"
+	"seckill/internal/store"
+)
+
+const (
+	// life is how long a rehearsal's sale and orders last. Its tokens expire
+	// well before, so a rehearsal this old is not running any more.
+	life = time.Hour
+	// gateWait is ample for a server with the same Redis to build a gate.
+	gateWait = 3 * time.Second
+	// removeChunk keeps each transaction short, for the sake of real sales beside it.
+	removeChunk = 500
+)
+
+// openSale makes a merchant, goods and an approved sale that has begun.
+func (b Backstage) openSale(ctx context.Context, id uuid.UUID, stock int) (uuid.UUID, error) {
+	merchantID, goodsID, saleID, now := uuid.New(), uuid.New(), uuid.New(), store.Now()
+	err := b.DB.Write(ctx, func(tx *ent.Tx) error {
+		err := tx.User.Create().SetID(merchantID).SetRehearsal(id).
+			SetNickname("Rehearsal").SetRole(user.RoleMerchant).SetRegisteredAt(now).Exec(ctx)
+		if err != nil {
+			return err
+		}
+		err = tx.Goods.Create().SetID(goodsID).SetRehearsal(id).SetMerchantID(merchantID).
+			SetName("Rehearsal").SetSearchText("").SetPrice(200).SetCurrency("CNY").SetCreatedAt(now).Exec(ctx)
+		if err != nil {
+			return err
+		}
+		// The start lies back, in case the server's clock is behind this one.
+		return tx.Sale.Create().SetID(saleID).SetRehearsal(id).SetMerchantID(merchantID).SetGoodsID(goodsID).
+			SetPrice(100).SetCurrency("CNY").SetStock(stock).SetRemaining(stock).SetPerBuyerLimit(1).
+			SetStartsAt(now.Add(-time.Minute)).SetEndsAt(now.Add(life)).
+			SetPayWithinSeconds(int(life.Seconds())).SetCreatedAt(now).Exec(ctx)
+	})
+	if err == nil {
+		_, err = b.Ledger.Approve(ctx, saleID)
+	}
+	return saleID, err
+}
+
+// awaitGate gives the server time to preload the sale, as it would before a
+// real one. If no gate comes, the crowd meets the fallback, as a real one would.
+func (b Backstage) awaitGate(ctx context.Context, saleID uuid.UUID) {
+	if !b.Gate.Enabled() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, gateWait)
+	defer cancel()
+	for {
+		state, _, err := b.Gate.Head(ctx, saleID, 1)
+		if err != nil || state.Ready || sleep(ctx, 20*time.Millisecond) != nil {
+			return
+		}
+	}
+}
+
+// removeAbandoned removes what killed rehearsals left. Users are the first
+// rows to be made and the last to go, so they show every leftover.
+func (b Backstage) removeAbandoned(ctx context.Context) error {
+	var ids []uuid.UUID
+	err := b.DB.User.Query().Where(user.RehearsalNotNil(), user.RegisteredAtLT(store.Now().Add(-life))).
+		GroupBy(user.FieldRehearsal).Scan(ctx, &ids)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		if err := b.remove(ctx, id); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// remove deletes whatever exists of a rehearsal.
+func (b Backstage) remove(ctx context.Context, id uuid.UUID) error {
+	sales, err := b.DB.Sale.Query().Where(sale.Rehearsal(id)).IDs(ctx)
+	if err != nil {
+		return err
+	}
+	for _, saleID := range sales {
+		if err := b.removeSale(ctx, saleID); err != nil {
+			return err
+		}
+	}
+
+	// Not in the sale's transaction, because the ledger locks the two rows in the other order.
+	err = b.DB.Write(ctx, func(tx *ent.Tx) error {
+		_, err := tx.Goods.Delete().Where(goods.Rehearsal(id)).Exec(ctx)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+
+	users, err := b.DB.User.Query().Where(user.Rehearsal(id)).IDs(ctx)
+	if err != nil {
+		return err
+	}
+	return b.inChunks(ctx, users, func(tx *ent.Tx, ids []uuid.UUID) (int, error) {
+		return tx.User.Delete().Where(user.IDIn(ids...)).Exec(ctx)
+	})
+}
+
+func (b Backstage) removeSale(ctx context.Context, saleID uuid.UUID) error {
+	orders, err := b.DB.Order.Query().Where(order.SaleID(saleID)).IDs(ctx)
+	if err != nil {
+		return err
+	}
+	err = b.inChunks(ctx, orders, func(tx *ent.Tx, ids []uuid.UUID) (int, error) {
+		return tx.Order.Delete().Where(order.IDIn(ids...)).Exec(ctx)
+	})
+	if err != nil {
+		return err
+	}
+
+	// After an interruption the server is still recording its queue, so the rest goes under the sale's lock.
+	err = b.DB.Write(ctx, func(tx *ent.Tx) error {
+		if b.DB.Postgres {
+			if _, err := tx.Sale.Query().Where(sale.ID(saleID)).ForUpdate().IDs(ctx); err != nil {
+				return err
+			}
+		}
+		if _, err := tx.Order.Delete().Where(order.SaleID(saleID)).Exec(ctx); err != nil {
+			return err
+		}
+		if _, err := tx.Refusal.Delete().Where(refusal.SaleID(saleID)).Exec(ctx); err != nil {
+			return err
+		}
+		_, err := tx.Sale.Delete().Where(sale.ID(saleID)).Exec(ctx)
+		return err
+	})
+	if err == nil {
+		_ = b.Gate.Drop(ctx, saleID) // If Redis is down, the key's expiry sees to it.
+	}
+	return err
+}
+
+func (b Backstage) inChunks(ctx context.Context, ids []uuid.UUID, remove func(*ent.Tx, []uuid.UUID) (int, error)) error {
+	for chunk := range slices.Chunk(ids, removeChunk) {
+		err := b.DB.Write(ctx, func(tx *ent.Tx) error {
+			_, err := remove(tx, chunk)
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
