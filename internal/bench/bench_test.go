@@ -1,0 +1,61 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"testing"
+
+	"seckill/internal/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+func TestEveryScenarioRunsAgainstTheRealProgram(t *testing.T) {
+	// These skip the test where the servers are not installed.
+	testenv.PostgresURL(t)
+	testenv.OwnRedis(t)
+	t.Setenv("SECKILL_BATCH_SIZE", "a setting of the caller's, which must not reach the server")
+
+	o := options{Rounds: 1, Connections: 8, Requests: 200, Units: 100, UnbatchedUnits: 20, CPUProfile: t.TempDir()}
+	got, err := run(t.Context(), o, t.Output())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(got.Results) != len(scenarios) {
+		t.Fatalf("%d scenarios ran, want %d", len(got.Results), len(scenarios))
+	}
+	for _, r := range got.Results {
+		if r.Latency.Count != r.Requests || r.PeakMB < 1 {
+			t.Errorf("%s timed %d of %d requests and peaked at %.1f MB", r.Name, r.Latency.Count, r.Requests, r.PeakMB)
+		}
+	}
+	if profile, err := os.ReadFile(filepath.Join(o.CPUProfile, "orders.prof")); len(profile) == 0 {
+		t.Errorf("no CPU profile was written: %v", err)
+	}
+}
+
+func TestTargetsAreJudgedOnTheMedianRateAndTheWorstMemory(t *testing.T) {
+	r := newReport(options{}, machine{}, []scenario{bare, orders}, map[string][]sample{
+		"bare":   {{PerSecond: 900}, {PerSecond: 5000}, {PerSecond: 1000}},
+		"orders": {{PerSecond: 200, PeakMB: 90}, {PerSecond: 10, PeakMB: 301}, {PerSecond: 210, PeakMB: 80}},
+	})
+
+	// The target against unbatched is absent, because that scenario did not run.
+	want := []verdict{
+		{Scenario: "orders", What: "rate over bare", Value: 0.2, Limit: 0.15, Met: true},
+		{Scenario: "orders", What: "peak memory, MB", Value: 301, Limit: 300, AtMost: true},
+	}
+	if !slices.Equal(r.Verdicts, want) {
+		t.Fatalf("got %+v\nwant %+v", r.Verdicts, want)
+	}
+	var table bytes.Buffer
+	if err := r.print(&table); err != nil {
+		t.Fatal(err)
+	}
+	if !regexp.MustCompile(`0\.2 +at least 0\.15 +met\n.* 301 +at most 300 +MISSED`).Match(table.Bytes()) {
+		t.Errorf("the table does not show the verdicts:\n%s", &table)
+	}
+}

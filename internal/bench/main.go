@@ -1,0 +1,95 @@
+// Bench measures seckill from the outside: it builds the program, starts it
+// on a private Postgres and Redis, and calls it over HTTP. Absolute rates
+// depend on the machine, so the targets are ratios between scenarios of one run.
+//
+// A scenario is a file that declares a scenario value, and a line in scenarios.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+type options struct {
+	Only           []string `help:"Run only these scenarios: ${scenarios}." enum:"${scenarios}" placeholder:"NAME"`
+	Rounds         int      `help:"Run the scenarios this many times in turn, and report medians." default:"1"`
+	Connections    int      `help:"Connections, each with one request in flight." default:"128"`
+	Requests       int      `help:"Requests for bare and sold-out, each from another buyer." default:"100000"`
+	Units          int      `help:"Units to sell in orders and no-redis, each to another buyer." default:"30000"`
+	UnbatchedUnits int      `help:"Units to sell in unbatched." default:"2000"`
+	CPUProfile     string   `help:"Write the server's CPU profiles of the last round to DIR/SCENARIO.prof." type:"path" placeholder:"DIR"`
+	JSON           bool     `help:"Print the report as JSON."`
+}
+
+// Validate is called by kong.
+func (o options) Validate() error {
+	if min(o.Rounds, o.Connections, o.Requests, o.Units, o.UnbatchedUnits) < 1 {
+		return errors.New("--rounds, --connections, --requests, --units and --unbatched-units must be at least 1")
+	}
+	return nil
+}
+
+func main() {
+	var names []string
+	for _, s := range scenarios {
+		names = append(names, s.name)
+	}
+	var o options
+	parser := kong.Parse(&o, kong.Name("bench"),
+		kong.Description("Measures seckill on private servers. A wrong answer fails the run; a missed target is only reported."),
+		kong.Vars{"scenarios": strings.Join(names, ", ")})
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	result, err := run(ctx, o, os.Stderr)
+	stop()
+	parser.FatalIfErrorf(err)
+
+	if o.JSON {
+		encoder := json.NewEncoder(os.Stdout)
+		encoder.SetIndent("", "  ")
+		parser.FatalIfErrorf(encoder.Encode(result))
+		return
+	}
+	parser.FatalIfErrorf(result.print(os.Stdout))
+}
+
+func run(ctx context.Context, o options, progress io.Writer) (report, error) {
+	fmt.Fprintln(progress, "Building seckill and starting Postgres and Redis")
+	l, err := openLab(ctx, o)
+	if err != nil {
+		return report{}, err
+	}
+	defer l.close()
+	machine, err := describeMachine(ctx, l)
+	if err != nil {
+		return report{}, err
+	}
+
+	chosen, buyers := choose(o)
+	samples := map[string][]sample{}
+	for round := 1; round <= o.Rounds; round++ {
+		// Access tokens expire, so each round gets its own.
+		fmt.Fprintf(progress, "Round %d of %d: making %d buyers\n", round, o.Rounds, buyers)
+		if err := l.populate(ctx, buyers); err != nil {
+			return report{}, err
+		}
+		for _, s := range chosen {
+			measured, err := s.run(ctx, l, s.name, s.size(o))
+			if err != nil {
+				return report{}, fmt.Errorf("%s: %w", s.name, err)
+			}
+			fmt.Fprintf(progress, "  %-10s %7.0f a second\n", s.name, measured.PerSecond)
+			samples[s.name] = append(samples[s.name], measured)
+		}
+	}
+	return newReport(o, machine, chosen, samples), nil
+}

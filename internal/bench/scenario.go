@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"time"
+
+	"seckill/internal/rehearsal/load"
+)
+
+// scenarios run in this order.
+var scenarios = []scenario{bare, soldOut, orders, noRedis, unbatched}
+
+type scenario struct {
+	name  string
+	title string
+	// size is the number of timed requests, and so of buyers.
+	size func(options) int
+	// run must return an error if any answer was wrong.
+	run     func(ctx context.Context, l *lab, name string, size int) (sample, error)
+	targets []target
+}
+
+// sample is one run of a scenario.
+type sample struct {
+	PerSecond float64      `json:"perSecond"`
+	Seconds   float64      `json:"seconds"`
+	Latency   load.Latency `json:"latency"`
+	PeakMB    float64      `json:"peakMB"`
+	// Counts are what else the scenario observed.
+	Counts map[string]int64 `json:"counts,omitempty"`
+}
+
+func newSample(volley load.Volley, elapsed time.Duration) sample {
+	return sample{
+		PerSecond: float64(len(volley.Responses)) / elapsed.Seconds(),
+		Seconds:   elapsed.Seconds(),
+		Latency:   load.Summarize(volley.Latencies),
+	}
+}
+
+// choose returns the scenarios to run, and the most buyers that one of them needs.
+func choose(o options) (chosen []scenario, buyers int) {
+	for _, s := range scenarios {
+		if len(o.Only) == 0 || slices.Contains(o.Only, s.name) {
+			chosen = append(chosen, s)
+			buyers = max(buyers, s.size(o))
+		}
+	}
+	return chosen, buyers
+}
+
+// fire sends one request for each of the first count buyers.
+func (l *lab) fire(ctx context.Context, endpoint load.Endpoint, count int, request func(i int, token string) load.Request) (load.Volley, error) {
+	requests := make([]load.Request, count)
+	for i := range requests {
+		requests[i] = request(i, l.buyers[i])
+	}
+	// Otherwise the garbage of the preparations is collected on the clock.
+	runtime.GC()
+	return endpoint.Fire(ctx, l.options.Connections, requests)
+}

@@ -1,0 +1,31 @@
+package main
+
+import (
+	"context"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/google/uuid"
+)
+
+var bare = scenario{
+	name:  "bare",
+	title: "net/http returning a constant",
+	size:  func(o options) int { return o.Requests },
+	run:   measureBare,
+}
+
+func measureBare(ctx context.Context, l *lab, _ string, requests int) (sample, error) {
+	server, err := startServer(ctx, exec.Command(filepath.Join(l.bin, "bare")))
+	if err != nil {
+		return sample{}, err
+	}
+	defer server.process.Kill()
+
+	measured, err := askForSoldOutSale(ctx, l, server, uuid.NewString(), requests)
+	if err != nil {
+		return sample{}, err
+	}
+	measured.PeakMB, err = server.stop()
+	return measured, err
+}

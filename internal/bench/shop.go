@@ -1,0 +1,125 @@
+package main
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"seckill/internal/rehearsal/load"
+)
+
+type shopOptions struct {
+	redis bool
+	// flags are added to `seckill serve`, whose settings are otherwise the defaults.
+	flags []string
+}
+
+// shop is a new seckill process on fresh stores, with its operator logged in.
+type shop struct {
+	*server
+	lab      *lab
+	gated    bool
+	db       *sql.DB
+	conn     *load.Conn
+	operator string
+}
+
+func (l *lab) openShop(ctx context.Context, scenario string, o shopOptions) (*shop, error) {
+	if err := l.reset(ctx); err != nil {
+		return nil, err
+	}
+	args := append([]string{"serve", "--listen", "127.0.0.1:0"}, o.flags...)
+	if o.redis {
+		args = append(args, "--redis-url", l.redisURL)
+	}
+	if l.options.CPUProfile != "" {
+		args = append(args, "--cpu-profile", filepath.Join(l.options.CPUProfile, scenario+".prof"))
+	}
+	db, err := sql.Open("postgres", l.databaseURL(shopDatabase))
+	if err != nil {
+		return nil, err
+	}
+	server, err := startServer(ctx, l.seckill(ctx, shopDatabase, args...))
+	if err != nil {
+		db.Close()
+		return nil, err
+	}
+	s := &shop{server: server, lab: l, gated: o.redis, db: db, conn: server.endpoint.Conn()}
+
+	login, err := s.mutate(ctx, `mutation($input: LoginInput!) { login(input: $input) { session { accessToken } userErrors { code message } } }`,
+		load.Variables{"input": load.Variables{"phone": operatorPhone, "password": l.operatorPassword}})
+	if err != nil {
+		s.close()
+		return nil, err
+	}
+	s.operator = login.Session.AccessToken
+	return s, nil
+}
+
+func (s *shop) close() {
+	s.conn.Close()
+	s.db.Close()
+	s.process.Kill()
+}
+
+// disconnect waits until no one is connected to the database of a stopped shop.
+func (s *shop) disconnect(ctx context.Context) error {
+	s.db.Close()
+	return waitFor(ctx, "the database's connections to close", func() (bool, error) {
+		var open int
+		err := s.lab.admin.QueryRowContext(ctx, `SELECT count(*) FROM pg_stat_activity WHERE datname = $1`, shopDatabase).Scan(&open)
+		return open == 0, err
+	})
+}
+
+// openSale returns an open sale of one unit per buyer. With Redis, its gate is built.
+func (s *shop) openSale(ctx context.Context, units int) (string, error) {
+	price := func(amount string) load.Variables { return load.Variables{"amount": amount, "currency": "CNY"} }
+	created, err := s.mutate(ctx, `mutation($input: GoodsInput!) { createGoods(input: $input) { goods { id } userErrors { code message } } }`,
+		load.Variables{"input": load.Variables{"name": "Benchmark kettle", "price": price("199.00"), "stock": units}})
+	if err != nil {
+		return "", err
+	}
+	submitted, err := s.mutate(ctx, `mutation($input: SaleInput!) { submitSale(input: $input) { sale { id } userErrors { code message } } }`,
+		load.Variables{"input": load.Variables{
+			"goodsId": created.Goods.ID, "price": price("9.90"), "stock": units,
+			"startsAt": time.Now().Add(-time.Second), "endsAt": time.Now().Add(time.Hour),
+		}})
+	if err != nil {
+		return "", err
+	}
+	saleID := submitted.Sale.ID
+	_, err = s.mutate(ctx, `mutation($id: ID!) { approveSale(id: $id) { userErrors { code message } } }`, load.Variables{"id": saleID})
+	if err != nil || !s.gated {
+		return saleID, err
+	}
+	return saleID, waitFor(ctx, "the sale's gate", func() (bool, error) {
+		keys, err := s.lab.redis.Keys(ctx, "*:gate:*"+saleID+"*").Result()
+		return len(keys) > 0, err
+	})
+}
+
+// payload holds what the benchmark reads from any mutation.
+type payload struct {
+	Session     struct{ AccessToken string }
+	Goods, Sale struct{ ID string }
+	UserErrors  []load.UserError
+}
+
+// mutate runs an operation of one field as the operator.
+func (s *shop) mutate(ctx context.Context, operation string, variables load.Variables) (payload, error) {
+	response, err := s.conn.Do(ctx, s.endpoint.Request(s.operator, operation, variables))
+	if err != nil {
+		return payload{}, err
+	}
+	fields, err := load.Decode[map[string]payload](response)
+	for _, answer := range fields {
+		if len(answer.UserErrors) == 0 {
+			return answer, nil
+		}
+		err = answer.UserErrors[0].Err()
+	}
+	return payload{}, fmt.Errorf("%s: %w", operation, err)
+}

@@ -1,0 +1,49 @@
+package main
+
+import "slices"
+
+// target is a bound on a figure that is worked out from a scenario's result.
+type target struct {
+	what   string
+	limit  float64
+	atMost bool
+	// value reports false if it needs a scenario that did not run.
+	value func(own result, all map[string]result) (float64, bool)
+}
+
+func rateAtLeast(ratio float64, yardstick string) target {
+	return target{
+		what: "rate over " + yardstick, limit: ratio,
+		value: func(own result, all map[string]result) (float64, bool) {
+			other, ran := all[yardstick]
+			return own.PerSecond / other.PerSecond, ran
+		},
+	}
+}
+
+// memoryTarget takes the worst round, since a median would hide a spike.
+var memoryTarget = target{
+	what: "peak memory, MB", limit: 300, atMost: true,
+	value: func(own result, _ map[string]result) (float64, bool) {
+		return slices.Max(own.each(func(s sample) float64 { return s.PeakMB })), true
+	},
+}
+
+// verdict is a target held against a result.
+type verdict struct {
+	Scenario string  `json:"scenario"`
+	What     string  `json:"what"`
+	Value    float64 `json:"value"`
+	Limit    float64 `json:"limit"`
+	AtMost   bool    `json:"atMost"`
+	Met      bool    `json:"met"`
+}
+
+func (t target) judge(own result, all map[string]result) (verdict, bool) {
+	value, known := t.value(own, all)
+	met := value >= t.limit
+	if t.atMost {
+		met = value <= t.limit
+	}
+	return verdict{Scenario: own.Name, What: t.what, Value: value, Limit: t.limit, AtMost: t.atMost, Met: met}, known
+}
