@@ -27,6 +27,7 @@ type instance struct {
 	url  string // without a path
 	http *http.Client
 	log  output
+	done <-chan struct{}
 }
 
 // serve starts an instance. Each of env, as NAME=value, overrides the shop's setting.
@@ -46,6 +47,7 @@ func (s *shop) start(args []string, env ...string) *instance {
 	var err error
 	in.Process, err = testenv.StartProcess(cmd)
 	require.NoError(s.t, err)
+	in.done = in.Exited()
 	s.instances = append(s.instances, in)
 	s.t.Cleanup(in.finish)
 
@@ -88,7 +90,7 @@ func (in *instance) stop() int {
 
 func (in *instance) exited() bool {
 	select {
-	case <-in.Exited():
+	case <-in.done:
 		return true
 	default:
 		return false

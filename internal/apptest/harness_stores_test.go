@@ -86,13 +86,16 @@ func (s *shop) emptyRedis() {
 	require.NoError(s.t, s.redis.Start())
 }
 
-// awaitGate waits until Redis has the sale's gate.
+// awaitGate waits until the sale's gate is built.
 func (s sale) awaitGate() {
 	s.shop.t.Helper()
 	rdb := redis.NewClient(&redis.Options{Addr: s.shop.redis.Addr()})
 	defer rdb.Close()
 	eventually(s.shop.t, func(c *assert.CollectT) {
-		assert.NotEmpty(c, rdb.Keys(s.shop.t.Context(), "*:gate:*"+s.id+"*").Val(), "the gate")
+		ctx := s.shop.t.Context()
+		keys := rdb.Keys(ctx, "*:gate:*"+s.id+"*").Val()
+		require.Len(c, keys, 1, "the gate")
+		assert.Equal(c, "1", rdb.HGet(ctx, keys[0], "ready").Val(), "the gate's readiness")
 	})
 }
 
