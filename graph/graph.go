@@ -50,11 +50,7 @@ func NewHandler(services Services) *transport.Handler {
 	exec.SetErrorPresenter(r.present)
 	exec.SetRecoverFunc(recovered)
 	exec.Use(extension.Introspection{})
-	exec.AroundRootFields(func(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
-		ctx, cancel := context.WithTimeout(ctx, fieldTimeout)
-		defer cancel()
-		return next(ctx)
-	})
+	exec.AroundRootFields(withDeadline)
 	return transport.New(transport.Options{
 		Executor:   exec,
 		WithCaller: withCredentials,
@@ -63,6 +59,17 @@ func NewHandler(services Services) *transport.Handler {
 		},
 		Log: services.Log,
 	})
+}
+
+// withDeadline bounds a root field. The two that a crowd calls are spared the
+// timer: they reach a store only in batches, which have their own.
+func withDeadline(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
+	if name := graphql.GetRootFieldContext(ctx).Field.Name; name == "requestPath" || name == "purchase" {
+		return next(ctx)
+	}
+	ctx, cancel := context.WithTimeout(ctx, fieldTimeout)
+	defer cancel()
+	return next(ctx)
 }
 
 type (

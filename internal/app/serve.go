@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"runtime"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -23,6 +24,7 @@ const (
 	// drainTimeout bounds how long a stopping instance waits for calls in flight.
 	drainTimeout = 15 * time.Second
 	readyTimeout = 2 * time.Second
+	heapHeadroom = 64 << 20
 )
 
 // Listen opens the address in the settings.
@@ -41,6 +43,9 @@ func (a *App) Run(ctx context.Context, listener net.Listener) error {
 		return errors.Join(settingError("database-url", err), listener.Close())
 	}
 	defer stopWorkers()
+	// The live heap is small, so under a crowd the collector would run dozens of
+	// times a second. It counts this block as live, though no page of it is ever touched.
+	defer runtime.KeepAlive(make([]byte, heapHeadroom))
 
 	api := graph.NewHandler(graph.Services{
 		Accounts: a.Accounts, Catalog: a.Catalog, Purchases: a.Purchases, Orders: a.Orders,
