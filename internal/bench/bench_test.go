@@ -2,12 +2,17 @@ package main
 
 import (
 	"bytes"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
+	"seckill/internal/rehearsal/load"
 	"seckill/internal/testenv"
 )
 
@@ -34,6 +39,25 @@ func TestEveryScenarioRunsAgainstTheRealProgram(t *testing.T) {
 	}
 	if profile, err := os.ReadFile(filepath.Join(o.CPUProfile, "orders.prof")); len(profile) == 0 {
 		t.Errorf("no CPU profile was written: %v", err)
+	}
+}
+
+func TestOneWrongAnswerFailsAScenario(t *testing.T) {
+	handler := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		code := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+		fmt.Fprintf(w, `{"data":{"requestPath":{"userErrors":[{"code":%q}]}}}`, code)
+	}))
+	defer handler.Close()
+	endpoint, err := load.ParseEndpoint(handler.URL)
+	if err != nil {
+		t.Fatal(err)
+	}
+	l := &lab{options: options{Connections: 2}, buyers: []string{"SOLD_OUT", "SOLD_OUT", "PAUSED", "SOLD_OUT"}}
+
+	_, err = askForSoldOutSale(t.Context(), l, &server{endpoint: endpoint}, "sale", len(l.buyers))
+
+	if err == nil || !strings.Contains(err.Error(), "buyer 2 should have got SOLD_OUT") {
+		t.Fatalf("got %v, want the wrong answer", err)
 	}
 }
 

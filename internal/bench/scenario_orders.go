@@ -93,7 +93,9 @@ func sell(ctx context.Context, s *shop, saleID string, units int) (sample, error
 	if uncommitted != nil {
 		return sample{}, uncommitted
 	}
-	measured.Counts = map[string]int64{queuedAnswers: int64(units - len(toldOrders))}
+	if queued := units - len(toldOrders); queued > 0 {
+		measured.Counts = map[string]int64{queuedAnswers: int64(queued)}
+	}
 	return measured, checkOrders(ctx, s, saleID, units, toldOrders)
 }
 

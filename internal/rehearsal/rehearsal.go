@@ -52,6 +52,10 @@ func (b Backstage) Run(ctx context.Context, plan Plan) (report Report, err error
 
 	id := uuid.New()
 	defer func() {
+		if err != nil && ctx.Err() != nil {
+			// Whichever step noticed the cancellation is of no interest.
+			err = fmt.Errorf("the rehearsal was stopped: %w", context.Cause(ctx))
+		}
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cleanupTimeout)
 		defer cancel()
 		if failed := b.remove(ctx, id); failed != nil {

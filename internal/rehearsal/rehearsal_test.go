@@ -70,19 +70,20 @@ func TestBuyersRetryAsTheContractSays(t *testing.T) {
 	settings := settingsFor(testenv.SQLitePath(t), "")
 	var purchases atomic.Int64
 	front := intercept(t, serve(t, settings), func(w http.ResponseWriter, forward func() string) {
+		// Invented refusals come first, so that none can answer the resend of a purchase that was made.
 		switch purchases.Add(1) {
 		case 1:
+			reply(w, `{"errors":[{"message":"Busy.","extensions":{"code":"BUSY","retryAfterMs":300}}]}`)
+		case 2:
+			reply(w, `{"data":{"purchase":{"userErrors":[{"code":"PATH_EXPIRED"}]}}}`)
+		case 3:
+			reply(w, `{"data":{"purchase":{"purchase":{"id":"lost","status":"REFUSED","refusal":{"code":"INTERRUPTED"}}}}}`)
+		case 4:
 			forward()
 			panic(http.ErrAbortHandler)
-		case 2:
+		case 5:
 			forward()
 			w.WriteHeader(http.StatusBadGateway)
-		case 3:
-			reply(w, `{"errors":[{"message":"Busy.","extensions":{"code":"BUSY","retryAfterMs":300}}]}`)
-		case 4:
-			reply(w, `{"data":{"purchase":{"userErrors":[{"code":"PATH_EXPIRED"}]}}}`)
-		case 5:
-			reply(w, `{"data":{"purchase":{"purchase":{"id":"lost","status":"REFUSED","refusal":{"code":"INTERRUPTED"}}}}}`)
 		default:
 			reply(w, forward())
 		}
