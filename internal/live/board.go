@@ -116,6 +116,7 @@ func active(slots map[uuid.UUID]*slot) []*ent.Sale {
 // Announce publishes a version of a sale that this instance has committed.
 func (b *Board) Announce(committed *ent.Sale) {
 	b.put(committed)
+	b.resting.Invalidate(committed.ID)
 	if b.redis != nil {
 		b.announced.add(committed.ID)
 	}
@@ -153,7 +154,10 @@ func (b *Board) put(row *ent.Sale) {
 	}
 	b.byGoods[row.GoodsID][row.ID] = s
 	s.wake()
-	b.resting.Invalidate(row.ID)
+	if matters {
+		// Not for a sale that only passes through: the cache loads again what is invalidated while it loads.
+		b.resting.Invalidate(row.ID)
+	}
 	b.tidy(row.ID)
 	b.mu.Unlock()
 
