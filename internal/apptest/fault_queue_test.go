@@ -37,29 +37,37 @@ func TestPurchaseLostWithRedisNeverComesBackAsAnOrder(t *testing.T) {
 
 func TestUnitQueuedPastTheEndIsOrderedOrReturnedButNotBoth(t *testing.T) {
 	t.Parallel()
-	s, postgres := newShopWithOwnPostgres(t)
-	s.serve()
-	s.serve()
-	buyer := s.buyer()
-	goods := s.operator().createGoods(vars{"stock": 5})
-	endsAt := time.Now().Add(2*time.Second + slack)
-	sale := s.openSaleOf(goods, 3, vars{"endsAt": endsAt})
-	path := buyer.mustPath(sale)
+	for name, late := range map[string]time.Duration{
+		"Postgres back at the end":           0,
+		"Postgres back when settling is due": 3 * time.Second,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s, postgres := newShopWithOwnPostgres(t)
+			s.serve()
+			s.serve()
+			buyer := s.buyer()
+			goods := s.operator().createGoods(vars{"stock": 5})
+			endsAt := time.Now().Add(2*time.Second + slack)
+			sale := s.openSaleOf(goods, 3, vars{"endsAt": endsAt})
+			path := buyer.mustPath(sale)
 
-	postgres.Kill()
-	queued := buyer.mustQueue(sale, path)
-	time.Sleep(time.Until(endsAt))
-	require.NoError(t, postgres.Start())
+			postgres.Kill()
+			queued := buyer.mustQueue(sale, path)
+			time.Sleep(time.Until(endsAt) + late)
+			require.NoError(t, postgres.Start())
 
-	result := buyer.settle(queued)
-	require.Contains(t, []string{"ORDERED", "ENDED"}, result.code)
-	assert.ElementsMatch(t, orderIDs([]outcome{result}), sale.orderIDs())
-	unsold := 5 - len(sale.orders())
-	sale.await(func(c *assert.CollectT, shown saleView) {
-		assert.Equal(c, "ENDED", shown.Status)
-		assert.Equal(c, &unsold, shown.Goods.Stock, "the goods' stock")
-	})
-	s.openSaleOf(goods, unsold, vars{"startsAt": time.Now()}).checkBooks(unsold)
+			result := buyer.settle(queued)
+			require.Contains(t, []string{"ORDERED", "ENDED"}, result.code)
+			assert.ElementsMatch(t, orderIDs([]outcome{result}), sale.orderIDs())
+			unsold := 5 - len(sale.orders())
+			sale.await(func(c *assert.CollectT, shown saleView) {
+				assert.Equal(c, "ENDED", shown.Status)
+				assert.Equal(c, unsold, *shown.Goods.Stock, "the stock of the goods")
+			})
+			s.openSaleOf(goods, unsold, vars{"startsAt": time.Now()}).checkBooks(unsold)
+		})
+	}
 }
 
 func TestPurchaseThatCannotBeInsertedDoesNotBlockOthers(t *testing.T) {
