@@ -21,7 +21,7 @@ import (
 	"seckill/internal/purchase"
 )
 
-//go:generate go tool gqlgen generate --config ../gqlgen.yml
+//go:generate go -C .. tool gqlgen generate
 
 const (
 	maxCachedQueries = 1000
