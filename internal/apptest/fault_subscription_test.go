@@ -94,7 +94,7 @@ func TestSilentSocketsAreClosedAndLiveOnesKept(t *testing.T) {
 	next[saleView](updates)
 
 	var neverGreeted []*socket
-	var hungUp []<-chan error
+	var hungUp []<-chan int64
 	for range 50 {
 		mute := in.dial(in.http)
 		go mute.listen()
@@ -120,7 +120,7 @@ const closeHandshake = 5 * time.Second
 
 // subscribeAndFallSilent watches for the server's hang-up underneath the
 // WebSocket library, which would answer pings if it were reading.
-func subscribeAndFallSilent(in *instance, saleID vars) (hungUp <-chan error) {
+func subscribeAndFallSilent(in *instance, saleID vars) (hungUp <-chan int64) {
 	in.t.Helper()
 	var tcp net.Conn
 	dial := func(ctx context.Context, network, addr string) (_ net.Conn, err error) {
@@ -130,8 +130,8 @@ func subscribeAndFallSilent(in *instance, saleID vars) (hungUp <-chan error) {
 	socket := in.dial(&http.Client{Transport: &http.Transport{DialContext: dial}})
 	socket.init("")
 	socket.subscribe(saleStatusSubscription, saleID)
-	return inBackground(func() error {
-		_, err := io.Copy(io.Discard, tcp)
-		return err
+	return inBackground(func() int64 {
+		ignored, _ := io.Copy(io.Discard, tcp) // A reset is a hang-up too.
+		return ignored
 	})
 }

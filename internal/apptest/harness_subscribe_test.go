@@ -53,7 +53,7 @@ func (s stream) rest() []response {
 func (c client) subscribeSSE(query string, variables vars) stream {
 	t := c.in.t
 	t.Helper()
-	reply, err := c.request(t.Context(), "text/event-stream", query, variables)
+	reply, err := c.request(t.Context(), "text/event-stream", query, variables) //nolint:bodyclose // The reader below closes it.
 	require.NoError(t, err)
 	require.Contains(t, reply.Header.Get("Content-Type"), "text/event-stream")
 	s := newStream(t)
