@@ -88,6 +88,9 @@ func (r *resolver) classify(ctx context.Context, err *gqlerror.Error) *fault.Err
 	case field == nil && len(err.Path) > 1:
 		return unreadable(err.Path[1:], err.Message)
 	case field == nil:
+		if path := literalAtFault(ctx, err); path != nil {
+			return unreadable(path, err.Message)
+		}
 		return fault.New(fault.BadUserInput, "%.*s", maxMessage, err.Message)
 	case len(err.Path) > len(field.Path()):
 		// gqlgen extends the field's path with that of an argument it cannot read.

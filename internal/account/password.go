@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"seckill/internal/fault"
+	"seckill/internal/text"
 )
 
 const (
@@ -53,7 +54,7 @@ func checkPassword(field, password string) error {
 	if length := utf8.RuneCountInString(norm.NFKC.String(password)); length < minPassword || length > maxPassword {
 		return fault.Invalid(field, "must have %d to %d characters", minPassword, maxPassword)
 	}
-	return nil
+	return text.Intact(field, password)
 }
 
 // hash returns a salted hash in the PHC string format.

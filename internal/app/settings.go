@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"regexp"
 	"strings"
 
 	"seckill/internal/account"
@@ -14,6 +15,9 @@ const (
 	minSecret = 32
 	minPool   = 2
 )
+
+// holdsLogin spots a mistyped connection string. Taken for a path, its password would be printed or become a file's name.
+var holdsLogin = regexp.MustCompile(`:[^\\]*@|(?i)password\s*=`)
 
 // Settings are the flags and variables that every command shares.
 type Settings struct {
@@ -36,6 +40,8 @@ func (s *Settings) check() error {
 	switch _, _, err := net.SplitHostPort(s.Listen); {
 	case err != nil:
 		return settingError("listen", errors.New("must be a host and port, such as 127.0.0.1:8080 or :8080"))
+	case !strings.Contains(s.DatabaseURL, "://") && holdsLogin.MatchString(s.DatabaseURL):
+		return settingError("database-url", errors.New("must be a postgres:// URL or the path of a SQLite file"))
 	case s.DatabasePool < minPool:
 		return settingError("database-pool", fmt.Errorf("must be at least %d", minPool))
 	case s.Secret != "" && len(s.Secret) < minSecret:

@@ -35,6 +35,7 @@ func Main(args []string) int {
 	// The store reports an outage of Redis once; its client would on every try.
 	logging.Disable()
 
+	tidyEnvironment()
 	var line root
 	parser := kong.Must(&line,
 		kong.Name("seckill"),
@@ -50,6 +51,22 @@ func Main(args []string) int {
 		return fail(err, 1)
 	}
 	return 0
+}
+
+// tidyEnvironment takes a blank variable for an unset one, as Compose files and
+// shells make them, and drops the carriage returns of a Windows env file.
+func tidyEnvironment() {
+	for _, variable := range os.Environ() {
+		name, value, _ := strings.Cut(variable, "=")
+		if !strings.HasPrefix(name, "SECKILL_") {
+			continue
+		}
+		if value = strings.TrimSpace(value); value == "" {
+			_ = os.Unsetenv(name)
+		} else {
+			_ = os.Setenv(name, value)
+		}
+	}
 }
 
 func fail(err error, status int) int {

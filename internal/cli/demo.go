@@ -26,7 +26,9 @@ func (demoCommand) Run(ctx context.Context, settings app.Settings, log *slog.Log
 		if err != nil {
 			return err
 		}
-		return serve(ctx, a, guide+"\nTo send a crowd at it, run this in another terminal:\n"+
-			"  go run . rehearse --database-url "+settings.DatabaseURL+" --listen "+settings.Listen+"\n")
+		return serve(ctx, a, func(address string) string {
+			return guide + "\nTo send a crowd at it, run this in another terminal:\n" +
+				"  go run . rehearse --database-url " + settings.DatabaseURL + " --listen " + address + "\n"
+		})
 	})
 }

@@ -33,18 +33,18 @@ func (c serveCommand) Run(ctx context.Context, settings app.Settings, log *slog.
 		if staffed, err := a.DB.User.Query().Where(user.RoleEQ(user.RoleOperator)).Exist(ctx); err == nil && !staffed {
 			next = "\nThere is no operator yet. Make one with:\n  seckill users add --phone NUMBER --role operator --password-stdin\n"
 		}
-		return serve(ctx, a, next)
+		return serve(ctx, a, func(string) string { return next })
 	})
 }
 
 // serve prints where the instance is and what to do next, and runs it.
-func serve(ctx context.Context, a *app.App, next string) error {
+func serve(ctx context.Context, a *app.App, next func(address string) string) error {
 	listener, err := a.Listen(ctx)
 	if err != nil {
 		return err
 	}
 	base := baseURL(listener.Addr().String())
-	fmt.Printf("seckill is serving.\n  GraphQL     %s/graphql\n  Playground  %s/playground\n%s", base, base, next)
+	fmt.Printf("seckill is serving.\n  GraphQL     %s/graphql\n  Playground  %s/playground\n%s", base, base, next(listener.Addr().String()))
 	return a.Run(ctx, listener)
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"unicode"
 
 	"github.com/bojanz/currency"
 
@@ -38,7 +39,8 @@ func ParseDecimal(typed string) (Decimal, error) {
 	if grouped.MatchString(number) {
 		number = strings.ReplaceAll(number, ",", "")
 	}
-	if plain.MatchString(number) {
+	// Narrow would make "10²" a hundred and two.
+	if plain.MatchString(number) && !strings.ContainsFunc(typed, func(r rune) bool { return unicode.Is(unicode.No, r) }) {
 		return Decimal(number), nil
 	}
 	if strings.Contains(number, ",") {

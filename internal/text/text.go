@@ -32,8 +32,8 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2028", "\n", "\u
 
 // Paragraphs accepts text with line breaks, which it writes as \n.
 func Paragraphs(field, value string, limit int) (string, error) {
-	if !utf8.ValidString(value) {
-		return "", fault.Invalid(field, "is not valid UTF-8")
+	if err := Intact(field, value); err != nil {
+		return "", err
 	}
 	value = norm.NFC.String(strings.TrimFunc(lineEnds.Replace(value), isBlank))
 	if value == "" {
@@ -46,6 +46,14 @@ func Paragraphs(field, value string, limit int) (string, error) {
 		return "", fault.Invalid(field, "contains a control character")
 	}
 	return value, nil
+}
+
+// Intact refuses invalid UTF-8, and the U+FFFD that decoders put in place of it or of a lone surrogate.
+func Intact(field, value string) error {
+	if strings.ContainsRune(value, utf8.RuneError) {
+		return fault.Invalid(field, "has a character that was damaged on the way; send whole characters in UTF-8")
+	}
+	return nil
 }
 
 // URL accepts an http or https address, so that a page may link to it.
