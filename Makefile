@@ -15,7 +15,7 @@ build: ## Build ./seckill
 
 test: ## Run every test with the race detector; installs Postgres and Redis if they are missing
 	@scripts/ensure.sh postgres redis cc
-	go test -race -timeout 30m $(ARGS) ./...
+	go test -race -count=1 -timeout 30m $(ARGS) ./...
 
 bench: ## Measure the speed on private servers; ARGS=--help lists the options
 	@scripts/ensure.sh postgres redis >&2

@@ -1,3 +1,4 @@
+// Package ent is the database client, generated from ent/schema.
 package ent
 
 //go:generate go tool ent generate --feature sql/lock,sql/execquery ./schema
