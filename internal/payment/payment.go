@@ -1,0 +1,87 @@
+// Package payment is what seckill asks of a payment provider. Providers know
+// nothing of orders, and have the last word on whether money has moved.
+package payment
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/google/uuid"
+
+	"seckill/internal/money"
+)
+
+// Provider takes and returns money. Every method is safe to repeat. An error
+// that is a *fault.Error is the provider's considered "no"; after any other,
+// the call may or may not have taken effect.
+type Provider interface {
+	// Name is the provider's value in the schema's PaymentProvider enum.
+	Name() string
+	// Start opens a payment. The same Request gives the same payment.
+	Start(ctx context.Context, request Request) (Checkout, error)
+	// Check returns how a payment stands.
+	Check(ctx context.Context, reference string) (State, error)
+	// Close stops a payment from being paid, and returns how it then stands: Paid if it came too late.
+	Close(ctx context.Context, reference string) (State, error)
+	// Refund returns all the money of a payment, unless that is done or under
+	// way, and says how the refund stands. After a refund has failed, it tries again.
+	Refund(ctx context.Context, reference string) (Refund, error)
+	// Routes adds the provider's webhook or pages, all under /payments/.
+	Routes(mux *http.ServeMux, notify Notify)
+}
+
+// Notify says that a payment may have changed. It is only a hint to call Check
+// or Refund, so notices may repeat or come in any order. If it returns an
+// error, the notice must be sent again. An id that is not ours is no error.
+type Notify func(ctx context.Context, id uuid.UUID) error
+
+// Request asks for a payment.
+type Request struct {
+	// ID is seckill's name for the payment, which Notify gets back.
+	ID          uuid.UUID
+	Amount      money.Money
+	Description string
+	// ReturnURL is where the buyer goes afterwards, paid or not.
+	ReturnURL string
+	CreatedAt time.Time
+}
+
+// Checkout is a payment that a buyer can go and pay.
+type Checkout struct {
+	// Reference is the provider's name for the payment.
+	Reference string
+	URL       string
+}
+
+// Status is where a payment stands at the provider.
+type Status int
+
+const (
+	// Open can still be paid, or has been paid by a method whose result is not in.
+	Open Status = iota
+	// Paid has brought money in.
+	Paid
+	// Closed never will.
+	Closed
+)
+
+// State is a payment's status and, if it is Paid, the money received.
+type State struct {
+	Status Status
+	Amount money.Money
+}
+
+// Refund is where the return of a payment stands.
+type Refund int
+
+const (
+	// RefundPending has been asked for, and can still fail.
+	RefundPending Refund = iota
+	// RefundDone has gone through.
+	RefundDone
+)
+
+// ErrUnknown means that the provider has no payment of that reference.
+var ErrUnknown = errors.New("the provider does not know this payment")
