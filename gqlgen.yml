@@ -50,3 +50,13 @@ models:
     fields:
       sale: { resolver: true }
       buyer: { resolver: true }
+      history: { resolver: true }
+      payments: { resolver: true }
+  OrderEvent:
+    extraFields:
+      Row: { type: "*seckill/ent.OrderEvent" }
+    fields:
+      actor: { resolver: true }
+  Payment:
+    fields:
+      qrCodeSvg: { resolver: true }

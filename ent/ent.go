@@ -7,8 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"seckill/ent/feed"
 	"seckill/ent/goods"
 	"seckill/ent/order"
+	"seckill/ent/orderevent"
+	"seckill/ent/payment"
 	"seckill/ent/refusal"
 	"seckill/ent/sale"
 	"seckill/ent/session"
@@ -79,13 +82,16 @@ var (
 func checkColumn(t, c string) error {
 	initCheck.Do(func() {
 		columnCheck = sql.NewColumnCheck(map[string]func(string) bool{
-			goods.Table:   goods.ValidColumn,
-			order.Table:   order.ValidColumn,
-			refusal.Table: refusal.ValidColumn,
-			sale.Table:    sale.ValidColumn,
-			session.Table: session.ValidColumn,
-			setting.Table: setting.ValidColumn,
-			user.Table:    user.ValidColumn,
+			feed.Table:       feed.ValidColumn,
+			goods.Table:      goods.ValidColumn,
+			order.Table:      order.ValidColumn,
+			orderevent.Table: orderevent.ValidColumn,
+			payment.Table:    payment.ValidColumn,
+			refusal.Table:    refusal.ValidColumn,
+			sale.Table:       sale.ValidColumn,
+			session.Table:    session.ValidColumn,
+			setting.Table:    setting.ValidColumn,
+			user.Table:       user.ValidColumn,
 		})
 	})
 	return columnCheck(t, c)

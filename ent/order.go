@@ -44,6 +44,18 @@ type Order struct {
 	PayBy time.Time `json:"pay_by,omitempty"`
 	// PaidAt holds the value of the "paid_at" field.
 	PaidAt *time.Time `json:"paid_at,omitempty"`
+	// Recipient holds the value of the "recipient" field.
+	Recipient *string `json:"-"`
+	// RecipientPhone holds the value of the "recipient_phone" field.
+	RecipientPhone *string `json:"-"`
+	// Address holds the value of the "address" field.
+	Address *string `json:"-"`
+	// Carrier holds the value of the "carrier" field.
+	Carrier *string `json:"carrier,omitempty"`
+	// TrackingNumber holds the value of the "tracking_number" field.
+	TrackingNumber *string `json:"tracking_number,omitempty"`
+	// ShippedAt holds the value of the "shipped_at" field.
+	ShippedAt *time.Time `json:"shipped_at,omitempty"`
 	// The sale's version when this row last changed.
 	Version int64 `json:"version,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
@@ -94,9 +106,9 @@ func (*Order) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullBool)
 		case order.FieldUnitPrice, order.FieldQuantity, order.FieldVersion:
 			values[i] = new(sql.NullInt64)
-		case order.FieldStatus, order.FieldGoodsName, order.FieldCurrency, order.FieldChannel:
+		case order.FieldStatus, order.FieldGoodsName, order.FieldCurrency, order.FieldChannel, order.FieldRecipient, order.FieldRecipientPhone, order.FieldAddress, order.FieldCarrier, order.FieldTrackingNumber:
 			values[i] = new(sql.NullString)
-		case order.FieldCreatedAt, order.FieldPayBy, order.FieldPaidAt:
+		case order.FieldCreatedAt, order.FieldPayBy, order.FieldPaidAt, order.FieldShippedAt:
 			values[i] = new(sql.NullTime)
 		case order.FieldID, order.FieldSaleID, order.FieldBuyerID:
 			values[i] = new(uuid.UUID)
@@ -194,6 +206,48 @@ func (_m *Order) assignValues(columns []string, values []any) error {
 				_m.PaidAt = new(time.Time)
 				*_m.PaidAt = value.Time
 			}
+		case order.FieldRecipient:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field recipient", values[i])
+			} else if value.Valid {
+				_m.Recipient = new(string)
+				*_m.Recipient = value.String
+			}
+		case order.FieldRecipientPhone:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field recipient_phone", values[i])
+			} else if value.Valid {
+				_m.RecipientPhone = new(string)
+				*_m.RecipientPhone = value.String
+			}
+		case order.FieldAddress:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field address", values[i])
+			} else if value.Valid {
+				_m.Address = new(string)
+				*_m.Address = value.String
+			}
+		case order.FieldCarrier:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field carrier", values[i])
+			} else if value.Valid {
+				_m.Carrier = new(string)
+				*_m.Carrier = value.String
+			}
+		case order.FieldTrackingNumber:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field tracking_number", values[i])
+			} else if value.Valid {
+				_m.TrackingNumber = new(string)
+				*_m.TrackingNumber = value.String
+			}
+		case order.FieldShippedAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field shipped_at", values[i])
+			} else if value.Valid {
+				_m.ShippedAt = new(time.Time)
+				*_m.ShippedAt = value.Time
+			}
 		case order.FieldVersion:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
 				return fmt.Errorf("unexpected type %T for field version", values[i])
@@ -281,6 +335,27 @@ func (_m *Order) String() string {
 	builder.WriteString(", ")
 	if v := _m.PaidAt; v != nil {
 		builder.WriteString("paid_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	builder.WriteString("recipient=<sensitive>")
+	builder.WriteString(", ")
+	builder.WriteString("recipient_phone=<sensitive>")
+	builder.WriteString(", ")
+	builder.WriteString("address=<sensitive>")
+	builder.WriteString(", ")
+	if v := _m.Carrier; v != nil {
+		builder.WriteString("carrier=")
+		builder.WriteString(*v)
+	}
+	builder.WriteString(", ")
+	if v := _m.TrackingNumber; v != nil {
+		builder.WriteString("tracking_number=")
+		builder.WriteString(*v)
+	}
+	builder.WriteString(", ")
+	if v := _m.ShippedAt; v != nil {
+		builder.WriteString("shipped_at=")
 		builder.WriteString(v.Format(time.ANSIC))
 	}
 	builder.WriteString(", ")

@@ -111,6 +111,90 @@ func (_c *OrderCreate) SetNillablePaidAt(v *time.Time) *OrderCreate {
 	return _c
 }
 
+// SetRecipient sets the "recipient" field.
+func (_c *OrderCreate) SetRecipient(v string) *OrderCreate {
+	_c.mutation.SetRecipient(v)
+	return _c
+}
+
+// SetNillableRecipient sets the "recipient" field if the given value is not nil.
+func (_c *OrderCreate) SetNillableRecipient(v *string) *OrderCreate {
+	if v != nil {
+		_c.SetRecipient(*v)
+	}
+	return _c
+}
+
+// SetRecipientPhone sets the "recipient_phone" field.
+func (_c *OrderCreate) SetRecipientPhone(v string) *OrderCreate {
+	_c.mutation.SetRecipientPhone(v)
+	return _c
+}
+
+// SetNillableRecipientPhone sets the "recipient_phone" field if the given value is not nil.
+func (_c *OrderCreate) SetNillableRecipientPhone(v *string) *OrderCreate {
+	if v != nil {
+		_c.SetRecipientPhone(*v)
+	}
+	return _c
+}
+
+// SetAddress sets the "address" field.
+func (_c *OrderCreate) SetAddress(v string) *OrderCreate {
+	_c.mutation.SetAddress(v)
+	return _c
+}
+
+// SetNillableAddress sets the "address" field if the given value is not nil.
+func (_c *OrderCreate) SetNillableAddress(v *string) *OrderCreate {
+	if v != nil {
+		_c.SetAddress(*v)
+	}
+	return _c
+}
+
+// SetCarrier sets the "carrier" field.
+func (_c *OrderCreate) SetCarrier(v string) *OrderCreate {
+	_c.mutation.SetCarrier(v)
+	return _c
+}
+
+// SetNillableCarrier sets the "carrier" field if the given value is not nil.
+func (_c *OrderCreate) SetNillableCarrier(v *string) *OrderCreate {
+	if v != nil {
+		_c.SetCarrier(*v)
+	}
+	return _c
+}
+
+// SetTrackingNumber sets the "tracking_number" field.
+func (_c *OrderCreate) SetTrackingNumber(v string) *OrderCreate {
+	_c.mutation.SetTrackingNumber(v)
+	return _c
+}
+
+// SetNillableTrackingNumber sets the "tracking_number" field if the given value is not nil.
+func (_c *OrderCreate) SetNillableTrackingNumber(v *string) *OrderCreate {
+	if v != nil {
+		_c.SetTrackingNumber(*v)
+	}
+	return _c
+}
+
+// SetShippedAt sets the "shipped_at" field.
+func (_c *OrderCreate) SetShippedAt(v time.Time) *OrderCreate {
+	_c.mutation.SetShippedAt(v)
+	return _c
+}
+
+// SetNillableShippedAt sets the "shipped_at" field if the given value is not nil.
+func (_c *OrderCreate) SetNillableShippedAt(v *time.Time) *OrderCreate {
+	if v != nil {
+		_c.SetShippedAt(*v)
+	}
+	return _c
+}
+
 // SetVersion sets the "version" field.
 func (_c *OrderCreate) SetVersion(v int64) *OrderCreate {
 	_c.mutation.SetVersion(v)
@@ -314,6 +398,30 @@ func (_c *OrderCreate) createSpec() (*Order, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.PaidAt(); ok {
 		_spec.SetField(order.FieldPaidAt, field.TypeTime, value)
 		_node.PaidAt = &value
+	}
+	if value, ok := _c.mutation.Recipient(); ok {
+		_spec.SetField(order.FieldRecipient, field.TypeString, value)
+		_node.Recipient = &value
+	}
+	if value, ok := _c.mutation.RecipientPhone(); ok {
+		_spec.SetField(order.FieldRecipientPhone, field.TypeString, value)
+		_node.RecipientPhone = &value
+	}
+	if value, ok := _c.mutation.Address(); ok {
+		_spec.SetField(order.FieldAddress, field.TypeString, value)
+		_node.Address = &value
+	}
+	if value, ok := _c.mutation.Carrier(); ok {
+		_spec.SetField(order.FieldCarrier, field.TypeString, value)
+		_node.Carrier = &value
+	}
+	if value, ok := _c.mutation.TrackingNumber(); ok {
+		_spec.SetField(order.FieldTrackingNumber, field.TypeString, value)
+		_node.TrackingNumber = &value
+	}
+	if value, ok := _c.mutation.ShippedAt(); ok {
+		_spec.SetField(order.FieldShippedAt, field.TypeTime, value)
+		_node.ShippedAt = &value
 	}
 	if value, ok := _c.mutation.Version(); ok {
 		_spec.SetField(order.FieldVersion, field.TypeInt64, value)

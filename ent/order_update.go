@@ -90,6 +90,126 @@ func (_u *OrderUpdate) ClearPaidAt() *OrderUpdate {
 	return _u
 }
 
+// SetRecipient sets the "recipient" field.
+func (_u *OrderUpdate) SetRecipient(v string) *OrderUpdate {
+	_u.mutation.SetRecipient(v)
+	return _u
+}
+
+// SetNillableRecipient sets the "recipient" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableRecipient(v *string) *OrderUpdate {
+	if v != nil {
+		_u.SetRecipient(*v)
+	}
+	return _u
+}
+
+// ClearRecipient clears the value of the "recipient" field.
+func (_u *OrderUpdate) ClearRecipient() *OrderUpdate {
+	_u.mutation.ClearRecipient()
+	return _u
+}
+
+// SetRecipientPhone sets the "recipient_phone" field.
+func (_u *OrderUpdate) SetRecipientPhone(v string) *OrderUpdate {
+	_u.mutation.SetRecipientPhone(v)
+	return _u
+}
+
+// SetNillableRecipientPhone sets the "recipient_phone" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableRecipientPhone(v *string) *OrderUpdate {
+	if v != nil {
+		_u.SetRecipientPhone(*v)
+	}
+	return _u
+}
+
+// ClearRecipientPhone clears the value of the "recipient_phone" field.
+func (_u *OrderUpdate) ClearRecipientPhone() *OrderUpdate {
+	_u.mutation.ClearRecipientPhone()
+	return _u
+}
+
+// SetAddress sets the "address" field.
+func (_u *OrderUpdate) SetAddress(v string) *OrderUpdate {
+	_u.mutation.SetAddress(v)
+	return _u
+}
+
+// SetNillableAddress sets the "address" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableAddress(v *string) *OrderUpdate {
+	if v != nil {
+		_u.SetAddress(*v)
+	}
+	return _u
+}
+
+// ClearAddress clears the value of the "address" field.
+func (_u *OrderUpdate) ClearAddress() *OrderUpdate {
+	_u.mutation.ClearAddress()
+	return _u
+}
+
+// SetCarrier sets the "carrier" field.
+func (_u *OrderUpdate) SetCarrier(v string) *OrderUpdate {
+	_u.mutation.SetCarrier(v)
+	return _u
+}
+
+// SetNillableCarrier sets the "carrier" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableCarrier(v *string) *OrderUpdate {
+	if v != nil {
+		_u.SetCarrier(*v)
+	}
+	return _u
+}
+
+// ClearCarrier clears the value of the "carrier" field.
+func (_u *OrderUpdate) ClearCarrier() *OrderUpdate {
+	_u.mutation.ClearCarrier()
+	return _u
+}
+
+// SetTrackingNumber sets the "tracking_number" field.
+func (_u *OrderUpdate) SetTrackingNumber(v string) *OrderUpdate {
+	_u.mutation.SetTrackingNumber(v)
+	return _u
+}
+
+// SetNillableTrackingNumber sets the "tracking_number" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableTrackingNumber(v *string) *OrderUpdate {
+	if v != nil {
+		_u.SetTrackingNumber(*v)
+	}
+	return _u
+}
+
+// ClearTrackingNumber clears the value of the "tracking_number" field.
+func (_u *OrderUpdate) ClearTrackingNumber() *OrderUpdate {
+	_u.mutation.ClearTrackingNumber()
+	return _u
+}
+
+// SetShippedAt sets the "shipped_at" field.
+func (_u *OrderUpdate) SetShippedAt(v time.Time) *OrderUpdate {
+	_u.mutation.SetShippedAt(v)
+	return _u
+}
+
+// SetNillableShippedAt sets the "shipped_at" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableShippedAt(v *time.Time) *OrderUpdate {
+	if v != nil {
+		_u.SetShippedAt(*v)
+	}
+	return _u
+}
+
+// ClearShippedAt clears the value of the "shipped_at" field.
+func (_u *OrderUpdate) ClearShippedAt() *OrderUpdate {
+	_u.mutation.ClearShippedAt()
+	return _u
+}
+
 // SetVersion sets the "version" field.
 func (_u *OrderUpdate) SetVersion(v int64) *OrderUpdate {
 	_u.mutation.ResetVersion()
@@ -186,6 +306,42 @@ func (_u *OrderUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if _u.mutation.PaidAtCleared() {
 		_spec.ClearField(order.FieldPaidAt, field.TypeTime)
 	}
+	if value, ok := _u.mutation.Recipient(); ok {
+		_spec.SetField(order.FieldRecipient, field.TypeString, value)
+	}
+	if _u.mutation.RecipientCleared() {
+		_spec.ClearField(order.FieldRecipient, field.TypeString)
+	}
+	if value, ok := _u.mutation.RecipientPhone(); ok {
+		_spec.SetField(order.FieldRecipientPhone, field.TypeString, value)
+	}
+	if _u.mutation.RecipientPhoneCleared() {
+		_spec.ClearField(order.FieldRecipientPhone, field.TypeString)
+	}
+	if value, ok := _u.mutation.Address(); ok {
+		_spec.SetField(order.FieldAddress, field.TypeString, value)
+	}
+	if _u.mutation.AddressCleared() {
+		_spec.ClearField(order.FieldAddress, field.TypeString)
+	}
+	if value, ok := _u.mutation.Carrier(); ok {
+		_spec.SetField(order.FieldCarrier, field.TypeString, value)
+	}
+	if _u.mutation.CarrierCleared() {
+		_spec.ClearField(order.FieldCarrier, field.TypeString)
+	}
+	if value, ok := _u.mutation.TrackingNumber(); ok {
+		_spec.SetField(order.FieldTrackingNumber, field.TypeString, value)
+	}
+	if _u.mutation.TrackingNumberCleared() {
+		_spec.ClearField(order.FieldTrackingNumber, field.TypeString)
+	}
+	if value, ok := _u.mutation.ShippedAt(); ok {
+		_spec.SetField(order.FieldShippedAt, field.TypeTime, value)
+	}
+	if _u.mutation.ShippedAtCleared() {
+		_spec.ClearField(order.FieldShippedAt, field.TypeTime)
+	}
 	if value, ok := _u.mutation.Version(); ok {
 		_spec.SetField(order.FieldVersion, field.TypeInt64, value)
 	}
@@ -271,6 +427,126 @@ func (_u *OrderUpdateOne) SetNillablePaidAt(v *time.Time) *OrderUpdateOne {
 // ClearPaidAt clears the value of the "paid_at" field.
 func (_u *OrderUpdateOne) ClearPaidAt() *OrderUpdateOne {
 	_u.mutation.ClearPaidAt()
+	return _u
+}
+
+// SetRecipient sets the "recipient" field.
+func (_u *OrderUpdateOne) SetRecipient(v string) *OrderUpdateOne {
+	_u.mutation.SetRecipient(v)
+	return _u
+}
+
+// SetNillableRecipient sets the "recipient" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableRecipient(v *string) *OrderUpdateOne {
+	if v != nil {
+		_u.SetRecipient(*v)
+	}
+	return _u
+}
+
+// ClearRecipient clears the value of the "recipient" field.
+func (_u *OrderUpdateOne) ClearRecipient() *OrderUpdateOne {
+	_u.mutation.ClearRecipient()
+	return _u
+}
+
+// SetRecipientPhone sets the "recipient_phone" field.
+func (_u *OrderUpdateOne) SetRecipientPhone(v string) *OrderUpdateOne {
+	_u.mutation.SetRecipientPhone(v)
+	return _u
+}
+
+// SetNillableRecipientPhone sets the "recipient_phone" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableRecipientPhone(v *string) *OrderUpdateOne {
+	if v != nil {
+		_u.SetRecipientPhone(*v)
+	}
+	return _u
+}
+
+// ClearRecipientPhone clears the value of the "recipient_phone" field.
+func (_u *OrderUpdateOne) ClearRecipientPhone() *OrderUpdateOne {
+	_u.mutation.ClearRecipientPhone()
+	return _u
+}
+
+// SetAddress sets the "address" field.
+func (_u *OrderUpdateOne) SetAddress(v string) *OrderUpdateOne {
+	_u.mutation.SetAddress(v)
+	return _u
+}
+
+// SetNillableAddress sets the "address" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableAddress(v *string) *OrderUpdateOne {
+	if v != nil {
+		_u.SetAddress(*v)
+	}
+	return _u
+}
+
+// ClearAddress clears the value of the "address" field.
+func (_u *OrderUpdateOne) ClearAddress() *OrderUpdateOne {
+	_u.mutation.ClearAddress()
+	return _u
+}
+
+// SetCarrier sets the "carrier" field.
+func (_u *OrderUpdateOne) SetCarrier(v string) *OrderUpdateOne {
+	_u.mutation.SetCarrier(v)
+	return _u
+}
+
+// SetNillableCarrier sets the "carrier" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableCarrier(v *string) *OrderUpdateOne {
+	if v != nil {
+		_u.SetCarrier(*v)
+	}
+	return _u
+}
+
+// ClearCarrier clears the value of the "carrier" field.
+func (_u *OrderUpdateOne) ClearCarrier() *OrderUpdateOne {
+	_u.mutation.ClearCarrier()
+	return _u
+}
+
+// SetTrackingNumber sets the "tracking_number" field.
+func (_u *OrderUpdateOne) SetTrackingNumber(v string) *OrderUpdateOne {
+	_u.mutation.SetTrackingNumber(v)
+	return _u
+}
+
+// SetNillableTrackingNumber sets the "tracking_number" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableTrackingNumber(v *string) *OrderUpdateOne {
+	if v != nil {
+		_u.SetTrackingNumber(*v)
+	}
+	return _u
+}
+
+// ClearTrackingNumber clears the value of the "tracking_number" field.
+func (_u *OrderUpdateOne) ClearTrackingNumber() *OrderUpdateOne {
+	_u.mutation.ClearTrackingNumber()
+	return _u
+}
+
+// SetShippedAt sets the "shipped_at" field.
+func (_u *OrderUpdateOne) SetShippedAt(v time.Time) *OrderUpdateOne {
+	_u.mutation.SetShippedAt(v)
+	return _u
+}
+
+// SetNillableShippedAt sets the "shipped_at" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableShippedAt(v *time.Time) *OrderUpdateOne {
+	if v != nil {
+		_u.SetShippedAt(*v)
+	}
+	return _u
+}
+
+// ClearShippedAt clears the value of the "shipped_at" field.
+func (_u *OrderUpdateOne) ClearShippedAt() *OrderUpdateOne {
+	_u.mutation.ClearShippedAt()
 	return _u
 }
 
@@ -399,6 +675,42 @@ func (_u *OrderUpdateOne) sqlSave(ctx context.Context) (_node *Order, err error)
 	}
 	if _u.mutation.PaidAtCleared() {
 		_spec.ClearField(order.FieldPaidAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.Recipient(); ok {
+		_spec.SetField(order.FieldRecipient, field.TypeString, value)
+	}
+	if _u.mutation.RecipientCleared() {
+		_spec.ClearField(order.FieldRecipient, field.TypeString)
+	}
+	if value, ok := _u.mutation.RecipientPhone(); ok {
+		_spec.SetField(order.FieldRecipientPhone, field.TypeString, value)
+	}
+	if _u.mutation.RecipientPhoneCleared() {
+		_spec.ClearField(order.FieldRecipientPhone, field.TypeString)
+	}
+	if value, ok := _u.mutation.Address(); ok {
+		_spec.SetField(order.FieldAddress, field.TypeString, value)
+	}
+	if _u.mutation.AddressCleared() {
+		_spec.ClearField(order.FieldAddress, field.TypeString)
+	}
+	if value, ok := _u.mutation.Carrier(); ok {
+		_spec.SetField(order.FieldCarrier, field.TypeString, value)
+	}
+	if _u.mutation.CarrierCleared() {
+		_spec.ClearField(order.FieldCarrier, field.TypeString)
+	}
+	if value, ok := _u.mutation.TrackingNumber(); ok {
+		_spec.SetField(order.FieldTrackingNumber, field.TypeString, value)
+	}
+	if _u.mutation.TrackingNumberCleared() {
+		_spec.ClearField(order.FieldTrackingNumber, field.TypeString)
+	}
+	if value, ok := _u.mutation.ShippedAt(); ok {
+		_spec.SetField(order.FieldShippedAt, field.TypeTime, value)
+	}
+	if _u.mutation.ShippedAtCleared() {
+		_spec.ClearField(order.FieldShippedAt, field.TypeTime)
 	}
 	if value, ok := _u.mutation.Version(); ok {
 		_spec.SetField(order.FieldVersion, field.TypeInt64, value)

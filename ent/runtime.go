@@ -3,8 +3,11 @@
 package ent
 
 import (
+	"seckill/ent/feed"
 	"seckill/ent/goods"
 	"seckill/ent/order"
+	"seckill/ent/orderevent"
+	"seckill/ent/payment"
 	"seckill/ent/refusal"
 	"seckill/ent/sale"
 	"seckill/ent/schema"
@@ -18,6 +21,12 @@ import (
 // (default values, validators, hooks and policies) and stitches it
 // to their package variables.
 func init() {
+	feedFields := schema.Feed{}.Fields()
+	_ = feedFields
+	// feedDescID is the schema descriptor for id field.
+	feedDescID := feedFields[0].Descriptor()
+	// feed.DefaultID holds the default value on creation for the id field.
+	feed.DefaultID = feedDescID.Default.(func() uuid.UUID)
 	goodsFields := schema.Goods{}.Fields()
 	_ = goodsFields
 	// goodsDescID is the schema descriptor for id field.
@@ -34,6 +43,22 @@ func init() {
 	orderDescID := orderFields[0].Descriptor()
 	// order.DefaultID holds the default value on creation for the id field.
 	order.DefaultID = orderDescID.Default.(func() uuid.UUID)
+	ordereventFields := schema.OrderEvent{}.Fields()
+	_ = ordereventFields
+	// ordereventDescID is the schema descriptor for id field.
+	ordereventDescID := ordereventFields[0].Descriptor()
+	// orderevent.DefaultID holds the default value on creation for the id field.
+	orderevent.DefaultID = ordereventDescID.Default.(func() uuid.UUID)
+	paymentFields := schema.Payment{}.Fields()
+	_ = paymentFields
+	// paymentDescAccepted is the schema descriptor for accepted field.
+	paymentDescAccepted := paymentFields[10].Descriptor()
+	// payment.DefaultAccepted holds the default value on creation for the accepted field.
+	payment.DefaultAccepted = paymentDescAccepted.Default.(bool)
+	// paymentDescID is the schema descriptor for id field.
+	paymentDescID := paymentFields[0].Descriptor()
+	// payment.DefaultID holds the default value on creation for the id field.
+	payment.DefaultID = paymentDescID.Default.(func() uuid.UUID)
 	refusalFields := schema.Refusal{}.Fields()
 	_ = refusalFields
 	// refusalDescID is the schema descriptor for id field.

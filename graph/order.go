@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/google/uuid"
+
 	"seckill/ent"
 	entorder "seckill/ent/order"
+	"seckill/graph/generated"
 	"seckill/graph/model"
 	"seckill/internal/money"
 	"seckill/internal/order"
@@ -58,7 +61,27 @@ func (r orderResolver) Sale(ctx context.Context, o *model.Order) (*model.Sale, e
 }
 
 func (r orderResolver) Buyer(ctx context.Context, o *model.Order) (*model.Buyer, error) {
-	buyer, err := r.Accounts.User(ctx, o.Row.BuyerID)
+	return r.buyer(ctx, o.Row.BuyerID)
+}
+
+func (r orderResolver) History(ctx context.Context, o *model.Order) ([]*model.OrderEvent, error) {
+	history, err := r.Orders.History(ctx, o.Row)
+	return convertAll(history, toOrderEvent), err
+}
+
+type orderEventResolver struct{ *resolver }
+
+func (r *resolver) OrderEvent() generated.OrderEventResolver { return orderEventResolver{r} }
+
+func (r orderEventResolver) Actor(ctx context.Context, event *model.OrderEvent) (*model.Buyer, error) {
+	if event.Row.ActorID == nil {
+		return nil, nil
+	}
+	return r.buyer(ctx, *event.Row.ActorID)
+}
+
+func (r *resolver) buyer(ctx context.Context, id uuid.UUID) (*model.Buyer, error) {
+	buyer, err := r.Accounts.User(ctx, id)
 	if buyer == nil {
 		return nil, err
 	}
@@ -79,9 +102,23 @@ func toOrder(o *ent.Order) *model.Order {
 		return nil
 	}
 	price := money.Money{Minor: o.UnitPrice, Currency: o.Currency}
-	return &model.Order{
+	shown := &model.Order{
 		Row: o, ID: o.ID.String(), Status: model.OrderStatus(o.Status), GoodsName: o.GoodsName,
 		UnitPrice: &price, Quantity: int32(o.Quantity), Total: new(price.Times(o.Quantity)),
 		Channel: model.Channel(o.Channel), CreatedAt: o.CreatedAt, PayBy: o.PayBy, PaidAt: o.PaidAt, Version: int32(o.Version),
+	}
+	if o.Address != nil {
+		shown.Address = &model.Address{Recipient: *o.Recipient, Phone: *o.RecipientPhone, Address: *o.Address}
+	}
+	if o.ShippedAt != nil {
+		shown.Shipment = &model.Shipment{Carrier: *o.Carrier, TrackingNumber: *o.TrackingNumber, ShippedAt: *o.ShippedAt}
+	}
+	return shown
+}
+
+func toOrderEvent(event *ent.OrderEvent) *model.OrderEvent {
+	return &model.OrderEvent{
+		Row: event, ID: event.ID.String(), Kind: model.OrderEventKind(event.Kind),
+		Status: model.OrderStatus(event.Status), At: event.At, Note: event.Note,
 	}
 }

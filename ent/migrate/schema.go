@@ -9,6 +9,17 @@ import (
 )
 
 var (
+	// FeedsColumns holds the columns for the "feeds" table.
+	FeedsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeUUID},
+		{Name: "position", Type: field.TypeInt64},
+	}
+	// FeedsTable holds the schema information for the "feeds" table.
+	FeedsTable = &schema.Table{
+		Name:       "feeds",
+		Columns:    FeedsColumns,
+		PrimaryKey: []*schema.Column{FeedsColumns[0]},
+	}
 	// GoodsColumns holds the columns for the "goods" table.
 	GoodsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeUUID},
@@ -65,6 +76,12 @@ var (
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "pay_by", Type: field.TypeTime},
 		{Name: "paid_at", Type: field.TypeTime, Nullable: true},
+		{Name: "recipient", Type: field.TypeString, Nullable: true},
+		{Name: "recipient_phone", Type: field.TypeString, Nullable: true},
+		{Name: "address", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "carrier", Type: field.TypeString, Nullable: true},
+		{Name: "tracking_number", Type: field.TypeString, Nullable: true},
+		{Name: "shipped_at", Type: field.TypeTime, Nullable: true},
 		{Name: "version", Type: field.TypeInt64},
 		{Name: "sale_id", Type: field.TypeUUID},
 		{Name: "buyer_id", Type: field.TypeUUID},
@@ -77,13 +94,13 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "orders_sales_sale",
-				Columns:    []*schema.Column{OrdersColumns[12]},
+				Columns:    []*schema.Column{OrdersColumns[18]},
 				RefColumns: []*schema.Column{SalesColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
 			{
 				Symbol:     "orders_users_buyer",
-				Columns:    []*schema.Column{OrdersColumns[13]},
+				Columns:    []*schema.Column{OrdersColumns[19]},
 				RefColumns: []*schema.Column{UsersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -92,22 +109,96 @@ var (
 			{
 				Name:    "order_buyer_id_created_at",
 				Unique:  false,
-				Columns: []*schema.Column{OrdersColumns[13], OrdersColumns[8]},
+				Columns: []*schema.Column{OrdersColumns[19], OrdersColumns[8]},
 			},
 			{
 				Name:    "order_sale_id_version",
 				Unique:  false,
-				Columns: []*schema.Column{OrdersColumns[12], OrdersColumns[11]},
+				Columns: []*schema.Column{OrdersColumns[18], OrdersColumns[17]},
 			},
 			{
 				Name:    "order_sale_id_created_at",
 				Unique:  false,
-				Columns: []*schema.Column{OrdersColumns[12], OrdersColumns[8]},
+				Columns: []*schema.Column{OrdersColumns[18], OrdersColumns[8]},
 			},
 			{
 				Name:    "order_status_pay_by",
 				Unique:  false,
 				Columns: []*schema.Column{OrdersColumns[1], OrdersColumns[9]},
+			},
+		},
+	}
+	// OrderEventsColumns holds the columns for the "order_events" table.
+	OrderEventsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeUUID},
+		{Name: "order_id", Type: field.TypeUUID},
+		{Name: "merchant_id", Type: field.TypeUUID},
+		{Name: "position", Type: field.TypeInt64},
+		{Name: "kind", Type: field.TypeEnum, Enums: []string{"CREATED", "PAID", "CANCELLED", "EXPIRED", "SHIPPED", "COMPLETED", "REFUNDED", "ADDRESS_CHANGED", "DEADLINE_EXTENDED", "TRACKING_CHANGED", "PAYMENT_RETURNED"}},
+		{Name: "status", Type: field.TypeEnum, Enums: []string{"UNPAID", "PAID", "SHIPPED", "COMPLETED", "CANCELLED", "EXPIRED", "REFUNDED"}},
+		{Name: "at", Type: field.TypeTime},
+		{Name: "actor_id", Type: field.TypeUUID, Nullable: true},
+		{Name: "note", Type: field.TypeString, Nullable: true},
+	}
+	// OrderEventsTable holds the schema information for the "order_events" table.
+	OrderEventsTable = &schema.Table{
+		Name:       "order_events",
+		Columns:    OrderEventsColumns,
+		PrimaryKey: []*schema.Column{OrderEventsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "orderevent_order_id",
+				Unique:  false,
+				Columns: []*schema.Column{OrderEventsColumns[1]},
+			},
+			{
+				Name:    "orderevent_merchant_id_position",
+				Unique:  true,
+				Columns: []*schema.Column{OrderEventsColumns[2], OrderEventsColumns[3]},
+			},
+		},
+	}
+	// PaymentsColumns holds the columns for the "payments" table.
+	PaymentsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeUUID},
+		{Name: "attempt", Type: field.TypeInt},
+		{Name: "provider", Type: field.TypeString},
+		{Name: "reference", Type: field.TypeString, Nullable: true},
+		{Name: "url", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "return_url", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "status", Type: field.TypeEnum, Enums: []string{"OPEN", "PAID", "CLOSED"}},
+		{Name: "amount", Type: field.TypeInt64},
+		{Name: "currency", Type: field.TypeString},
+		{Name: "accepted", Type: field.TypeBool, Default: false},
+		{Name: "refund", Type: field.TypeEnum, Enums: []string{"NONE", "DUE", "DONE"}, Default: "NONE"},
+		{Name: "created_at", Type: field.TypeTime},
+		{Name: "paid_at", Type: field.TypeTime, Nullable: true},
+		{Name: "due_at", Type: field.TypeTime, Nullable: true},
+		{Name: "order_id", Type: field.TypeUUID},
+	}
+	// PaymentsTable holds the schema information for the "payments" table.
+	PaymentsTable = &schema.Table{
+		Name:       "payments",
+		Columns:    PaymentsColumns,
+		PrimaryKey: []*schema.Column{PaymentsColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "payments_orders_order",
+				Columns:    []*schema.Column{PaymentsColumns[14]},
+				RefColumns: []*schema.Column{OrdersColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "payment_order_id_attempt",
+				Unique:  true,
+				Columns: []*schema.Column{PaymentsColumns[14], PaymentsColumns[1]},
+			},
+			{
+				Name:    "payment_due_at",
+				Unique:  false,
+				Columns: []*schema.Column{PaymentsColumns[13]},
 			},
 		},
 	}
@@ -272,8 +363,11 @@ var (
 	}
 	// Tables holds all the tables in the schema.
 	Tables = []*schema.Table{
+		FeedsTable,
 		GoodsTable,
 		OrdersTable,
+		OrderEventsTable,
+		PaymentsTable,
 		RefusalsTable,
 		SalesTable,
 		SessionsTable,
@@ -294,6 +388,7 @@ func init() {
 	OrdersTable.Annotation.Checks = map[string]string{
 		"order_quantity": "quantity > 0",
 	}
+	PaymentsTable.ForeignKeys[0].RefTable = OrdersTable
 	RefusalsTable.ForeignKeys[0].RefTable = SalesTable
 	SalesTable.ForeignKeys[0].RefTable = GoodsTable
 	SalesTable.Annotation = &entsql.Annotation{}

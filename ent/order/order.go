@@ -39,6 +39,18 @@ const (
 	FieldPayBy = "pay_by"
 	// FieldPaidAt holds the string denoting the paid_at field in the database.
 	FieldPaidAt = "paid_at"
+	// FieldRecipient holds the string denoting the recipient field in the database.
+	FieldRecipient = "recipient"
+	// FieldRecipientPhone holds the string denoting the recipient_phone field in the database.
+	FieldRecipientPhone = "recipient_phone"
+	// FieldAddress holds the string denoting the address field in the database.
+	FieldAddress = "address"
+	// FieldCarrier holds the string denoting the carrier field in the database.
+	FieldCarrier = "carrier"
+	// FieldTrackingNumber holds the string denoting the tracking_number field in the database.
+	FieldTrackingNumber = "tracking_number"
+	// FieldShippedAt holds the string denoting the shipped_at field in the database.
+	FieldShippedAt = "shipped_at"
 	// FieldVersion holds the string denoting the version field in the database.
 	FieldVersion = "version"
 	// EdgeSale holds the string denoting the sale edge name in mutations.
@@ -78,6 +90,12 @@ var Columns = []string{
 	FieldCreatedAt,
 	FieldPayBy,
 	FieldPaidAt,
+	FieldRecipient,
+	FieldRecipientPhone,
+	FieldAddress,
+	FieldCarrier,
+	FieldTrackingNumber,
+	FieldShippedAt,
 	FieldVersion,
 }
 
@@ -217,6 +235,36 @@ func ByPayBy(opts ...sql.OrderTermOption) OrderOption {
 // ByPaidAt orders the results by the paid_at field.
 func ByPaidAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldPaidAt, opts...).ToFunc()
+}
+
+// ByRecipient orders the results by the recipient field.
+func ByRecipient(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRecipient, opts...).ToFunc()
+}
+
+// ByRecipientPhone orders the results by the recipient_phone field.
+func ByRecipientPhone(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRecipientPhone, opts...).ToFunc()
+}
+
+// ByAddress orders the results by the address field.
+func ByAddress(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldAddress, opts...).ToFunc()
+}
+
+// ByCarrier orders the results by the carrier field.
+func ByCarrier(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldCarrier, opts...).ToFunc()
+}
+
+// ByTrackingNumber orders the results by the tracking_number field.
+func ByTrackingNumber(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldTrackingNumber, opts...).ToFunc()
+}
+
+// ByShippedAt orders the results by the shipped_at field.
+func ByShippedAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldShippedAt, opts...).ToFunc()
 }
 
 // ByVersion orders the results by the version field.

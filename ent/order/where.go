@@ -106,6 +106,36 @@ func PaidAt(v time.Time) predicate.Order {
 	return predicate.Order(sql.FieldEQ(FieldPaidAt, v))
 }
 
+// Recipient applies equality check predicate on the "recipient" field. It's identical to RecipientEQ.
+func Recipient(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldRecipient, v))
+}
+
+// RecipientPhone applies equality check predicate on the "recipient_phone" field. It's identical to RecipientPhoneEQ.
+func RecipientPhone(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldRecipientPhone, v))
+}
+
+// Address applies equality check predicate on the "address" field. It's identical to AddressEQ.
+func Address(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldAddress, v))
+}
+
+// Carrier applies equality check predicate on the "carrier" field. It's identical to CarrierEQ.
+func Carrier(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldCarrier, v))
+}
+
+// TrackingNumber applies equality check predicate on the "tracking_number" field. It's identical to TrackingNumberEQ.
+func TrackingNumber(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldTrackingNumber, v))
+}
+
+// ShippedAt applies equality check predicate on the "shipped_at" field. It's identical to ShippedAtEQ.
+func ShippedAt(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldShippedAt, v))
+}
+
 // Version applies equality check predicate on the "version" field. It's identical to VersionEQ.
 func Version(v int64) predicate.Order {
 	return predicate.Order(sql.FieldEQ(FieldVersion, v))
@@ -539,6 +569,431 @@ func PaidAtIsNil() predicate.Order {
 // PaidAtNotNil applies the NotNil predicate on the "paid_at" field.
 func PaidAtNotNil() predicate.Order {
 	return predicate.Order(sql.FieldNotNull(FieldPaidAt))
+}
+
+// RecipientEQ applies the EQ predicate on the "recipient" field.
+func RecipientEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldRecipient, v))
+}
+
+// RecipientNEQ applies the NEQ predicate on the "recipient" field.
+func RecipientNEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldRecipient, v))
+}
+
+// RecipientIn applies the In predicate on the "recipient" field.
+func RecipientIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldRecipient, vs...))
+}
+
+// RecipientNotIn applies the NotIn predicate on the "recipient" field.
+func RecipientNotIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldRecipient, vs...))
+}
+
+// RecipientGT applies the GT predicate on the "recipient" field.
+func RecipientGT(v string) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldRecipient, v))
+}
+
+// RecipientGTE applies the GTE predicate on the "recipient" field.
+func RecipientGTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldRecipient, v))
+}
+
+// RecipientLT applies the LT predicate on the "recipient" field.
+func RecipientLT(v string) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldRecipient, v))
+}
+
+// RecipientLTE applies the LTE predicate on the "recipient" field.
+func RecipientLTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldRecipient, v))
+}
+
+// RecipientContains applies the Contains predicate on the "recipient" field.
+func RecipientContains(v string) predicate.Order {
+	return predicate.Order(sql.FieldContains(FieldRecipient, v))
+}
+
+// RecipientHasPrefix applies the HasPrefix predicate on the "recipient" field.
+func RecipientHasPrefix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasPrefix(FieldRecipient, v))
+}
+
+// RecipientHasSuffix applies the HasSuffix predicate on the "recipient" field.
+func RecipientHasSuffix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasSuffix(FieldRecipient, v))
+}
+
+// RecipientIsNil applies the IsNil predicate on the "recipient" field.
+func RecipientIsNil() predicate.Order {
+	return predicate.Order(sql.FieldIsNull(FieldRecipient))
+}
+
+// RecipientNotNil applies the NotNil predicate on the "recipient" field.
+func RecipientNotNil() predicate.Order {
+	return predicate.Order(sql.FieldNotNull(FieldRecipient))
+}
+
+// RecipientEqualFold applies the EqualFold predicate on the "recipient" field.
+func RecipientEqualFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldEqualFold(FieldRecipient, v))
+}
+
+// RecipientContainsFold applies the ContainsFold predicate on the "recipient" field.
+func RecipientContainsFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldContainsFold(FieldRecipient, v))
+}
+
+// RecipientPhoneEQ applies the EQ predicate on the "recipient_phone" field.
+func RecipientPhoneEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldRecipientPhone, v))
+}
+
+// RecipientPhoneNEQ applies the NEQ predicate on the "recipient_phone" field.
+func RecipientPhoneNEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldRecipientPhone, v))
+}
+
+// RecipientPhoneIn applies the In predicate on the "recipient_phone" field.
+func RecipientPhoneIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldRecipientPhone, vs...))
+}
+
+// RecipientPhoneNotIn applies the NotIn predicate on the "recipient_phone" field.
+func RecipientPhoneNotIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldRecipientPhone, vs...))
+}
+
+// RecipientPhoneGT applies the GT predicate on the "recipient_phone" field.
+func RecipientPhoneGT(v string) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldRecipientPhone, v))
+}
+
+// RecipientPhoneGTE applies the GTE predicate on the "recipient_phone" field.
+func RecipientPhoneGTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldRecipientPhone, v))
+}
+
+// RecipientPhoneLT applies the LT predicate on the "recipient_phone" field.
+func RecipientPhoneLT(v string) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldRecipientPhone, v))
+}
+
+// RecipientPhoneLTE applies the LTE predicate on the "recipient_phone" field.
+func RecipientPhoneLTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldRecipientPhone, v))
+}
+
+// RecipientPhoneContains applies the Contains predicate on the "recipient_phone" field.
+func RecipientPhoneContains(v string) predicate.Order {
+	return predicate.Order(sql.FieldContains(FieldRecipientPhone, v))
+}
+
+// RecipientPhoneHasPrefix applies the HasPrefix predicate on the "recipient_phone" field.
+func RecipientPhoneHasPrefix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasPrefix(FieldRecipientPhone, v))
+}
+
+// RecipientPhoneHasSuffix applies the HasSuffix predicate on the "recipient_phone" field.
+func RecipientPhoneHasSuffix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasSuffix(FieldRecipientPhone, v))
+}
+
+// RecipientPhoneIsNil applies the IsNil predicate on the "recipient_phone" field.
+func RecipientPhoneIsNil() predicate.Order {
+	return predicate.Order(sql.FieldIsNull(FieldRecipientPhone))
+}
+
+// RecipientPhoneNotNil applies the NotNil predicate on the "recipient_phone" field.
+func RecipientPhoneNotNil() predicate.Order {
+	return predicate.Order(sql.FieldNotNull(FieldRecipientPhone))
+}
+
+// RecipientPhoneEqualFold applies the EqualFold predicate on the "recipient_phone" field.
+func RecipientPhoneEqualFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldEqualFold(FieldRecipientPhone, v))
+}
+
+// RecipientPhoneContainsFold applies the ContainsFold predicate on the "recipient_phone" field.
+func RecipientPhoneContainsFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldContainsFold(FieldRecipientPhone, v))
+}
+
+// AddressEQ applies the EQ predicate on the "address" field.
+func AddressEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldAddress, v))
+}
+
+// AddressNEQ applies the NEQ predicate on the "address" field.
+func AddressNEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldAddress, v))
+}
+
+// AddressIn applies the In predicate on the "address" field.
+func AddressIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldAddress, vs...))
+}
+
+// AddressNotIn applies the NotIn predicate on the "address" field.
+func AddressNotIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldAddress, vs...))
+}
+
+// AddressGT applies the GT predicate on the "address" field.
+func AddressGT(v string) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldAddress, v))
+}
+
+// AddressGTE applies the GTE predicate on the "address" field.
+func AddressGTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldAddress, v))
+}
+
+// AddressLT applies the LT predicate on the "address" field.
+func AddressLT(v string) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldAddress, v))
+}
+
+// AddressLTE applies the LTE predicate on the "address" field.
+func AddressLTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldAddress, v))
+}
+
+// AddressContains applies the Contains predicate on the "address" field.
+func AddressContains(v string) predicate.Order {
+	return predicate.Order(sql.FieldContains(FieldAddress, v))
+}
+
+// AddressHasPrefix applies the HasPrefix predicate on the "address" field.
+func AddressHasPrefix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasPrefix(FieldAddress, v))
+}
+
+// AddressHasSuffix applies the HasSuffix predicate on the "address" field.
+func AddressHasSuffix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasSuffix(FieldAddress, v))
+}
+
+// AddressIsNil applies the IsNil predicate on the "address" field.
+func AddressIsNil() predicate.Order {
+	return predicate.Order(sql.FieldIsNull(FieldAddress))
+}
+
+// AddressNotNil applies the NotNil predicate on the "address" field.
+func AddressNotNil() predicate.Order {
+	return predicate.Order(sql.FieldNotNull(FieldAddress))
+}
+
+// AddressEqualFold applies the EqualFold predicate on the "address" field.
+func AddressEqualFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldEqualFold(FieldAddress, v))
+}
+
+// AddressContainsFold applies the ContainsFold predicate on the "address" field.
+func AddressContainsFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldContainsFold(FieldAddress, v))
+}
+
+// CarrierEQ applies the EQ predicate on the "carrier" field.
+func CarrierEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldCarrier, v))
+}
+
+// CarrierNEQ applies the NEQ predicate on the "carrier" field.
+func CarrierNEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldCarrier, v))
+}
+
+// CarrierIn applies the In predicate on the "carrier" field.
+func CarrierIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldCarrier, vs...))
+}
+
+// CarrierNotIn applies the NotIn predicate on the "carrier" field.
+func CarrierNotIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldCarrier, vs...))
+}
+
+// CarrierGT applies the GT predicate on the "carrier" field.
+func CarrierGT(v string) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldCarrier, v))
+}
+
+// CarrierGTE applies the GTE predicate on the "carrier" field.
+func CarrierGTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldCarrier, v))
+}
+
+// CarrierLT applies the LT predicate on the "carrier" field.
+func CarrierLT(v string) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldCarrier, v))
+}
+
+// CarrierLTE applies the LTE predicate on the "carrier" field.
+func CarrierLTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldCarrier, v))
+}
+
+// CarrierContains applies the Contains predicate on the "carrier" field.
+func CarrierContains(v string) predicate.Order {
+	return predicate.Order(sql.FieldContains(FieldCarrier, v))
+}
+
+// CarrierHasPrefix applies the HasPrefix predicate on the "carrier" field.
+func CarrierHasPrefix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasPrefix(FieldCarrier, v))
+}
+
+// CarrierHasSuffix applies the HasSuffix predicate on the "carrier" field.
+func CarrierHasSuffix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasSuffix(FieldCarrier, v))
+}
+
+// CarrierIsNil applies the IsNil predicate on the "carrier" field.
+func CarrierIsNil() predicate.Order {
+	return predicate.Order(sql.FieldIsNull(FieldCarrier))
+}
+
+// CarrierNotNil applies the NotNil predicate on the "carrier" field.
+func CarrierNotNil() predicate.Order {
+	return predicate.Order(sql.FieldNotNull(FieldCarrier))
+}
+
+// CarrierEqualFold applies the EqualFold predicate on the "carrier" field.
+func CarrierEqualFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldEqualFold(FieldCarrier, v))
+}
+
+// CarrierContainsFold applies the ContainsFold predicate on the "carrier" field.
+func CarrierContainsFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldContainsFold(FieldCarrier, v))
+}
+
+// TrackingNumberEQ applies the EQ predicate on the "tracking_number" field.
+func TrackingNumberEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldTrackingNumber, v))
+}
+
+// TrackingNumberNEQ applies the NEQ predicate on the "tracking_number" field.
+func TrackingNumberNEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldTrackingNumber, v))
+}
+
+// TrackingNumberIn applies the In predicate on the "tracking_number" field.
+func TrackingNumberIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldTrackingNumber, vs...))
+}
+
+// TrackingNumberNotIn applies the NotIn predicate on the "tracking_number" field.
+func TrackingNumberNotIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldTrackingNumber, vs...))
+}
+
+// TrackingNumberGT applies the GT predicate on the "tracking_number" field.
+func TrackingNumberGT(v string) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldTrackingNumber, v))
+}
+
+// TrackingNumberGTE applies the GTE predicate on the "tracking_number" field.
+func TrackingNumberGTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldTrackingNumber, v))
+}
+
+// TrackingNumberLT applies the LT predicate on the "tracking_number" field.
+func TrackingNumberLT(v string) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldTrackingNumber, v))
+}
+
+// TrackingNumberLTE applies the LTE predicate on the "tracking_number" field.
+func TrackingNumberLTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldTrackingNumber, v))
+}
+
+// TrackingNumberContains applies the Contains predicate on the "tracking_number" field.
+func TrackingNumberContains(v string) predicate.Order {
+	return predicate.Order(sql.FieldContains(FieldTrackingNumber, v))
+}
+
+// TrackingNumberHasPrefix applies the HasPrefix predicate on the "tracking_number" field.
+func TrackingNumberHasPrefix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasPrefix(FieldTrackingNumber, v))
+}
+
+// TrackingNumberHasSuffix applies the HasSuffix predicate on the "tracking_number" field.
+func TrackingNumberHasSuffix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasSuffix(FieldTrackingNumber, v))
+}
+
+// TrackingNumberIsNil applies the IsNil predicate on the "tracking_number" field.
+func TrackingNumberIsNil() predicate.Order {
+	return predicate.Order(sql.FieldIsNull(FieldTrackingNumber))
+}
+
+// TrackingNumberNotNil applies the NotNil predicate on the "tracking_number" field.
+func TrackingNumberNotNil() predicate.Order {
+	return predicate.Order(sql.FieldNotNull(FieldTrackingNumber))
+}
+
+// TrackingNumberEqualFold applies the EqualFold predicate on the "tracking_number" field.
+func TrackingNumberEqualFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldEqualFold(FieldTrackingNumber, v))
+}
+
+// TrackingNumberContainsFold applies the ContainsFold predicate on the "tracking_number" field.
+func TrackingNumberContainsFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldContainsFold(FieldTrackingNumber, v))
+}
+
+// ShippedAtEQ applies the EQ predicate on the "shipped_at" field.
+func ShippedAtEQ(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldShippedAt, v))
+}
+
+// ShippedAtNEQ applies the NEQ predicate on the "shipped_at" field.
+func ShippedAtNEQ(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldShippedAt, v))
+}
+
+// ShippedAtIn applies the In predicate on the "shipped_at" field.
+func ShippedAtIn(vs ...time.Time) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldShippedAt, vs...))
+}
+
+// ShippedAtNotIn applies the NotIn predicate on the "shipped_at" field.
+func ShippedAtNotIn(vs ...time.Time) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldShippedAt, vs...))
+}
+
+// ShippedAtGT applies the GT predicate on the "shipped_at" field.
+func ShippedAtGT(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldShippedAt, v))
+}
+
+// ShippedAtGTE applies the GTE predicate on the "shipped_at" field.
+func ShippedAtGTE(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldShippedAt, v))
+}
+
+// ShippedAtLT applies the LT predicate on the "shipped_at" field.
+func ShippedAtLT(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldShippedAt, v))
+}
+
+// ShippedAtLTE applies the LTE predicate on the "shipped_at" field.
+func ShippedAtLTE(v time.Time) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldShippedAt, v))
+}
+
+// ShippedAtIsNil applies the IsNil predicate on the "shipped_at" field.
+func ShippedAtIsNil() predicate.Order {
+	return predicate.Order(sql.FieldIsNull(FieldShippedAt))
+}
+
+// ShippedAtNotNil applies the NotNil predicate on the "shipped_at" field.
+func ShippedAtNotNil() predicate.Order {
+	return predicate.Order(sql.FieldNotNull(FieldShippedAt))
 }
 
 // VersionEQ applies the EQ predicate on the "version" field.

@@ -18,9 +18,7 @@ func (Order) Fields() []ent.Field {
 		id(),
 		reference("sale_id"),
 		reference("buyer_id"),
-		field.Enum("status").NamedValues(
-			"Unpaid", "UNPAID", "Paid", "PAID", "Shipped", "SHIPPED", "Completed", "COMPLETED",
-			"Cancelled", "CANCELLED", "Expired", "EXPIRED", "Refunded", "REFUNDED"),
+		orderStatus(),
 		field.Bool("released").Default(false).Comment("The order has given its units back."),
 		field.String("goods_name").Immutable(),
 		field.Int64("unit_price").Immutable(),
@@ -30,8 +28,20 @@ func (Order) Fields() []ent.Field {
 		field.Time("created_at").Immutable(),
 		field.Time("pay_by"),
 		field.Time("paid_at").Optional().Nillable(),
+		field.String("recipient").Optional().Nillable().Sensitive(),
+		field.String("recipient_phone").Optional().Nillable().Sensitive(),
+		field.Text("address").Optional().Nillable().Sensitive(),
+		field.String("carrier").Optional().Nillable(),
+		field.String("tracking_number").Optional().Nillable(),
+		field.Time("shipped_at").Optional().Nillable(),
 		field.Int64("version").Comment("The sale's version when this row last changed."),
 	}
+}
+
+func orderStatus() ent.Field {
+	return field.Enum("status").NamedValues(
+		"Unpaid", "UNPAID", "Paid", "PAID", "Shipped", "SHIPPED", "Completed", "COMPLETED",
+		"Cancelled", "CANCELLED", "Expired", "EXPIRED", "Refunded", "REFUNDED")
 }
 
 // Edges of an order.

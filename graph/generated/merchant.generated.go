@@ -546,4 +546,11 @@ func (ec *executionContext) marshalNSalePayload2ᚖseckillᚋgraphᚋmodelᚐSal
 	return ec._SalePayload(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalOBuyer2ᚖseckillᚋgraphᚋmodelᚐBuyer(ctx context.Context, sel ast.SelectionSet, v *model.Buyer) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._Buyer(ctx, sel, v)
+}
+
 // endregion ***************************** type.gotpl *****************************

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"seckill/graph/model"
 	"sync/atomic"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	gqlparser "github.com/vektah/gqlparser/v2"
@@ -25,6 +26,8 @@ type ResolverRoot interface {
 	Goods() GoodsResolver
 	Mutation() MutationResolver
 	Order() OrderResolver
+	OrderEvent() OrderEventResolver
+	Payment() PaymentResolver
 	Query() QueryResolver
 	Sale() SaleResolver
 	Subscription() SubscriptionResolver
@@ -34,6 +37,12 @@ type DirectiveRoot struct {
 }
 
 type ComplexityRoot struct {
+	Address struct {
+		Address   func(childComplexity int) int
+		Phone     func(childComplexity int) int
+		Recipient func(childComplexity int) int
+	}
+
 	Buyer struct {
 		ID       func(childComplexity int) int
 		Nickname func(childComplexity int) int
@@ -73,32 +82,43 @@ type ComplexityRoot struct {
 	}
 
 	Mutation struct {
-		ApproveSale    func(childComplexity int, id string) int
-		CancelOrder    func(childComplexity int, id string) int
-		CreateGoods    func(childComplexity int, input model.GoodsInput) int
-		Login          func(childComplexity int, input model.LoginInput) int
-		Logout         func(childComplexity int, everywhere bool) int
-		PauseSale      func(childComplexity int, id string) int
-		Purchase       func(childComplexity int, input model.PurchaseInput) int
-		RefreshSession func(childComplexity int, refreshToken string) int
-		Register       func(childComplexity int, input model.RegisterInput) int
-		RejectSale     func(childComplexity int, id string, reason string) int
-		RequestPath    func(childComplexity int, input model.RequestPathInput) int
-		ResumeSale     func(childComplexity int, id string) int
-		SetSaleStock   func(childComplexity int, id string, stock int32) int
-		SubmitSale     func(childComplexity int, input model.SaleInput) int
+		ApproveSale         func(childComplexity int, id string) int
+		CancelOrder         func(childComplexity int, id string) int
+		ConfirmReceipt      func(childComplexity int, id string) int
+		CreateGoods         func(childComplexity int, input model.GoodsInput) int
+		ExtendOrderDeadline func(childComplexity int, id string, payBy time.Time) int
+		Login               func(childComplexity int, input model.LoginInput) int
+		Logout              func(childComplexity int, everywhere bool) int
+		MarkOrderPaid       func(childComplexity int, id string, reference string, amount model.MoneyInput) int
+		PauseSale           func(childComplexity int, id string) int
+		Purchase            func(childComplexity int, input model.PurchaseInput) int
+		RefreshSession      func(childComplexity int, refreshToken string) int
+		RefundOrder         func(childComplexity int, id string, reason *string) int
+		Register            func(childComplexity int, input model.RegisterInput) int
+		RejectSale          func(childComplexity int, id string, reason string) int
+		RequestPath         func(childComplexity int, input model.RequestPathInput) int
+		ResumeSale          func(childComplexity int, id string) int
+		SetOrderAddress     func(childComplexity int, id string, input model.AddressInput) int
+		SetSaleStock        func(childComplexity int, id string, stock int32) int
+		ShipOrder           func(childComplexity int, id string, carrier string, trackingNumber string) int
+		StartPayment        func(childComplexity int, orderID string, returnURL *string) int
+		SubmitSale          func(childComplexity int, input model.SaleInput) int
 	}
 
 	Order struct {
+		Address   func(childComplexity int) int
 		Buyer     func(childComplexity int) int
 		Channel   func(childComplexity int) int
 		CreatedAt func(childComplexity int) int
 		GoodsName func(childComplexity int) int
+		History   func(childComplexity int) int
 		ID        func(childComplexity int) int
 		PaidAt    func(childComplexity int) int
 		PayBy     func(childComplexity int) int
+		Payments  func(childComplexity int) int
 		Quantity  func(childComplexity int) int
 		Sale      func(childComplexity int) int
+		Shipment  func(childComplexity int) int
 		Status    func(childComplexity int) int
 		Total     func(childComplexity int) int
 		UnitPrice func(childComplexity int) int
@@ -110,6 +130,15 @@ type ComplexityRoot struct {
 		PageInfo func(childComplexity int) int
 	}
 
+	OrderEvent struct {
+		Actor  func(childComplexity int) int
+		At     func(childComplexity int) int
+		ID     func(childComplexity int) int
+		Kind   func(childComplexity int) int
+		Note   func(childComplexity int) int
+		Status func(childComplexity int) int
+	}
+
 	OrderPayload struct {
 		Order      func(childComplexity int) int
 		UserErrors func(childComplexity int) int
@@ -118,6 +147,24 @@ type ComplexityRoot struct {
 	PageInfo struct {
 		EndCursor   func(childComplexity int) int
 		HasNextPage func(childComplexity int) int
+	}
+
+	Payment struct {
+		Amount    func(childComplexity int) int
+		CreatedAt func(childComplexity int) int
+		ID        func(childComplexity int) int
+		PaidAt    func(childComplexity int) int
+		Provider  func(childComplexity int) int
+		QRCodeSVG func(childComplexity int) int
+		Reference func(childComplexity int) int
+		Refund    func(childComplexity int) int
+		Status    func(childComplexity int) int
+		URL       func(childComplexity int) int
+	}
+
+	PaymentPayload struct {
+		Payment    func(childComplexity int) int
+		UserErrors func(childComplexity int) int
 	}
 
 	Purchase struct {
@@ -192,6 +239,12 @@ type ComplexityRoot struct {
 		UserErrors func(childComplexity int) int
 	}
 
+	Shipment struct {
+		Carrier        func(childComplexity int) int
+		ShippedAt      func(childComplexity int) int
+		TrackingNumber func(childComplexity int) int
+	}
+
 	Subscription struct {
 		OrderResult func(childComplexity int, purchaseID string) int
 		OrderStatus func(childComplexity int, orderID string) int
@@ -230,6 +283,25 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 	ec := newExecutionContext(nil, e, nil)
 	_ = ec
 	switch typeName + "." + field {
+
+	case "Address.address":
+		if e.ComplexityRoot.Address.Address == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Address.Address(childComplexity), true
+	case "Address.phone":
+		if e.ComplexityRoot.Address.Phone == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Address.Phone(childComplexity), true
+	case "Address.recipient":
+		if e.ComplexityRoot.Address.Recipient == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Address.Recipient(childComplexity), true
 
 	case "Buyer.id":
 		if e.ComplexityRoot.Buyer.ID == nil {
@@ -379,6 +451,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.CancelOrder(childComplexity, args["id"].(string)), true
+	case "Mutation.confirmReceipt":
+		if e.ComplexityRoot.Mutation.ConfirmReceipt == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_confirmReceipt_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.ConfirmReceipt(childComplexity, args["id"].(string)), true
 	case "Mutation.createGoods":
 		if e.ComplexityRoot.Mutation.CreateGoods == nil {
 			break
@@ -390,6 +473,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.CreateGoods(childComplexity, args["input"].(model.GoodsInput)), true
+	case "Mutation.extendOrderDeadline":
+		if e.ComplexityRoot.Mutation.ExtendOrderDeadline == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_extendOrderDeadline_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.ExtendOrderDeadline(childComplexity, args["id"].(string), args["payBy"].(time.Time)), true
 	case "Mutation.login":
 		if e.ComplexityRoot.Mutation.Login == nil {
 			break
@@ -412,6 +506,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.Logout(childComplexity, args["everywhere"].(bool)), true
+	case "Mutation.markOrderPaid":
+		if e.ComplexityRoot.Mutation.MarkOrderPaid == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_markOrderPaid_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.MarkOrderPaid(childComplexity, args["id"].(string), args["reference"].(string), args["amount"].(model.MoneyInput)), true
 	case "Mutation.pauseSale":
 		if e.ComplexityRoot.Mutation.PauseSale == nil {
 			break
@@ -445,6 +550,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.RefreshSession(childComplexity, args["refreshToken"].(string)), true
+	case "Mutation.refundOrder":
+		if e.ComplexityRoot.Mutation.RefundOrder == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_refundOrder_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.RefundOrder(childComplexity, args["id"].(string), args["reason"].(*string)), true
 	case "Mutation.register":
 		if e.ComplexityRoot.Mutation.Register == nil {
 			break
@@ -489,6 +605,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.ResumeSale(childComplexity, args["id"].(string)), true
+	case "Mutation.setOrderAddress":
+		if e.ComplexityRoot.Mutation.SetOrderAddress == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_setOrderAddress_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.SetOrderAddress(childComplexity, args["id"].(string), args["input"].(model.AddressInput)), true
 	case "Mutation.setSaleStock":
 		if e.ComplexityRoot.Mutation.SetSaleStock == nil {
 			break
@@ -500,6 +627,28 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.SetSaleStock(childComplexity, args["id"].(string), args["stock"].(int32)), true
+	case "Mutation.shipOrder":
+		if e.ComplexityRoot.Mutation.ShipOrder == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_shipOrder_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.ShipOrder(childComplexity, args["id"].(string), args["carrier"].(string), args["trackingNumber"].(string)), true
+	case "Mutation.startPayment":
+		if e.ComplexityRoot.Mutation.StartPayment == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_startPayment_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.StartPayment(childComplexity, args["orderId"].(string), args["returnUrl"].(*string)), true
 	case "Mutation.submitSale":
 		if e.ComplexityRoot.Mutation.SubmitSale == nil {
 			break
@@ -512,6 +661,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Mutation.SubmitSale(childComplexity, args["input"].(model.SaleInput)), true
 
+	case "Order.address":
+		if e.ComplexityRoot.Order.Address == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Order.Address(childComplexity), true
 	case "Order.buyer":
 		if e.ComplexityRoot.Order.Buyer == nil {
 			break
@@ -536,6 +691,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Order.GoodsName(childComplexity), true
+	case "Order.history":
+		if e.ComplexityRoot.Order.History == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Order.History(childComplexity), true
 	case "Order.id":
 		if e.ComplexityRoot.Order.ID == nil {
 			break
@@ -554,6 +715,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Order.PayBy(childComplexity), true
+	case "Order.payments":
+		if e.ComplexityRoot.Order.Payments == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Order.Payments(childComplexity), true
 	case "Order.quantity":
 		if e.ComplexityRoot.Order.Quantity == nil {
 			break
@@ -566,6 +733,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Order.Sale(childComplexity), true
+	case "Order.shipment":
+		if e.ComplexityRoot.Order.Shipment == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Order.Shipment(childComplexity), true
 	case "Order.status":
 		if e.ComplexityRoot.Order.Status == nil {
 			break
@@ -604,6 +777,43 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.OrderConnection.PageInfo(childComplexity), true
 
+	case "OrderEvent.actor":
+		if e.ComplexityRoot.OrderEvent.Actor == nil {
+			break
+		}
+
+		return e.ComplexityRoot.OrderEvent.Actor(childComplexity), true
+	case "OrderEvent.at":
+		if e.ComplexityRoot.OrderEvent.At == nil {
+			break
+		}
+
+		return e.ComplexityRoot.OrderEvent.At(childComplexity), true
+	case "OrderEvent.id":
+		if e.ComplexityRoot.OrderEvent.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.OrderEvent.ID(childComplexity), true
+	case "OrderEvent.kind":
+		if e.ComplexityRoot.OrderEvent.Kind == nil {
+			break
+		}
+
+		return e.ComplexityRoot.OrderEvent.Kind(childComplexity), true
+	case "OrderEvent.note":
+		if e.ComplexityRoot.OrderEvent.Note == nil {
+			break
+		}
+
+		return e.ComplexityRoot.OrderEvent.Note(childComplexity), true
+	case "OrderEvent.status":
+		if e.ComplexityRoot.OrderEvent.Status == nil {
+			break
+		}
+
+		return e.ComplexityRoot.OrderEvent.Status(childComplexity), true
+
 	case "OrderPayload.order":
 		if e.ComplexityRoot.OrderPayload.Order == nil {
 			break
@@ -629,6 +839,80 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.PageInfo.HasNextPage(childComplexity), true
+
+	case "Payment.amount":
+		if e.ComplexityRoot.Payment.Amount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Payment.Amount(childComplexity), true
+	case "Payment.createdAt":
+		if e.ComplexityRoot.Payment.CreatedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Payment.CreatedAt(childComplexity), true
+	case "Payment.id":
+		if e.ComplexityRoot.Payment.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Payment.ID(childComplexity), true
+	case "Payment.paidAt":
+		if e.ComplexityRoot.Payment.PaidAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Payment.PaidAt(childComplexity), true
+	case "Payment.provider":
+		if e.ComplexityRoot.Payment.Provider == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Payment.Provider(childComplexity), true
+	case "Payment.qrCodeSvg":
+		if e.ComplexityRoot.Payment.QRCodeSVG == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Payment.QRCodeSVG(childComplexity), true
+	case "Payment.reference":
+		if e.ComplexityRoot.Payment.Reference == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Payment.Reference(childComplexity), true
+	case "Payment.refund":
+		if e.ComplexityRoot.Payment.Refund == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Payment.Refund(childComplexity), true
+	case "Payment.status":
+		if e.ComplexityRoot.Payment.Status == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Payment.Status(childComplexity), true
+	case "Payment.url":
+		if e.ComplexityRoot.Payment.URL == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Payment.URL(childComplexity), true
+
+	case "PaymentPayload.payment":
+		if e.ComplexityRoot.PaymentPayload.Payment == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PaymentPayload.Payment(childComplexity), true
+	case "PaymentPayload.userErrors":
+		if e.ComplexityRoot.PaymentPayload.UserErrors == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PaymentPayload.UserErrors(childComplexity), true
 
 	case "Purchase.id":
 		if e.ComplexityRoot.Purchase.ID == nil {
@@ -950,6 +1234,25 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.SessionPayload.UserErrors(childComplexity), true
 
+	case "Shipment.carrier":
+		if e.ComplexityRoot.Shipment.Carrier == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Shipment.Carrier(childComplexity), true
+	case "Shipment.shippedAt":
+		if e.ComplexityRoot.Shipment.ShippedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Shipment.ShippedAt(childComplexity), true
+	case "Shipment.trackingNumber":
+		if e.ComplexityRoot.Shipment.TrackingNumber == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Shipment.TrackingNumber(childComplexity), true
+
 	case "Subscription.orderResult":
 		if e.ComplexityRoot.Subscription.OrderResult == nil {
 			break
@@ -1067,6 +1370,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	ec := newExecutionContext(opCtx, e, make(chan graphql.DeferredResult))
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
+			graphql.NewInputUnmarshaler("AddressInput", ec.unmarshalInputAddressInput),
 			graphql.NewInputUnmarshaler("GoodsInput", ec.unmarshalInputGoodsInput),
 			graphql.NewInputUnmarshaler("LoginInput", ec.unmarshalInputLoginInput),
 			graphql.NewInputUnmarshaler("MoneyInput", ec.unmarshalInputMoneyInput),
@@ -1391,6 +1695,41 @@ enum UserErrorCode {
   INTERRUPTED
 }
 `, BuiltIn: false},
+	{Name: "../../schema/delivery.graphqls", Input: `extend type Mutation {
+  "Says where an order goes. The buyer, or the merchant for them, can set it until it is shipped."
+  setOrderAddress(id: ID!, input: AddressInput!): OrderPayload!
+  "For the merchant, once the order is paid and has an address. Call it again to correct the details."
+  shipOrder(id: ID!, carrier: String!, trackingNumber: String!): OrderPayload!
+  "For the buyer of a shipped order."
+  confirmReceipt(id: ID!): OrderPayload!
+}
+
+extend type Order {
+  address: Address
+  shipment: Shipment
+}
+
+type Address {
+  recipient: String!
+  "In E.164 form."
+  phone: String!
+  "Plain text, perhaps of several lines."
+  address: String!
+}
+
+input AddressInput {
+  recipient: String!
+  "A mobile or fixed number in any usual spelling."
+  phone: String!
+  address: String!
+}
+
+type Shipment {
+  carrier: String!
+  trackingNumber: String!
+  shippedAt: Time!
+}
+`, BuiltIn: false},
 	{Name: "../../schema/merchant.graphqls", Input: `extend type Mutation {
   createGoods(input: GoodsInput!): GoodsPayload!
   "Puts a sale up for review. It stays hidden from buyers until it is approved."
@@ -1474,7 +1813,10 @@ type SalePayload {
 }
 
 extend type Mutation {
-  "Drops an order that is not paid. The sale gets the units back, and the buyer the allowance."
+  """
+  Drops an order that is not paid. The sale gets the units back, and the buyer the allowance.
+  The merchant may do it too. If the money turns out to be in, the order is PAID instead.
+  """
   cancelOrder(id: ID!): OrderPayload!
 }
 
@@ -1499,6 +1841,37 @@ type Order {
   paidAt: Time
   "Grows with each change."
   version: Int!
+  "Each change so far, from the first."
+  history: [OrderEvent!]!
+}
+
+"One change to an order."
+type OrderEvent {
+  id: ID!
+  kind: OrderEventKind!
+  "The order's status after the change."
+  status: OrderStatus!
+  at: Time!
+  "Who made the change. Null if it was the server, as with an expiry or a provider's payment."
+  actor: Buyer
+  "A detail in plain text, such as the reason for a refund."
+  note: String
+}
+
+enum OrderEventKind {
+  CREATED
+  PAID
+  CANCELLED
+  EXPIRED
+  SHIPPED
+  COMPLETED
+  REFUNDED
+  ADDRESS_CHANGED
+  DEADLINE_EXTENDED
+  "The carrier or the tracking number was corrected."
+  TRACKING_CHANGED
+  "Money came that the order could not take, and is being sent back."
+  PAYMENT_RETURNED
 }
 
 enum OrderStatus {
@@ -1520,6 +1893,81 @@ type OrderConnection {
 type OrderPayload {
   order: Order
   userErrors: [UserError!]!
+}
+`, BuiltIn: false},
+	{Name: "../../schema/payment.graphqls", Input: `extend type Mutation {
+  """
+  Gives the buyer of an unpaid order a place to pay its total. While that payment is open,
+  every call returns it. ` + "`" + `returnUrl` + "`" + ` is where the pay page leads back to, and must be one
+  that the server lists. Follow ` + "`" + `orderStatus` + "`" + ` to learn when the money is in.
+  An order whose total is zero becomes PAID at once.
+  """
+  startPayment(orderId: ID!, returnUrl: String): PaymentPayload!
+  """
+  For a merchant who has taken the order's total somewhere else. Repeating it with the same
+  reference changes nothing. After ORDER_RELEASED, the merchant must give the money back.
+  """
+  markOrderPaid(id: ID!, reference: String!, amount: MoneyInput!): OrderPayload!
+  "For the merchant. Moves an unpaid order's deadline later, by up to 24 hours beyond the first."
+  extendOrderDeadline(id: ID!, payBy: Time!): OrderPayload!
+  """
+  For the merchant. Returns all the money of a paid order, and its units too unless they were
+  shipped. Money that came through ` + "`" + `markOrderPaid` + "`" + ` is the merchant's to send back.
+  """
+  refundOrder(id: ID!, reason: String): OrderPayload!
+}
+
+extend type Order {
+  "Each try at paying, from the first."
+  payments: [Payment!]!
+}
+
+type Payment {
+  id: ID!
+  provider: PaymentProvider!
+  status: PaymentStatus!
+  amount: Money!
+  "The pay page, while the payment is OPEN."
+  url: String
+  "` + "`" + `url` + "`" + ` as a QR code: a whole SVG document."
+  qrCodeSvg: String
+  "What the provider or the merchant calls this payment."
+  reference: String
+  refund: RefundStatus!
+  createdAt: Time!
+  paidAt: Time
+}
+
+enum PaymentProvider {
+  STRIPE
+  "Pretends to take money, for trials."
+  SANDBOX
+  "No provider: ` + "`" + `markOrderPaid` + "`" + `, or a total of zero."
+  MANUAL
+}
+
+enum PaymentStatus {
+  OPEN
+  PAID
+  "Can no longer be paid."
+  CLOSED
+}
+
+enum RefundStatus {
+  NONE
+  "The server keeps asking the provider until it is DONE."
+  DUE
+  DONE
+}
+
+type PaymentPayload {
+  payment: Payment
+  userErrors: [UserError!]!
+}
+
+extend enum UserErrorCode {
+  "The order was cancelled or has expired, and its units may be someone else's."
+  ORDER_RELEASED
 }
 `, BuiltIn: false},
 	{Name: "../../schema/purchase.graphqls", Input: `extend type Query {
@@ -1601,6 +2049,18 @@ var parsedSchema = gqlparser.MustLoadSchema(sources...)
 // childFields_* functions provide shared child field context lookups.
 // Each function is generated once per unique object type, deduplicating the
 // switch statements that were previously inlined in every fieldContext_* function.
+
+func (ec *executionContext) childFields_Address(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "recipient":
+		return ec.fieldContext_Address_recipient(ctx, field)
+	case "phone":
+		return ec.fieldContext_Address_phone(ctx, field)
+	case "address":
+		return ec.fieldContext_Address_address(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Address", field.Name)
+}
 
 func (ec *executionContext) childFields_Buyer(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
@@ -1704,8 +2164,16 @@ func (ec *executionContext) childFields_Order(ctx context.Context, field graphql
 		return ec.fieldContext_Order_paidAt(ctx, field)
 	case "version":
 		return ec.fieldContext_Order_version(ctx, field)
+	case "history":
+		return ec.fieldContext_Order_history(ctx, field)
+	case "address":
+		return ec.fieldContext_Order_address(ctx, field)
+	case "shipment":
+		return ec.fieldContext_Order_shipment(ctx, field)
 	case "buyer":
 		return ec.fieldContext_Order_buyer(ctx, field)
+	case "payments":
+		return ec.fieldContext_Order_payments(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Order", field.Name)
 }
@@ -1718,6 +2186,24 @@ func (ec *executionContext) childFields_OrderConnection(ctx context.Context, fie
 		return ec.fieldContext_OrderConnection_pageInfo(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type OrderConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_OrderEvent(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_OrderEvent_id(ctx, field)
+	case "kind":
+		return ec.fieldContext_OrderEvent_kind(ctx, field)
+	case "status":
+		return ec.fieldContext_OrderEvent_status(ctx, field)
+	case "at":
+		return ec.fieldContext_OrderEvent_at(ctx, field)
+	case "actor":
+		return ec.fieldContext_OrderEvent_actor(ctx, field)
+	case "note":
+		return ec.fieldContext_OrderEvent_note(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type OrderEvent", field.Name)
 }
 
 func (ec *executionContext) childFields_OrderPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1738,6 +2224,42 @@ func (ec *executionContext) childFields_PageInfo(ctx context.Context, field grap
 		return ec.fieldContext_PageInfo_endCursor(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PageInfo", field.Name)
+}
+
+func (ec *executionContext) childFields_Payment(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Payment_id(ctx, field)
+	case "provider":
+		return ec.fieldContext_Payment_provider(ctx, field)
+	case "status":
+		return ec.fieldContext_Payment_status(ctx, field)
+	case "amount":
+		return ec.fieldContext_Payment_amount(ctx, field)
+	case "url":
+		return ec.fieldContext_Payment_url(ctx, field)
+	case "qrCodeSvg":
+		return ec.fieldContext_Payment_qrCodeSvg(ctx, field)
+	case "reference":
+		return ec.fieldContext_Payment_reference(ctx, field)
+	case "refund":
+		return ec.fieldContext_Payment_refund(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Payment_createdAt(ctx, field)
+	case "paidAt":
+		return ec.fieldContext_Payment_paidAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Payment", field.Name)
+}
+
+func (ec *executionContext) childFields_PaymentPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "payment":
+		return ec.fieldContext_PaymentPayload_payment(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_PaymentPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PaymentPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_Purchase(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -1858,6 +2380,18 @@ func (ec *executionContext) childFields_SessionPayload(ctx context.Context, fiel
 		return ec.fieldContext_SessionPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SessionPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_Shipment(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "carrier":
+		return ec.fieldContext_Shipment_carrier(ctx, field)
+	case "trackingNumber":
+		return ec.fieldContext_Shipment_trackingNumber(ctx, field)
+	case "shippedAt":
+		return ec.fieldContext_Shipment_shippedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Shipment", field.Name)
 }
 
 func (ec *executionContext) childFields_User(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -11,6 +11,21 @@ import (
 	"time"
 )
 
+type Address struct {
+	Recipient string `json:"recipient"`
+	// In E.164 form.
+	Phone string `json:"phone"`
+	// Plain text, perhaps of several lines.
+	Address string `json:"address"`
+}
+
+type AddressInput struct {
+	Recipient string `json:"recipient"`
+	// A mobile or fixed number in any usual spelling.
+	Phone   string `json:"phone"`
+	Address string `json:"address"`
+}
+
 // The part of a user that merchants get to see.
 type Buyer struct {
 	ID       string `json:"id"`
@@ -86,13 +101,27 @@ type Order struct {
 	PayBy  time.Time  `json:"payBy"`
 	PaidAt *time.Time `json:"paidAt,omitempty"`
 	// Grows with each change.
-	Version int32      `json:"version"`
-	Row     *ent.Order `json:"-"`
+	Version  int32      `json:"version"`
+	Address  *Address   `json:"address,omitempty"`
+	Shipment *Shipment  `json:"shipment,omitempty"`
+	Row      *ent.Order `json:"-"`
 }
 
 type OrderConnection struct {
 	Nodes    []*Order  `json:"nodes"`
 	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// One change to an order.
+type OrderEvent struct {
+	ID   string         `json:"id"`
+	Kind OrderEventKind `json:"kind"`
+	// The order's status after the change.
+	Status OrderStatus `json:"status"`
+	At     time.Time   `json:"at"`
+	// A detail in plain text, such as the reason for a refund.
+	Note *string         `json:"note,omitempty"`
+	Row  *ent.OrderEvent `json:"-"`
 }
 
 type OrderPayload struct {
@@ -104,6 +133,25 @@ type PageInfo struct {
 	HasNextPage bool `json:"hasNextPage"`
 	// Pass it as `after` to read on.
 	EndCursor *string `json:"endCursor,omitempty"`
+}
+
+type Payment struct {
+	ID       string          `json:"id"`
+	Provider PaymentProvider `json:"provider"`
+	Status   PaymentStatus   `json:"status"`
+	Amount   *money.Money    `json:"amount"`
+	// The pay page, while the payment is OPEN.
+	URL *string `json:"url,omitempty"`
+	// What the provider or the merchant calls this payment.
+	Reference *string      `json:"reference,omitempty"`
+	Refund    RefundStatus `json:"refund"`
+	CreatedAt time.Time    `json:"createdAt"`
+	PaidAt    *time.Time   `json:"paidAt,omitempty"`
+}
+
+type PaymentPayload struct {
+	Payment    *Payment     `json:"payment,omitempty"`
+	UserErrors []*UserError `json:"userErrors"`
 }
 
 type Purchase struct {
@@ -211,6 +259,12 @@ type SessionPayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+type Shipment struct {
+	Carrier        string    `json:"carrier"`
+	TrackingNumber string    `json:"trackingNumber"`
+	ShippedAt      time.Time `json:"shippedAt"`
+}
+
 type User struct {
 	ID string `json:"id"`
 	// In E.164 form: +8613800138000. Null if the account has no phone login.
@@ -287,6 +341,67 @@ func (e Channel) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
+type OrderEventKind string
+
+const (
+	OrderEventKindCreated          OrderEventKind = "CREATED"
+	OrderEventKindPaid             OrderEventKind = "PAID"
+	OrderEventKindCancelled        OrderEventKind = "CANCELLED"
+	OrderEventKindExpired          OrderEventKind = "EXPIRED"
+	OrderEventKindShipped          OrderEventKind = "SHIPPED"
+	OrderEventKindCompleted        OrderEventKind = "COMPLETED"
+	OrderEventKindRefunded         OrderEventKind = "REFUNDED"
+	OrderEventKindAddressChanged   OrderEventKind = "ADDRESS_CHANGED"
+	OrderEventKindDeadlineExtended OrderEventKind = "DEADLINE_EXTENDED"
+	// The carrier or the tracking number was corrected.
+	OrderEventKindTrackingChanged OrderEventKind = "TRACKING_CHANGED"
+	// Money came that the order could not take, and is being sent back.
+	OrderEventKindPaymentReturned OrderEventKind = "PAYMENT_RETURNED"
+)
+
+var AllOrderEventKind = []OrderEventKind{
+	OrderEventKindCreated,
+	OrderEventKindPaid,
+	OrderEventKindCancelled,
+	OrderEventKindExpired,
+	OrderEventKindShipped,
+	OrderEventKindCompleted,
+	OrderEventKindRefunded,
+	OrderEventKindAddressChanged,
+	OrderEventKindDeadlineExtended,
+	OrderEventKindTrackingChanged,
+	OrderEventKindPaymentReturned,
+}
+
+func (e OrderEventKind) IsValid() bool {
+	switch e {
+	case OrderEventKindCreated, OrderEventKindPaid, OrderEventKindCancelled, OrderEventKindExpired, OrderEventKindShipped, OrderEventKindCompleted, OrderEventKindRefunded, OrderEventKindAddressChanged, OrderEventKindDeadlineExtended, OrderEventKindTrackingChanged, OrderEventKindPaymentReturned:
+		return true
+	}
+	return false
+}
+
+func (e OrderEventKind) String() string {
+	return string(e)
+}
+
+func (e *OrderEventKind) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = OrderEventKind(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid OrderEventKind", str)
+	}
+	return nil
+}
+
+func (e OrderEventKind) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
 type OrderStatus string
 
 const (
@@ -339,6 +454,95 @@ func (e OrderStatus) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
+type PaymentProvider string
+
+const (
+	PaymentProviderStripe PaymentProvider = "STRIPE"
+	// Pretends to take money, for trials.
+	PaymentProviderSandbox PaymentProvider = "SANDBOX"
+	// No provider: `markOrderPaid`, or a total of zero.
+	PaymentProviderManual PaymentProvider = "MANUAL"
+)
+
+var AllPaymentProvider = []PaymentProvider{
+	PaymentProviderStripe,
+	PaymentProviderSandbox,
+	PaymentProviderManual,
+}
+
+func (e PaymentProvider) IsValid() bool {
+	switch e {
+	case PaymentProviderStripe, PaymentProviderSandbox, PaymentProviderManual:
+		return true
+	}
+	return false
+}
+
+func (e PaymentProvider) String() string {
+	return string(e)
+}
+
+func (e *PaymentProvider) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = PaymentProvider(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid PaymentProvider", str)
+	}
+	return nil
+}
+
+func (e PaymentProvider) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+type PaymentStatus string
+
+const (
+	PaymentStatusOpen PaymentStatus = "OPEN"
+	PaymentStatusPaid PaymentStatus = "PAID"
+	// Can no longer be paid.
+	PaymentStatusClosed PaymentStatus = "CLOSED"
+)
+
+var AllPaymentStatus = []PaymentStatus{
+	PaymentStatusOpen,
+	PaymentStatusPaid,
+	PaymentStatusClosed,
+}
+
+func (e PaymentStatus) IsValid() bool {
+	switch e {
+	case PaymentStatusOpen, PaymentStatusPaid, PaymentStatusClosed:
+		return true
+	}
+	return false
+}
+
+func (e PaymentStatus) String() string {
+	return string(e)
+}
+
+func (e *PaymentStatus) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = PaymentStatus(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid PaymentStatus", str)
+	}
+	return nil
+}
+
+func (e PaymentStatus) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
 type PurchaseStatus string
 
 const (
@@ -382,6 +586,50 @@ func (e *PurchaseStatus) UnmarshalGQL(v any) error {
 }
 
 func (e PurchaseStatus) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+type RefundStatus string
+
+const (
+	RefundStatusNone RefundStatus = "NONE"
+	// The server keeps asking the provider until it is DONE.
+	RefundStatusDue  RefundStatus = "DUE"
+	RefundStatusDone RefundStatus = "DONE"
+)
+
+var AllRefundStatus = []RefundStatus{
+	RefundStatusNone,
+	RefundStatusDue,
+	RefundStatusDone,
+}
+
+func (e RefundStatus) IsValid() bool {
+	switch e {
+	case RefundStatusNone, RefundStatusDue, RefundStatusDone:
+		return true
+	}
+	return false
+}
+
+func (e RefundStatus) String() string {
+	return string(e)
+}
+
+func (e *RefundStatus) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = RefundStatus(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid RefundStatus", str)
+	}
+	return nil
+}
+
+func (e RefundStatus) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
@@ -545,6 +793,8 @@ const (
 	UserErrorCodePathExpired UserErrorCode = "PATH_EXPIRED"
 	// The queue lost this purchase, and no order will come of it. Start again with a new path.
 	UserErrorCodeInterrupted UserErrorCode = "INTERRUPTED"
+	// The order was cancelled or has expired, and its units may be someone else's.
+	UserErrorCodeOrderReleased UserErrorCode = "ORDER_RELEASED"
 )
 
 var AllUserErrorCode = []UserErrorCode{
@@ -563,11 +813,12 @@ var AllUserErrorCode = []UserErrorCode{
 	UserErrorCodeInvalidPath,
 	UserErrorCodePathExpired,
 	UserErrorCodeInterrupted,
+	UserErrorCodeOrderReleased,
 }
 
 func (e UserErrorCode) IsValid() bool {
 	switch e {
-	case UserErrorCodeInvalidInput, UserErrorCodeNotFound, UserErrorCodeInvalidState, UserErrorCodePhoneTaken, UserErrorCodeInvalidCredentials, UserErrorCodeSessionEnded, UserErrorCodeNotStarted, UserErrorCodePaused, UserErrorCodeEnded, UserErrorCodeSoldOut, UserErrorCodeNotEnoughStock, UserErrorCodeLimitReached, UserErrorCodeInvalidPath, UserErrorCodePathExpired, UserErrorCodeInterrupted:
+	case UserErrorCodeInvalidInput, UserErrorCodeNotFound, UserErrorCodeInvalidState, UserErrorCodePhoneTaken, UserErrorCodeInvalidCredentials, UserErrorCodeSessionEnded, UserErrorCodeNotStarted, UserErrorCodePaused, UserErrorCodeEnded, UserErrorCodeSoldOut, UserErrorCodeNotEnoughStock, UserErrorCodeLimitReached, UserErrorCodeInvalidPath, UserErrorCodePathExpired, UserErrorCodeInterrupted, UserErrorCodeOrderReleased:
 		return true
 	}
 	return false

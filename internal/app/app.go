@@ -32,6 +32,8 @@ type App struct {
 	Catalog   *catalog.Service
 	Purchases *purchase.Service
 	Orders    *order.Service
+
+	till order.Till
 }
 
 // Open checks the settings, connects to the stores and applies pending migrations.
@@ -63,6 +65,10 @@ func (a *App) wire(ctx context.Context) error {
 		return settingError("redis-url", err)
 	}
 
+	if a.till, err = a.openTill(secret); err != nil {
+		return err
+	}
+
 	a.Board = live.NewBoard(a.DB, a.Redis)
 	a.Ledger = ledger.New(a.DB, a.Board)
 	a.Gate = gate.New(a.Redis)
@@ -70,7 +76,7 @@ func (a *App) wire(ctx context.Context) error {
 	a.Accounts = account.New(a.DB, a.Redis, secret, a.Settings.PhoneRegion)
 	a.Catalog = catalog.New(a.DB, a.Ledger, a.Board)
 	a.Purchases = purchase.New(a.Board, a.Gate, a.Ledger, a.Recorder, secret)
-	a.Orders = order.New(a.DB, a.Ledger, a.Board)
+	a.Orders = order.New(a.DB, a.Ledger, a.Board, a.till, a.Settings.PhoneRegion, a.Log)
 	return nil
 }
 

@@ -33,6 +33,7 @@ func (a *App) Listen(ctx context.Context) (net.Listener, error) {
 	if err != nil {
 		return nil, settingError("listen", err)
 	}
+	a.Settings.Listen = listener.Addr().String()
 	return listener, nil
 }
 
@@ -84,6 +85,9 @@ func (a *App) routes(api http.Handler) http.Handler {
 	mux.Handle("GET /{$}", http.RedirectHandler("/playground", http.StatusFound))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", a.ready)
+	for _, provider := range a.till.Providers {
+		provider.Routes(mux, a.Orders.Notice)
+	}
 	return mux
 }
 

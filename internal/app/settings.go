@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"strings"
 
-	"seckill/internal/account"
 	"seckill/internal/ledger"
+	"seckill/internal/text"
 )
 
 const (
@@ -28,6 +28,8 @@ type Settings struct {
 	Secret       string `help:"Signs tokens and paths; 32 characters or more. By default one is made and kept in the database." placeholder:"TEXT"`
 	PhoneRegion  string `default:"CN" help:"Region of phone numbers that have no country code."`
 	BatchSize    int    `default:"500" help:"Most purchases in one transaction."`
+
+	PaymentSettings `group:"Payment"`
 }
 
 // check tidies the settings, and names the first that is wrong.
@@ -46,12 +48,12 @@ func (s *Settings) check() error {
 		return settingError("database-pool", fmt.Errorf("must be at least %d", minPool))
 	case s.Secret != "" && len(s.Secret) < minSecret:
 		return settingError("secret", fmt.Errorf("must have at least %d characters", minSecret))
-	case !account.KnownRegion(s.PhoneRegion):
+	case !text.KnownRegion(s.PhoneRegion):
 		return settingError("phone-region", fmt.Errorf("%q is not a two-letter region code, such as CN or US", s.PhoneRegion))
 	case s.BatchSize < 1 || s.BatchSize > ledger.MaxBatch:
 		return settingError("batch-size", fmt.Errorf("must be between 1 and %d", ledger.MaxBatch))
 	default:
-		return nil
+		return s.PaymentSettings.check()
 	}
 }
 

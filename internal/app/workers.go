@@ -33,6 +33,7 @@ func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
 		{"sweeping logouts", sweepEvery, a.Accounts.SweepChanges},
 		{"sweeping gates", sweepEvery, a.Recorder.Sweep},
 		{"expiring orders", sweepEvery, a.Orders.ExpireDue},
+		{"reconciling payments", sweepEvery, a.Orders.Reconcile},
 		{"settling sales", sweepEvery, a.Catalog.SettleEnded},
 		{"purging sessions", time.Minute, a.Accounts.PurgeSessions},
 	} {

@@ -2,6 +2,8 @@ package batch
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -33,6 +35,37 @@ func NewLoader[Row any](idOf func(*Row) uuid.UUID, find func(context.Context, []
 		return rows, err
 	}
 	return &Loader[Row]{Group[struct{}, uuid.UUID, *Row]{Size: loaderSize, Linger: loaderLinger, Run: run}}
+}
+
+// NewListLoader returns a Loader of the rows that belong to a parent, in the order in which the query finds them.
+func NewListLoader[Row any](parentOf func(*Row) uuid.UUID, find func(context.Context, []uuid.UUID) ([]*Row, error)) *Loader[List[Row]] {
+	return NewLoader(func(list *List[Row]) uuid.UUID { return list.parent },
+		func(ctx context.Context, parents []uuid.UUID) ([]*List[Row], error) {
+			rows, err := find(ctx, parents)
+			lists := map[uuid.UUID]*List[Row]{}
+			for _, row := range rows {
+				parent := parentOf(row)
+				if lists[parent] == nil {
+					lists[parent] = &List[Row]{parent: parent}
+				}
+				lists[parent].rows = append(lists[parent].rows, row)
+			}
+			return slices.Collect(maps.Values(lists)), err
+		})
+}
+
+// List is the rows of one parent.
+type List[Row any] struct {
+	parent uuid.UUID
+	rows   []*Row
+}
+
+// Rows returns none for a nil List, which is how a parent without rows is loaded.
+func (l *List[Row]) Rows() []*Row {
+	if l == nil {
+		return nil
+	}
+	return l.rows
 }
 
 // Load returns the row, or nil if there is none.

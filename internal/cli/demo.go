@@ -20,6 +20,7 @@ func (demoCommand) Run(ctx context.Context, settings app.Settings, log *slog.Log
 	}
 	defer func() { _ = os.RemoveAll(folder) }()
 	settings.DatabaseURL, settings.RedisURL, settings.Secret = filepath.Join(folder, "demo.db"), "", ""
+	settings.PaymentSettings = app.PaymentSettings{PublicURL: settings.PublicURL, ReturnURLs: settings.ReturnURLs, SandboxPayments: true}
 
 	return withApp(ctx, settings, log, func(a *app.App) error {
 		guide, err := demo.Stock(ctx, a.Accounts, a.Catalog)

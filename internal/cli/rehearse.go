@@ -49,7 +49,7 @@ func (c rehearseCommand) Validate() error {
 }
 
 func (c rehearseCommand) Run(ctx context.Context, settings app.Settings, log *slog.Logger) error {
-	endpoint, err := load.ParseEndpoint(cmp.Or(strings.TrimSpace(c.URL), baseURL(strings.TrimSpace(settings.Listen))))
+	endpoint, err := load.ParseEndpoint(cmp.Or(strings.TrimSpace(c.URL), app.LocalURL(strings.TrimSpace(settings.Listen))))
 	if err != nil {
 		return fmt.Errorf("--url: %w", err)
 	}

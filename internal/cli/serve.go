@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"net"
 	"os"
 	"runtime/pprof"
 
@@ -43,15 +42,7 @@ func serve(ctx context.Context, a *app.App, next func(address string) string) er
 	if err != nil {
 		return err
 	}
-	base := baseURL(listener.Addr().String())
-	fmt.Printf("seckill is serving.\n  GraphQL     %s/graphql\n  Playground  %s/playground\n%s", base, base, next(listener.Addr().String()))
+	base := app.LocalURL(a.Settings.Listen)
+	fmt.Printf("seckill is serving.\n  GraphQL     %s/graphql\n  Playground  %s/playground\n%s", base, base, next(a.Settings.Listen))
 	return a.Run(ctx, listener)
-}
-
-// baseURL returns the URL at which this machine reaches a listening address.
-func baseURL(address string) string {
-	if host, port, err := net.SplitHostPort(address); err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
-		address = net.JoinHostPort("127.0.0.1", port)
-	}
-	return "http://" + address
 }

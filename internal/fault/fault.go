@@ -29,6 +29,7 @@ const (
 	InvalidPath        Code = "INVALID_PATH"
 	PathExpired        Code = "PATH_EXPIRED"
 	Interrupted        Code = "INTERRUPTED"
+	OrderReleased      Code = "ORDER_RELEASED"
 )
 
 // Failures: the call was not considered. They are always top-level errors.

@@ -47,7 +47,20 @@ func orderChecks() []struct{ problem, count string } {
 			SELECT COUNT(*) FROM refusals r JOIN orders o ON o.id = r.id WHERE r.sale_id = $1`},
 		{"%d orders hold or have released units against their status", `
 			SELECT COUNT(*) FROM orders
-			WHERE sale_id = $1 AND status <> 'REFUNDED' AND released <> (status IN ('CANCELLED', 'EXPIRED'))`},
+			WHERE sale_id = $1
+				AND released <> (status IN ('CANCELLED', 'EXPIRED') OR (status = 'REFUNDED' AND shipped_at IS NULL))`},
+		{"%d orders differ from the end of their history", `
+			SELECT COUNT(*) FROM orders o WHERE o.sale_id = $1 AND o.status <> COALESCE(
+				(SELECT e.status FROM order_events e WHERE e.order_id = o.id ORDER BY e.position DESC LIMIT 1), '')`},
+		{"%d orders do not have one payment of their total if paid, and none if not", `
+			SELECT COUNT(*) FROM orders o WHERE o.sale_id = $1
+				AND CASE WHEN o.status IN ('UNPAID', 'CANCELLED', 'EXPIRED') THEN 0 ELSE 1 END <> (
+					SELECT COALESCE(SUM(CASE WHEN p.status = 'PAID' AND p.amount = o.unit_price * o.quantity
+						AND p.currency = o.currency THEN 1 ELSE 2 END), 0)
+					FROM payments p WHERE p.order_id = o.id AND p.accepted)`},
+		{"%d payments have a refund that they should not, or lack one that is done or due", `
+			SELECT COUNT(*) FROM payments p JOIN orders o ON o.id = p.order_id WHERE o.sale_id = $1 AND p.status = 'PAID'
+				AND (NOT p.accepted OR o.status = 'REFUNDED') <> (p.refund = 'DONE' OR (p.refund = 'DUE' AND p.due_at IS NOT NULL))`},
 		{"%d orders have a version ahead of the sale's", `
 			SELECT COUNT(*) FROM orders o JOIN sales s ON s.id = o.sale_id WHERE s.id = $1 AND o.version > s.version`},
 	}
@@ -68,7 +81,7 @@ func (l *Ledger) AuditSale(ctx context.Context, saleID uuid.UUID) ([]Difference,
 		err = scanRow(ctx, tx, `
 			SELECT COALESCE(SUM(CASE WHEN NOT released THEN quantity END), 0),
 				COALESCE(SUM(CASE WHEN status = 'UNPAID' THEN quantity END), 0)
-			FROM orders WHERE sale_id = $1`, saleID, &held, &unpaid)
+			FROM orders WHERE sale_id = $1`, []any{saleID}, &held, &unpaid)
 		if err != nil {
 			return err
 		}
@@ -83,7 +96,7 @@ func (l *Ledger) AuditSale(ctx context.Context, saleID uuid.UUID) ([]Difference,
 		}
 		for _, check := range orderChecks() {
 			var broken int
-			if err := scanRow(ctx, tx, check.count, saleID, &broken); err != nil {
+			if err := scanRow(ctx, tx, check.count, []any{saleID}, &broken); err != nil {
 				return err
 			}
 			if broken > 0 {
@@ -93,19 +106,4 @@ func (l *Ledger) AuditSale(ctx context.Context, saleID uuid.UUID) ([]Difference,
 		return nil
 	})
 	return differences, err
-}
-
-// scanRow reads the one row of an aggregate over a sale.
-func scanRow(ctx context.Context, tx *ent.Tx, query string, saleID uuid.UUID, into ...any) error {
-	rows, err := tx.QueryContext(ctx, query, saleID)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = rows.Close() }()
-	for rows.Next() {
-		if err := rows.Scan(into...); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
 }

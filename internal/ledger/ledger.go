@@ -53,6 +53,8 @@ type entry struct {
 	// goods is nil in a change that locks the sale alone.
 	goods *ent.Goods
 	now   time.Time
+	// events are the history of the orders that the change touches.
+	events []*ent.OrderEventCreate
 }
 
 // errUnchanged ends a change that has nothing to write.
@@ -86,7 +88,10 @@ func (l *Ledger) change(ctx context.Context, saleID uuid.UUID, locks scope, fn f
 		if err := fn(e); err != nil {
 			return err
 		}
-		return e.save(ctx)
+		if err := e.save(ctx); err != nil {
+			return err
+		}
+		return e.saveHistory(ctx)
 	})
 	if errors.Is(err, errUnchanged) {
 		return before.Unwrap(), nil

@@ -123,7 +123,7 @@ func (l *Ledger) storeOrders(ctx context.Context, e *entry, orders []*ent.Order)
 	for _, o := range orders {
 		o.GoodsName = name
 	}
-	return l.insertOrders(ctx, e.tx, orders)
+	return l.insertOrders(ctx, e, orders)
 }
 
 // Outcomes returns the stored outcome of each purchase, without taking a lock.

@@ -11,7 +11,7 @@ import (
 	"seckill/ent"
 )
 
-// The two statements that run once for every purchase are written by hand.
+// The statements that run once for every purchase are written by hand.
 // Each takes a whole batch as a few arrays, where ent would bind every value.
 
 // lookUpSQL probes an index for each attempt. A plain IN list, or a condition
@@ -29,6 +29,12 @@ const insertOrdersSQL = `
 INSERT INTO orders (id, buyer_id, quantity, channel, status, released,
 	sale_id, goods_name, unit_price, currency, created_at, pay_by, version)
 SELECT id, buyer, quantity, channel, 'UNPAID', false, $1, $2, $3, $4, $5, $6, $7
+FROM %s`
+
+// insertEventsSQL starts the history of new orders. A first event shares its order's id.
+const insertEventsSQL = `
+INSERT INTO order_events (id, order_id, actor_id, kind, status, merchant_id, at, position)
+SELECT id, id, buyer, 'CREATED', 'UNPAID', $1, $2, $3 + n
 FROM %s`
 
 // lookUp returns the outcomes that attempts already have and, if the sale has
@@ -67,18 +73,44 @@ func (l *Ledger) lookUp(ctx context.Context, client *ent.Client, sale *ent.Sale,
 }
 
 // insertOrders stores new orders of one batch, which share all but four columns.
-func (l *Ledger) insertOrders(ctx context.Context, tx *ent.Tx, orders []*ent.Order) error {
+func (l *Ledger) insertOrders(ctx context.Context, e *entry, orders []*ent.Order) error {
 	attempts := make([]Attempt, len(orders))
 	for i, o := range orders {
 		attempts[i] = Attempt{ID: o.ID, Buyer: o.BuyerID, Quantity: o.Quantity, Channel: o.Channel}
 	}
 	o := orders[0]
-	table, args, err := l.asTable(attempts, o.SaleID, o.GoodsName, o.UnitPrice, o.Currency, o.CreatedAt, o.PayBy, o.Version)
+	err := l.insert(ctx, e.tx, insertOrdersSQL, attempts, o.SaleID, o.GoodsName, o.UnitPrice, o.Currency, o.CreatedAt, o.PayBy, o.Version)
 	if err != nil {
 		return err
 	}
-	_, err = tx.ExecContext(ctx, fmt.Sprintf(insertOrdersSQL, table), args...)
+	before, err := e.takePositions(ctx, len(orders))
+	if err != nil {
+		return err
+	}
+	return l.insert(ctx, e.tx, insertEventsSQL, attempts, e.sale.MerchantID, e.now, before)
+}
+
+func (l *Ledger) insert(ctx context.Context, tx *ent.Tx, statement string, attempts []Attempt, args ...any) error {
+	table, args, err := l.asTable(attempts, args...)
+	if err == nil {
+		_, err = tx.ExecContext(ctx, fmt.Sprintf(statement, table), args...)
+	}
 	return err
+}
+
+// scanRow runs a statement that returns one row.
+func scanRow(ctx context.Context, tx *ent.Tx, query string, args []any, into ...any) error {
+	rows, err := tx.QueryContext(ctx, query, args...)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	for rows.Next() {
+		if err := rows.Scan(into...); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
 }
 
 // asTable returns a table a(id, buyer, quantity, channel, n) of the attempts,

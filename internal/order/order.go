@@ -1,9 +1,12 @@
-// Package order shows orders to those who may see them, and ends those that go
-// unpaid. The ledger makes every change of status.
+// Package order takes an order from the ledger to the buyer's door: paying,
+// expiring, shipping and refunding. The ledger makes every change to an order,
+// and the provider has the last word on money.
 package order
 
 import (
+	"cmp"
 	"context"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -11,6 +14,8 @@ import (
 
 	"seckill/ent"
 	entorder "seckill/ent/order"
+	"seckill/ent/orderevent"
+	entpayment "seckill/ent/payment"
 	"seckill/internal/access"
 	"seckill/internal/batch"
 	"seckill/internal/fault"
@@ -28,12 +33,28 @@ type Service struct {
 	db     *store.DB
 	ledger *ledger.Ledger
 	board  *live.Board
-	loader *batch.Loader[ent.Order]
+	till   Till
+	// region supplies the country code of a recipient's phone number.
+	region string
+	log    *slog.Logger
+
+	loader    *batch.Loader[ent.Order]
+	histories *batch.Loader[batch.List[ent.OrderEvent]]
+	payments  *batch.Loader[batch.List[ent.Payment]]
 }
 
 // New returns the service.
-func New(db *store.DB, books *ledger.Ledger, board *live.Board) *Service {
-	return &Service{db: db, ledger: books, board: board,
+func New(db *store.DB, books *ledger.Ledger, board *live.Board, till Till, region string, log *slog.Logger) *Service {
+	return &Service{
+		db: db, ledger: books, board: board, till: till, region: region, log: log,
+		histories: batch.NewListLoader(func(e *ent.OrderEvent) uuid.UUID { return e.OrderID },
+			func(ctx context.Context, ids []uuid.UUID) ([]*ent.OrderEvent, error) {
+				return db.OrderEvent.Query().Where(orderevent.OrderIDIn(ids...)).Order(orderevent.ByPosition()).All(ctx)
+			}),
+		payments: batch.NewListLoader(func(p *ent.Payment) uuid.UUID { return p.OrderID },
+			func(ctx context.Context, ids []uuid.UUID) ([]*ent.Payment, error) {
+				return db.Payment.Query().Where(entpayment.OrderIDIn(ids...)).Order(entpayment.ByCreatedAt(), entpayment.ByID()).All(ctx)
+			}),
 		loader: batch.NewLoader(func(o *ent.Order) uuid.UUID { return o.ID },
 			func(ctx context.Context, ids []uuid.UUID) ([]*ent.Order, error) {
 				return db.Order.Query().Where(entorder.IDIn(ids...)).All(ctx)
@@ -59,6 +80,42 @@ func (s *Service) Get(ctx context.Context, caller access.Caller, id uuid.UUID, f
 		}
 	}
 	return nil, fault.Missing(field, "order of yours")
+}
+
+// getAsBuyer is Get for what only the buyer may do.
+func (s *Service) getAsBuyer(ctx context.Context, caller access.Caller, id uuid.UUID, field string) (*ent.Order, error) {
+	found, err := s.Get(ctx, caller, id, field)
+	if err == nil && found.BuyerID != caller.User {
+		return nil, fault.New(fault.Forbidden, "Only the order's buyer may do this.")
+	}
+	return found, err
+}
+
+// getAsMerchant is Get for what only the order's merchant or an operator may do.
+func (s *Service) getAsMerchant(ctx context.Context, caller access.Caller, id uuid.UUID) (*ent.Order, error) {
+	if err := caller.RequireMerchant(); err != nil {
+		return nil, err
+	}
+	found, err := s.Get(ctx, caller, id, "id")
+	if err != nil {
+		return nil, err
+	}
+	if manages, err := s.manages(ctx, caller, found.SaleID); !manages {
+		return nil, cmp.Or[error](err, fault.New(fault.Forbidden, "Only the order's merchant may do this."))
+	}
+	return found, nil
+}
+
+// History returns the changes to an order that the caller already may see, from the first.
+func (s *Service) History(ctx context.Context, o *ent.Order) ([]*ent.OrderEvent, error) {
+	history, err := s.histories.Load(ctx, o.ID)
+	return history.Rows(), err
+}
+
+// Payments returns the tries at paying an order that the caller already may see, from the first.
+func (s *Service) Payments(ctx context.Context, o *ent.Order) ([]*ent.Payment, error) {
+	payments, err := s.payments.Load(ctx, o.ID)
+	return payments.Rows(), err
 }
 
 func (s *Service) manages(ctx context.Context, caller access.Caller, saleID uuid.UUID) (bool, error) {

@@ -4,16 +4,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/google/uuid"
 
 	"seckill/ent"
 	entorder "seckill/ent/order"
+	entpayment "seckill/ent/payment"
 	"seckill/internal/access"
 	"seckill/internal/fault"
 	"seckill/internal/ledger"
 	"seckill/internal/page"
 	"seckill/internal/store"
+)
+
+// How long a provider that does not answer may hold up the release of an order.
+const (
+	cancelPatience = 3 * time.Second
+	// expiryPatience leaves the sweep time to free the units within 30 seconds of the deadline.
+	expiryPatience = 28 * time.Second
 )
 
 // Cancel gives up an unpaid order. Cancelling it again returns it unchanged.
@@ -23,7 +32,10 @@ func (s *Service) Cancel(ctx context.Context, caller access.Caller, id uuid.UUID
 		return nil, err
 	}
 	if found.Status == entorder.StatusUnpaid {
-		released, err := s.ledger.Release(ctx, found.SaleID, []uuid.UUID{id}, entorder.StatusCancelled)
+		if err := s.closePayments(ctx, found); err != nil {
+			return nil, err
+		}
+		released, err := s.ledger.Release(ctx, found.SaleID, []uuid.UUID{id}, entorder.StatusCancelled, caller.User)
 		if err != nil {
 			return nil, err
 		}
@@ -33,6 +45,21 @@ func (s *Service) Cancel(ctx context.Context, caller access.Caller, id uuid.UUID
 		return nil, fault.New(fault.InvalidState, "The order is %s; only an UNPAID one can be cancelled.", found.Status)
 	}
 	return found, nil
+}
+
+// closePayments gives the provider cancelPatience to close what is open, or to
+// say that it is paid. Without an answer the cancel goes ahead, and late money is refunded.
+func (s *Service) closePayments(ctx context.Context, o *ent.Order) error {
+	payments, err := s.Payments(ctx, o)
+	for _, p := range payments {
+		if p.Status != entpayment.StatusOpen {
+			continue
+		}
+		if err := s.settle(ctx, p, o, true, cancelPatience); err != nil && !errors.Is(err, errProvider) {
+			return err
+		}
+	}
+	return err
 }
 
 // ExpireDue expires every unpaid order that is past its deadline. It pages
@@ -48,9 +75,15 @@ func (s *Service) ExpireDue(ctx context.Context) error {
 			return err
 		}
 		due := page.Of(request, rows, func(o *ent.Order) page.Cursor { return page.At(o.PayBy, o.ID) })
+		closing, err := s.stillClosing(ctx, due.Rows)
+		if err != nil {
+			return err
+		}
 		bySale := map[uuid.UUID][]uuid.UUID{}
 		for _, o := range due.Rows {
-			bySale[o.SaleID] = append(bySale[o.SaleID], o.ID)
+			if !closing[o.ID] || time.Since(o.PayBy) >= expiryPatience {
+				bySale[o.SaleID] = append(bySale[o.SaleID], o.ID)
+			}
 		}
 		for sale, ids := range bySale {
 			errs = append(errs, s.expire(ctx, sale, ids))
@@ -60,9 +93,27 @@ func (s *Service) ExpireDue(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
+// stillClosing says which orders have a payment that Reconcile has yet to close.
+func (s *Service) stillClosing(ctx context.Context, orders []*ent.Order) (map[uuid.UUID]bool, error) {
+	if len(orders) == 0 {
+		return nil, nil
+	}
+	ids := make([]uuid.UUID, len(orders))
+	for i, o := range orders {
+		ids[i] = o.ID
+	}
+	open, err := s.db.Payment.Query().Where(entpayment.OrderIDIn(ids...), entpayment.StatusEQ(entpayment.StatusOpen)).
+		Select(entpayment.FieldOrderID).All(ctx)
+	closing := make(map[uuid.UUID]bool, len(open))
+	for _, p := range open {
+		closing[p.OrderID] = true
+	}
+	return closing, err
+}
+
 // expire halves a batch that the database rejects, until the order at fault is alone.
 func (s *Service) expire(ctx context.Context, sale uuid.UUID, ids []uuid.UUID) error {
-	_, err := s.ledger.Release(ctx, sale, ids, entorder.StatusExpired)
+	_, err := s.ledger.Release(ctx, sale, ids, entorder.StatusExpired, ledger.Server)
 	switch half := len(ids) / 2; {
 	case err == nil, store.IsOutage(err):
 		return err

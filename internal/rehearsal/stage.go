@@ -8,8 +8,10 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent"
+	"seckill/ent/feed"
 	"seckill/ent/goods"
 	"seckill/ent/order"
+	"seckill/ent/orderevent"
 	"seckill/ent/refusal"
 	"seckill/ent/sale"
 	"seckill/ent/user"
@@ -111,6 +113,12 @@ func (b Backstage) remove(ctx context.Context, id uuid.UUID) error {
 		return err
 	}
 	return b.inChunks(ctx, users, func(tx *ent.Tx, ids []uuid.UUID) (int, error) {
+		if _, err := tx.OrderEvent.Delete().Where(orderevent.MerchantIDIn(ids...)).Exec(ctx); err != nil {
+			return 0, err
+		}
+		if _, err := tx.Feed.Delete().Where(feed.IDIn(ids...)).Exec(ctx); err != nil {
+			return 0, err
+		}
 		return tx.User.Delete().Where(user.IDIn(ids...)).Exec(ctx)
 	})
 }

@@ -1,0 +1,15 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/schema/field"
+)
+
+// Feed counts the order events of the merchant whose id it has. A transaction
+// holds this row from taking its positions until it commits.
+type Feed struct{ ent.Schema }
+
+// Fields of a feed.
+func (Feed) Fields() []ent.Field {
+	return []ent.Field{id(), field.Int64("position").Comment("That of the last event.")}
+}

@@ -1,0 +1,36 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
+	"github.com/google/uuid"
+)
+
+// OrderEvent is one change to an order. It has no foreign keys: one is written
+// for every purchase, and only the ledger writes them.
+type OrderEvent struct{ ent.Schema }
+
+// Fields of an order's event.
+func (OrderEvent) Fields() []ent.Field {
+	return []ent.Field{
+		id(),
+		reference("order_id"),
+		reference("merchant_id"),
+		field.Int64("position").Immutable().Comment("Counts a merchant's events in the order of their commits, without gaps."),
+		field.Enum("kind").NamedValues(
+			"Created", "CREATED", "Paid", "PAID", "Cancelled", "CANCELLED", "Expired", "EXPIRED",
+			"Shipped", "SHIPPED", "Completed", "COMPLETED", "Refunded", "REFUNDED",
+			"AddressChanged", "ADDRESS_CHANGED", "DeadlineExtended", "DEADLINE_EXTENDED",
+			"TrackingChanged", "TRACKING_CHANGED", "PaymentReturned", "PAYMENT_RETURNED").Immutable(),
+		orderStatus(),
+		field.Time("at").Immutable(),
+		field.UUID("actor_id", uuid.UUID{}).Optional().Nillable().Immutable().Comment("Null is the server."),
+		field.String("note").Optional().Nillable(),
+	}
+}
+
+// Indexes of an order's event.
+func (OrderEvent) Indexes() []ent.Index {
+	return []ent.Index{index.Fields("order_id"), index.Fields("merchant_id", "position").Unique()}
+}

@@ -1,0 +1,43 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/schema/edge"
+	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
+)
+
+// Payment is one try at paying an order. It is stored before the provider
+// hears of it, and has a due time for as long as anything about it is unfinished.
+type Payment struct{ ent.Schema }
+
+// Fields of a payment.
+func (Payment) Fields() []ent.Field {
+	return []ent.Field{
+		id(),
+		reference("order_id"),
+		field.Int("attempt").Immutable().Comment("Counts an order's tries at a provider; 0 is money taken elsewhere."),
+		field.String("provider").Immutable(),
+		field.String("reference").Optional().Comment("The provider's or the merchant's name for it."),
+		field.Text("url").Optional(),
+		field.Text("return_url").Optional().Immutable(),
+		field.Enum("status").NamedValues("Open", "OPEN", "Paid", "PAID", "Closed", "CLOSED"),
+		field.Int64("amount").Comment("Asked for; once paid, received."),
+		field.String("currency"),
+		field.Bool("accepted").Default(false).Comment("This is the money that paid the order."),
+		field.Enum("refund").NamedValues("None", "NONE", "Due", "DUE", "Done", "DONE").Default("NONE"),
+		field.Time("created_at").Immutable(),
+		field.Time("paid_at").Optional().Nillable(),
+		field.Time("due_at").Optional().Nillable().Comment("When to ask the provider next."),
+	}
+}
+
+// Edges of a payment.
+func (Payment) Edges() []ent.Edge {
+	return []ent.Edge{edge.To("order", Order.Type).Field("order_id").Unique().Required().Immutable()}
+}
+
+// Indexes of a payment.
+func (Payment) Indexes() []ent.Index {
+	return []ent.Index{index.Fields("order_id", "attempt").Unique(), index.Fields("due_at")}
+}

@@ -1,0 +1,76 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"seckill/ent"
+	entpayment "seckill/ent/payment"
+	"seckill/graph/generated"
+	"seckill/graph/model"
+	"seckill/internal/money"
+	"seckill/internal/payment"
+)
+
+func (r mutationResolver) StartPayment(ctx context.Context, orderID string, returnURL *string) (*model.PaymentPayload, error) {
+	payload := &model.PaymentPayload{}
+	caller, id, err := r.callerAndID(ctx, "orderId", orderID)
+	if err == nil {
+		var started *ent.Payment
+		if started, err = r.Orders.StartPayment(ctx, caller, id, returnURL); err == nil {
+			payload.Payment = toPayment(started)
+		}
+	}
+	payload.UserErrors, err = refusals(err)
+	return payload, err
+}
+
+func (r mutationResolver) MarkOrderPaid(ctx context.Context, id, reference string, amount model.MoneyInput) (*model.OrderPayload, error) {
+	caller, orderID, err := r.callerAndID(ctx, "id", id)
+	taken, amountErr := money.New("amount", amount.Amount, amount.Currency)
+	if err := cmp.Or(err, caller.RequireMerchant(), amountErr); err != nil {
+		return orderPayload(nil, err)
+	}
+	return orderPayload(r.Orders.MarkPaid(ctx, caller, orderID, reference, taken))
+}
+
+func (r mutationResolver) ExtendOrderDeadline(ctx context.Context, id string, payBy time.Time) (*model.OrderPayload, error) {
+	return orderPayload(byIDWith(ctx, r.resolver, id, payBy, r.Orders.Extend))
+}
+
+func (r mutationResolver) RefundOrder(ctx context.Context, id string, reason *string) (*model.OrderPayload, error) {
+	return orderPayload(byIDWith(ctx, r.resolver, id, reason, r.Orders.Refund))
+}
+
+func (r orderResolver) Payments(ctx context.Context, o *model.Order) ([]*model.Payment, error) {
+	payments, err := r.Orders.Payments(ctx, o.Row)
+	return convertAll(payments, toPayment), err
+}
+
+type paymentResolver struct{}
+
+func (*resolver) Payment() generated.PaymentResolver { return paymentResolver{} }
+
+func (paymentResolver) QRCodeSVG(_ context.Context, p *model.Payment) (*string, error) {
+	if p.URL == nil {
+		return nil, nil
+	}
+	svg, err := payment.QRCode(*p.URL)
+	return &svg, err
+}
+
+func toPayment(p *ent.Payment) *model.Payment {
+	shown := &model.Payment{
+		ID: p.ID.String(), Provider: model.PaymentProvider(p.Provider), Status: model.PaymentStatus(p.Status),
+		Amount: &money.Money{Minor: p.Amount, Currency: p.Currency}, Refund: model.RefundStatus(p.Refund),
+		CreatedAt: p.CreatedAt, PaidAt: p.PaidAt,
+	}
+	if p.Reference != "" {
+		shown.Reference = &p.Reference
+	}
+	if p.URL != "" && p.Status == entpayment.StatusOpen {
+		shown.URL = &p.URL
+	}
+	return shown
+}

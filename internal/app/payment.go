@@ -1,0 +1,69 @@
+package app
+
+import (
+	"errors"
+	"net"
+	"strings"
+
+	"seckill/internal/order"
+	"seckill/internal/text"
+)
+
+// PaymentSettings switch payment providers on.
+type PaymentSettings struct {
+	PublicURL           string   `help:"The address at which buyers reach this server. By default, that of --listen." placeholder:"URL"`
+	ReturnURLs          []string `name:"return-urls" help:"Where apps may ask a pay page to lead back to, separated by commas." placeholder:"URL"`
+	StripeKey           string   `help:"Stripe's secret or restricted key. Switches Stripe on." placeholder:"KEY"`
+	StripeWebhookSecret string   `help:"The signing secret of the Stripe webhook." placeholder:"SECRET"`
+	StripeURL           string   `help:"Stands in for Stripe's API in tests." placeholder:"URL" hidden:""`
+	SandboxPayments     bool     `help:"Let anyone pay with pretend money. Not for a real shop."`
+}
+
+func (s *PaymentSettings) check() error {
+	for _, pasted := range []*string{&s.PublicURL, &s.StripeKey, &s.StripeWebhookSecret} {
+		*pasted = strings.TrimSpace(*pasted)
+	}
+	s.PublicURL = strings.TrimRight(s.PublicURL, "/")
+	s.ReturnURLs = strings.Fields(strings.Join(s.ReturnURLs, " "))
+
+	if _, err := text.Optional(text.URL, "it", &s.PublicURL, text.MaxURL); err != nil {
+		return settingError("public-url", err)
+	}
+	for _, returnURL := range s.ReturnURLs {
+		if _, err := text.URL("each", returnURL, text.MaxURL); err != nil {
+			return settingError("return-urls", err)
+		}
+	}
+	switch {
+	case s.StripeKey != "" && s.StripeWebhookSecret == "":
+		return settingError("stripe-webhook-secret", errors.New("is needed with a Stripe key"))
+	case s.StripeKey == "" && s.StripeWebhookSecret != "":
+		return settingError("stripe-key", errors.New("is needed with a Stripe webhook secret"))
+	case s.StripeKey != "" && s.SandboxPayments:
+		return settingError("sandbox-payments", errors.New("cannot be on together with Stripe"))
+	default:
+		return nil
+	}
+}
+
+func (a *App) openTill(secret string) (order.Till, error) {
+	s := a.Settings
+	till := order.Till{ReturnURLs: s.ReturnURLs, Home: func() string { return a.PublicURL() + "/" }}
+	return till, nil
+}
+
+// PublicURL returns the address at which buyers reach this server, without a final slash.
+func (a *App) PublicURL() string {
+	if a.Settings.PublicURL != "" {
+		return a.Settings.PublicURL
+	}
+	return LocalURL(a.Settings.Listen)
+}
+
+// LocalURL returns the URL at which this machine reaches a listening address.
+func LocalURL(address string) string {
+	if host, port, err := net.SplitHostPort(address); err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
+		address = net.JoinHostPort("127.0.0.1", port)
+	}
+	return "http://" + address
+}

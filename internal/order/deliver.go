@@ -1,0 +1,54 @@
+package order
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	"seckill/internal/access"
+	"seckill/internal/ledger"
+	"seckill/internal/text"
+)
+
+// Limits in characters.
+const (
+	maxRecipient = 100
+	maxAddress   = 500
+	maxCarrier   = 100
+	maxTracking  = 100
+)
+
+// SetAddress says where an order goes.
+func (s *Service) SetAddress(ctx context.Context, caller access.Caller, id uuid.UUID, to ledger.Address) (*ent.Order, error) {
+	o, err := s.Get(ctx, caller, id, "id")
+	var errs [3]error
+	to.Recipient, errs[0] = text.Line("recipient", to.Recipient, maxRecipient)
+	to.Phone, _, errs[1] = text.Phone(to.Phone, s.region)
+	to.Address, errs[2] = text.Paragraphs("address", to.Address, maxAddress)
+	if err := cmp.Or(err, cmp.Or(errs[:]...)); err != nil {
+		return nil, err
+	}
+	return s.ledger.SetAddress(ctx, o, to, caller.User)
+}
+
+// Ship records that the merchant has sent an order.
+func (s *Service) Ship(ctx context.Context, caller access.Caller, id uuid.UUID, carrier, trackingNumber string) (*ent.Order, error) {
+	o, err := s.getAsMerchant(ctx, caller, id)
+	carrier, carrierErr := text.Line("carrier", carrier, maxCarrier)
+	trackingNumber, trackingErr := text.Line("trackingNumber", text.Narrow(trackingNumber), maxTracking)
+	if err := cmp.Or(err, carrierErr, trackingErr); err != nil {
+		return nil, err
+	}
+	return s.ledger.Ship(ctx, o, carrier, trackingNumber, caller.User)
+}
+
+// ConfirmReceipt records that the buyer has an order.
+func (s *Service) ConfirmReceipt(ctx context.Context, caller access.Caller, id uuid.UUID) (*ent.Order, error) {
+	o, err := s.getAsBuyer(ctx, caller, id, "id")
+	if err != nil {
+		return nil, err
+	}
+	return s.ledger.Complete(ctx, o, caller.User)
+}
