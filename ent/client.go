@@ -18,6 +18,7 @@ import (
 	"seckill/ent/payment"
 	"seckill/ent/refusal"
 	"seckill/ent/sale"
+	"seckill/ent/sandboxpayment"
 	"seckill/ent/session"
 	"seckill/ent/setting"
 	"seckill/ent/user"
@@ -50,6 +51,8 @@ type Client struct {
 	Refusal *RefusalClient
 	// Sale is the client for interacting with the Sale builders.
 	Sale *SaleClient
+	// SandboxPayment is the client for interacting with the SandboxPayment builders.
+	SandboxPayment *SandboxPaymentClient
 	// Session is the client for interacting with the Session builders.
 	Session *SessionClient
 	// Setting is the client for interacting with the Setting builders.
@@ -74,6 +77,7 @@ func (c *Client) init() {
 	c.Payment = NewPaymentClient(c.config)
 	c.Refusal = NewRefusalClient(c.config)
 	c.Sale = NewSaleClient(c.config)
+	c.SandboxPayment = NewSandboxPaymentClient(c.config)
 	c.Session = NewSessionClient(c.config)
 	c.Setting = NewSettingClient(c.config)
 	c.User = NewUserClient(c.config)
@@ -167,18 +171,19 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 	cfg := c.config
 	cfg.driver = tx
 	return &Tx{
-		ctx:        ctx,
-		config:     cfg,
-		Feed:       NewFeedClient(cfg),
-		Goods:      NewGoodsClient(cfg),
-		Order:      NewOrderClient(cfg),
-		OrderEvent: NewOrderEventClient(cfg),
-		Payment:    NewPaymentClient(cfg),
-		Refusal:    NewRefusalClient(cfg),
-		Sale:       NewSaleClient(cfg),
-		Session:    NewSessionClient(cfg),
-		Setting:    NewSettingClient(cfg),
-		User:       NewUserClient(cfg),
+		ctx:            ctx,
+		config:         cfg,
+		Feed:           NewFeedClient(cfg),
+		Goods:          NewGoodsClient(cfg),
+		Order:          NewOrderClient(cfg),
+		OrderEvent:     NewOrderEventClient(cfg),
+		Payment:        NewPaymentClient(cfg),
+		Refusal:        NewRefusalClient(cfg),
+		Sale:           NewSaleClient(cfg),
+		SandboxPayment: NewSandboxPaymentClient(cfg),
+		Session:        NewSessionClient(cfg),
+		Setting:        NewSettingClient(cfg),
+		User:           NewUserClient(cfg),
 	}, nil
 }
 
@@ -196,18 +201,19 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 	cfg := c.config
 	cfg.driver = &txDriver{tx: tx, drv: c.driver}
 	return &Tx{
-		ctx:        ctx,
-		config:     cfg,
-		Feed:       NewFeedClient(cfg),
-		Goods:      NewGoodsClient(cfg),
-		Order:      NewOrderClient(cfg),
-		OrderEvent: NewOrderEventClient(cfg),
-		Payment:    NewPaymentClient(cfg),
-		Refusal:    NewRefusalClient(cfg),
-		Sale:       NewSaleClient(cfg),
-		Session:    NewSessionClient(cfg),
-		Setting:    NewSettingClient(cfg),
-		User:       NewUserClient(cfg),
+		ctx:            ctx,
+		config:         cfg,
+		Feed:           NewFeedClient(cfg),
+		Goods:          NewGoodsClient(cfg),
+		Order:          NewOrderClient(cfg),
+		OrderEvent:     NewOrderEventClient(cfg),
+		Payment:        NewPaymentClient(cfg),
+		Refusal:        NewRefusalClient(cfg),
+		Sale:           NewSaleClient(cfg),
+		SandboxPayment: NewSandboxPaymentClient(cfg),
+		Session:        NewSessionClient(cfg),
+		Setting:        NewSettingClient(cfg),
+		User:           NewUserClient(cfg),
 	}, nil
 }
 
@@ -237,8 +243,8 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.Feed, c.Goods, c.Order, c.OrderEvent, c.Payment, c.Refusal, c.Sale, c.Session,
-		c.Setting, c.User,
+		c.Feed, c.Goods, c.Order, c.OrderEvent, c.Payment, c.Refusal, c.Sale,
+		c.SandboxPayment, c.Session, c.Setting, c.User,
 	} {
 		n.Use(hooks...)
 	}
@@ -248,8 +254,8 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.Feed, c.Goods, c.Order, c.OrderEvent, c.Payment, c.Refusal, c.Sale, c.Session,
-		c.Setting, c.User,
+		c.Feed, c.Goods, c.Order, c.OrderEvent, c.Payment, c.Refusal, c.Sale,
+		c.SandboxPayment, c.Session, c.Setting, c.User,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -272,6 +278,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Refusal.mutate(ctx, m)
 	case *SaleMutation:
 		return c.Sale.mutate(ctx, m)
+	case *SandboxPaymentMutation:
+		return c.SandboxPayment.mutate(ctx, m)
 	case *SessionMutation:
 		return c.Session.mutate(ctx, m)
 	case *SettingMutation:
@@ -1310,6 +1318,139 @@ func (c *SaleClient) mutate(ctx context.Context, m *SaleMutation) (Value, error)
 	}
 }
 
+// SandboxPaymentClient is a client for the SandboxPayment schema.
+type SandboxPaymentClient struct {
+	config
+}
+
+// NewSandboxPaymentClient returns a client for the SandboxPayment from the given config.
+func NewSandboxPaymentClient(c config) *SandboxPaymentClient {
+	return &SandboxPaymentClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `sandboxpayment.Hooks(f(g(h())))`.
+func (c *SandboxPaymentClient) Use(hooks ...Hook) {
+	c.hooks.SandboxPayment = append(c.hooks.SandboxPayment, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `sandboxpayment.Intercept(f(g(h())))`.
+func (c *SandboxPaymentClient) Intercept(interceptors ...Interceptor) {
+	c.inters.SandboxPayment = append(c.inters.SandboxPayment, interceptors...)
+}
+
+// Create returns a builder for creating a SandboxPayment entity.
+func (c *SandboxPaymentClient) Create() *SandboxPaymentCreate {
+	mutation := newSandboxPaymentMutation(c.config, OpCreate)
+	return &SandboxPaymentCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of SandboxPayment entities.
+func (c *SandboxPaymentClient) CreateBulk(builders ...*SandboxPaymentCreate) *SandboxPaymentCreateBulk {
+	return &SandboxPaymentCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *SandboxPaymentClient) MapCreateBulk(slice any, setFunc func(*SandboxPaymentCreate, int)) *SandboxPaymentCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &SandboxPaymentCreateBulk{err: fmt.Errorf("calling to SandboxPaymentClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*SandboxPaymentCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &SandboxPaymentCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for SandboxPayment.
+func (c *SandboxPaymentClient) Update() *SandboxPaymentUpdate {
+	mutation := newSandboxPaymentMutation(c.config, OpUpdate)
+	return &SandboxPaymentUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *SandboxPaymentClient) UpdateOne(_m *SandboxPayment) *SandboxPaymentUpdateOne {
+	mutation := newSandboxPaymentMutation(c.config, OpUpdateOne, withSandboxPayment(_m))
+	return &SandboxPaymentUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *SandboxPaymentClient) UpdateOneID(id uuid.UUID) *SandboxPaymentUpdateOne {
+	mutation := newSandboxPaymentMutation(c.config, OpUpdateOne, withSandboxPaymentID(id))
+	return &SandboxPaymentUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for SandboxPayment.
+func (c *SandboxPaymentClient) Delete() *SandboxPaymentDelete {
+	mutation := newSandboxPaymentMutation(c.config, OpDelete)
+	return &SandboxPaymentDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *SandboxPaymentClient) DeleteOne(_m *SandboxPayment) *SandboxPaymentDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *SandboxPaymentClient) DeleteOneID(id uuid.UUID) *SandboxPaymentDeleteOne {
+	builder := c.Delete().Where(sandboxpayment.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &SandboxPaymentDeleteOne{builder}
+}
+
+// Query returns a query builder for SandboxPayment.
+func (c *SandboxPaymentClient) Query() *SandboxPaymentQuery {
+	return &SandboxPaymentQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeSandboxPayment},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a SandboxPayment entity by its id.
+func (c *SandboxPaymentClient) Get(ctx context.Context, id uuid.UUID) (*SandboxPayment, error) {
+	return c.Query().Where(sandboxpayment.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *SandboxPaymentClient) GetX(ctx context.Context, id uuid.UUID) *SandboxPayment {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *SandboxPaymentClient) Hooks() []Hook {
+	return c.hooks.SandboxPayment
+}
+
+// Interceptors returns the client interceptors.
+func (c *SandboxPaymentClient) Interceptors() []Interceptor {
+	return c.inters.SandboxPayment
+}
+
+func (c *SandboxPaymentClient) mutate(ctx context.Context, m *SandboxPaymentMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&SandboxPaymentCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&SandboxPaymentUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&SandboxPaymentUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&SandboxPaymentDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown SandboxPayment mutation op: %q", m.Op())
+	}
+}
+
 // SessionClient is a client for the Session schema.
 type SessionClient struct {
 	config
@@ -1728,12 +1869,12 @@ func (c *UserClient) mutate(ctx context.Context, m *UserMutation) (Value, error)
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		Feed, Goods, Order, OrderEvent, Payment, Refusal, Sale, Session, Setting,
-		User []ent.Hook
+		Feed, Goods, Order, OrderEvent, Payment, Refusal, Sale, SandboxPayment, Session,
+		Setting, User []ent.Hook
 	}
 	inters struct {
-		Feed, Goods, Order, OrderEvent, Payment, Refusal, Sale, Session, Setting,
-		User []ent.Interceptor
+		Feed, Goods, Order, OrderEvent, Payment, Refusal, Sale, SandboxPayment, Session,
+		Setting, User []ent.Interceptor
 	}
 )
 

@@ -14,6 +14,7 @@ import (
 	"seckill/ent/payment"
 	"seckill/ent/refusal"
 	"seckill/ent/sale"
+	"seckill/ent/sandboxpayment"
 	"seckill/ent/session"
 	"seckill/ent/setting"
 	"seckill/ent/user"
@@ -82,16 +83,17 @@ var (
 func checkColumn(t, c string) error {
 	initCheck.Do(func() {
 		columnCheck = sql.NewColumnCheck(map[string]func(string) bool{
-			feed.Table:       feed.ValidColumn,
-			goods.Table:      goods.ValidColumn,
-			order.Table:      order.ValidColumn,
-			orderevent.Table: orderevent.ValidColumn,
-			payment.Table:    payment.ValidColumn,
-			refusal.Table:    refusal.ValidColumn,
-			sale.Table:       sale.ValidColumn,
-			session.Table:    session.ValidColumn,
-			setting.Table:    setting.ValidColumn,
-			user.Table:       user.ValidColumn,
+			feed.Table:           feed.ValidColumn,
+			goods.Table:          goods.ValidColumn,
+			order.Table:          order.ValidColumn,
+			orderevent.Table:     orderevent.ValidColumn,
+			payment.Table:        payment.ValidColumn,
+			refusal.Table:        refusal.ValidColumn,
+			sale.Table:           sale.ValidColumn,
+			sandboxpayment.Table: sandboxpayment.ValidColumn,
+			session.Table:        session.ValidColumn,
+			setting.Table:        setting.ValidColumn,
+			user.Table:           user.ValidColumn,
 		})
 	})
 	return columnCheck(t, c)

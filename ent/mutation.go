@@ -14,6 +14,7 @@ import (
 	"seckill/ent/predicate"
 	"seckill/ent/refusal"
 	"seckill/ent/sale"
+	"seckill/ent/sandboxpayment"
 	"seckill/ent/session"
 	"seckill/ent/setting"
 	"seckill/ent/user"
@@ -34,16 +35,17 @@ const (
 	OpUpdateOne = ent.OpUpdateOne
 
 	// Node types.
-	TypeFeed       = "Feed"
-	TypeGoods      = "Goods"
-	TypeOrder      = "Order"
-	TypeOrderEvent = "OrderEvent"
-	TypePayment    = "Payment"
-	TypeRefusal    = "Refusal"
-	TypeSale       = "Sale"
-	TypeSession    = "Session"
-	TypeSetting    = "Setting"
-	TypeUser       = "User"
+	TypeFeed           = "Feed"
+	TypeGoods          = "Goods"
+	TypeOrder          = "Order"
+	TypeOrderEvent     = "OrderEvent"
+	TypePayment        = "Payment"
+	TypeRefusal        = "Refusal"
+	TypeSale           = "Sale"
+	TypeSandboxPayment = "SandboxPayment"
+	TypeSession        = "Session"
+	TypeSetting        = "Setting"
+	TypeUser           = "User"
 )
 
 // FeedMutation represents an operation that mutates the Feed nodes in the graph.
@@ -7619,6 +7621,590 @@ func (m *SaleMutation) ResetEdge(name string) error {
 		return nil
 	}
 	return fmt.Errorf("unknown Sale edge %s", name)
+}
+
+// SandboxPaymentMutation represents an operation that mutates the SandboxPayment nodes in the graph.
+type SandboxPaymentMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *uuid.UUID
+	amount        *int64
+	addamount     *int64
+	currency      *string
+	description   *string
+	return_url    *string
+	status        *sandboxpayment.Status
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*SandboxPayment, error)
+	predicates    []predicate.SandboxPayment
+}
+
+var _ ent.Mutation = (*SandboxPaymentMutation)(nil)
+
+// sandboxpaymentOption allows management of the mutation configuration using functional options.
+type sandboxpaymentOption func(*SandboxPaymentMutation)
+
+// newSandboxPaymentMutation creates new mutation for the SandboxPayment entity.
+func newSandboxPaymentMutation(c config, op Op, opts ...sandboxpaymentOption) *SandboxPaymentMutation {
+	m := &SandboxPaymentMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeSandboxPayment,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withSandboxPaymentID sets the ID field of the mutation.
+func withSandboxPaymentID(id uuid.UUID) sandboxpaymentOption {
+	return func(m *SandboxPaymentMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *SandboxPayment
+		)
+		m.oldValue = func(ctx context.Context) (*SandboxPayment, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().SandboxPayment.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withSandboxPayment sets the old SandboxPayment of the mutation.
+func withSandboxPayment(node *SandboxPayment) sandboxpaymentOption {
+	return func(m *SandboxPaymentMutation) {
+		m.oldValue = func(context.Context) (*SandboxPayment, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m SandboxPaymentMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m SandboxPaymentMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of SandboxPayment entities.
+func (m *SandboxPaymentMutation) SetID(id uuid.UUID) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *SandboxPaymentMutation) ID() (id uuid.UUID, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *SandboxPaymentMutation) IDs(ctx context.Context) ([]uuid.UUID, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []uuid.UUID{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().SandboxPayment.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetAmount sets the "amount" field.
+func (m *SandboxPaymentMutation) SetAmount(i int64) {
+	m.amount = &i
+	m.addamount = nil
+}
+
+// Amount returns the value of the "amount" field in the mutation.
+func (m *SandboxPaymentMutation) Amount() (r int64, exists bool) {
+	v := m.amount
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAmount returns the old "amount" field's value of the SandboxPayment entity.
+// If the SandboxPayment object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SandboxPaymentMutation) OldAmount(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAmount is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAmount requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAmount: %w", err)
+	}
+	return oldValue.Amount, nil
+}
+
+// AddAmount adds i to the "amount" field.
+func (m *SandboxPaymentMutation) AddAmount(i int64) {
+	if m.addamount != nil {
+		*m.addamount += i
+	} else {
+		m.addamount = &i
+	}
+}
+
+// AddedAmount returns the value that was added to the "amount" field in this mutation.
+func (m *SandboxPaymentMutation) AddedAmount() (r int64, exists bool) {
+	v := m.addamount
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetAmount resets all changes to the "amount" field.
+func (m *SandboxPaymentMutation) ResetAmount() {
+	m.amount = nil
+	m.addamount = nil
+}
+
+// SetCurrency sets the "currency" field.
+func (m *SandboxPaymentMutation) SetCurrency(s string) {
+	m.currency = &s
+}
+
+// Currency returns the value of the "currency" field in the mutation.
+func (m *SandboxPaymentMutation) Currency() (r string, exists bool) {
+	v := m.currency
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCurrency returns the old "currency" field's value of the SandboxPayment entity.
+// If the SandboxPayment object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SandboxPaymentMutation) OldCurrency(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCurrency is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCurrency requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCurrency: %w", err)
+	}
+	return oldValue.Currency, nil
+}
+
+// ResetCurrency resets all changes to the "currency" field.
+func (m *SandboxPaymentMutation) ResetCurrency() {
+	m.currency = nil
+}
+
+// SetDescription sets the "description" field.
+func (m *SandboxPaymentMutation) SetDescription(s string) {
+	m.description = &s
+}
+
+// Description returns the value of the "description" field in the mutation.
+func (m *SandboxPaymentMutation) Description() (r string, exists bool) {
+	v := m.description
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDescription returns the old "description" field's value of the SandboxPayment entity.
+// If the SandboxPayment object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SandboxPaymentMutation) OldDescription(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDescription is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDescription requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDescription: %w", err)
+	}
+	return oldValue.Description, nil
+}
+
+// ResetDescription resets all changes to the "description" field.
+func (m *SandboxPaymentMutation) ResetDescription() {
+	m.description = nil
+}
+
+// SetReturnURL sets the "return_url" field.
+func (m *SandboxPaymentMutation) SetReturnURL(s string) {
+	m.return_url = &s
+}
+
+// ReturnURL returns the value of the "return_url" field in the mutation.
+func (m *SandboxPaymentMutation) ReturnURL() (r string, exists bool) {
+	v := m.return_url
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReturnURL returns the old "return_url" field's value of the SandboxPayment entity.
+// If the SandboxPayment object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SandboxPaymentMutation) OldReturnURL(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReturnURL is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReturnURL requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReturnURL: %w", err)
+	}
+	return oldValue.ReturnURL, nil
+}
+
+// ResetReturnURL resets all changes to the "return_url" field.
+func (m *SandboxPaymentMutation) ResetReturnURL() {
+	m.return_url = nil
+}
+
+// SetStatus sets the "status" field.
+func (m *SandboxPaymentMutation) SetStatus(s sandboxpayment.Status) {
+	m.status = &s
+}
+
+// Status returns the value of the "status" field in the mutation.
+func (m *SandboxPaymentMutation) Status() (r sandboxpayment.Status, exists bool) {
+	v := m.status
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStatus returns the old "status" field's value of the SandboxPayment entity.
+// If the SandboxPayment object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SandboxPaymentMutation) OldStatus(ctx context.Context) (v sandboxpayment.Status, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStatus is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStatus requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStatus: %w", err)
+	}
+	return oldValue.Status, nil
+}
+
+// ResetStatus resets all changes to the "status" field.
+func (m *SandboxPaymentMutation) ResetStatus() {
+	m.status = nil
+}
+
+// Where appends a list predicates to the SandboxPaymentMutation builder.
+func (m *SandboxPaymentMutation) Where(ps ...predicate.SandboxPayment) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the SandboxPaymentMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *SandboxPaymentMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.SandboxPayment, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *SandboxPaymentMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *SandboxPaymentMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (SandboxPayment).
+func (m *SandboxPaymentMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *SandboxPaymentMutation) Fields() []string {
+	fields := make([]string, 0, 5)
+	if m.amount != nil {
+		fields = append(fields, sandboxpayment.FieldAmount)
+	}
+	if m.currency != nil {
+		fields = append(fields, sandboxpayment.FieldCurrency)
+	}
+	if m.description != nil {
+		fields = append(fields, sandboxpayment.FieldDescription)
+	}
+	if m.return_url != nil {
+		fields = append(fields, sandboxpayment.FieldReturnURL)
+	}
+	if m.status != nil {
+		fields = append(fields, sandboxpayment.FieldStatus)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *SandboxPaymentMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case sandboxpayment.FieldAmount:
+		return m.Amount()
+	case sandboxpayment.FieldCurrency:
+		return m.Currency()
+	case sandboxpayment.FieldDescription:
+		return m.Description()
+	case sandboxpayment.FieldReturnURL:
+		return m.ReturnURL()
+	case sandboxpayment.FieldStatus:
+		return m.Status()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *SandboxPaymentMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case sandboxpayment.FieldAmount:
+		return m.OldAmount(ctx)
+	case sandboxpayment.FieldCurrency:
+		return m.OldCurrency(ctx)
+	case sandboxpayment.FieldDescription:
+		return m.OldDescription(ctx)
+	case sandboxpayment.FieldReturnURL:
+		return m.OldReturnURL(ctx)
+	case sandboxpayment.FieldStatus:
+		return m.OldStatus(ctx)
+	}
+	return nil, fmt.Errorf("unknown SandboxPayment field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *SandboxPaymentMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case sandboxpayment.FieldAmount:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAmount(v)
+		return nil
+	case sandboxpayment.FieldCurrency:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCurrency(v)
+		return nil
+	case sandboxpayment.FieldDescription:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDescription(v)
+		return nil
+	case sandboxpayment.FieldReturnURL:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReturnURL(v)
+		return nil
+	case sandboxpayment.FieldStatus:
+		v, ok := value.(sandboxpayment.Status)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStatus(v)
+		return nil
+	}
+	return fmt.Errorf("unknown SandboxPayment field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *SandboxPaymentMutation) AddedFields() []string {
+	var fields []string
+	if m.addamount != nil {
+		fields = append(fields, sandboxpayment.FieldAmount)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *SandboxPaymentMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case sandboxpayment.FieldAmount:
+		return m.AddedAmount()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *SandboxPaymentMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case sandboxpayment.FieldAmount:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddAmount(v)
+		return nil
+	}
+	return fmt.Errorf("unknown SandboxPayment numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *SandboxPaymentMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *SandboxPaymentMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *SandboxPaymentMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown SandboxPayment nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *SandboxPaymentMutation) ResetField(name string) error {
+	switch name {
+	case sandboxpayment.FieldAmount:
+		m.ResetAmount()
+		return nil
+	case sandboxpayment.FieldCurrency:
+		m.ResetCurrency()
+		return nil
+	case sandboxpayment.FieldDescription:
+		m.ResetDescription()
+		return nil
+	case sandboxpayment.FieldReturnURL:
+		m.ResetReturnURL()
+		return nil
+	case sandboxpayment.FieldStatus:
+		m.ResetStatus()
+		return nil
+	}
+	return fmt.Errorf("unknown SandboxPayment field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *SandboxPaymentMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *SandboxPaymentMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *SandboxPaymentMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *SandboxPaymentMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *SandboxPaymentMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *SandboxPaymentMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *SandboxPaymentMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown SandboxPayment unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *SandboxPaymentMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown SandboxPayment edge %s", name)
 }
 
 // SessionMutation represents an operation that mutates the Session nodes in the graph.

@@ -10,6 +10,7 @@ import (
 	"seckill/ent/payment"
 	"seckill/ent/refusal"
 	"seckill/ent/sale"
+	"seckill/ent/sandboxpayment"
 	"seckill/ent/schema"
 	"seckill/ent/session"
 	"seckill/ent/user"
@@ -99,6 +100,12 @@ func init() {
 	saleDescID := saleFields[0].Descriptor()
 	// sale.DefaultID holds the default value on creation for the id field.
 	sale.DefaultID = saleDescID.Default.(func() uuid.UUID)
+	sandboxpaymentFields := schema.SandboxPayment{}.Fields()
+	_ = sandboxpaymentFields
+	// sandboxpaymentDescID is the schema descriptor for id field.
+	sandboxpaymentDescID := sandboxpaymentFields[0].Descriptor()
+	// sandboxpayment.DefaultID holds the default value on creation for the id field.
+	sandboxpayment.DefaultID = sandboxpaymentDescID.Default.(func() uuid.UUID)
 	sessionFields := schema.Session{}.Fields()
 	_ = sessionFields
 	// sessionDescEnded is the schema descriptor for ended field.

@@ -28,6 +28,8 @@ type Tx struct {
 	Refusal *RefusalClient
 	// Sale is the client for interacting with the Sale builders.
 	Sale *SaleClient
+	// SandboxPayment is the client for interacting with the SandboxPayment builders.
+	SandboxPayment *SandboxPaymentClient
 	// Session is the client for interacting with the Session builders.
 	Session *SessionClient
 	// Setting is the client for interacting with the Setting builders.
@@ -172,6 +174,7 @@ func (tx *Tx) init() {
 	tx.Payment = NewPaymentClient(tx.config)
 	tx.Refusal = NewRefusalClient(tx.config)
 	tx.Sale = NewSaleClient(tx.config)
+	tx.SandboxPayment = NewSandboxPaymentClient(tx.config)
 	tx.Session = NewSessionClient(tx.config)
 	tx.Setting = NewSettingClient(tx.config)
 	tx.User = NewUserClient(tx.config)

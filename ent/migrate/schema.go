@@ -290,6 +290,21 @@ var (
 			},
 		},
 	}
+	// SandboxPaymentsColumns holds the columns for the "sandbox_payments" table.
+	SandboxPaymentsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeUUID},
+		{Name: "amount", Type: field.TypeInt64},
+		{Name: "currency", Type: field.TypeString},
+		{Name: "description", Type: field.TypeString},
+		{Name: "return_url", Type: field.TypeString},
+		{Name: "status", Type: field.TypeEnum, Enums: []string{"open", "paid", "closed", "refunded"}},
+	}
+	// SandboxPaymentsTable holds the schema information for the "sandbox_payments" table.
+	SandboxPaymentsTable = &schema.Table{
+		Name:       "sandbox_payments",
+		Columns:    SandboxPaymentsColumns,
+		PrimaryKey: []*schema.Column{SandboxPaymentsColumns[0]},
+	}
 	// SessionsColumns holds the columns for the "sessions" table.
 	SessionsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeUUID},
@@ -370,6 +385,7 @@ var (
 		PaymentsTable,
 		RefusalsTable,
 		SalesTable,
+		SandboxPaymentsTable,
 		SessionsTable,
 		SettingsTable,
 		UsersTable,

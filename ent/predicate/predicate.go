@@ -27,6 +27,9 @@ type Refusal func(*sql.Selector)
 // Sale is the predicate function for sale builders.
 type Sale func(*sql.Selector)
 
+// SandboxPayment is the predicate function for sandboxpayment builders.
+type SandboxPayment func(*sql.Selector)
+
 // Session is the predicate function for session builders.
 type Session func(*sql.Selector)
 

@@ -1,0 +1,57 @@
+package stripe
+
+import (
+	"math"
+	"strings"
+
+	"github.com/bojanz/currency"
+
+	"seckill/internal/fault"
+	"seckill/internal/money"
+)
+
+// maxAmount is the most that Stripe takes by any method: twelve digits.
+const maxAmount = 999_999_999_999
+
+// digits is the number of decimals in Stripe's amounts, which is not always
+// the currency's own. ISK and UGX have none, and are sent with two; MGA has two, and is sent with none.
+func digits(code string) int {
+	switch code {
+	case "BIF", "CLP", "DJF", "GNF", "JPY", "KMF", "KRW", "MGA", "PYG", "RWF", "VND", "VUV", "XAF", "XOF", "XPF":
+		return 0
+	case "BHD", "JOD", "KWD", "OMR", "TND":
+		return 3
+	default:
+		return 2
+	}
+}
+
+// scale returns the ratio of Stripe's amount to ours.
+func scale(code string) (stripe, ours int64) {
+	own, _ := currency.GetDigits(code)
+	shift := digits(code) - int(own)
+	return int64(math.Pow10(max(shift, 0))), int64(math.Pow10(max(-shift, 0)))
+}
+
+// toStripe never rounds: the buyer pays the order's total or nothing.
+func toStripe(amount money.Money) (int64, error) {
+	stripe, ours := scale(amount.Currency)
+	step := ours
+	if digits(amount.Currency) == 3 {
+		step *= 10 // Stripe wants the third decimal to be 0.
+	}
+	if amount.Minor%step != 0 {
+		return 0, fault.New(fault.InvalidState, "Stripe cannot take %s: it takes only multiples of %s.",
+			amount, money.Money{Minor: step, Currency: amount.Currency})
+	}
+	if amount.Minor/ours > maxAmount/stripe {
+		return 0, tooLarge(amount)
+	}
+	return amount.Minor / ours * stripe, nil
+}
+
+func fromStripe(amount int64, code string) money.Money {
+	code = strings.ToUpper(code)
+	stripe, ours := scale(code)
+	return money.Money{Minor: amount * ours / stripe, Currency: code}
+}

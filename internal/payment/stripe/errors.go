@@ -1,0 +1,79 @@
+package stripe
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+
+	api "github.com/stripe/stripe-go/v85"
+
+	"seckill/internal/fault"
+	"seckill/internal/money"
+)
+
+func replyIn(err error) *api.Error {
+	reply, _ := errors.AsType[*api.Error](err)
+	return reply
+}
+
+func hasCode(err error, code api.ErrorCode) bool {
+	reply := replyIn(err)
+	return reply != nil && reply.Code == code
+}
+
+// isRefusal reports whether Stripe considered the request and said no. A bad
+// key, a rate limit or a clash of idempotency keys says nothing of the request.
+func isRefusal(reply *api.Error) bool {
+	return reply != nil && reply.Type != api.ErrorTypeIdempotency && reply.Code != api.ErrorCodeRateLimit &&
+		(reply.HTTPStatusCode == http.StatusBadRequest || reply.HTTPStatusCode == http.StatusPaymentRequired)
+}
+
+func explainStart(err error, amount money.Money) error {
+	switch reply := replyIn(err); {
+	case !isRefusal(reply):
+		return fmt.Errorf("create a session: %w", scrub(err))
+	case reply.Code == api.ErrorCodeAmountTooSmall:
+		return fault.New(fault.InvalidState, "%s is less than the smallest payment that Stripe takes.", amount)
+	case reply.Code == api.ErrorCodeAmountTooLarge:
+		return tooLarge(amount)
+	case strings.Contains(reply.Param, "currency"):
+		return fault.New(fault.InvalidState, "Stripe does not take %s for this shop.", amount.Currency)
+	default:
+		return fault.New(fault.InvalidState, "Stripe refused to open this payment (%s).", summary(reply))
+	}
+}
+
+func explainRefund(err error) error {
+	if reply := replyIn(err); isRefusal(reply) {
+		return fault.New(fault.InvalidState, "Stripe refused the refund (%s).", summary(reply))
+	}
+	return fmt.Errorf("create a refund: %w", scrub(err))
+}
+
+func tooLarge(amount money.Money) error {
+	return fault.New(fault.InvalidState, "%s is more than the largest payment that Stripe takes.", amount)
+}
+
+// scrub makes an error fit for a log. The library's errors quote the reply,
+// which can hold part of the key, a client secret or a buyer's address.
+func scrub(err error) error {
+	if reply := replyIn(err); reply != nil {
+		return fmt.Errorf("HTTP %d from Stripe (%s)", reply.HTTPStatusCode, summary(reply))
+	}
+	if _, ok := errors.AsType[*url.Error](err); ok {
+		return err
+	}
+	return errors.New("no readable reply from Stripe")
+}
+
+// summary is enough to find the whole reply in the dashboard's request log.
+func summary(reply *api.Error) string {
+	reason := cmp.Or(string(reply.Code), string(reply.Type))
+	if reply.RequestID == "" {
+		return reason
+	}
+	return reason + ", request " + reply.RequestID
+}

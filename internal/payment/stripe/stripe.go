@@ -1,0 +1,76 @@
+// Package stripe takes payments through Stripe Checkout. A payment's reference
+// is the id of its Checkout session. The package keeps no state: Stripe has
+// the last word, and is asked for it every time.
+package stripe
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	api "github.com/stripe/stripe-go/v85"
+)
+
+const (
+	// attemptTimeout bounds one HTTP request, and callTimeout a whole method with its retries.
+	attemptTimeout = 10 * time.Second
+	callTimeout    = 25 * time.Second
+	networkRetries = 1
+	idleConns      = 32
+
+	// idKey is the metadata that carries seckill's id to Stripe, and back in events.
+	idKey = "seckill_payment"
+)
+
+// Config names a Stripe account.
+type Config struct {
+	Key           string
+	WebhookSecret string
+	// APIURL replaces Stripe's own address, unless it is empty.
+	APIURL string
+	// PublicURL returns this server's address. Checkout sends the buyer to a
+	// page there when the request has no ReturnURL.
+	PublicURL func() string
+}
+
+// Provider is a payment.Provider.
+type Provider struct {
+	client        *api.Client
+	webhookSecret string
+	publicURL     func() string
+}
+
+// New checks the form of the configuration. It does not call Stripe.
+func New(config Config) (*Provider, error) {
+	key, secret := strings.TrimSpace(config.Key), strings.TrimSpace(config.WebhookSecret)
+	if !strings.HasPrefix(key, "sk_") && !strings.HasPrefix(key, "rk_") {
+		return nil, errors.New("the Stripe key must be a secret key (sk_…) or a restricted key (rk_…)")
+	}
+	if !strings.HasPrefix(secret, "whsec_") {
+		return nil, errors.New("the Stripe webhook secret must be an endpoint's signing secret (whsec_…)")
+	}
+
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConnsPerHost = idleConns
+	backend := &api.BackendConfig{
+		HTTPClient:        &http.Client{Transport: transport, Timeout: attemptTimeout},
+		MaxNetworkRetries: api.Int64(networkRetries),
+		EnableTelemetry:   new(false),
+		// The library's log quotes Stripe's replies, which can hold a buyer's details.
+		LeveledLogger: &api.LeveledLogger{Level: api.LevelNull},
+	}
+	if config.APIURL != "" {
+		address, err := url.Parse(config.APIURL)
+		if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+			return nil, errors.New("the Stripe API URL must start with http:// or https://")
+		}
+		backend.URL = &config.APIURL
+	}
+	client := api.NewClient(key, api.WithBackends(api.NewBackendsWithConfig(backend)))
+	return &Provider{client: client, webhookSecret: secret, publicURL: config.PublicURL}, nil
+}
+
+// Name is STRIPE.
+func (*Provider) Name() string { return "STRIPE" }

@@ -1,0 +1,81 @@
+package stripe
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/google/uuid"
+	api "github.com/stripe/stripe-go/v85"
+
+	"seckill/internal/payment"
+)
+
+const (
+	webhookPath = "/payments/stripe/webhook"
+	returnPath  = "/payments/stripe/return"
+
+	maxEventBytes = 512 << 10
+	eventTimeout  = 10 * time.Second
+)
+
+// Routes adds the webhook, and the page for a buyer who has nowhere to return to.
+func (p *Provider) Routes(mux *http.ServeMux, notify payment.Notify) {
+	mux.HandleFunc("POST "+webhookPath, func(w http.ResponseWriter, r *http.Request) { p.receive(w, r, notify) })
+	mux.HandleFunc("GET "+returnPath, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+		_, _ = io.WriteString(w, "You can close this page and go back to your order.\n您可以关闭此页面，返回查看订单。\n")
+	})
+}
+
+func (p *Provider) receive(w http.ResponseWriter, r *http.Request, notify payment.Notify) {
+	control := http.NewResponseController(w)
+	_ = control.SetReadDeadline(time.Now().Add(eventTimeout))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxEventBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		http.Error(w, "The event is too large.", http.StatusRequestEntityTooLarge)
+		return
+	}
+	if err != nil || api.ValidatePayload(body, r.Header.Get("Stripe-Signature"), p.webhookSecret, api.WithTolerance(api.WebhookDefaultTolerance)) != nil {
+		http.Error(w, "The signature is missing, wrong or more than five minutes old.", http.StatusBadRequest)
+		return
+	}
+	_ = control.SetReadDeadline(time.Time{})
+
+	id, ours := paymentIn(body)
+	if !ours {
+		return
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), callTimeout)
+	defer cancel()
+	if err := notify(ctx, id); err != nil {
+		slog.WarnContext(ctx, "a Stripe event must be sent again", "payment", id, "error", err)
+		http.Error(w, "Send the event again.", http.StatusServiceUnavailable)
+	}
+}
+
+// paymentIn reads only fields that every API version has, so the endpoint may be set to any.
+func paymentIn(body []byte) (uuid.UUID, bool) {
+	var event struct {
+		Type string
+		Data struct {
+			Object struct{ Metadata map[string]string }
+		}
+	}
+	if json.Unmarshal(body, &event) != nil {
+		return uuid.Nil, false
+	}
+	switch event.Type {
+	case "checkout.session.completed", "checkout.session.expired",
+		"checkout.session.async_payment_succeeded", "checkout.session.async_payment_failed",
+		"refund.created", "refund.updated", "refund.failed", "charge.refund.updated", "charge.refunded":
+		id, err := uuid.Parse(event.Data.Object.Metadata[idKey])
+		return id, err == nil
+	default:
+		return uuid.Nil, false
+	}
+}

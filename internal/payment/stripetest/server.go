@@ -1,0 +1,174 @@
+// Package stripetest is a stand-in for the part of Stripe that seckill uses.
+// Unlike stripe-mock it keeps state, so that a test can stage a race or an
+// outage. It sends a webhook only when told to, so by default every one is lost.
+package stripetest
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"sync"
+	"testing"
+)
+
+// The credentials that the server accepts, and signs with.
+const (
+	Key           = "sk_test_stripetest"
+	WebhookSecret = "whsec_stripetest"
+)
+
+// Call is a kind of request.
+type Call string
+
+// The requests that the server answers.
+const (
+	CreateSession Call = "POST /v1/checkout/sessions"
+	GetSession    Call = "GET /v1/checkout/sessions/{id}"
+	ExpireSession Call = "POST /v1/checkout/sessions/{id}/expire"
+	CreateRefund  Call = "POST /v1/refunds"
+	ListRefunds   Call = "GET /v1/refunds"
+)
+
+// Server is one Stripe account. It is safe for concurrent use.
+type Server struct {
+	// URL is the API's address.
+	URL string
+
+	t  testing.TB
+	mu sync.Mutex
+	// sessions are in the order of their creation.
+	sessions    []*session
+	keys        map[string]saved
+	holdRefunds bool
+
+	down bool
+	// hung is closed when a hang ends, and nil while there is none.
+	hung   chan struct{}
+	calls  map[Call]int
+	drops  map[Call]int
+	fails  map[Call][]reply
+	before map[Call]func()
+}
+
+type object = map[string]any
+
+type reply struct {
+	status   int
+	body     object
+	replayed bool
+}
+
+// saved is what an idempotency key remembers.
+type saved struct {
+	request string
+	reply   reply
+}
+
+// New starts a server that stops with the test.
+func New(t testing.TB) *Server {
+	s := &Server{
+		t: t, keys: map[string]saved{}, calls: map[Call]int{}, drops: map[Call]int{},
+		fails: map[Call][]reply{}, before: map[Call]func(){},
+	}
+	mux := http.NewServeMux()
+	for call, answer := range map[Call]func(*http.Request) reply{
+		CreateSession: s.createSession, GetSession: s.getSession, ExpireSession: s.expireSession,
+		CreateRefund: s.createRefund, ListRefunds: s.listRefunds,
+	} {
+		mux.HandleFunc(string(call), func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, call, answer) })
+	}
+	server := httptest.NewServer(mux)
+	s.URL = server.URL
+	t.Cleanup(func() {
+		s.Up()
+		server.Close()
+	})
+	return s
+}
+
+func (s *Server) serve(w http.ResponseWriter, r *http.Request, call Call, answer func(*http.Request) reply) {
+	if r.ParseForm() != nil {
+		panic(http.ErrAbortHandler)
+	}
+	s.mu.Lock()
+	s.calls[call]++
+	hung, before := s.hung, s.before[call]
+	delete(s.before, call)
+	s.mu.Unlock()
+	if hung != nil {
+		select {
+		case <-hung:
+		case <-r.Context().Done():
+			return
+		}
+	}
+	if before != nil {
+		before()
+	}
+
+	s.mu.Lock()
+	result := s.answerOnce(r, call, answer)
+	drop := s.drops[call] > 0
+	if drop {
+		s.drops[call]--
+	}
+	s.mu.Unlock()
+	if drop {
+		panic(http.ErrAbortHandler)
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Request-Id", "req_test")
+	if result.replayed {
+		w.Header().Set("Idempotent-Replayed", "true")
+	}
+	w.WriteHeader(result.status)
+	_ = json.NewEncoder(w).Encode(result.body)
+}
+
+// answerOnce saves errors under their key too, as Stripe does once it has begun on a request.
+func (s *Server) answerOnce(r *http.Request, call Call, answer func(*http.Request) reply) reply {
+	if s.down {
+		return failure(http.StatusServiceUnavailable, "", "")
+	}
+	if given := r.Header.Get("Authorization"); given != "Bearer "+Key {
+		return reply{status: http.StatusUnauthorized, body: object{"error": object{
+			"type": "invalid_request_error", "message": "Invalid API key: " + given,
+		}}}
+	}
+	key, request := r.Header.Get("Idempotency-Key"), r.URL.Path+"?"+r.Form.Encode()
+	if first, seen := s.keys[key]; seen {
+		if first.request != request {
+			return reply{status: http.StatusBadRequest, body: object{"error": object{"type": "idempotency_error"}}}
+		}
+		first.reply.replayed = true
+		return first.reply
+	}
+	var result reply
+	if staged := s.fails[call]; len(staged) > 0 {
+		result, s.fails[call] = staged[0], staged[1:]
+	} else {
+		result = answer(r)
+	}
+	if key != "" && r.Method == http.MethodPost && result.status != http.StatusTooManyRequests {
+		s.keys[key] = saved{request, result}
+	}
+	return result
+}
+
+func success(body object) reply { return reply{status: http.StatusOK, body: body} }
+
+func failure(status int, code, param string) reply {
+	kind := "invalid_request_error"
+	if status >= http.StatusInternalServerError {
+		kind = "api_error"
+	}
+	return reply{status: status, body: object{"error": object{
+		"type": kind, "code": code, "param": param, "message": fmt.Sprint(http.StatusText(status), " ", code),
+	}}}
+}
+
+func (s *Server) lock() (unlock func()) {
+	s.mu.Lock()
+	return s.mu.Unlock
+}
