@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"seckill/internal/order"
+	"seckill/internal/payment/sandbox"
+	"seckill/internal/payment/stripe"
 	"seckill/internal/text"
 )
 
@@ -49,6 +51,16 @@ func (s *PaymentSettings) check() error {
 func (a *App) openTill(secret string) (order.Till, error) {
 	s := a.Settings
 	till := order.Till{ReturnURLs: s.ReturnURLs, Home: func() string { return a.PublicURL() + "/" }}
+	if s.StripeKey != "" {
+		provider, err := stripe.New(stripe.Config{Key: s.StripeKey, WebhookSecret: s.StripeWebhookSecret, APIURL: s.StripeURL})
+		if err != nil {
+			return till, settingError("stripe-key", err)
+		}
+		till.Providers = append(till.Providers, provider)
+	}
+	if s.SandboxPayments {
+		till.Providers = append(till.Providers, sandbox.New(a.DB, secret, a.PublicURL))
+	}
 	return till, nil
 }
 
