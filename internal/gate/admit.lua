@@ -1,6 +1,6 @@
 -- Pre-decrements stock and queues purchases, in order. Safe to run twice.
 -- KEYS: the sale's gate
--- ARGV: the per-buyer limit or 0, the sale's last version that freed units, then entries.
+-- ARGV: the per-buyer limit or 0, the version it needs in order to refuse, then entries.
 --       An entry of quantity 0 only asks whether the purchase is known.
 -- Replies one letter for each entry (see Verdict). Its one write comes last.
 
@@ -15,7 +15,7 @@ end
 local values = redis.call('HMGET', gate, unpack(names))
 
 local ready = values[1] == '1'
--- A gate that has missed freed units would be too strict, so it leaves refusing to the ledger.
+-- A gate that has missed freed units, or a purchase that went around it, leaves refusing to the ledger.
 local may_refuse = ready and tonumber(values[2]) >= freed
 local remaining, queued, tail = tonumber(values[3]) or 0, tonumber(values[4]) or 0, tonumber(values[5]) or 0
 
@@ -33,7 +33,7 @@ for i = 3, #ARGV do
   elseif not ready then
     verdict = 'C'
   elseif quantity == 0 then
-    verdict = 'U'
+    verdict = may_refuse and 'U' or 'C'
   elseif limit > 0 and held + waiting + quantity > limit then
     verdict = may_refuse and 'L' or 'C'
   elseif free < quantity then

@@ -25,6 +25,8 @@ type Attempt struct {
 	// Queued says that the purchase is, or may be, in a gate's queue. Its
 	// refusal is then stored, so that it cannot become an order later.
 	Queued bool
+	// Direct says that the purchase went around the gate.
+	Direct bool
 }
 
 // Outcome is an order or a refusal. The zero Outcome is a purchase that the ledger does not know.
@@ -53,6 +55,9 @@ func (l *Ledger) Record(ctx context.Context, saleID uuid.UUID, attempts []Attemp
 			outcome, seen := decided[a.ID]
 			if !seen {
 				outcome = e.decide(a, held)
+				if outcome.Final && a.Direct {
+					e.sale.FreedVersion = e.sale.Version
+				}
 				if outcome.Order != nil {
 					orders = append(orders, outcome.Order)
 				} else if outcome.Final {

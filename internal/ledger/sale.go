@@ -115,7 +115,7 @@ func (l *Ledger) Settle(ctx context.Context, saleID uuid.UUID) (*ent.Sale, error
 			return errUnchanged
 		}
 		unsold := s.Remaining
-		s.Active, s.Remaining = false, 0
+		s.Active, s.Remaining, s.FreedVersion = false, 0, s.Version
 		return e.free(unsold)
 	})
 }

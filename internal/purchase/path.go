@@ -35,9 +35,11 @@ type ticket struct {
 	nonce uuid.UUID
 }
 
-func (t ticket) expiresAt() time.Time {
-	return time.UnixMilli(int64(binary.BigEndian.Uint64(t.nonce[:]) >> 16)).Add(pathLife)
+func (t ticket) issuedAt() time.Time {
+	return time.UnixMilli(int64(binary.BigEndian.Uint64(t.nonce[:]) >> 16))
 }
+
+func (t ticket) expiresAt() time.Time { return t.issuedAt().Add(pathLife) }
 
 func join(a, b uuid.UUID) []byte { return append(append(make([]byte, 0, 2*idSize), a[:]...), b[:]...) }
 

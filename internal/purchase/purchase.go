@@ -113,8 +113,7 @@ func (s *Service) Buy(ctx context.Context, caller access.Caller, request Request
 	case verdict == gate.Decided:
 		return s.result(ctx, t)
 	case verdict == gate.Cold, store.IsRedisDown(err), errors.Is(err, gate.ErrCorrupt):
-		// A script whose reply was lost may have queued the purchase.
-		attempt.Queued = attempt.Refuse == "" && errors.Is(err, store.ErrRedisFailed)
+		attempt.Queued = s.mayBeQueued(t, attempt, err)
 	case err != nil:
 		return Purchase{}, err
 	default:
@@ -129,6 +128,16 @@ func (s *Service) Buy(ctx context.Context, caller access.Caller, request Request
 		return Purchase{}, explain(outcome.Refusal, found, now)
 	}
 	return s.purchase(t, outcome), nil
+}
+
+// mayBeQueued reports whether a purchase could be in a queue that is out of
+// reach: put there by a script whose reply was lost, or by a call before the outage.
+func (s *Service) mayBeQueued(t ticket, attempt ledger.Attempt, gateErr error) bool {
+	if !store.IsRedisDown(gateErr) || attempt.Refuse == fault.InvalidInput {
+		return false
+	}
+	lostReply := attempt.Refuse == "" && errors.Is(gateErr, store.ErrRedisFailed)
+	return lostReply || !s.gate.DownFor(time.Since(t.issuedAt()))
 }
 
 // judge returns the reason, if any, not to let a new purchase try for stock.

@@ -2,6 +2,7 @@ package purchase
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"seckill/internal/access"
@@ -62,7 +63,7 @@ func (s *Service) result(ctx context.Context, t ticket) (Purchase, error) {
 		return Purchase{}, ledgerErr
 	case store.IsRedisDown(gateErr) && !s.gate.DownFor(gatePatience):
 		return s.purchase(t, ledger.Outcome{}), nil
-	case gateErr != nil && !store.IsRedisDown(gateErr):
+	case gateErr != nil && !store.IsRedisDown(gateErr) && !errors.Is(gateErr, gate.ErrCorrupt):
 		return Purchase{}, gateErr
 	}
 	// Under the lock, this finds the outcome of a purchase that was decided since the first look.

@@ -48,6 +48,7 @@ func New(books *ledger.Ledger, gates *gate.Gate, board *live.Board, batchSize in
 // RecordNow is the fallback: it decides a purchase without the gate, in one
 // transaction with the others that are waiting for the same sale.
 func (r *Recorder) RecordNow(ctx context.Context, sale uuid.UUID, attempt ledger.Attempt) (ledger.Outcome, error) {
+	attempt.Direct = true
 	return r.direct.Do(ctx, sale, attempt)
 }
 

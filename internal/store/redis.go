@@ -33,7 +33,10 @@ type Redis struct {
 	prefix    string
 	breaker   *gobreaker.CircuitBreaker[struct{}]
 	downSince atomic.Pointer[time.Time]
-	log       *slog.Logger
+	// refusedWriteAt is in Unix nanoseconds. A Redis that is full or a replica
+	// still answers reads, which must not pass for health.
+	refusedWriteAt atomic.Int64
+	log            *slog.Logger
 }
 
 // OpenRedis prepares a connection without needing the server to be up. It returns nil for an empty URL.
@@ -65,19 +68,26 @@ func (r *Redis) Do(ctx context.Context, fn func(context.Context, redis.Universal
 	if r == nil {
 		return ErrRedisOff
 	}
+	sinceRefusal := time.Since(time.Unix(0, r.refusedWriteAt.Load()))
+	if sinceRefusal < redisRest {
+		return ErrRedisOff
+	}
 	// A caller who hangs up says nothing about Redis's health.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), redisTimeout)
 	defer cancel()
 	_, err := r.breaker.Execute(func() (struct{}, error) { return struct{}{}, fn(ctx, r.client) })
 	switch {
 	case err == nil:
-		if r.downSince.Load() != nil && r.downSince.Swap(nil) != nil {
+		if sinceRefusal > 2*redisRest && r.downSince.Load() != nil && r.downSince.Swap(nil) != nil {
 			r.log.Info("Redis is back")
 		}
 		return nil
 	case errors.Is(err, gobreaker.ErrOpenState), errors.Is(err, gobreaker.ErrTooManyRequests):
 		return ErrRedisOff
 	default:
+		if redis.IsReadOnlyError(err) || redis.IsOOMError(err) || redis.HasErrorPrefix(err, "MISCONF") {
+			r.refusedWriteAt.Store(time.Now().UnixNano())
+		}
 		if r.downSince.CompareAndSwap(nil, new(time.Now())) {
 			r.log.Warn("Redis is unreachable; selling through the database alone", "error", err)
 		}
