@@ -1,9 +1,11 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 TYPESCRIPT_VERSION    := 7.1.2
 COMPOSE_VERSION       := 5.5.1
+STRIPE_MOCK_VERSION   := v0.203.0
 
 # The version is in the name, so that raising it installs the new one.
 GOLANGCI_LINT := .cache/bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
+STRIPE_MOCK   := .cache/bin/stripe-mock-$(STRIPE_MOCK_VERSION)
 
 .PHONY: help build test bench generate lint check-generated check-tidy check-compose
 
@@ -13,7 +15,7 @@ help: ## List the targets
 build: ## Build ./seckill
 	go build -o seckill .
 
-test: ## Run every test with the race detector; installs Postgres and Redis if they are missing
+test: $(STRIPE_MOCK) ## Run every test with the race detector; installs Postgres, Redis and stripe-mock if they are missing
 	@scripts/ensure.sh postgres redis cc
 	go test -race -count=1 -timeout 30m $(ARGS) ./...
 
@@ -41,3 +43,7 @@ check-compose: ## Validate docker-compose.yml; needs no Docker engine
 $(GOLANGCI_LINT):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 	mv $(@D)/golangci-lint $@
+
+$(STRIPE_MOCK):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/stripe/stripe-mock@$(STRIPE_MOCK_VERSION)
+	mv $(@D)/stripe-mock $@

@@ -81,7 +81,7 @@ func (p *Postgres) Start() error {
 	for name, value := range p.options.Settings {
 		args = append(args, "-c", name+"="+value)
 	}
-	return p.launch(p.command("postgres", args...), "QUIT")
+	return p.launch(p.command("postgres", args...), "QUIT", "ready to accept connections")
 }
 
 // Kill crashes the server: no checkpoint, and no goodbye to clients. The data stays for Start.

@@ -91,5 +91,5 @@ func (r *Redis) dumpFile() string { return filepath.Join(r.dir, "dump.rdb") }
 func (r *Redis) run() error {
 	cmd := exec.Command(r.binary, "--bind", "127.0.0.1", "--port", strconv.Itoa(r.port), "--save", "", "--appendonly", "no")
 	cmd.Args[0] = "redis-server" // Debian links this name to a binary that acts on the name it is called by.
-	return r.launch(cmd, "KILL")
+	return r.launch(cmd, "KILL", "ready to accept connections")
 }

@@ -22,7 +22,7 @@ const (
 	firstPort, lastPort = 12000, 32000
 )
 
-// server is what Postgres and Redis have in common. The directory and the port
+// server is what the servers have in common. The directory and the port
 // last across restarts; the process does not.
 type server struct {
 	dir       string
@@ -48,7 +48,7 @@ func (s *server) PID() int { return s.process.PID() }
 
 // launch runs cmd until it logs that it is ready. The log is the proof, as
 // whatever answers on the port could be someone else's server.
-func (s *server) launch(cmd *exec.Cmd, lastSignal string) error {
+func (s *server) launch(cmd *exec.Cmd, lastSignal, ready string) error {
 	name := filepath.Base(cmd.Path)
 	if s.process != nil && s.process.running() {
 		return fmt.Errorf("%s is already running", name)
@@ -72,7 +72,7 @@ func (s *server) launch(cmd *exec.Cmd, lastSignal string) error {
 			process.Kill()
 			return fmt.Errorf("%s did not start:\n%s", name, output)
 		}
-		if bytes.Contains(bytes.ToLower(output), []byte("ready to accept connections")) {
+		if bytes.Contains(bytes.ToLower(output), []byte(ready)) {
 			return nil
 		}
 	}

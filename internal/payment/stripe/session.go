@@ -52,8 +52,6 @@ func (p *Provider) Start(ctx context.Context, request payment.Request) (payment.
 	}
 	if request.ReturnURL != "" {
 		params.SuccessURL, params.CancelURL = &request.ReturnURL, &request.ReturnURL
-	} else if p.publicURL != nil {
-		params.SuccessURL = new(strings.TrimRight(p.publicURL(), "/") + returnPath)
 	}
 
 	session, err := once("seckill-start-"+id, func(key string) (*api.CheckoutSession, error) {

@@ -30,16 +30,12 @@ type Config struct {
 	WebhookSecret string
 	// APIURL replaces Stripe's own address, unless it is empty.
 	APIURL string
-	// PublicURL returns this server's address. Checkout sends the buyer to a
-	// page there when the request has no ReturnURL.
-	PublicURL func() string
 }
 
 // Provider is a payment.Provider.
 type Provider struct {
 	client        *api.Client
 	webhookSecret string
-	publicURL     func() string
 }
 
 // New checks the form of the configuration. It does not call Stripe.
@@ -69,7 +65,7 @@ func New(config Config) (*Provider, error) {
 		backend.URL = &config.APIURL
 	}
 	client := api.NewClient(key, api.WithBackends(api.NewBackendsWithConfig(backend)))
-	return &Provider{client: client, webhookSecret: secret, publicURL: config.PublicURL}, nil
+	return &Provider{client: client, webhookSecret: secret}, nil
 }
 
 // Name is STRIPE.

@@ -17,19 +17,14 @@ import (
 
 const (
 	webhookPath = "/payments/stripe/webhook"
-	returnPath  = "/payments/stripe/return"
 
 	maxEventBytes = 512 << 10
 	eventTimeout  = 10 * time.Second
 )
 
-// Routes adds the webhook, and the page for a buyer who has nowhere to return to.
+// Routes adds the webhook.
 func (p *Provider) Routes(mux *http.ServeMux, notify payment.Notify) {
 	mux.HandleFunc("POST "+webhookPath, func(w http.ResponseWriter, r *http.Request) { p.receive(w, r, notify) })
-	mux.HandleFunc("GET "+returnPath, func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
-		_, _ = io.WriteString(w, "You can close this page and go back to your order.\n您可以关闭此页面，返回查看订单。\n")
-	})
 }
 
 func (p *Provider) receive(w http.ResponseWriter, r *http.Request, notify payment.Notify) {
