@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"seckill/graph/transport"
 	"seckill/internal/access"
 	"seckill/internal/catalog"
 	"seckill/internal/fault"
@@ -24,8 +25,9 @@ func tokenOf(ctx context.Context) string {
 	return token
 }
 
-// caller returns who is signed in, or UNAUTHENTICATED.
+// caller returns who is signed in, or UNAUTHENTICATED. An answer that had to ask is for no cache, even if nobody is.
 func (r *resolver) caller(ctx context.Context) (access.Caller, error) {
+	transport.KeepPrivate(ctx)
 	return r.Accounts.Authenticate(ctx, tokenOf(ctx))
 }
 

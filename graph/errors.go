@@ -16,7 +16,7 @@ import (
 	"seckill/internal/fault"
 )
 
-// maxMessage cuts short a library's message, which may quote a value of any length.
+// maxMessage cuts short a library's message, which may list any number of names.
 const maxMessage = 300
 
 var (
@@ -86,7 +86,7 @@ func (r *resolver) classify(ctx context.Context, err *gqlerror.Error) *fault.Err
 	switch _, panicked := errors.AsType[panicError](err); {
 	case panicked:
 	case field == nil && len(err.Path) > 1:
-		return unreadable(err.Path[1:], err.Message)
+		return r.badVariable(ctx, err.Path[1:], err.Message)
 	case field == nil:
 		if path := literalAtFault(ctx, err); path != nil {
 			return unreadable(path, err.Message)
@@ -94,7 +94,7 @@ func (r *resolver) classify(ctx context.Context, err *gqlerror.Error) *fault.Err
 		return fault.New(fault.BadUserInput, "%.*s", maxMessage, err.Message)
 	case len(err.Path) > len(field.Path()):
 		// gqlgen extends the field's path with that of an argument it cannot read.
-		return unreadable(err.Path[len(field.Path()):], err.Message)
+		return r.badArgument(field.Field.Definition, err.Path[len(field.Path()):], err.Message)
 	case r.IsOutage(err):
 		return errUnavailable
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/executor"
 	"github.com/99designs/gqlgen/graphql/handler/extension"
-	"github.com/99designs/gqlgen/graphql/handler/lru"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"seckill/graph/generated"
@@ -23,12 +22,8 @@ import (
 
 //go:generate go -C .. tool gqlgen generate
 
-const (
-	maxCachedQueries = 1000
-	maxTokens        = 5000
-	// fieldTimeout bounds a root field and everything under it.
-	fieldTimeout = 10 * time.Second
-)
+// fieldTimeout bounds a root field and everything under it.
+const fieldTimeout = 10 * time.Second
 
 // Services are what the resolvers call.
 type Services struct {
@@ -39,20 +34,27 @@ type Services struct {
 	// IsOutage tells an error of an unreachable store from a bug.
 	IsOutage func(error) bool
 	Log      *slog.Logger
+
+	// Origins and MaxStreams are passed on to the transport.
+	Origins    []string
+	MaxStreams int
 }
 
 // NewHandler returns the handler of /graphql.
 func NewHandler(services Services) *transport.Handler {
-	r := &resolver{services}
-	exec := executor.New(generated.NewExecutableSchema(generated.Config{Resolvers: r}))
-	exec.SetQueryCache(lru.New[*ast.QueryDocument](maxCachedQueries))
-	exec.SetParserTokenLimit(maxTokens)
+	r := &resolver{Services: services}
+	executable := generated.NewExecutableSchema(generated.Config{Resolvers: r})
+	r.schema = executable.Schema()
+	exec := executor.New(executable)
 	exec.SetErrorPresenter(r.present)
 	exec.SetRecoverFunc(recovered)
 	exec.Use(extension.Introspection{})
 	exec.AroundRootFields(withDeadline)
 	return transport.New(transport.Options{
-		Executor:   exec,
+		Executor:   withLimits(exec, r.schema),
+		IsPublic:   isPublic,
+		Origins:    services.Origins,
+		MaxStreams: services.MaxStreams,
 		WithCaller: withCredentials,
 		WhileSignedIn: func(ctx context.Context) (context.Context, context.CancelFunc) {
 			return services.Accounts.WhileSignedIn(ctx, tokenOf(ctx))
@@ -72,8 +74,12 @@ func withDeadline(ctx context.Context, next graphql.RootResolver) graphql.Marsha
 	return next(ctx)
 }
 
+type resolver struct {
+	Services
+	schema *ast.Schema
+}
+
 type (
-	resolver             struct{ Services }
 	queryResolver        struct{ *resolver }
 	mutationResolver     struct{ *resolver }
 	subscriptionResolver struct{ *resolver }

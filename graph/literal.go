@@ -7,7 +7,6 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
-	"github.com/vektah/gqlparser/v2/parser"
 	"github.com/vektah/gqlparser/v2/validator/rules"
 )
 
@@ -17,16 +16,7 @@ func literalAtFault(ctx context.Context, err *gqlerror.Error) ast.Path {
 	if err.Rule != rules.ValuesOfCorrectTypeRule.Name || len(err.Locations) == 0 || !graphql.HasOperationContext(ctx) {
 		return nil
 	}
-	// The executor drops a document that is invalid. Keeping this one spares a parse for each further error.
 	op := graphql.GetOperationContext(ctx)
-	if op.Doc == nil {
-		doc, parseErr := parser.ParseQueryWithTokenLimit(&ast.Source{Input: op.RawQuery}, maxTokens)
-		if parseErr != nil {
-			return nil
-		}
-		op.Doc = doc
-	}
-
 	search := literalSearch{at: err.Locations[0]}
 	for _, operation := range op.Doc.Operations {
 		for _, variable := range operation.VariableDefinitions {

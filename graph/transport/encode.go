@@ -48,8 +48,9 @@ func encodeValue(buf *bytes.Buffer, value any) {
 
 // failure is the response for an error of the transport's own.
 func failure(err *fault.Error) *graphql.Response {
-	return &graphql.Response{Errors: gqlerror.List{{
-		Message:    err.Message,
-		Extensions: map[string]any{"code": string(err.Code)},
-	}}}
+	extensions := map[string]any{"code": string(err.Code)}
+	if err.RetryAfter > 0 {
+		extensions["retryAfterMs"] = err.RetryAfter.Milliseconds()
+	}
+	return &graphql.Response{Errors: gqlerror.List{{Message: err.Message, Extensions: extensions}}}
 }

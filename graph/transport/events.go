@@ -32,10 +32,13 @@ func (h *Handler) streamSubscription(ctx context.Context, w http.ResponseWriter,
 	// Opened even during shutdown: EventSource retries an empty stream, but never a 503.
 	stream := h.openEventStream(w)
 	defer stream.close()
-	if !h.admitStream() {
+	if refusal := h.admitStream(); refusal != nil {
+		if refusal.Code == fault.Busy {
+			stream.next(failure(refusal))
+		}
 		return
 	}
-	defer h.streams.Done()
+	defer h.releaseStream()
 
 	signedIn, release := h.opts.WhileSignedIn(ctx)
 	defer release()

@@ -18,9 +18,12 @@ import (
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/rs/cors"
+
+	"seckill/internal/fault"
 )
 
-// Options are a Handler's dependencies. All are required.
+// Options are a Handler's dependencies. All but Origins and MaxStreams are required.
 type Options struct {
 	Executor graphql.GraphExecutor
 	// WithCaller attaches the bearer token ("" if there is none) and the request
@@ -30,26 +33,35 @@ type Options struct {
 	// the cause fault.ErrTokenExpired or fault.ErrSessionEnded. For an anonymous
 	// caller or a bad token it is never cancelled by itself.
 	WhileSignedIn func(ctx context.Context) (context.Context, context.CancelFunc)
-	Log           *slog.Logger
+	// IsPublic reports whether a query selects only fields that a shared cache may keep.
+	IsPublic func(*graphql.OperationContext) bool
+	// Origins, from ParseOrigins, are the other sites whose pages may call and open sockets.
+	Origins []string
+	// MaxStreams bounds the sockets and event streams that are open together. Zero is no bound.
+	MaxStreams int
+	Log        *slog.Logger
 }
 
 // Handler serves a GraphQL endpoint over every transport.
 type Handler struct {
-	opts     Options
-	timeouts timeouts
+	opts      Options
+	timeouts  timeouts
+	persisted persistedQueries
+	cors      *cors.Cors // Nil if there are no Origins.
 
 	// stopping ends when Shutdown begins, and aborted when it runs out of time.
 	stopping, aborted context.Context
 	stop, abort       context.CancelFunc
 
 	// mu orders additions to streams before Shutdown's wait for them.
-	mu      sync.Mutex
-	streams sync.WaitGroup
+	mu          sync.Mutex
+	streams     sync.WaitGroup
+	openStreams int
 }
 
 // New returns a Handler. Its owner must call Shutdown.
 func New(o Options) *Handler {
-	h := &Handler{opts: o, timeouts: defaultTimeouts()}
+	h := &Handler{opts: o, timeouts: defaultTimeouts(), persisted: newPersistedQueries(), cors: newCORS(o.Origins)}
 	h.stopping, h.stop = context.WithCancel(context.Background())
 	h.aborted, h.abort = context.WithCancel(context.Background())
 	return h
@@ -60,6 +72,14 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		// This comes before any refusal, because net/http drains a body that we leave unread.
 		_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(h.timeouts.body))
 	}
+	if h.cors != nil {
+		h.cors.ServeHTTP(w, r, h.route)
+		return
+	}
+	h.route(w, r)
+}
+
+func (h *Handler) route(w http.ResponseWriter, r *http.Request) {
 	if r.Method == http.MethodGet && strings.EqualFold(header(r, "Upgrade"), "websocket") {
 		h.serveSocket(w, r)
 		return
@@ -92,14 +112,30 @@ func (h *Handler) Shutdown(ctx context.Context) error {
 	}
 }
 
-// admitStream counts a socket or a subscription's event stream, unless Shutdown
-// has begun. After a true result the caller must call h.streams.Done.
-func (h *Handler) admitStream() bool {
+var errTooManyStreams = &fault.Error{
+	Code: fault.Busy, Message: "The server has no room for another socket or event stream. Connect again later, or poll.",
+	RetryAfter: time.Second,
+}
+
+// admitStream counts a socket or a subscription's event stream, or says why
+// it may not open. After nil the caller must call releaseStream.
+func (h *Handler) admitStream() *fault.Error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.stopping.Err() != nil {
-		return false
+	switch {
+	case h.stopping.Err() != nil:
+		return errShuttingDown
+	case h.opts.MaxStreams > 0 && h.openStreams >= h.opts.MaxStreams:
+		return errTooManyStreams
 	}
+	h.openStreams++
 	h.streams.Add(1)
-	return true
+	return nil
+}
+
+func (h *Handler) releaseStream() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.openStreams--
+	h.streams.Done()
 }

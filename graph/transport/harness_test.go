@@ -66,6 +66,7 @@ func newFixture(t testing.TB, adjust ...func(*timeouts)) *fixture {
 			return context.WithValue(ctx, tokenKey{}, token)
 		},
 		WhileSignedIn: f.whileSignedIn,
+		IsPublic:      func(*graphql.OperationContext) bool { return false },
 		Log:           slog.New(slog.NewTextHandler(&f.log, nil)),
 	})
 	for _, change := range adjust {

@@ -4,8 +4,12 @@ import "time"
 
 // Limits on size and number.
 const (
-	// maxRequestBytes bounds a POST body, a GET query string and a WebSocket message.
+	// maxRequestBytes bounds a POST body and a WebSocket message.
 	maxRequestBytes = 256 << 10
+	// maxQueryStringBytes is well under the server's limit on headers, whose refusal explains nothing.
+	maxQueryStringBytes = 32 << 10
+	// maxPersistedBytes bounds the texts of persisted queries together.
+	maxPersistedBytes = 16 << 20
 	// maxJSONDepth bounds nesting, because the decoder recurses and rereads a value at each level.
 	maxJSONDepth = 32
 	// maxSocketOperations is how many operations one socket may have open.

@@ -18,6 +18,10 @@ var (
 
 // prepare parses and validates an operation. It returns either the operation or the reason for refusing it.
 func (h *Handler) prepare(ctx context.Context, params *graphql.RawParams) (*graphql.OperationContext, *graphql.Response) {
+	offered, refusal := h.persisted.resolve(params)
+	if refusal != nil {
+		return nil, failure(refusal)
+	}
 	ctx = graphql.StartOperationTrace(ctx)
 	op, errs := h.opts.Executor.CreateOperationContext(ctx, params)
 	if len(errs) > 0 {
@@ -25,6 +29,9 @@ func (h *Handler) prepare(ctx context.Context, params *graphql.RawParams) (*grap
 	}
 	if usesDefer(op) {
 		return nil, failure(errDefer)
+	}
+	if offered {
+		h.persisted.keep(params.Query)
 	}
 	return op, nil
 }

@@ -46,7 +46,7 @@ func readParams(w http.ResponseWriter, r *http.Request, params *graphql.RawParam
 	return rejected
 }
 
-// namesDocument leaves a persisted query, which is sent as a hash alone, for the executor to judge.
+// namesDocument leaves a persisted query, which is sent as a hash alone, for prepare to judge.
 func namesDocument(params *graphql.RawParams) bool {
 	return params.Query != "" || params.Extensions["persistedQuery"] != nil
 }
@@ -84,8 +84,8 @@ func bodyTooLarge(w http.ResponseWriter) *rejection {
 }
 
 func readQueryString(raw string, params *graphql.RawParams) *rejection {
-	if len(raw) > maxRequestBytes {
-		return reject(http.StatusRequestURITooLong, "The query string is larger than %d KiB.", maxRequestBytes>>10)
+	if len(raw) > maxQueryStringBytes {
+		return reject(http.StatusRequestURITooLong, "The query string is larger than %d KiB. Send the request by POST.", maxQueryStringBytes>>10)
 	}
 	values, err := url.ParseQuery(raw)
 	params.Query, params.OperationName = values.Get("query"), values.Get("operationName")

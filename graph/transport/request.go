@@ -56,6 +56,8 @@ func (h *Handler) serveRequest(w http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodGet && op.Operation.Operation == ast.Mutation:
 		w.Header().Set("Allow", http.MethodPost)
 		h.respond(w, accept, http.StatusMethodNotAllowed, failure(errMutationByGET))
+	case r.Method == http.MethodGet && accept.json && !isSubscription(op) && h.opts.IsPublic(op):
+		h.answerPublic(ctx, w, r, accept, op)
 	case !isSubscription(op):
 		h.answer(w, accept, h.execute(ctx, op))
 	case accept.events:
@@ -67,11 +69,12 @@ func (h *Handler) serveRequest(w http.ResponseWriter, r *http.Request) {
 
 // answer sends the one response to a well-formed request. Under
 // application/json the status is always 200, as older clients read no other body.
+// So it is for an unknown hash, since after a 400 some give up persisted queries.
 func (h *Handler) answer(w http.ResponseWriter, accept accepted, resp *graphql.Response) {
 	switch {
 	case !accept.json:
 		h.streamResponse(w, resp)
-	case accept.graphQLResponse && len(resp.Data) == 0:
+	case accept.graphQLResponse && len(resp.Data) == 0 && !isPersistedMiss(resp):
 		h.respond(w, accept, http.StatusBadRequest, resp)
 	default:
 		h.respond(w, accept, http.StatusOK, resp)

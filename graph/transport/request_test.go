@@ -79,7 +79,7 @@ func TestMalformedRequestsAreRefusedWithoutBeingEchoedOrLogged(t *testing.T) {
 		"GET of nothing":    {f.send(http.MethodGet, "", nil), 400},
 		"GET bad escape":    {f.send(http.MethodGet, "query={token}&hunter2=%zz", nil), 400},
 		"GET bad variables": {f.send(http.MethodGet, "query={token}&variables=hunter2", nil), 400},
-		"GET too long":      {f.send(http.MethodGet, "query="+strings.Repeat("+", maxRequestBytes), nil), 414},
+		"GET too long":      {f.send(http.MethodGet, "query="+strings.Repeat("+", maxQueryStringBytes), nil), 414},
 	} {
 		t.Run(name, func(t *testing.T) {
 			body := readAll(t, c.resp.Body)

@@ -63,14 +63,21 @@ type socket struct {
 // serveSocket returns as soon as the socket is up, which frees the stack and
 // the buffers that net/http holds for a request.
 func (h *Handler) serveSocket(w http.ResponseWriter, r *http.Request) {
-	if !h.admitStream() {
-		h.respond(w, accepted{}, http.StatusServiceUnavailable, failure(errShuttingDown))
+	if !h.mayOpenSocket(r) {
+		h.respond(w, accepted{}, http.StatusForbidden, failure(errOrigin))
+		return
+	}
+	if refusal := h.admitStream(); refusal != nil {
+		h.respond(w, accepted{}, http.StatusServiceUnavailable, failure(refusal))
 		return
 	}
 	hijacked := &hijackRecorder{ResponseWriter: w}
-	conn, err := websocket.Accept(hijacked, r, &websocket.AcceptOptions{Subprotocols: []string{subprotocol}})
+	conn, err := websocket.Accept(hijacked, r, &websocket.AcceptOptions{
+		Subprotocols:       []string{subprotocol},
+		InsecureSkipVerify: true, // mayOpenSocket has checked the origin.
+	})
 	if err != nil {
-		h.streams.Done() // Accept has answered.
+		h.releaseStream() // Accept has answered.
 		return
 	}
 	// The reader applies the limit. The library would hang up before the client has read why.
@@ -84,7 +91,7 @@ func (h *Handler) serveSocket(w http.ResponseWriter, r *http.Request) {
 	s.alive, s.kill = context.WithCancel(context.WithoutCancel(r.Context()))
 	s.open, s.end = context.WithCancelCause(s.alive)
 	go func() {
-		defer h.streams.Done()
+		defer h.releaseStream()
 		s.run()
 	}()
 }
@@ -220,6 +227,12 @@ func (s *socket) write(message []byte) {
 type hijackRecorder struct {
 	http.ResponseWriter
 	conn net.Conn
+}
+
+// Write replaces the library's reason for refusing a handshake, which quotes the request's headers.
+func (h *hijackRecorder) Write(reason []byte) (int, error) {
+	_, err := io.WriteString(h.ResponseWriter, "The request is not a WebSocket handshake of version 13.\n")
+	return len(reason), err
 }
 
 func (h *hijackRecorder) Hijack() (net.Conn, *bufio.ReadWriter, error) {

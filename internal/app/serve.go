@@ -51,6 +51,7 @@ func (a *App) Run(ctx context.Context, listener net.Listener) error {
 	api := graph.NewHandler(graph.Services{
 		Accounts: a.Accounts, Catalog: a.Catalog, Purchases: a.Purchases, Orders: a.Orders,
 		IsOutage: store.IsOutage, Log: a.Log,
+		Origins: a.Settings.Origins, MaxStreams: a.Settings.MaxStreams,
 	})
 	server := &http.Server{
 		Handler:           a.routes(api),

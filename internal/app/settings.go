@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"seckill/graph/transport"
 	"seckill/internal/ledger"
 	"seckill/internal/text"
 )
@@ -29,6 +30,9 @@ type Settings struct {
 	PhoneRegion  string `default:"CN" help:"Region of phone numbers that have no country code."`
 	BatchSize    int    `default:"500" help:"Most purchases in one transaction."`
 
+	Origins    []string `help:"Other sites whose pages may call the API and open sockets, such as https://shop.example.com." placeholder:"ORIGIN"`
+	MaxStreams int      `default:"20000" help:"Most WebSockets and event streams open at once; 0 is no limit."`
+
 	PaymentSettings `group:"Payment"`
 }
 
@@ -38,6 +42,11 @@ func (s *Settings) check() error {
 		*pasted = strings.TrimSpace(*pasted)
 	}
 	s.PhoneRegion = strings.ToUpper(s.PhoneRegion)
+	origins, err := transport.ParseOrigins(s.Origins)
+	if err != nil {
+		return settingError("origins", err)
+	}
+	s.Origins = origins
 
 	switch _, _, err := net.SplitHostPort(s.Listen); {
 	case err != nil:
@@ -50,6 +59,8 @@ func (s *Settings) check() error {
 		return settingError("secret", fmt.Errorf("must have at least %d characters", minSecret))
 	case !text.KnownRegion(s.PhoneRegion):
 		return settingError("phone-region", fmt.Errorf("%q is not a two-letter region code, such as CN or US", s.PhoneRegion))
+	case s.MaxStreams < 0:
+		return settingError("max-streams", errors.New("must not be negative"))
 	case s.BatchSize < 1 || s.BatchSize > ledger.MaxBatch:
 		return settingError("batch-size", fmt.Errorf("must be between 1 and %d", ledger.MaxBatch))
 	default:

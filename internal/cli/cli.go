@@ -24,6 +24,7 @@ type root struct {
 	Users    usersCommand    `cmd:"" help:"Make users."`
 	Rehearse rehearseCommand `cmd:"" help:"Send a crowd at a running server, and report what happened."`
 	Audit    auditCommand    `cmd:"" help:"Check the books of every sale."`
+	Schema   schemaCommand   `cmd:"" help:"Print the GraphQL schema, for client generators."`
 }
 
 // Main runs a command line and returns its exit status.
