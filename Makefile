@@ -6,8 +6,9 @@ STRIPE_MOCK_VERSION   := v0.203.0
 # The version is in the name, so that raising it installs the new one.
 GOLANGCI_LINT := .cache/bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 STRIPE_MOCK   := .cache/bin/stripe-mock-$(STRIPE_MOCK_VERSION)
+NODE_MODULES  := clients/node_modules/.package-lock.json
 
-.PHONY: help build test bench generate lint check-generated check-tidy check-compose
+.PHONY: help build test clients check-schema schema-baseline bench generate lint check-generated check-tidy check-compose
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -15,9 +16,12 @@ help: ## List the targets
 build: ## Build ./seckill
 	go build -o seckill .
 
-test: $(STRIPE_MOCK) ## Run every test with the race detector; installs Postgres, Redis and stripe-mock if they are missing
-	@scripts/ensure.sh postgres redis cc
+test: $(STRIPE_MOCK) ## Run every test with the race detector; installs Postgres, Redis, nginx and stripe-mock if they are missing
+	@scripts/ensure.sh postgres redis nginx cc
 	go test -race -count=1 -timeout 30m $(ARGS) ./...
+
+clients: build $(NODE_MODULES) ## Run the graphql-http audits and real client libraries against ./seckill
+	cd clients && node --test *.test.js
 
 bench: ## Measure the speed on private servers; ARGS=--help lists the options
 	@scripts/ensure.sh postgres redis >&2
@@ -26,7 +30,7 @@ bench: ## Measure the speed on private servers; ARGS=--help lists the options
 generate: ## Regenerate the ent client and the GraphQL executor
 	go generate ./...
 
-lint: $(GOLANGCI_LINT) ## Run go vet, golangci-lint and the TypeScript checker
+lint: $(GOLANGCI_LINT) $(NODE_MODULES) ## Run go vet, golangci-lint and the TypeScript checker
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
 	@scripts/check-types.sh $(TYPESCRIPT_VERSION)
@@ -34,11 +38,21 @@ lint: $(GOLANGCI_LINT) ## Run go vet, golangci-lint and the TypeScript checker
 check-generated: ## Fail if generated code is stale
 	scripts/check-generated.sh
 
+check-schema: build $(NODE_MODULES) ## Fail if the schema breaks clients, or its baseline is stale
+	./seckill schema | node clients/check-schema.js clients/baseline.graphql
+
+schema-baseline: build $(NODE_MODULES) ## Renew the schema's baseline; a breaking change needs ARGS=--breaking
+	./seckill schema | node clients/check-schema.js clients/baseline.graphql --renew $(ARGS)
+
 check-tidy: ## Fail if go.mod or go.sum is untidy
 	go mod tidy -diff
 
 check-compose: ## Validate docker-compose.yml; needs no Docker engine
 	@scripts/check-compose.sh $(COMPOSE_VERSION)
+
+$(NODE_MODULES): clients/package-lock.json
+	@scripts/ensure.sh node
+	cd clients && npm ci --no-audit --no-fund
 
 $(GOLANGCI_LINT):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs those of the named tools that are missing, with apt or Homebrew.
-# Usage: scripts/ensure.sh postgres redis cc node make
+# Usage: scripts/ensure.sh postgres redis nginx cc node make
 set -euo pipefail
 
 have() { command -v "$1" >/dev/null 2>&1; }
@@ -30,11 +30,12 @@ for tool in "$@"; do
 	case $tool in
 	postgres) have_postgres || want Postgres postgresql@17 postgresql ;;
 	redis) have redis-server || want Redis redis redis-server ;;
+	nginx) have nginx || have /usr/sbin/nginx || want nginx nginx nginx ;;
 	cc) have_cc || want "a C compiler" gcc gcc libc6-dev ;;
 	node) { have node && have npm; } || want Node.js node nodejs npm ;;
 	make) have make || want make make make ;;
 	*)
-		echo "$0: unknown tool '$tool'; choose from postgres, redis, cc, node and make" >&2
+		echo "$0: unknown tool '$tool'; choose from postgres, redis, nginx, cc, node and make" >&2
 		exit 2
 		;;
 	esac

@@ -19,6 +19,7 @@ var installDirs = []string{
 	"/usr/local/opt/postgresql*/bin",
 	"/home/linuxbrew/.linuxbrew/opt/postgresql*/bin",
 	"/opt/homebrew/bin",
+	"/usr/sbin",
 }
 
 // findBinary looks on PATH, then where package managers install, newest version first.
