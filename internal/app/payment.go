@@ -36,9 +36,12 @@ func (s *PaymentSettings) check() error {
 			return settingError("return-urls", err)
 		}
 	}
+	if _, err := text.Optional(text.URL, "it", &s.StripeURL, text.MaxURL); err != nil {
+		return settingError("stripe-url", err)
+	}
 	switch {
-	case s.StripeKey != "" && s.StripeWebhookSecret == "":
-		return settingError("stripe-webhook-secret", errors.New("is needed with a Stripe key"))
+	case s.StripeKey != "" && !strings.HasPrefix(s.StripeWebhookSecret, "whsec_"):
+		return settingError("stripe-webhook-secret", errors.New("is needed with a Stripe key, and starts with whsec_"))
 	case s.StripeKey == "" && s.StripeWebhookSecret != "":
 		return settingError("stripe-key", errors.New("is needed with a Stripe webhook secret"))
 	case s.StripeKey != "" && s.SandboxPayments:

@@ -61,6 +61,12 @@ func orderChecks() []struct{ problem, count string } {
 		{"%d payments have a refund that they should not, or lack one that is done or due", `
 			SELECT COUNT(*) FROM payments p JOIN orders o ON o.id = p.order_id WHERE o.sale_id = $1 AND p.status = 'PAID'
 				AND (NOT p.accepted OR o.status = 'REFUNDED') <> (p.refund = 'DONE' OR (p.refund = 'DUE' AND p.due_at IS NOT NULL))`},
+		{"%d payments have a refund of money that never came", `
+			SELECT COUNT(*) FROM payments p JOIN orders o ON o.id = p.order_id
+			WHERE o.sale_id = $1 AND p.status <> 'PAID' AND p.refund <> 'NONE'`},
+		{"%d payments are unfinished, and will never be looked at again", `
+			SELECT COUNT(*) FROM payments p JOIN orders o ON o.id = p.order_id
+			WHERE o.sale_id = $1 AND (p.status = 'OPEN' OR p.refund = 'DUE') AND p.due_at IS NULL`},
 		{"%d orders have a version ahead of the sale's", `
 			SELECT COUNT(*) FROM orders o JOIN sales s ON s.id = o.sale_id WHERE s.id = $1 AND o.version > s.version`},
 	}

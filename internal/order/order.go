@@ -38,6 +38,8 @@ type Service struct {
 	region string
 	log    *slog.Logger
 
+	sweeping shift
+
 	loader    *batch.Loader[ent.Order]
 	histories *batch.Loader[batch.List[ent.OrderEvent]]
 	payments  *batch.Loader[batch.List[ent.Payment]]

@@ -1,6 +1,7 @@
 package order
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent"
+	entorder "seckill/ent/order"
 	entpayment "seckill/ent/payment"
 	"seckill/internal/access"
 	"seckill/internal/fault"
@@ -129,20 +131,24 @@ func (s *Service) checkOut(ctx context.Context, p *ent.Payment, o *ent.Order) (*
 		})
 	})
 	if refusal := fault.As(err); refusal != nil && refusal.Code.IsRefusal() {
-		return nil, errors.Join(refusal, s.markClosed(ctx, p))
+		return nil, errors.Join(refusal, s.abandon(ctx, p))
 	}
 	if err != nil {
 		return nil, err
 	}
 	updated, err := s.update(ctx, p, func(u *ent.PaymentUpdate) {
-		u.Where(entpayment.StatusEQ(entpayment.StatusOpen)).SetReference(checkout.Reference).SetURL(checkout.URL)
+		u.Where(entpayment.StatusEQ(entpayment.StatusOpen), entpayment.HasOrderWith(entorder.StatusEQ(entorder.StatusUnpaid))).
+			SetReference(checkout.Reference).SetURL(checkout.URL)
 	})
 	if err != nil {
 		return nil, err
 	}
 	if !updated {
-		// It was given up meanwhile. Nobody may learn the URL, as nothing watches it any more.
-		return nil, fault.New(fault.InvalidState, "The order changed while its payment was being opened.")
+		// Nobody may learn the URL: the payment was given up meanwhile, or its money is no longer wanted.
+		if o, err = s.db.Order.Get(ctx, o.ID); err != nil {
+			return nil, err
+		}
+		return nil, cmp.Or[error](ledger.RequireUnpaid(o), fault.New(fault.InvalidState, "The payment was closed while it was being opened."))
 	}
 	opened := *p
 	opened.Reference, opened.URL = checkout.Reference, checkout.URL

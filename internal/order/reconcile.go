@@ -92,11 +92,14 @@ func (s *Service) reconcile(ctx context.Context, p *ent.Payment) error {
 	}
 	now := store.Now()
 	next := now.Add(min(max(now.Sub(p.CreatedAt)/100, firstRetry), lastRetry)).Truncate(time.Millisecond)
-	switch wanted := o.Status == entorder.StatusUnpaid && now.Before(o.PayBy); {
+	switch unpaid := o.Status == entorder.StatusUnpaid; {
 	case p.Refund == entpayment.RefundDue:
 		err = s.refund(ctx, p)
-	case wanted:
+	case unpaid && now.Before(o.PayBy):
 		err, next = s.settle(ctx, p, o, false, providerPatience), nextCheck(now, p.CreatedAt, o)
+	case unpaid:
+		// The expiry is waiting for this answer, however old the payment is.
+		err, next = s.settle(ctx, p, o, true, providerPatience), now.Add(firstRetry)
 	default:
 		err = s.settle(ctx, p, o, true, providerPatience)
 	}
@@ -140,11 +143,7 @@ func (s *Service) settle(ctx context.Context, p *ent.Payment, o *ent.Order, clos
 		if !closing {
 			return nil
 		}
-		// No buyer has been given a URL, so nobody can pay it. If one has been since, the next round closes it.
-		_, err := s.update(ctx, p, func(u *ent.PaymentUpdate) {
-			u.Where(entpayment.ReferenceIsNil()).SetStatus(entpayment.StatusClosed).ClearDueAt()
-		})
-		return err
+		return s.abandon(ctx, p)
 	}
 	state, err := ask(ctx, s.till, p, patience, func(ctx context.Context, provider payment.Provider) (payment.State, error) {
 		if closing {
@@ -171,6 +170,15 @@ func (s *Service) refund(ctx context.Context, p *ent.Payment) error {
 			u.Where(entpayment.DueAt(*p.DueAt)).SetRefund(entpayment.RefundDone).ClearDueAt()
 		})
 	}
+	return err
+}
+
+// abandon closes a payment whose URL nobody was given, and so nobody can pay.
+// If another call has given one out since p was read, the payment stays watched.
+func (s *Service) abandon(ctx context.Context, p *ent.Payment) error {
+	_, err := s.update(ctx, p, func(u *ent.PaymentUpdate) {
+		u.Where(entpayment.ReferenceIsNil()).SetStatus(entpayment.StatusClosed).ClearDueAt()
+	})
 	return err
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -23,7 +24,29 @@ const (
 	cancelPatience = 3 * time.Second
 	// expiryPatience leaves the sweep time to free the units within 30 seconds of the deadline.
 	expiryPatience = 28 * time.Second
+	// resumePatience is the provider's time to answer once this instance is back
+	// at work. It outlasts a claim that was left from before.
+	resumePatience = claimLife + providerPatience
 )
+
+// shift is a stretch of time in which an instance has swept without a break.
+// Time that seckill or its database was down must not count against the
+// provider, or an order that was paid meanwhile would expire before anyone had asked.
+type shift struct {
+	mu          sync.Mutex
+	began, last time.Time
+}
+
+// age notes that the instance is at work, and returns for how long it has been.
+func (s *shift) age(now time.Time) time.Duration {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if now.Sub(s.last) > resumePatience {
+		s.began = now
+	}
+	s.last = now
+	return now.Sub(s.began)
+}
 
 // Cancel gives up an unpaid order. Cancelling it again returns it unchanged.
 func (s *Service) Cancel(ctx context.Context, caller access.Caller, id uuid.UUID) (*ent.Order, error) {
@@ -79,9 +102,10 @@ func (s *Service) ExpireDue(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		hadTimeToAsk := s.sweeping.age(time.Now()) >= resumePatience
 		bySale := map[uuid.UUID][]uuid.UUID{}
 		for _, o := range due.Rows {
-			if !closing[o.ID] || time.Since(o.PayBy) >= expiryPatience {
+			if !closing[o.ID] || (hadTimeToAsk && time.Since(o.PayBy) >= expiryPatience) {
 				bySale[o.SaleID] = append(bySale[o.SaleID], o.ID)
 			}
 		}

@@ -49,3 +49,10 @@ CREATE TABLE feeds (
   position integer NOT NULL,
   PRIMARY KEY (id)
 );
+
+-- An order that exists already starts its history as it stands.
+INSERT INTO order_events (id, order_id, merchant_id, position, kind, status, at, note)
+SELECT o.id, o.id, s.merchant_id, ROW_NUMBER() OVER (PARTITION BY s.merchant_id ORDER BY o.created_at, o.id),
+  CASE o.status WHEN 'UNPAID' THEN 'CREATED' ELSE o.status END, o.status, o.created_at, 'from before history was kept'
+FROM orders o JOIN sales s ON s.id = o.sale_id;
+INSERT INTO feeds (id, position) SELECT merchant_id, COUNT(*) FROM order_events GROUP BY merchant_id;
