@@ -10,6 +10,11 @@ services:
       # The password is part of a URL, so keep it to letters and digits.
       SECKILL_DATABASE_URL: postgres://seckill:${POSTGRES_PASSWORD:-seckill}@postgres:5432/seckill?sslmode=disable
       SECKILL_REDIS_URL: redis://redis:6379
+      SECKILL_PUBLIC_URL: ${SECKILL_PUBLIC_URL:-http://127.0.0.1:${SECKILL_PORT:-8080}}
+      SECKILL_RETURN_URLS: ${SECKILL_RETURN_URLS:-}
+      SECKILL_STRIPE_KEY: ${SECKILL_STRIPE_KEY:-}
+      SECKILL_STRIPE_WEBHOOK_SECRET: ${SECKILL_STRIPE_WEBHOOK_SECRET:-}
+      SECKILL_SANDBOX_PAYMENTS: ${SECKILL_SANDBOX_PAYMENTS:-false}
     ports:
       - 127.0.0.1:${SECKILL_PORT:-8080}:8080
     depends_on:
