@@ -24,7 +24,7 @@ var (
 // ParseOrigins rewrites origins as browsers send them, since an entry in any other spelling would never match.
 func ParseOrigins(typed []string) ([]string, error) {
 	var origins []string
-	for _, origin := range strings.Fields(strings.ToLower(strings.Join(typed, " "))) {
+	for origin := range strings.FieldsSeq(strings.ToLower(strings.Join(typed, " "))) {
 		origin = strings.TrimSuffix(origin, "/")
 		switch {
 		case origin != "*" && !originForm.MatchString(origin):
