@@ -44,6 +44,35 @@ models:
     fields:
       goods: { resolver: true }
       orders: { resolver: true }
+      merchant: { resolver: true }
+      totals: { resolver: true }
+      history: { resolver: true }
+  SaleEvent:
+    extraFields:
+      Row: { type: "*seckill/ent.SaleEvent" }
+    fields:
+      actor: { resolver: true }
+  GoodsChanges:
+    fields:
+      sku: { omittable: true }
+      name: { omittable: true }
+      title: { omittable: true }
+      detail: { omittable: true }
+      imageUrl: { omittable: true }
+      price: { omittable: true }
+      stock: { omittable: true }
+  SaleChanges:
+    fields:
+      price: { omittable: true }
+      stock: { omittable: true }
+      startsAt: { omittable: true }
+      endsAt: { omittable: true }
+      perBuyerLimit: { omittable: true }
+      payWithinSeconds: { omittable: true }
+  ProfileChanges:
+    fields:
+      nickname: { omittable: true }
+      avatarUrl: { omittable: true }
   Order:
     extraFields:
       Row: { type: "*seckill/ent.Order" }

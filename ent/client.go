@@ -18,6 +18,7 @@ import (
 	"seckill/ent/payment"
 	"seckill/ent/refusal"
 	"seckill/ent/sale"
+	"seckill/ent/saleevent"
 	"seckill/ent/sandboxpayment"
 	"seckill/ent/session"
 	"seckill/ent/setting"
@@ -51,6 +52,8 @@ type Client struct {
 	Refusal *RefusalClient
 	// Sale is the client for interacting with the Sale builders.
 	Sale *SaleClient
+	// SaleEvent is the client for interacting with the SaleEvent builders.
+	SaleEvent *SaleEventClient
 	// SandboxPayment is the client for interacting with the SandboxPayment builders.
 	SandboxPayment *SandboxPaymentClient
 	// Session is the client for interacting with the Session builders.
@@ -77,6 +80,7 @@ func (c *Client) init() {
 	c.Payment = NewPaymentClient(c.config)
 	c.Refusal = NewRefusalClient(c.config)
 	c.Sale = NewSaleClient(c.config)
+	c.SaleEvent = NewSaleEventClient(c.config)
 	c.SandboxPayment = NewSandboxPaymentClient(c.config)
 	c.Session = NewSessionClient(c.config)
 	c.Setting = NewSettingClient(c.config)
@@ -180,6 +184,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Payment:        NewPaymentClient(cfg),
 		Refusal:        NewRefusalClient(cfg),
 		Sale:           NewSaleClient(cfg),
+		SaleEvent:      NewSaleEventClient(cfg),
 		SandboxPayment: NewSandboxPaymentClient(cfg),
 		Session:        NewSessionClient(cfg),
 		Setting:        NewSettingClient(cfg),
@@ -210,6 +215,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Payment:        NewPaymentClient(cfg),
 		Refusal:        NewRefusalClient(cfg),
 		Sale:           NewSaleClient(cfg),
+		SaleEvent:      NewSaleEventClient(cfg),
 		SandboxPayment: NewSandboxPaymentClient(cfg),
 		Session:        NewSessionClient(cfg),
 		Setting:        NewSettingClient(cfg),
@@ -244,7 +250,7 @@ func (c *Client) Close() error {
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
 		c.Feed, c.Goods, c.Order, c.OrderEvent, c.Payment, c.Refusal, c.Sale,
-		c.SandboxPayment, c.Session, c.Setting, c.User,
+		c.SaleEvent, c.SandboxPayment, c.Session, c.Setting, c.User,
 	} {
 		n.Use(hooks...)
 	}
@@ -255,7 +261,7 @@ func (c *Client) Use(hooks ...Hook) {
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
 		c.Feed, c.Goods, c.Order, c.OrderEvent, c.Payment, c.Refusal, c.Sale,
-		c.SandboxPayment, c.Session, c.Setting, c.User,
+		c.SaleEvent, c.SandboxPayment, c.Session, c.Setting, c.User,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -278,6 +284,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Refusal.mutate(ctx, m)
 	case *SaleMutation:
 		return c.Sale.mutate(ctx, m)
+	case *SaleEventMutation:
+		return c.SaleEvent.mutate(ctx, m)
 	case *SandboxPaymentMutation:
 		return c.SandboxPayment.mutate(ctx, m)
 	case *SessionMutation:
@@ -1318,6 +1326,155 @@ func (c *SaleClient) mutate(ctx context.Context, m *SaleMutation) (Value, error)
 	}
 }
 
+// SaleEventClient is a client for the SaleEvent schema.
+type SaleEventClient struct {
+	config
+}
+
+// NewSaleEventClient returns a client for the SaleEvent from the given config.
+func NewSaleEventClient(c config) *SaleEventClient {
+	return &SaleEventClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `saleevent.Hooks(f(g(h())))`.
+func (c *SaleEventClient) Use(hooks ...Hook) {
+	c.hooks.SaleEvent = append(c.hooks.SaleEvent, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `saleevent.Intercept(f(g(h())))`.
+func (c *SaleEventClient) Intercept(interceptors ...Interceptor) {
+	c.inters.SaleEvent = append(c.inters.SaleEvent, interceptors...)
+}
+
+// Create returns a builder for creating a SaleEvent entity.
+func (c *SaleEventClient) Create() *SaleEventCreate {
+	mutation := newSaleEventMutation(c.config, OpCreate)
+	return &SaleEventCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of SaleEvent entities.
+func (c *SaleEventClient) CreateBulk(builders ...*SaleEventCreate) *SaleEventCreateBulk {
+	return &SaleEventCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *SaleEventClient) MapCreateBulk(slice any, setFunc func(*SaleEventCreate, int)) *SaleEventCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &SaleEventCreateBulk{err: fmt.Errorf("calling to SaleEventClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*SaleEventCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &SaleEventCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for SaleEvent.
+func (c *SaleEventClient) Update() *SaleEventUpdate {
+	mutation := newSaleEventMutation(c.config, OpUpdate)
+	return &SaleEventUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *SaleEventClient) UpdateOne(_m *SaleEvent) *SaleEventUpdateOne {
+	mutation := newSaleEventMutation(c.config, OpUpdateOne, withSaleEvent(_m))
+	return &SaleEventUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *SaleEventClient) UpdateOneID(id uuid.UUID) *SaleEventUpdateOne {
+	mutation := newSaleEventMutation(c.config, OpUpdateOne, withSaleEventID(id))
+	return &SaleEventUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for SaleEvent.
+func (c *SaleEventClient) Delete() *SaleEventDelete {
+	mutation := newSaleEventMutation(c.config, OpDelete)
+	return &SaleEventDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *SaleEventClient) DeleteOne(_m *SaleEvent) *SaleEventDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *SaleEventClient) DeleteOneID(id uuid.UUID) *SaleEventDeleteOne {
+	builder := c.Delete().Where(saleevent.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &SaleEventDeleteOne{builder}
+}
+
+// Query returns a query builder for SaleEvent.
+func (c *SaleEventClient) Query() *SaleEventQuery {
+	return &SaleEventQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeSaleEvent},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a SaleEvent entity by its id.
+func (c *SaleEventClient) Get(ctx context.Context, id uuid.UUID) (*SaleEvent, error) {
+	return c.Query().Where(saleevent.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *SaleEventClient) GetX(ctx context.Context, id uuid.UUID) *SaleEvent {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// QuerySale queries the sale edge of a SaleEvent.
+func (c *SaleEventClient) QuerySale(_m *SaleEvent) *SaleQuery {
+	query := (&SaleClient{config: c.config}).Query()
+	query.path = func(context.Context) (fromV *sql.Selector, _ error) {
+		id := _m.ID
+		step := sqlgraph.NewStep(
+			sqlgraph.From(saleevent.Table, saleevent.FieldID, id),
+			sqlgraph.To(sale.Table, sale.FieldID),
+			sqlgraph.Edge(sqlgraph.M2O, false, saleevent.SaleTable, saleevent.SaleColumn),
+		)
+		fromV = sqlgraph.Neighbors(_m.driver.Dialect(), step)
+		return fromV, nil
+	}
+	return query
+}
+
+// Hooks returns the client hooks.
+func (c *SaleEventClient) Hooks() []Hook {
+	return c.hooks.SaleEvent
+}
+
+// Interceptors returns the client interceptors.
+func (c *SaleEventClient) Interceptors() []Interceptor {
+	return c.inters.SaleEvent
+}
+
+func (c *SaleEventClient) mutate(ctx context.Context, m *SaleEventMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&SaleEventCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&SaleEventUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&SaleEventUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&SaleEventDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown SaleEvent mutation op: %q", m.Op())
+	}
+}
+
 // SandboxPaymentClient is a client for the SandboxPayment schema.
 type SandboxPaymentClient struct {
 	config
@@ -1869,12 +2026,12 @@ func (c *UserClient) mutate(ctx context.Context, m *UserMutation) (Value, error)
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		Feed, Goods, Order, OrderEvent, Payment, Refusal, Sale, SandboxPayment, Session,
-		Setting, User []ent.Hook
+		Feed, Goods, Order, OrderEvent, Payment, Refusal, Sale, SaleEvent,
+		SandboxPayment, Session, Setting, User []ent.Hook
 	}
 	inters struct {
-		Feed, Goods, Order, OrderEvent, Payment, Refusal, Sale, SandboxPayment, Session,
-		Setting, User []ent.Interceptor
+		Feed, Goods, Order, OrderEvent, Payment, Refusal, Sale, SaleEvent,
+		SandboxPayment, Session, Setting, User []ent.Interceptor
 	}
 )
 

@@ -14,6 +14,7 @@ import (
 	"seckill/ent/payment"
 	"seckill/ent/refusal"
 	"seckill/ent/sale"
+	"seckill/ent/saleevent"
 	"seckill/ent/sandboxpayment"
 	"seckill/ent/session"
 	"seckill/ent/setting"
@@ -90,6 +91,7 @@ func checkColumn(t, c string) error {
 			payment.Table:        payment.ValidColumn,
 			refusal.Table:        refusal.ValidColumn,
 			sale.Table:           sale.ValidColumn,
+			saleevent.Table:      saleevent.ValidColumn,
 			sandboxpayment.Table: sandboxpayment.ValidColumn,
 			session.Table:        session.ValidColumn,
 			setting.Table:        setting.ValidColumn,

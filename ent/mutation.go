@@ -14,6 +14,7 @@ import (
 	"seckill/ent/predicate"
 	"seckill/ent/refusal"
 	"seckill/ent/sale"
+	"seckill/ent/saleevent"
 	"seckill/ent/sandboxpayment"
 	"seckill/ent/session"
 	"seckill/ent/setting"
@@ -42,6 +43,7 @@ const (
 	TypePayment        = "Payment"
 	TypeRefusal        = "Refusal"
 	TypeSale           = "Sale"
+	TypeSaleEvent      = "SaleEvent"
 	TypeSandboxPayment = "SandboxPayment"
 	TypeSession        = "Session"
 	TypeSetting        = "Setting"
@@ -7623,6 +7625,739 @@ func (m *SaleMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Sale edge %s", name)
 }
 
+// SaleEventMutation represents an operation that mutates the SaleEvent nodes in the graph.
+type SaleEventMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *uuid.UUID
+	version       *int64
+	addversion    *int64
+	kind          *saleevent.Kind
+	at            *time.Time
+	actor_id      *uuid.UUID
+	note          *string
+	clearedFields map[string]struct{}
+	sale          *uuid.UUID
+	clearedsale   bool
+	done          bool
+	oldValue      func(context.Context) (*SaleEvent, error)
+	predicates    []predicate.SaleEvent
+}
+
+var _ ent.Mutation = (*SaleEventMutation)(nil)
+
+// saleeventOption allows management of the mutation configuration using functional options.
+type saleeventOption func(*SaleEventMutation)
+
+// newSaleEventMutation creates new mutation for the SaleEvent entity.
+func newSaleEventMutation(c config, op Op, opts ...saleeventOption) *SaleEventMutation {
+	m := &SaleEventMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeSaleEvent,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withSaleEventID sets the ID field of the mutation.
+func withSaleEventID(id uuid.UUID) saleeventOption {
+	return func(m *SaleEventMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *SaleEvent
+		)
+		m.oldValue = func(ctx context.Context) (*SaleEvent, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().SaleEvent.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withSaleEvent sets the old SaleEvent of the mutation.
+func withSaleEvent(node *SaleEvent) saleeventOption {
+	return func(m *SaleEventMutation) {
+		m.oldValue = func(context.Context) (*SaleEvent, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m SaleEventMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m SaleEventMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of SaleEvent entities.
+func (m *SaleEventMutation) SetID(id uuid.UUID) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *SaleEventMutation) ID() (id uuid.UUID, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *SaleEventMutation) IDs(ctx context.Context) ([]uuid.UUID, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []uuid.UUID{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().SaleEvent.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetSaleID sets the "sale_id" field.
+func (m *SaleEventMutation) SetSaleID(u uuid.UUID) {
+	m.sale = &u
+}
+
+// SaleID returns the value of the "sale_id" field in the mutation.
+func (m *SaleEventMutation) SaleID() (r uuid.UUID, exists bool) {
+	v := m.sale
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSaleID returns the old "sale_id" field's value of the SaleEvent entity.
+// If the SaleEvent object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleEventMutation) OldSaleID(ctx context.Context) (v uuid.UUID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSaleID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSaleID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSaleID: %w", err)
+	}
+	return oldValue.SaleID, nil
+}
+
+// ResetSaleID resets all changes to the "sale_id" field.
+func (m *SaleEventMutation) ResetSaleID() {
+	m.sale = nil
+}
+
+// SetVersion sets the "version" field.
+func (m *SaleEventMutation) SetVersion(i int64) {
+	m.version = &i
+	m.addversion = nil
+}
+
+// Version returns the value of the "version" field in the mutation.
+func (m *SaleEventMutation) Version() (r int64, exists bool) {
+	v := m.version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldVersion returns the old "version" field's value of the SaleEvent entity.
+// If the SaleEvent object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleEventMutation) OldVersion(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldVersion is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldVersion requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldVersion: %w", err)
+	}
+	return oldValue.Version, nil
+}
+
+// AddVersion adds i to the "version" field.
+func (m *SaleEventMutation) AddVersion(i int64) {
+	if m.addversion != nil {
+		*m.addversion += i
+	} else {
+		m.addversion = &i
+	}
+}
+
+// AddedVersion returns the value that was added to the "version" field in this mutation.
+func (m *SaleEventMutation) AddedVersion() (r int64, exists bool) {
+	v := m.addversion
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetVersion resets all changes to the "version" field.
+func (m *SaleEventMutation) ResetVersion() {
+	m.version = nil
+	m.addversion = nil
+}
+
+// SetKind sets the "kind" field.
+func (m *SaleEventMutation) SetKind(s saleevent.Kind) {
+	m.kind = &s
+}
+
+// Kind returns the value of the "kind" field in the mutation.
+func (m *SaleEventMutation) Kind() (r saleevent.Kind, exists bool) {
+	v := m.kind
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldKind returns the old "kind" field's value of the SaleEvent entity.
+// If the SaleEvent object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleEventMutation) OldKind(ctx context.Context) (v saleevent.Kind, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldKind is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldKind requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldKind: %w", err)
+	}
+	return oldValue.Kind, nil
+}
+
+// ResetKind resets all changes to the "kind" field.
+func (m *SaleEventMutation) ResetKind() {
+	m.kind = nil
+}
+
+// SetAt sets the "at" field.
+func (m *SaleEventMutation) SetAt(t time.Time) {
+	m.at = &t
+}
+
+// At returns the value of the "at" field in the mutation.
+func (m *SaleEventMutation) At() (r time.Time, exists bool) {
+	v := m.at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAt returns the old "at" field's value of the SaleEvent entity.
+// If the SaleEvent object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleEventMutation) OldAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAt: %w", err)
+	}
+	return oldValue.At, nil
+}
+
+// ResetAt resets all changes to the "at" field.
+func (m *SaleEventMutation) ResetAt() {
+	m.at = nil
+}
+
+// SetActorID sets the "actor_id" field.
+func (m *SaleEventMutation) SetActorID(u uuid.UUID) {
+	m.actor_id = &u
+}
+
+// ActorID returns the value of the "actor_id" field in the mutation.
+func (m *SaleEventMutation) ActorID() (r uuid.UUID, exists bool) {
+	v := m.actor_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldActorID returns the old "actor_id" field's value of the SaleEvent entity.
+// If the SaleEvent object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleEventMutation) OldActorID(ctx context.Context) (v *uuid.UUID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldActorID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldActorID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldActorID: %w", err)
+	}
+	return oldValue.ActorID, nil
+}
+
+// ClearActorID clears the value of the "actor_id" field.
+func (m *SaleEventMutation) ClearActorID() {
+	m.actor_id = nil
+	m.clearedFields[saleevent.FieldActorID] = struct{}{}
+}
+
+// ActorIDCleared returns if the "actor_id" field was cleared in this mutation.
+func (m *SaleEventMutation) ActorIDCleared() bool {
+	_, ok := m.clearedFields[saleevent.FieldActorID]
+	return ok
+}
+
+// ResetActorID resets all changes to the "actor_id" field.
+func (m *SaleEventMutation) ResetActorID() {
+	m.actor_id = nil
+	delete(m.clearedFields, saleevent.FieldActorID)
+}
+
+// SetNote sets the "note" field.
+func (m *SaleEventMutation) SetNote(s string) {
+	m.note = &s
+}
+
+// Note returns the value of the "note" field in the mutation.
+func (m *SaleEventMutation) Note() (r string, exists bool) {
+	v := m.note
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNote returns the old "note" field's value of the SaleEvent entity.
+// If the SaleEvent object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleEventMutation) OldNote(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNote is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNote requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNote: %w", err)
+	}
+	return oldValue.Note, nil
+}
+
+// ClearNote clears the value of the "note" field.
+func (m *SaleEventMutation) ClearNote() {
+	m.note = nil
+	m.clearedFields[saleevent.FieldNote] = struct{}{}
+}
+
+// NoteCleared returns if the "note" field was cleared in this mutation.
+func (m *SaleEventMutation) NoteCleared() bool {
+	_, ok := m.clearedFields[saleevent.FieldNote]
+	return ok
+}
+
+// ResetNote resets all changes to the "note" field.
+func (m *SaleEventMutation) ResetNote() {
+	m.note = nil
+	delete(m.clearedFields, saleevent.FieldNote)
+}
+
+// ClearSale clears the "sale" edge to the Sale entity.
+func (m *SaleEventMutation) ClearSale() {
+	m.clearedsale = true
+	m.clearedFields[saleevent.FieldSaleID] = struct{}{}
+}
+
+// SaleCleared reports if the "sale" edge to the Sale entity was cleared.
+func (m *SaleEventMutation) SaleCleared() bool {
+	return m.clearedsale
+}
+
+// SaleIDs returns the "sale" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// SaleID instead. It exists only for internal usage by the builders.
+func (m *SaleEventMutation) SaleIDs() (ids []uuid.UUID) {
+	if id := m.sale; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetSale resets all changes to the "sale" edge.
+func (m *SaleEventMutation) ResetSale() {
+	m.sale = nil
+	m.clearedsale = false
+}
+
+// Where appends a list predicates to the SaleEventMutation builder.
+func (m *SaleEventMutation) Where(ps ...predicate.SaleEvent) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the SaleEventMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *SaleEventMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.SaleEvent, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *SaleEventMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *SaleEventMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (SaleEvent).
+func (m *SaleEventMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *SaleEventMutation) Fields() []string {
+	fields := make([]string, 0, 6)
+	if m.sale != nil {
+		fields = append(fields, saleevent.FieldSaleID)
+	}
+	if m.version != nil {
+		fields = append(fields, saleevent.FieldVersion)
+	}
+	if m.kind != nil {
+		fields = append(fields, saleevent.FieldKind)
+	}
+	if m.at != nil {
+		fields = append(fields, saleevent.FieldAt)
+	}
+	if m.actor_id != nil {
+		fields = append(fields, saleevent.FieldActorID)
+	}
+	if m.note != nil {
+		fields = append(fields, saleevent.FieldNote)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *SaleEventMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case saleevent.FieldSaleID:
+		return m.SaleID()
+	case saleevent.FieldVersion:
+		return m.Version()
+	case saleevent.FieldKind:
+		return m.Kind()
+	case saleevent.FieldAt:
+		return m.At()
+	case saleevent.FieldActorID:
+		return m.ActorID()
+	case saleevent.FieldNote:
+		return m.Note()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *SaleEventMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case saleevent.FieldSaleID:
+		return m.OldSaleID(ctx)
+	case saleevent.FieldVersion:
+		return m.OldVersion(ctx)
+	case saleevent.FieldKind:
+		return m.OldKind(ctx)
+	case saleevent.FieldAt:
+		return m.OldAt(ctx)
+	case saleevent.FieldActorID:
+		return m.OldActorID(ctx)
+	case saleevent.FieldNote:
+		return m.OldNote(ctx)
+	}
+	return nil, fmt.Errorf("unknown SaleEvent field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *SaleEventMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case saleevent.FieldSaleID:
+		v, ok := value.(uuid.UUID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSaleID(v)
+		return nil
+	case saleevent.FieldVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetVersion(v)
+		return nil
+	case saleevent.FieldKind:
+		v, ok := value.(saleevent.Kind)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetKind(v)
+		return nil
+	case saleevent.FieldAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAt(v)
+		return nil
+	case saleevent.FieldActorID:
+		v, ok := value.(uuid.UUID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetActorID(v)
+		return nil
+	case saleevent.FieldNote:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNote(v)
+		return nil
+	}
+	return fmt.Errorf("unknown SaleEvent field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *SaleEventMutation) AddedFields() []string {
+	var fields []string
+	if m.addversion != nil {
+		fields = append(fields, saleevent.FieldVersion)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *SaleEventMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case saleevent.FieldVersion:
+		return m.AddedVersion()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *SaleEventMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case saleevent.FieldVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddVersion(v)
+		return nil
+	}
+	return fmt.Errorf("unknown SaleEvent numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *SaleEventMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(saleevent.FieldActorID) {
+		fields = append(fields, saleevent.FieldActorID)
+	}
+	if m.FieldCleared(saleevent.FieldNote) {
+		fields = append(fields, saleevent.FieldNote)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *SaleEventMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *SaleEventMutation) ClearField(name string) error {
+	switch name {
+	case saleevent.FieldActorID:
+		m.ClearActorID()
+		return nil
+	case saleevent.FieldNote:
+		m.ClearNote()
+		return nil
+	}
+	return fmt.Errorf("unknown SaleEvent nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *SaleEventMutation) ResetField(name string) error {
+	switch name {
+	case saleevent.FieldSaleID:
+		m.ResetSaleID()
+		return nil
+	case saleevent.FieldVersion:
+		m.ResetVersion()
+		return nil
+	case saleevent.FieldKind:
+		m.ResetKind()
+		return nil
+	case saleevent.FieldAt:
+		m.ResetAt()
+		return nil
+	case saleevent.FieldActorID:
+		m.ResetActorID()
+		return nil
+	case saleevent.FieldNote:
+		m.ResetNote()
+		return nil
+	}
+	return fmt.Errorf("unknown SaleEvent field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *SaleEventMutation) AddedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.sale != nil {
+		edges = append(edges, saleevent.EdgeSale)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *SaleEventMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case saleevent.EdgeSale:
+		if id := m.sale; id != nil {
+			return []ent.Value{*id}
+		}
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *SaleEventMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 1)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *SaleEventMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *SaleEventMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 1)
+	if m.clearedsale {
+		edges = append(edges, saleevent.EdgeSale)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *SaleEventMutation) EdgeCleared(name string) bool {
+	switch name {
+	case saleevent.EdgeSale:
+		return m.clearedsale
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *SaleEventMutation) ClearEdge(name string) error {
+	switch name {
+	case saleevent.EdgeSale:
+		m.ClearSale()
+		return nil
+	}
+	return fmt.Errorf("unknown SaleEvent unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *SaleEventMutation) ResetEdge(name string) error {
+	switch name {
+	case saleevent.EdgeSale:
+		m.ResetSale()
+		return nil
+	}
+	return fmt.Errorf("unknown SaleEvent edge %s", name)
+}
+
 // SandboxPaymentMutation represents an operation that mutates the SandboxPayment nodes in the graph.
 type SandboxPaymentMutation struct {
 	config
@@ -9270,6 +10005,7 @@ type UserMutation struct {
 	last_login_at  *time.Time
 	login_count    *int
 	addlogin_count *int
+	suspended      *bool
 	rehearsal      *uuid.UUID
 	clearedFields  map[string]struct{}
 	done           bool
@@ -9741,6 +10477,42 @@ func (m *UserMutation) ResetLoginCount() {
 	m.addlogin_count = nil
 }
 
+// SetSuspended sets the "suspended" field.
+func (m *UserMutation) SetSuspended(b bool) {
+	m.suspended = &b
+}
+
+// Suspended returns the value of the "suspended" field in the mutation.
+func (m *UserMutation) Suspended() (r bool, exists bool) {
+	v := m.suspended
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSuspended returns the old "suspended" field's value of the User entity.
+// If the User object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *UserMutation) OldSuspended(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSuspended is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSuspended requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSuspended: %w", err)
+	}
+	return oldValue.Suspended, nil
+}
+
+// ResetSuspended resets all changes to the "suspended" field.
+func (m *UserMutation) ResetSuspended() {
+	m.suspended = nil
+}
+
 // SetRehearsal sets the "rehearsal" field.
 func (m *UserMutation) SetRehearsal(u uuid.UUID) {
 	m.rehearsal = &u
@@ -9824,7 +10596,7 @@ func (m *UserMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *UserMutation) Fields() []string {
-	fields := make([]string, 0, 9)
+	fields := make([]string, 0, 10)
 	if m.phone != nil {
 		fields = append(fields, user.FieldPhone)
 	}
@@ -9848,6 +10620,9 @@ func (m *UserMutation) Fields() []string {
 	}
 	if m.login_count != nil {
 		fields = append(fields, user.FieldLoginCount)
+	}
+	if m.suspended != nil {
+		fields = append(fields, user.FieldSuspended)
 	}
 	if m.rehearsal != nil {
 		fields = append(fields, user.FieldRehearsal)
@@ -9876,6 +10651,8 @@ func (m *UserMutation) Field(name string) (ent.Value, bool) {
 		return m.LastLoginAt()
 	case user.FieldLoginCount:
 		return m.LoginCount()
+	case user.FieldSuspended:
+		return m.Suspended()
 	case user.FieldRehearsal:
 		return m.Rehearsal()
 	}
@@ -9903,6 +10680,8 @@ func (m *UserMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldLastLoginAt(ctx)
 	case user.FieldLoginCount:
 		return m.OldLoginCount(ctx)
+	case user.FieldSuspended:
+		return m.OldSuspended(ctx)
 	case user.FieldRehearsal:
 		return m.OldRehearsal(ctx)
 	}
@@ -9969,6 +10748,13 @@ func (m *UserMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetLoginCount(v)
+		return nil
+	case user.FieldSuspended:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSuspended(v)
 		return nil
 	case user.FieldRehearsal:
 		v, ok := value.(uuid.UUID)
@@ -10097,6 +10883,9 @@ func (m *UserMutation) ResetField(name string) error {
 		return nil
 	case user.FieldLoginCount:
 		m.ResetLoginCount()
+		return nil
+	case user.FieldSuspended:
+		m.ResetSuspended()
 		return nil
 	case user.FieldRehearsal:
 		m.ResetRehearsal()

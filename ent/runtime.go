@@ -10,6 +10,7 @@ import (
 	"seckill/ent/payment"
 	"seckill/ent/refusal"
 	"seckill/ent/sale"
+	"seckill/ent/saleevent"
 	"seckill/ent/sandboxpayment"
 	"seckill/ent/schema"
 	"seckill/ent/session"
@@ -100,6 +101,12 @@ func init() {
 	saleDescID := saleFields[0].Descriptor()
 	// sale.DefaultID holds the default value on creation for the id field.
 	sale.DefaultID = saleDescID.Default.(func() uuid.UUID)
+	saleeventFields := schema.SaleEvent{}.Fields()
+	_ = saleeventFields
+	// saleeventDescID is the schema descriptor for id field.
+	saleeventDescID := saleeventFields[0].Descriptor()
+	// saleevent.DefaultID holds the default value on creation for the id field.
+	saleevent.DefaultID = saleeventDescID.Default.(func() uuid.UUID)
 	sandboxpaymentFields := schema.SandboxPayment{}.Fields()
 	_ = sandboxpaymentFields
 	// sandboxpaymentDescID is the schema descriptor for id field.
@@ -122,6 +129,10 @@ func init() {
 	userDescLoginCount := userFields[8].Descriptor()
 	// user.DefaultLoginCount holds the default value on creation for the login_count field.
 	user.DefaultLoginCount = userDescLoginCount.Default.(int)
+	// userDescSuspended is the schema descriptor for suspended field.
+	userDescSuspended := userFields[9].Descriptor()
+	// user.DefaultSuspended holds the default value on creation for the suspended field.
+	user.DefaultSuspended = userDescSuspended.Default.(bool)
 	// userDescID is the schema descriptor for id field.
 	userDescID := userFields[0].Descriptor()
 	// user.DefaultID holds the default value on creation for the id field.

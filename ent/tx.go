@@ -28,6 +28,8 @@ type Tx struct {
 	Refusal *RefusalClient
 	// Sale is the client for interacting with the Sale builders.
 	Sale *SaleClient
+	// SaleEvent is the client for interacting with the SaleEvent builders.
+	SaleEvent *SaleEventClient
 	// SandboxPayment is the client for interacting with the SandboxPayment builders.
 	SandboxPayment *SandboxPaymentClient
 	// Session is the client for interacting with the Session builders.
@@ -174,6 +176,7 @@ func (tx *Tx) init() {
 	tx.Payment = NewPaymentClient(tx.config)
 	tx.Refusal = NewRefusalClient(tx.config)
 	tx.Sale = NewSaleClient(tx.config)
+	tx.SaleEvent = NewSaleEventClient(tx.config)
 	tx.SandboxPayment = NewSandboxPaymentClient(tx.config)
 	tx.Session = NewSessionClient(tx.config)
 	tx.Setting = NewSettingClient(tx.config)

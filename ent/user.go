@@ -34,6 +34,8 @@ type User struct {
 	LastLoginAt *time.Time `json:"last_login_at,omitempty"`
 	// LoginCount holds the value of the "login_count" field.
 	LoginCount int `json:"login_count,omitempty"`
+	// Suspended holds the value of the "suspended" field.
+	Suspended bool `json:"suspended,omitempty"`
 	// Rehearsal holds the value of the "rehearsal" field.
 	Rehearsal    *uuid.UUID `json:"rehearsal,omitempty"`
 	selectValues sql.SelectValues
@@ -46,6 +48,8 @@ func (*User) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case user.FieldRehearsal:
 			values[i] = &sql.NullScanner{S: new(uuid.UUID)}
+		case user.FieldSuspended:
+			values[i] = new(sql.NullBool)
 		case user.FieldLoginCount:
 			values[i] = new(sql.NullInt64)
 		case user.FieldPhone, user.FieldPasswordHash, user.FieldNickname, user.FieldAvatarURL, user.FieldRole:
@@ -126,6 +130,12 @@ func (_m *User) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.LoginCount = int(value.Int64)
 			}
+		case user.FieldSuspended:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field suspended", values[i])
+			} else if value.Valid {
+				_m.Suspended = value.Bool
+			}
 		case user.FieldRehearsal:
 			if value, ok := values[i].(*sql.NullScanner); !ok {
 				return fmt.Errorf("unexpected type %T for field rehearsal", values[i])
@@ -197,6 +207,9 @@ func (_m *User) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("login_count=")
 	builder.WriteString(fmt.Sprintf("%v", _m.LoginCount))
+	builder.WriteString(", ")
+	builder.WriteString("suspended=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Suspended))
 	builder.WriteString(", ")
 	if v := _m.Rehearsal; v != nil {
 		builder.WriteString("rehearsal=")

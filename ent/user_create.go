@@ -109,6 +109,20 @@ func (_c *UserCreate) SetNillableLoginCount(v *int) *UserCreate {
 	return _c
 }
 
+// SetSuspended sets the "suspended" field.
+func (_c *UserCreate) SetSuspended(v bool) *UserCreate {
+	_c.mutation.SetSuspended(v)
+	return _c
+}
+
+// SetNillableSuspended sets the "suspended" field if the given value is not nil.
+func (_c *UserCreate) SetNillableSuspended(v *bool) *UserCreate {
+	if v != nil {
+		_c.SetSuspended(*v)
+	}
+	return _c
+}
+
 // SetRehearsal sets the "rehearsal" field.
 func (_c *UserCreate) SetRehearsal(v uuid.UUID) *UserCreate {
 	_c.mutation.SetRehearsal(v)
@@ -176,6 +190,10 @@ func (_c *UserCreate) defaults() {
 		v := user.DefaultLoginCount
 		_c.mutation.SetLoginCount(v)
 	}
+	if _, ok := _c.mutation.Suspended(); !ok {
+		v := user.DefaultSuspended
+		_c.mutation.SetSuspended(v)
+	}
 	if _, ok := _c.mutation.ID(); !ok {
 		v := user.DefaultID()
 		_c.mutation.SetID(v)
@@ -200,6 +218,9 @@ func (_c *UserCreate) check() error {
 	}
 	if _, ok := _c.mutation.LoginCount(); !ok {
 		return &ValidationError{Name: "login_count", err: errors.New(`ent: missing required field "User.login_count"`)}
+	}
+	if _, ok := _c.mutation.Suspended(); !ok {
+		return &ValidationError{Name: "suspended", err: errors.New(`ent: missing required field "User.suspended"`)}
 	}
 	return nil
 }
@@ -267,6 +288,10 @@ func (_c *UserCreate) createSpec() (*User, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.LoginCount(); ok {
 		_spec.SetField(user.FieldLoginCount, field.TypeInt, value)
 		_node.LoginCount = value
+	}
+	if value, ok := _c.mutation.Suspended(); ok {
+		_spec.SetField(user.FieldSuspended, field.TypeBool, value)
+		_node.Suspended = value
 	}
 	if value, ok := _c.mutation.Rehearsal(); ok {
 		_spec.SetField(user.FieldRehearsal, field.TypeUUID, value)

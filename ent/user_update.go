@@ -157,6 +157,20 @@ func (_u *UserUpdate) AddLoginCount(v int) *UserUpdate {
 	return _u
 }
 
+// SetSuspended sets the "suspended" field.
+func (_u *UserUpdate) SetSuspended(v bool) *UserUpdate {
+	_u.mutation.SetSuspended(v)
+	return _u
+}
+
+// SetNillableSuspended sets the "suspended" field if the given value is not nil.
+func (_u *UserUpdate) SetNillableSuspended(v *bool) *UserUpdate {
+	if v != nil {
+		_u.SetSuspended(*v)
+	}
+	return _u
+}
+
 // Mutation returns the UserMutation object of the builder.
 func (_u *UserUpdate) Mutation() *UserMutation {
 	return _u.mutation
@@ -246,6 +260,9 @@ func (_u *UserUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.AddedLoginCount(); ok {
 		_spec.AddField(user.FieldLoginCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.Suspended(); ok {
+		_spec.SetField(user.FieldSuspended, field.TypeBool, value)
 	}
 	if _u.mutation.RehearsalCleared() {
 		_spec.ClearField(user.FieldRehearsal, field.TypeUUID)
@@ -399,6 +416,20 @@ func (_u *UserUpdateOne) AddLoginCount(v int) *UserUpdateOne {
 	return _u
 }
 
+// SetSuspended sets the "suspended" field.
+func (_u *UserUpdateOne) SetSuspended(v bool) *UserUpdateOne {
+	_u.mutation.SetSuspended(v)
+	return _u
+}
+
+// SetNillableSuspended sets the "suspended" field if the given value is not nil.
+func (_u *UserUpdateOne) SetNillableSuspended(v *bool) *UserUpdateOne {
+	if v != nil {
+		_u.SetSuspended(*v)
+	}
+	return _u
+}
+
 // Mutation returns the UserMutation object of the builder.
 func (_u *UserUpdateOne) Mutation() *UserMutation {
 	return _u.mutation
@@ -518,6 +549,9 @@ func (_u *UserUpdateOne) sqlSave(ctx context.Context) (_node *User, err error) {
 	}
 	if value, ok := _u.mutation.AddedLoginCount(); ok {
 		_spec.AddField(user.FieldLoginCount, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.Suspended(); ok {
+		_spec.SetField(user.FieldSuspended, field.TypeBool, value)
 	}
 	if _u.mutation.RehearsalCleared() {
 		_spec.ClearField(user.FieldRehearsal, field.TypeUUID)

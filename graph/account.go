@@ -3,6 +3,8 @@ package graph
 import (
 	"context"
 
+	"github.com/99designs/gqlgen/graphql"
+
 	"seckill/ent"
 	"seckill/graph/model"
 	"seckill/internal/account"
@@ -42,6 +44,37 @@ func (r mutationResolver) Logout(ctx context.Context, everywhere bool) (*model.L
 	return &model.LogoutPayload{EndedSessions: int32(ended), UserErrors: userErrors}, err
 }
 
+func (r mutationResolver) UpdateProfile(ctx context.Context, input model.ProfileChanges) (*model.UserPayload, error) {
+	caller, err := r.caller(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return userPayload(r.Accounts.UpdateProfile(ctx, caller, account.ProfileChanges{
+		Nickname: blankIfNull(input.Nickname), AvatarURL: blankIfNull(input.AvatarURL),
+	}))
+}
+
+// blankIfNull returns nil only for a field that was left out.
+func blankIfNull(sent graphql.Omittable[*string]) *string {
+	if sent.IsSet() && sent.Value() == nil {
+		return new("")
+	}
+	return sent.Value()
+}
+
+func (r mutationResolver) ChangePassword(ctx context.Context, currentPassword, newPassword string) (*model.UserPayload, error) {
+	caller, err := r.caller(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return userPayload(r.Accounts.ChangePassword(ctx, caller, currentPassword, newPassword))
+}
+
+func userPayload(user *ent.User, err error) (*model.UserPayload, error) {
+	userErrors, err := refusals(err)
+	return &model.UserPayload{User: toUser(user), UserErrors: userErrors}, err
+}
+
 func sessionPayload(session *account.Session, err error) (*model.SessionPayload, error) {
 	payload := &model.SessionPayload{}
 	if err == nil {
@@ -61,6 +94,6 @@ func toUser(user *ent.User) *model.User {
 	return &model.User{
 		ID: user.ID.String(), Phone: user.Phone, Nickname: user.Nickname, AvatarURL: user.AvatarURL,
 		Role: model.Role(user.Role), RegisteredAt: user.RegisteredAt,
-		LastLoginAt: user.LastLoginAt, LoginCount: int32(user.LoginCount),
+		LastLoginAt: user.LastLoginAt, LoginCount: int32(user.LoginCount), Suspended: user.Suspended,
 	}
 }

@@ -33,8 +33,8 @@ func (r mutationResolver) SubmitSale(ctx context.Context, input model.SaleInput)
 	}))
 }
 
-func (r mutationResolver) ApproveSale(ctx context.Context, id string) (*model.SalePayload, error) {
-	return salePayload(byID(ctx, r.resolver, id, r.Catalog.ApproveSale))
+func (r mutationResolver) ApproveSale(ctx context.Context, id string, version *int32) (*model.SalePayload, error) {
+	return salePayload(byIDWith(ctx, r.resolver, id, convertNumber[int](version), r.Catalog.ApproveSale))
 }
 
 func (r mutationResolver) RejectSale(ctx context.Context, id, reason string) (*model.SalePayload, error) {

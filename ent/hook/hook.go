@@ -92,6 +92,18 @@ func (f SaleFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error)
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SaleMutation", m)
 }
 
+// The SaleEventFunc type is an adapter to allow the use of ordinary
+// function as SaleEvent mutator.
+type SaleEventFunc func(context.Context, *ent.SaleEventMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f SaleEventFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.SaleEventMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SaleEventMutation", m)
+}
+
 // The SandboxPaymentFunc type is an adapter to allow the use of ordinary
 // function as SandboxPayment mutator.
 type SandboxPaymentFunc func(context.Context, *ent.SandboxPaymentMutation) (ent.Value, error)

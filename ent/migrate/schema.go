@@ -240,7 +240,7 @@ var (
 		{Name: "ends_at", Type: field.TypeTime},
 		{Name: "per_buyer_limit", Type: field.TypeInt, Default: 0},
 		{Name: "pay_within_seconds", Type: field.TypeInt},
-		{Name: "review", Type: field.TypeEnum, Enums: []string{"PENDING", "APPROVED", "REJECTED"}, Default: "PENDING"},
+		{Name: "review", Type: field.TypeEnum, Enums: []string{"PENDING", "APPROVED", "REJECTED", "WITHDRAWN"}, Default: "PENDING"},
 		{Name: "review_note", Type: field.TypeString, Nullable: true},
 		{Name: "paused", Type: field.TypeBool, Default: false},
 		{Name: "active", Type: field.TypeBool, Default: false},
@@ -287,6 +287,37 @@ var (
 				Name:    "sale_merchant_id_created_at",
 				Unique:  false,
 				Columns: []*schema.Column{SalesColumns[1], SalesColumns[18]},
+			},
+		},
+	}
+	// SaleEventsColumns holds the columns for the "sale_events" table.
+	SaleEventsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeUUID},
+		{Name: "version", Type: field.TypeInt64},
+		{Name: "kind", Type: field.TypeEnum, Enums: []string{"SUBMITTED", "EDITED", "WITHDRAWN", "RESUBMITTED", "APPROVED", "REJECTED", "STOCK_CHANGED", "PAUSED", "RESUMED", "RESCHEDULED", "ENDED_EARLY", "SETTLED"}},
+		{Name: "at", Type: field.TypeTime},
+		{Name: "actor_id", Type: field.TypeUUID, Nullable: true},
+		{Name: "note", Type: field.TypeString, Nullable: true},
+		{Name: "sale_id", Type: field.TypeUUID},
+	}
+	// SaleEventsTable holds the schema information for the "sale_events" table.
+	SaleEventsTable = &schema.Table{
+		Name:       "sale_events",
+		Columns:    SaleEventsColumns,
+		PrimaryKey: []*schema.Column{SaleEventsColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "sale_events_sales_sale",
+				Columns:    []*schema.Column{SaleEventsColumns[6]},
+				RefColumns: []*schema.Column{SalesColumns[0]},
+				OnDelete:   schema.Cascade,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "saleevent_sale_id_version",
+				Unique:  false,
+				Columns: []*schema.Column{SaleEventsColumns[6], SaleEventsColumns[1]},
 			},
 		},
 	}
@@ -368,6 +399,7 @@ var (
 		{Name: "registered_at", Type: field.TypeTime},
 		{Name: "last_login_at", Type: field.TypeTime, Nullable: true},
 		{Name: "login_count", Type: field.TypeInt, Default: 0},
+		{Name: "suspended", Type: field.TypeBool, Default: false},
 		{Name: "rehearsal", Type: field.TypeUUID, Nullable: true},
 	}
 	// UsersTable holds the schema information for the "users" table.
@@ -375,6 +407,13 @@ var (
 		Name:       "users",
 		Columns:    UsersColumns,
 		PrimaryKey: []*schema.Column{UsersColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "user_role",
+				Unique:  false,
+				Columns: []*schema.Column{UsersColumns[5]},
+			},
+		},
 	}
 	// Tables holds all the tables in the schema.
 	Tables = []*schema.Table{
@@ -385,6 +424,7 @@ var (
 		PaymentsTable,
 		RefusalsTable,
 		SalesTable,
+		SaleEventsTable,
 		SandboxPaymentsTable,
 		SessionsTable,
 		SettingsTable,
@@ -411,5 +451,6 @@ func init() {
 	SalesTable.Annotation.Checks = map[string]string{
 		"sale_units": "remaining >= 0 AND unpaid >= 0 AND returned >= 0 AND remaining + unpaid + returned <= stock",
 	}
+	SaleEventsTable.ForeignKeys[0].RefTable = SalesTable
 	SessionsTable.ForeignKeys[0].RefTable = UsersTable
 }

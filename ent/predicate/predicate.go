@@ -27,6 +27,9 @@ type Refusal func(*sql.Selector)
 // Sale is the predicate function for sale builders.
 type Sale func(*sql.Selector)
 
+// SaleEvent is the predicate function for saleevent builders.
+type SaleEvent func(*sql.Selector)
+
 // SandboxPayment is the predicate function for sandboxpayment builders.
 type SandboxPayment func(*sql.Selector)
 

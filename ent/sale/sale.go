@@ -130,9 +130,10 @@ const DefaultReview = ReviewPending
 
 // Review values.
 const (
-	ReviewPending  Review = "PENDING"
-	ReviewApproved Review = "APPROVED"
-	ReviewRejected Review = "REJECTED"
+	ReviewPending   Review = "PENDING"
+	ReviewApproved  Review = "APPROVED"
+	ReviewRejected  Review = "REJECTED"
+	ReviewWithdrawn Review = "WITHDRAWN"
 )
 
 func (r Review) String() string {
@@ -142,7 +143,7 @@ func (r Review) String() string {
 // ReviewValidator is a validator for the "review" field enum values. It is called by the builders before save.
 func ReviewValidator(r Review) error {
 	switch r {
-	case ReviewPending, ReviewApproved, ReviewRejected:
+	case ReviewPending, ReviewApproved, ReviewRejected, ReviewWithdrawn:
 		return nil
 	default:
 		return fmt.Errorf("sale: invalid enum value for review field: %q", r)

@@ -27,7 +27,8 @@ func (Sale) Fields() []ent.Field {
 		field.Int("per_buyer_limit").Default(0).Comment("0 is no limit."),
 		field.Int("pay_within_seconds"),
 		field.Enum("review").
-			NamedValues("Pending", "PENDING", "Approved", "APPROVED", "Rejected", "REJECTED").Default("PENDING"),
+			NamedValues("Pending", "PENDING", "Approved", "APPROVED", "Rejected", "REJECTED", "Withdrawn", "WITHDRAWN").
+			Default("PENDING"),
 		field.String("review_note").Optional().Nillable(),
 		field.Bool("paused").Default(false),
 		field.Bool("active").Default(false).Comment("True from approval until the unsold units go back to the goods."),

@@ -3,6 +3,7 @@ package schema
 import (
 	"entgo.io/ent"
 	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
 )
 
 // User is a buyer, a merchant or an operator.
@@ -20,6 +21,12 @@ func (User) Fields() []ent.Field {
 		field.Time("registered_at").Immutable(),
 		field.Time("last_login_at").Optional().Nillable(),
 		field.Int("login_count").Default(0),
+		field.Bool("suspended").Default(false),
 		rehearsal(),
 	}
+}
+
+// Indexes of a user.
+func (User) Indexes() []ent.Index {
+	return []ent.Index{index.Fields("role")}
 }

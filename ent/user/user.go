@@ -30,6 +30,8 @@ const (
 	FieldLastLoginAt = "last_login_at"
 	// FieldLoginCount holds the string denoting the login_count field in the database.
 	FieldLoginCount = "login_count"
+	// FieldSuspended holds the string denoting the suspended field in the database.
+	FieldSuspended = "suspended"
 	// FieldRehearsal holds the string denoting the rehearsal field in the database.
 	FieldRehearsal = "rehearsal"
 	// Table holds the table name of the user in the database.
@@ -47,6 +49,7 @@ var Columns = []string{
 	FieldRegisteredAt,
 	FieldLastLoginAt,
 	FieldLoginCount,
+	FieldSuspended,
 	FieldRehearsal,
 }
 
@@ -63,6 +66,8 @@ func ValidColumn(column string) bool {
 var (
 	// DefaultLoginCount holds the default value on creation for the "login_count" field.
 	DefaultLoginCount int
+	// DefaultSuspended holds the default value on creation for the "suspended" field.
+	DefaultSuspended bool
 	// DefaultID holds the default value on creation for the "id" field.
 	DefaultID func() uuid.UUID
 )
@@ -137,6 +142,11 @@ func ByLastLoginAt(opts ...sql.OrderTermOption) OrderOption {
 // ByLoginCount orders the results by the login_count field.
 func ByLoginCount(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldLoginCount, opts...).ToFunc()
+}
+
+// BySuspended orders the results by the suspended field.
+func BySuspended(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSuspended, opts...).ToFunc()
 }
 
 // ByRehearsal orders the results by the rehearsal field.

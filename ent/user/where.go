@@ -90,6 +90,11 @@ func LoginCount(v int) predicate.User {
 	return predicate.User(sql.FieldEQ(FieldLoginCount, v))
 }
 
+// Suspended applies equality check predicate on the "suspended" field. It's identical to SuspendedEQ.
+func Suspended(v bool) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldSuspended, v))
+}
+
 // Rehearsal applies equality check predicate on the "rehearsal" field. It's identical to RehearsalEQ.
 func Rehearsal(v uuid.UUID) predicate.User {
 	return predicate.User(sql.FieldEQ(FieldRehearsal, v))
@@ -533,6 +538,16 @@ func LoginCountLT(v int) predicate.User {
 // LoginCountLTE applies the LTE predicate on the "login_count" field.
 func LoginCountLTE(v int) predicate.User {
 	return predicate.User(sql.FieldLTE(FieldLoginCount, v))
+}
+
+// SuspendedEQ applies the EQ predicate on the "suspended" field.
+func SuspendedEQ(v bool) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldSuspended, v))
+}
+
+// SuspendedNEQ applies the NEQ predicate on the "suspended" field.
+func SuspendedNEQ(v bool) predicate.User {
+	return predicate.User(sql.FieldNEQ(FieldSuspended, v))
 }
 
 // RehearsalEQ applies the EQ predicate on the "rehearsal" field.

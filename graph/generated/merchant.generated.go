@@ -553,4 +553,40 @@ func (ec *executionContext) marshalOBuyer2ᚖseckillᚋgraphᚋmodelᚐBuyer(ctx
 	return ec._Buyer(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalOReviewStatus2ᚕseckillᚋgraphᚋmodelᚐReviewStatusᚄ(ctx context.Context, v any) ([]model.ReviewStatus, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]model.ReviewStatus, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNReviewStatus2seckillᚋgraphᚋmodelᚐReviewStatus(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalOReviewStatus2ᚕseckillᚋgraphᚋmodelᚐReviewStatusᚄ(ctx context.Context, sel ast.SelectionSet, v []model.ReviewStatus) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNReviewStatus2seckillᚋgraphᚋmodelᚐReviewStatus(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 // endregion ***************************** type.gotpl *****************************

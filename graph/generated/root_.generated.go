@@ -30,6 +30,7 @@ type ResolverRoot interface {
 	Payment() PaymentResolver
 	Query() QueryResolver
 	Sale() SaleResolver
+	SaleEvent() SaleEventResolver
 	Subscription() SubscriptionResolver
 }
 
@@ -82,10 +83,12 @@ type ComplexityRoot struct {
 	}
 
 	Mutation struct {
-		ApproveSale         func(childComplexity int, id string) int
+		ApproveSale         func(childComplexity int, id string, version *int32) int
 		CancelOrder         func(childComplexity int, id string) int
+		ChangePassword      func(childComplexity int, currentPassword string, newPassword string) int
 		ConfirmReceipt      func(childComplexity int, id string) int
 		CreateGoods         func(childComplexity int, input model.GoodsInput) int
+		EndSale             func(childComplexity int, id string) int
 		ExtendOrderDeadline func(childComplexity int, id string, payBy time.Time) int
 		Login               func(childComplexity int, input model.LoginInput) int
 		Logout              func(childComplexity int, everywhere bool) int
@@ -97,12 +100,22 @@ type ComplexityRoot struct {
 		Register            func(childComplexity int, input model.RegisterInput) int
 		RejectSale          func(childComplexity int, id string, reason string) int
 		RequestPath         func(childComplexity int, input model.RequestPathInput) int
+		RescheduleSale      func(childComplexity int, id string, startsAt time.Time, endsAt time.Time) int
+		ResetPassword       func(childComplexity int, id string, newPassword string) int
+		ResubmitSale        func(childComplexity int, id string) int
 		ResumeSale          func(childComplexity int, id string) int
 		SetOrderAddress     func(childComplexity int, id string, input model.AddressInput) int
 		SetSaleStock        func(childComplexity int, id string, stock int32) int
+		SetUserRole         func(childComplexity int, id string, role model.Role) int
 		ShipOrder           func(childComplexity int, id string, carrier string, trackingNumber string) int
 		StartPayment        func(childComplexity int, orderID string, returnURL *string) int
 		SubmitSale          func(childComplexity int, input model.SaleInput) int
+		SuspendUser         func(childComplexity int, id string) int
+		UnsuspendUser       func(childComplexity int, id string) int
+		UpdateGoods         func(childComplexity int, id string, input model.GoodsChanges) int
+		UpdateProfile       func(childComplexity int, input model.ProfileChanges) int
+		UpdateSale          func(childComplexity int, id string, input model.SaleChanges) int
+		WithdrawSale        func(childComplexity int, id string) int
 	}
 
 	Order struct {
@@ -184,12 +197,17 @@ type ComplexityRoot struct {
 		Goods          func(childComplexity int, first int32, after *string, search *string) int
 		GoodsDetail    func(childComplexity int, id string) int
 		Me             func(childComplexity int) int
+		MerchantOrders func(childComplexity int, first int32, after *string, status []model.OrderStatus, saleID *string, buyerID *string, hasAddress *bool, merchantID *string) int
+		MyGoods        func(childComplexity int, first int32, after *string, search *string, merchantID *string) int
 		MyOrders       func(childComplexity int, first int32, after *string, status []model.OrderStatus, saleID *string) int
+		MySales        func(childComplexity int, first int32, after *string, review []model.ReviewStatus, status []model.SaleStatus, goodsID *string, merchantID *string) int
 		Order          func(childComplexity int, id string) int
 		PurchaseResult func(childComplexity int, purchaseID string) int
+		ReviewQueue    func(childComplexity int, first int32, after *string, merchantID *string) int
 		Sale           func(childComplexity int, id string) int
 		Sales          func(childComplexity int, first int32, after *string, status []model.SaleStatus) int
 		ServerTime     func(childComplexity int) int
+		UserByPhone    func(childComplexity int, phone string) int
 	}
 
 	RequestPathPayload struct {
@@ -198,10 +216,17 @@ type ComplexityRoot struct {
 		UserErrors func(childComplexity int) int
 	}
 
+	Revenue struct {
+		Amount   func(childComplexity int) int
+		Currency func(childComplexity int) int
+	}
+
 	Sale struct {
 		EndsAt           func(childComplexity int) int
 		Goods            func(childComplexity int) int
+		History          func(childComplexity int) int
 		ID               func(childComplexity int) int
+		Merchant         func(childComplexity int) int
 		Orders           func(childComplexity int, first int32, after *string, status []model.OrderStatus) int
 		PayWithinSeconds func(childComplexity int) int
 		PerBuyerLimit    func(childComplexity int) int
@@ -213,6 +238,7 @@ type ComplexityRoot struct {
 		StartsAt         func(childComplexity int) int
 		Status           func(childComplexity int) int
 		Stock            func(childComplexity int) int
+		Totals           func(childComplexity int) int
 		Unpaid           func(childComplexity int) int
 		Version          func(childComplexity int) int
 	}
@@ -222,9 +248,29 @@ type ComplexityRoot struct {
 		PageInfo func(childComplexity int) int
 	}
 
+	SaleEvent struct {
+		Actor func(childComplexity int) int
+		At    func(childComplexity int) int
+		ID    func(childComplexity int) int
+		Kind  func(childComplexity int) int
+		Note  func(childComplexity int) int
+	}
+
 	SalePayload struct {
 		Sale       func(childComplexity int) int
 		UserErrors func(childComplexity int) int
+	}
+
+	SaleTotals struct {
+		Cancelled func(childComplexity int) int
+		Expired   func(childComplexity int) int
+		Free      func(childComplexity int) int
+		Paid      func(childComplexity int) int
+		Refunded  func(childComplexity int) int
+		Returned  func(childComplexity int) int
+		Revenue   func(childComplexity int) int
+		ToShip    func(childComplexity int) int
+		Unpaid    func(childComplexity int) int
 	}
 
 	Session struct {
@@ -260,6 +306,7 @@ type ComplexityRoot struct {
 		Phone        func(childComplexity int) int
 		RegisteredAt func(childComplexity int) int
 		Role         func(childComplexity int) int
+		Suspended    func(childComplexity int) int
 	}
 
 	UserError struct {
@@ -267,6 +314,11 @@ type ComplexityRoot struct {
 		Field        func(childComplexity int) int
 		Message      func(childComplexity int) int
 		RetryAfterMs func(childComplexity int) int
+	}
+
+	UserPayload struct {
+		User       func(childComplexity int) int
+		UserErrors func(childComplexity int) int
 	}
 }
 
@@ -439,7 +491,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Mutation.ApproveSale(childComplexity, args["id"].(string)), true
+		return e.ComplexityRoot.Mutation.ApproveSale(childComplexity, args["id"].(string), args["version"].(*int32)), true
 	case "Mutation.cancelOrder":
 		if e.ComplexityRoot.Mutation.CancelOrder == nil {
 			break
@@ -451,6 +503,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.CancelOrder(childComplexity, args["id"].(string)), true
+	case "Mutation.changePassword":
+		if e.ComplexityRoot.Mutation.ChangePassword == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_changePassword_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.ChangePassword(childComplexity, args["currentPassword"].(string), args["newPassword"].(string)), true
 	case "Mutation.confirmReceipt":
 		if e.ComplexityRoot.Mutation.ConfirmReceipt == nil {
 			break
@@ -473,6 +536,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.CreateGoods(childComplexity, args["input"].(model.GoodsInput)), true
+	case "Mutation.endSale":
+		if e.ComplexityRoot.Mutation.EndSale == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_endSale_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.EndSale(childComplexity, args["id"].(string)), true
 	case "Mutation.extendOrderDeadline":
 		if e.ComplexityRoot.Mutation.ExtendOrderDeadline == nil {
 			break
@@ -594,6 +668,39 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.RequestPath(childComplexity, args["input"].(model.RequestPathInput)), true
+	case "Mutation.rescheduleSale":
+		if e.ComplexityRoot.Mutation.RescheduleSale == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_rescheduleSale_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.RescheduleSale(childComplexity, args["id"].(string), args["startsAt"].(time.Time), args["endsAt"].(time.Time)), true
+	case "Mutation.resetPassword":
+		if e.ComplexityRoot.Mutation.ResetPassword == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_resetPassword_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.ResetPassword(childComplexity, args["id"].(string), args["newPassword"].(string)), true
+	case "Mutation.resubmitSale":
+		if e.ComplexityRoot.Mutation.ResubmitSale == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_resubmitSale_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.ResubmitSale(childComplexity, args["id"].(string)), true
 	case "Mutation.resumeSale":
 		if e.ComplexityRoot.Mutation.ResumeSale == nil {
 			break
@@ -627,6 +734,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.SetSaleStock(childComplexity, args["id"].(string), args["stock"].(int32)), true
+	case "Mutation.setUserRole":
+		if e.ComplexityRoot.Mutation.SetUserRole == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_setUserRole_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.SetUserRole(childComplexity, args["id"].(string), args["role"].(model.Role)), true
 	case "Mutation.shipOrder":
 		if e.ComplexityRoot.Mutation.ShipOrder == nil {
 			break
@@ -660,6 +778,72 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.SubmitSale(childComplexity, args["input"].(model.SaleInput)), true
+	case "Mutation.suspendUser":
+		if e.ComplexityRoot.Mutation.SuspendUser == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_suspendUser_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.SuspendUser(childComplexity, args["id"].(string)), true
+	case "Mutation.unsuspendUser":
+		if e.ComplexityRoot.Mutation.UnsuspendUser == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_unsuspendUser_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.UnsuspendUser(childComplexity, args["id"].(string)), true
+	case "Mutation.updateGoods":
+		if e.ComplexityRoot.Mutation.UpdateGoods == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_updateGoods_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.UpdateGoods(childComplexity, args["id"].(string), args["input"].(model.GoodsChanges)), true
+	case "Mutation.updateProfile":
+		if e.ComplexityRoot.Mutation.UpdateProfile == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_updateProfile_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.UpdateProfile(childComplexity, args["input"].(model.ProfileChanges)), true
+	case "Mutation.updateSale":
+		if e.ComplexityRoot.Mutation.UpdateSale == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_updateSale_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.UpdateSale(childComplexity, args["id"].(string), args["input"].(model.SaleChanges)), true
+	case "Mutation.withdrawSale":
+		if e.ComplexityRoot.Mutation.WithdrawSale == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_withdrawSale_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.WithdrawSale(childComplexity, args["id"].(string)), true
 
 	case "Order.address":
 		if e.ComplexityRoot.Order.Address == nil {
@@ -987,6 +1171,28 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Me(childComplexity), true
+	case "Query.merchantOrders":
+		if e.ComplexityRoot.Query.MerchantOrders == nil {
+			break
+		}
+
+		args, err := ec.field_Query_merchantOrders_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.MerchantOrders(childComplexity, args["first"].(int32), args["after"].(*string), args["status"].([]model.OrderStatus), args["saleId"].(*string), args["buyerId"].(*string), args["hasAddress"].(*bool), args["merchantId"].(*string)), true
+	case "Query.myGoods":
+		if e.ComplexityRoot.Query.MyGoods == nil {
+			break
+		}
+
+		args, err := ec.field_Query_myGoods_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.MyGoods(childComplexity, args["first"].(int32), args["after"].(*string), args["search"].(*string), args["merchantId"].(*string)), true
 	case "Query.myOrders":
 		if e.ComplexityRoot.Query.MyOrders == nil {
 			break
@@ -998,6 +1204,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.MyOrders(childComplexity, args["first"].(int32), args["after"].(*string), args["status"].([]model.OrderStatus), args["saleId"].(*string)), true
+	case "Query.mySales":
+		if e.ComplexityRoot.Query.MySales == nil {
+			break
+		}
+
+		args, err := ec.field_Query_mySales_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.MySales(childComplexity, args["first"].(int32), args["after"].(*string), args["review"].([]model.ReviewStatus), args["status"].([]model.SaleStatus), args["goodsId"].(*string), args["merchantId"].(*string)), true
 	case "Query.order":
 		if e.ComplexityRoot.Query.Order == nil {
 			break
@@ -1020,6 +1237,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.PurchaseResult(childComplexity, args["purchaseId"].(string)), true
+	case "Query.reviewQueue":
+		if e.ComplexityRoot.Query.ReviewQueue == nil {
+			break
+		}
+
+		args, err := ec.field_Query_reviewQueue_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.ReviewQueue(childComplexity, args["first"].(int32), args["after"].(*string), args["merchantId"].(*string)), true
 	case "Query.sale":
 		if e.ComplexityRoot.Query.Sale == nil {
 			break
@@ -1048,6 +1276,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.ServerTime(childComplexity), true
+	case "Query.userByPhone":
+		if e.ComplexityRoot.Query.UserByPhone == nil {
+			break
+		}
+
+		args, err := ec.field_Query_userByPhone_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.UserByPhone(childComplexity, args["phone"].(string)), true
 
 	case "RequestPathPayload.expiresAt":
 		if e.ComplexityRoot.RequestPathPayload.ExpiresAt == nil {
@@ -1068,6 +1307,19 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.RequestPathPayload.UserErrors(childComplexity), true
 
+	case "Revenue.amount":
+		if e.ComplexityRoot.Revenue.Amount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Revenue.Amount(childComplexity), true
+	case "Revenue.currency":
+		if e.ComplexityRoot.Revenue.Currency == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Revenue.Currency(childComplexity), true
+
 	case "Sale.endsAt":
 		if e.ComplexityRoot.Sale.EndsAt == nil {
 			break
@@ -1080,12 +1332,24 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Sale.Goods(childComplexity), true
+	case "Sale.history":
+		if e.ComplexityRoot.Sale.History == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Sale.History(childComplexity), true
 	case "Sale.id":
 		if e.ComplexityRoot.Sale.ID == nil {
 			break
 		}
 
 		return e.ComplexityRoot.Sale.ID(childComplexity), true
+	case "Sale.merchant":
+		if e.ComplexityRoot.Sale.Merchant == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Sale.Merchant(childComplexity), true
 	case "Sale.orders":
 		if e.ComplexityRoot.Sale.Orders == nil {
 			break
@@ -1157,6 +1421,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Sale.Stock(childComplexity), true
+	case "Sale.totals":
+		if e.ComplexityRoot.Sale.Totals == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Sale.Totals(childComplexity), true
 	case "Sale.unpaid":
 		if e.ComplexityRoot.Sale.Unpaid == nil {
 			break
@@ -1183,6 +1453,37 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.SaleConnection.PageInfo(childComplexity), true
 
+	case "SaleEvent.actor":
+		if e.ComplexityRoot.SaleEvent.Actor == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleEvent.Actor(childComplexity), true
+	case "SaleEvent.at":
+		if e.ComplexityRoot.SaleEvent.At == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleEvent.At(childComplexity), true
+	case "SaleEvent.id":
+		if e.ComplexityRoot.SaleEvent.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleEvent.ID(childComplexity), true
+	case "SaleEvent.kind":
+		if e.ComplexityRoot.SaleEvent.Kind == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleEvent.Kind(childComplexity), true
+	case "SaleEvent.note":
+		if e.ComplexityRoot.SaleEvent.Note == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleEvent.Note(childComplexity), true
+
 	case "SalePayload.sale":
 		if e.ComplexityRoot.SalePayload.Sale == nil {
 			break
@@ -1195,6 +1496,61 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.SalePayload.UserErrors(childComplexity), true
+
+	case "SaleTotals.cancelled":
+		if e.ComplexityRoot.SaleTotals.Cancelled == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleTotals.Cancelled(childComplexity), true
+	case "SaleTotals.expired":
+		if e.ComplexityRoot.SaleTotals.Expired == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleTotals.Expired(childComplexity), true
+	case "SaleTotals.free":
+		if e.ComplexityRoot.SaleTotals.Free == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleTotals.Free(childComplexity), true
+	case "SaleTotals.paid":
+		if e.ComplexityRoot.SaleTotals.Paid == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleTotals.Paid(childComplexity), true
+	case "SaleTotals.refunded":
+		if e.ComplexityRoot.SaleTotals.Refunded == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleTotals.Refunded(childComplexity), true
+	case "SaleTotals.returned":
+		if e.ComplexityRoot.SaleTotals.Returned == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleTotals.Returned(childComplexity), true
+	case "SaleTotals.revenue":
+		if e.ComplexityRoot.SaleTotals.Revenue == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleTotals.Revenue(childComplexity), true
+	case "SaleTotals.toShip":
+		if e.ComplexityRoot.SaleTotals.ToShip == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleTotals.ToShip(childComplexity), true
+	case "SaleTotals.unpaid":
+		if e.ComplexityRoot.SaleTotals.Unpaid == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleTotals.Unpaid(childComplexity), true
 
 	case "Session.accessToken":
 		if e.ComplexityRoot.Session.AccessToken == nil {
@@ -1335,6 +1691,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.User.Role(childComplexity), true
+	case "User.suspended":
+		if e.ComplexityRoot.User.Suspended == nil {
+			break
+		}
+
+		return e.ComplexityRoot.User.Suspended(childComplexity), true
 
 	case "UserError.code":
 		if e.ComplexityRoot.UserError.Code == nil {
@@ -1361,6 +1723,19 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.UserError.RetryAfterMs(childComplexity), true
 
+	case "UserPayload.user":
+		if e.ComplexityRoot.UserPayload.User == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UserPayload.User(childComplexity), true
+	case "UserPayload.userErrors":
+		if e.ComplexityRoot.UserPayload.UserErrors == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UserPayload.UserErrors(childComplexity), true
+
 	}
 	return 0, false
 }
@@ -1371,12 +1746,15 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("AddressInput", ec.unmarshalInputAddressInput),
+			graphql.NewInputUnmarshaler("GoodsChanges", ec.unmarshalInputGoodsChanges),
 			graphql.NewInputUnmarshaler("GoodsInput", ec.unmarshalInputGoodsInput),
 			graphql.NewInputUnmarshaler("LoginInput", ec.unmarshalInputLoginInput),
 			graphql.NewInputUnmarshaler("MoneyInput", ec.unmarshalInputMoneyInput),
+			graphql.NewInputUnmarshaler("ProfileChanges", ec.unmarshalInputProfileChanges),
 			graphql.NewInputUnmarshaler("PurchaseInput", ec.unmarshalInputPurchaseInput),
 			graphql.NewInputUnmarshaler("RegisterInput", ec.unmarshalInputRegisterInput),
 			graphql.NewInputUnmarshaler("RequestPathInput", ec.unmarshalInputRequestPathInput),
+			graphql.NewInputUnmarshaler("SaleChanges", ec.unmarshalInputSaleChanges),
 			graphql.NewInputUnmarshaler("SaleInput", ec.unmarshalInputSaleInput),
 		)
 	}
@@ -1486,6 +1864,10 @@ type Mutation {
   refreshSession(refreshToken: String!): SessionPayload!
   "Ends the caller's session on all instances; with ` + "`" + `everywhere` + "`" + `, each session the user has."
   logout(everywhere: Boolean! = false): LogoutPayload!
+  "Changes the fields that are sent."
+  updateProfile(input: ProfileChanges!): UserPayload!
+  "Ends all of the user's sessions but this one."
+  changePassword(currentPassword: String!, newPassword: String!): UserPayload!
 }
 
 type User {
@@ -1498,6 +1880,7 @@ type User {
   registeredAt: Time!
   lastLoginAt: Time
   loginCount: Int!
+  suspended: Boolean!
 }
 
 enum Role {
@@ -1527,6 +1910,17 @@ input RegisterInput {
 input LoginInput {
   phone: String!
   password: String!
+}
+
+input ProfileChanges {
+  nickname: String
+  "Null removes the picture."
+  avatarUrl: String
+}
+
+type UserPayload {
+  user: User
+  userErrors: [UserError!]!
 }
 
 type SessionPayload {
@@ -1678,6 +2072,8 @@ enum UserErrorCode {
   INVALID_STATE
   PHONE_TAKEN
   INVALID_CREDENTIALS
+  "The password is right, but an operator has suspended the account."
+  ACCOUNT_SUSPENDED
   SESSION_ENDED
   NOT_STARTED
   PAUSED
@@ -1734,8 +2130,11 @@ type Shipment {
   createGoods(input: GoodsInput!): GoodsPayload!
   "Puts a sale up for review. It stays hidden from buyers until it is approved."
   submitSale(input: SaleInput!): SalePayload!
-  "For operators. Publishes the sale and takes its units from the goods' stock."
-  approveSale(id: ID!): SalePayload!
+  """
+  For operators. Publishes the sale and takes its units from the goods' stock. Send the
+  ` + "`" + `version` + "`" + ` that was reviewed, and terms that have changed since are refused as INVALID_STATE.
+  """
+  approveSale(id: ID!, version: Int): SalePayload!
   "For operators."
   rejectSale(id: ID!, reason: String!): SalePayload!
   """
@@ -1769,6 +2168,8 @@ enum ReviewStatus {
   PENDING
   APPROVED
   REJECTED
+  "Taken back by the merchant."
+  WITHDRAWN
 }
 
 input GoodsInput {
@@ -1803,6 +2204,24 @@ type GoodsPayload {
 type SalePayload {
   sale: Sale
   userErrors: [UserError!]!
+}
+`, BuiltIn: false},
+	{Name: "../../schema/operator.graphqls", Input: `extend type Query {
+  "For operators. The PENDING applications, the one that starts soonest first."
+  reviewQueue(first: Int! = 20, after: String, merchantId: ID): SaleConnection!
+  "For operators. Takes any usual spelling, and is null if the number has no account."
+  userByPhone(phone: String!): User
+}
+
+extend type Mutation {
+  "For operators. Holds for the user's sessions on every instance within two seconds. The last operator keeps the role."
+  setUserRole(id: ID!, role: Role!): UserPayload!
+  "For operators. Ends all of the user's sessions."
+  resetPassword(id: ID!, newPassword: String!): UserPayload!
+  "For operators. Ends all of the user's sessions and refuses new ones. The last operator cannot be suspended."
+  suspendUser(id: ID!): UserPayload!
+  "For operators. Lets the user log in again."
+  unsuspendUser(id: ID!): UserPayload!
 }
 `, BuiltIn: false},
 	{Name: "../../schema/order.graphqls", Input: `extend type Query {
@@ -2041,6 +2460,116 @@ type PurchasePayload {
   "Null if the call was refused."
   purchase: Purchase
   userErrors: [UserError!]!
+}
+`, BuiltIn: false},
+	{Name: "../../schema/shop.graphqls", Input: `extend type Query {
+  """
+  A merchant's goods, public or not, latest first. ` + "`" + `search` + "`" + ` looks in name, title and SKU.
+  Here and in the other lists of a shop, an operator gets every shop's, or those of ` + "`" + `merchantId` + "`" + `.
+  """
+  myGoods(first: Int! = 20, after: String, search: String, merchantId: ID): GoodsConnection!
+  "A merchant's sales and applications, latest first. Only approved sales match ` + "`" + `status` + "`" + `."
+  mySales(first: Int! = 20, after: String, review: [ReviewStatus!], status: [SaleStatus!], goodsId: ID, merchantId: ID): SaleConnection!
+  "The orders of all of a merchant's sales, latest first. Those that are PAID and have an address are ready to ship."
+  merchantOrders(first: Int! = 20, after: String, status: [OrderStatus!], saleId: ID, buyerId: ID, hasAddress: Boolean, merchantId: ID): OrderConnection!
+}
+
+extend type Mutation {
+  "Changes the fields that are sent. Orders keep the name and price they were made with."
+  updateGoods(id: ID!, input: GoodsChanges!): GoodsPayload!
+  "Changes the terms that are sent, of a sale that is not approved. Its review status stays as it is."
+  updateSale(id: ID!, input: SaleChanges!): SalePayload!
+  "Takes a PENDING application out of review."
+  withdrawSale(id: ID!): SalePayload!
+  "Puts a REJECTED or WITHDRAWN application up for review again."
+  resubmitSale(id: ID!): SalePayload!
+  "Gives an approved sale another window, until two seconds before it starts."
+  rescheduleSale(id: ID!, startsAt: Time!, endsAt: Time!): SalePayload!
+  "Ends an approved sale now, started or not, for good. Its orders stand, and the unsold units go back to the goods."
+  endSale(id: ID!): SalePayload!
+}
+
+extend type Sale {
+  "Whose sale it is. Like ` + "`" + `totals` + "`" + ` and ` + "`" + `history` + "`" + `, only for its merchant and operators."
+  merchant: Buyer
+  totals: SaleTotals
+  "The latest 200 actions on the sale, in the order in which they happened."
+  history: [SaleEvent!]
+}
+
+"A sale's units by what became of them, all counted at one instant."
+type SaleTotals {
+  "In orders that are PAID, SHIPPED or COMPLETED."
+  paid: Int!
+  "The part of ` + "`" + `paid` + "`" + ` that has not been shipped."
+  toShip: Int!
+  unpaid: Int!
+  "Like a cancelled unit, an expired one goes on sale again, and so can be counted more than once."
+  expired: Int!
+  cancelled: Int!
+  refunded: Int!
+  "On sale, and held by no order."
+  free: Int!
+  "Given back to the goods after the end."
+  returned: Int!
+  "The price of the ` + "`" + `paid` + "`" + ` units."
+  revenue: Revenue!
+}
+
+"An exact sum, which may be larger than any Money."
+type Revenue {
+  amount: Decimal!
+  currency: String!
+}
+
+"One action on a sale."
+type SaleEvent {
+  id: ID!
+  kind: SaleEventKind!
+  at: Time!
+  "Who did it. Null if it was the server."
+  actor: Buyer
+  "A detail in plain text, such as the old and the new stock."
+  note: String
+}
+
+enum SaleEventKind {
+  SUBMITTED
+  EDITED
+  WITHDRAWN
+  RESUBMITTED
+  APPROVED
+  REJECTED
+  STOCK_CHANGED
+  PAUSED
+  RESUMED
+  RESCHEDULED
+  ENDED_EARLY
+  "The unsold units went back to the goods."
+  SETTLED
+}
+
+"A field that is left out stays as it is. Null clears one, except for ` + "`" + `name` + "`" + ` and ` + "`" + `price` + "`" + `."
+input GoodsChanges {
+  sku: String
+  name: String
+  title: String
+  detail: String
+  imageUrl: String
+  "While an approved sale has not ended, it must be in that sale's currency and at least its price."
+  price: MoneyInput
+  "The new total of units outside every sale. Null is unlimited."
+  stock: Int
+}
+
+"A field that is left out stays as it is. Only ` + "`" + `perBuyerLimit` + "`" + ` can be null, for no limit."
+input SaleChanges {
+  price: MoneyInput
+  stock: Int
+  startsAt: Time
+  endsAt: Time
+  perBuyerLimit: Int
+  payWithinSeconds: Int
 }
 `, BuiltIn: false},
 }
@@ -2300,6 +2829,16 @@ func (ec *executionContext) childFields_RequestPathPayload(ctx context.Context, 
 	return nil, fmt.Errorf("no field named %q was found under type RequestPathPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_Revenue(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "amount":
+		return ec.fieldContext_Revenue_amount(ctx, field)
+	case "currency":
+		return ec.fieldContext_Revenue_currency(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Revenue", field.Name)
+}
+
 func (ec *executionContext) childFields_Sale(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -2334,6 +2873,12 @@ func (ec *executionContext) childFields_Sale(ctx context.Context, field graphql.
 		return ec.fieldContext_Sale_reviewNote(ctx, field)
 	case "orders":
 		return ec.fieldContext_Sale_orders(ctx, field)
+	case "merchant":
+		return ec.fieldContext_Sale_merchant(ctx, field)
+	case "totals":
+		return ec.fieldContext_Sale_totals(ctx, field)
+	case "history":
+		return ec.fieldContext_Sale_history(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Sale", field.Name)
 }
@@ -2348,6 +2893,22 @@ func (ec *executionContext) childFields_SaleConnection(ctx context.Context, fiel
 	return nil, fmt.Errorf("no field named %q was found under type SaleConnection", field.Name)
 }
 
+func (ec *executionContext) childFields_SaleEvent(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_SaleEvent_id(ctx, field)
+	case "kind":
+		return ec.fieldContext_SaleEvent_kind(ctx, field)
+	case "at":
+		return ec.fieldContext_SaleEvent_at(ctx, field)
+	case "actor":
+		return ec.fieldContext_SaleEvent_actor(ctx, field)
+	case "note":
+		return ec.fieldContext_SaleEvent_note(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SaleEvent", field.Name)
+}
+
 func (ec *executionContext) childFields_SalePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "sale":
@@ -2356,6 +2917,30 @@ func (ec *executionContext) childFields_SalePayload(ctx context.Context, field g
 		return ec.fieldContext_SalePayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SalePayload", field.Name)
+}
+
+func (ec *executionContext) childFields_SaleTotals(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "paid":
+		return ec.fieldContext_SaleTotals_paid(ctx, field)
+	case "toShip":
+		return ec.fieldContext_SaleTotals_toShip(ctx, field)
+	case "unpaid":
+		return ec.fieldContext_SaleTotals_unpaid(ctx, field)
+	case "expired":
+		return ec.fieldContext_SaleTotals_expired(ctx, field)
+	case "cancelled":
+		return ec.fieldContext_SaleTotals_cancelled(ctx, field)
+	case "refunded":
+		return ec.fieldContext_SaleTotals_refunded(ctx, field)
+	case "free":
+		return ec.fieldContext_SaleTotals_free(ctx, field)
+	case "returned":
+		return ec.fieldContext_SaleTotals_returned(ctx, field)
+	case "revenue":
+		return ec.fieldContext_SaleTotals_revenue(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SaleTotals", field.Name)
 }
 
 func (ec *executionContext) childFields_Session(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2412,6 +2997,8 @@ func (ec *executionContext) childFields_User(ctx context.Context, field graphql.
 		return ec.fieldContext_User_lastLoginAt(ctx, field)
 	case "loginCount":
 		return ec.fieldContext_User_loginCount(ctx, field)
+	case "suspended":
+		return ec.fieldContext_User_suspended(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type User", field.Name)
 }
@@ -2428,6 +3015,16 @@ func (ec *executionContext) childFields_UserError(ctx context.Context, field gra
 		return ec.fieldContext_UserError_retryAfterMs(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type UserError", field.Name)
+}
+
+func (ec *executionContext) childFields_UserPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "user":
+		return ec.fieldContext_UserPayload_user(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_UserPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type UserPayload", field.Name)
 }
 
 func (ec *executionContext) childFields___Directive(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

@@ -9,6 +9,8 @@ import (
 	"seckill/internal/money"
 	"strconv"
 	"time"
+
+	"github.com/99designs/gqlgen/graphql"
 )
 
 type Address struct {
@@ -48,6 +50,19 @@ type Goods struct {
 	// Units that no sale has taken. Null is unlimited.
 	Stock *int32     `json:"stock,omitempty"`
 	Row   *ent.Goods `json:"-"`
+}
+
+// A field that is left out stays as it is. Null clears one, except for `name` and `price`.
+type GoodsChanges struct {
+	Sku      graphql.Omittable[*string] `json:"sku,omitempty"`
+	Name     graphql.Omittable[*string] `json:"name,omitempty"`
+	Title    graphql.Omittable[*string] `json:"title,omitempty"`
+	Detail   graphql.Omittable[*string] `json:"detail,omitempty"`
+	ImageURL graphql.Omittable[*string] `json:"imageUrl,omitempty"`
+	// While an approved sale has not ended, it must be in that sale's currency and at least its price.
+	Price graphql.Omittable[*MoneyInput] `json:"price,omitempty"`
+	// The new total of units outside every sale. Null is unlimited.
+	Stock graphql.Omittable[*int32] `json:"stock,omitempty"`
 }
 
 type GoodsConnection struct {
@@ -154,6 +169,12 @@ type PaymentPayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+type ProfileChanges struct {
+	Nickname graphql.Omittable[*string] `json:"nickname,omitempty"`
+	// Null removes the picture.
+	AvatarURL graphql.Omittable[*string] `json:"avatarUrl,omitempty"`
+}
+
 type Purchase struct {
 	ID     string         `json:"id"`
 	SaleID string         `json:"saleId"`
@@ -195,6 +216,12 @@ type RequestPathPayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+// An exact sum, which may be larger than any Money.
+type Revenue struct {
+	Amount   money.Decimal `json:"amount"`
+	Currency string        `json:"currency"`
+}
+
 type Sale struct {
 	ID    string       `json:"id"`
 	Price *money.Money `json:"price"`
@@ -223,9 +250,29 @@ type Sale struct {
 	Row        *ent.Sale `json:"-"`
 }
 
+// A field that is left out stays as it is. Only `perBuyerLimit` can be null, for no limit.
+type SaleChanges struct {
+	Price            graphql.Omittable[*MoneyInput] `json:"price,omitempty"`
+	Stock            graphql.Omittable[*int32]      `json:"stock,omitempty"`
+	StartsAt         graphql.Omittable[*time.Time]  `json:"startsAt,omitempty"`
+	EndsAt           graphql.Omittable[*time.Time]  `json:"endsAt,omitempty"`
+	PerBuyerLimit    graphql.Omittable[*int32]      `json:"perBuyerLimit,omitempty"`
+	PayWithinSeconds graphql.Omittable[*int32]      `json:"payWithinSeconds,omitempty"`
+}
+
 type SaleConnection struct {
 	Nodes    []*Sale   `json:"nodes"`
 	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// One action on a sale.
+type SaleEvent struct {
+	ID   string        `json:"id"`
+	Kind SaleEventKind `json:"kind"`
+	At   time.Time     `json:"at"`
+	// A detail in plain text, such as the old and the new stock.
+	Note *string        `json:"note,omitempty"`
+	Row  *ent.SaleEvent `json:"-"`
 }
 
 type SaleInput struct {
@@ -244,6 +291,25 @@ type SaleInput struct {
 type SalePayload struct {
 	Sale       *Sale        `json:"sale,omitempty"`
 	UserErrors []*UserError `json:"userErrors"`
+}
+
+// A sale's units by what became of them, all counted at one instant.
+type SaleTotals struct {
+	// In orders that are PAID, SHIPPED or COMPLETED.
+	Paid int32 `json:"paid"`
+	// The part of `paid` that has not been shipped.
+	ToShip int32 `json:"toShip"`
+	Unpaid int32 `json:"unpaid"`
+	// Like a cancelled unit, an expired one goes on sale again, and so can be counted more than once.
+	Expired   int32 `json:"expired"`
+	Cancelled int32 `json:"cancelled"`
+	Refunded  int32 `json:"refunded"`
+	// On sale, and held by no order.
+	Free int32 `json:"free"`
+	// Given back to the goods after the end.
+	Returned int32 `json:"returned"`
+	// The price of the `paid` units.
+	Revenue *Revenue `json:"revenue"`
 }
 
 type Session struct {
@@ -275,6 +341,7 @@ type User struct {
 	RegisteredAt time.Time  `json:"registeredAt"`
 	LastLoginAt  *time.Time `json:"lastLoginAt,omitempty"`
 	LoginCount   int32      `json:"loginCount"`
+	Suspended    bool       `json:"suspended"`
 }
 
 // Why a mutation said no. A call that was not considered at all gets a top-level error
@@ -294,6 +361,11 @@ type UserError struct {
 	Field *string `json:"field,omitempty"`
 	// For NOT_STARTED, how far off the start is on the server's clock.
 	RetryAfterMs *int32 `json:"retryAfterMs,omitempty"`
+}
+
+type UserPayload struct {
+	User       *User        `json:"user,omitempty"`
+	UserErrors []*UserError `json:"userErrors"`
 }
 
 type Channel string
@@ -639,17 +711,20 @@ const (
 	ReviewStatusPending  ReviewStatus = "PENDING"
 	ReviewStatusApproved ReviewStatus = "APPROVED"
 	ReviewStatusRejected ReviewStatus = "REJECTED"
+	// Taken back by the merchant.
+	ReviewStatusWithdrawn ReviewStatus = "WITHDRAWN"
 )
 
 var AllReviewStatus = []ReviewStatus{
 	ReviewStatusPending,
 	ReviewStatusApproved,
 	ReviewStatusRejected,
+	ReviewStatusWithdrawn,
 }
 
 func (e ReviewStatus) IsValid() bool {
 	switch e {
-	case ReviewStatusPending, ReviewStatusApproved, ReviewStatusRejected:
+	case ReviewStatusPending, ReviewStatusApproved, ReviewStatusRejected, ReviewStatusWithdrawn:
 		return true
 	}
 	return false
@@ -721,6 +796,68 @@ func (e Role) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
+type SaleEventKind string
+
+const (
+	SaleEventKindSubmitted    SaleEventKind = "SUBMITTED"
+	SaleEventKindEdited       SaleEventKind = "EDITED"
+	SaleEventKindWithdrawn    SaleEventKind = "WITHDRAWN"
+	SaleEventKindResubmitted  SaleEventKind = "RESUBMITTED"
+	SaleEventKindApproved     SaleEventKind = "APPROVED"
+	SaleEventKindRejected     SaleEventKind = "REJECTED"
+	SaleEventKindStockChanged SaleEventKind = "STOCK_CHANGED"
+	SaleEventKindPaused       SaleEventKind = "PAUSED"
+	SaleEventKindResumed      SaleEventKind = "RESUMED"
+	SaleEventKindRescheduled  SaleEventKind = "RESCHEDULED"
+	SaleEventKindEndedEarly   SaleEventKind = "ENDED_EARLY"
+	// The unsold units went back to the goods.
+	SaleEventKindSettled SaleEventKind = "SETTLED"
+)
+
+var AllSaleEventKind = []SaleEventKind{
+	SaleEventKindSubmitted,
+	SaleEventKindEdited,
+	SaleEventKindWithdrawn,
+	SaleEventKindResubmitted,
+	SaleEventKindApproved,
+	SaleEventKindRejected,
+	SaleEventKindStockChanged,
+	SaleEventKindPaused,
+	SaleEventKindResumed,
+	SaleEventKindRescheduled,
+	SaleEventKindEndedEarly,
+	SaleEventKindSettled,
+}
+
+func (e SaleEventKind) IsValid() bool {
+	switch e {
+	case SaleEventKindSubmitted, SaleEventKindEdited, SaleEventKindWithdrawn, SaleEventKindResubmitted, SaleEventKindApproved, SaleEventKindRejected, SaleEventKindStockChanged, SaleEventKindPaused, SaleEventKindResumed, SaleEventKindRescheduled, SaleEventKindEndedEarly, SaleEventKindSettled:
+		return true
+	}
+	return false
+}
+
+func (e SaleEventKind) String() string {
+	return string(e)
+}
+
+func (e *SaleEventKind) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = SaleEventKind(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid SaleEventKind", str)
+	}
+	return nil
+}
+
+func (e SaleEventKind) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
 type SaleStatus string
 
 const (
@@ -778,10 +915,12 @@ const (
 	UserErrorCodeInvalidState       UserErrorCode = "INVALID_STATE"
 	UserErrorCodePhoneTaken         UserErrorCode = "PHONE_TAKEN"
 	UserErrorCodeInvalidCredentials UserErrorCode = "INVALID_CREDENTIALS"
-	UserErrorCodeSessionEnded       UserErrorCode = "SESSION_ENDED"
-	UserErrorCodeNotStarted         UserErrorCode = "NOT_STARTED"
-	UserErrorCodePaused             UserErrorCode = "PAUSED"
-	UserErrorCodeEnded              UserErrorCode = "ENDED"
+	// The password is right, but an operator has suspended the account.
+	UserErrorCodeAccountSuspended UserErrorCode = "ACCOUNT_SUSPENDED"
+	UserErrorCodeSessionEnded     UserErrorCode = "SESSION_ENDED"
+	UserErrorCodeNotStarted       UserErrorCode = "NOT_STARTED"
+	UserErrorCodePaused           UserErrorCode = "PAUSED"
+	UserErrorCodeEnded            UserErrorCode = "ENDED"
 	// Every unit is taken for now. Those counted in `Sale.unpaid` can still return.
 	UserErrorCodeSoldOut UserErrorCode = "SOLD_OUT"
 	// The quantity is more than the units left, though some are left.
@@ -803,6 +942,7 @@ var AllUserErrorCode = []UserErrorCode{
 	UserErrorCodeInvalidState,
 	UserErrorCodePhoneTaken,
 	UserErrorCodeInvalidCredentials,
+	UserErrorCodeAccountSuspended,
 	UserErrorCodeSessionEnded,
 	UserErrorCodeNotStarted,
 	UserErrorCodePaused,
@@ -818,7 +958,7 @@ var AllUserErrorCode = []UserErrorCode{
 
 func (e UserErrorCode) IsValid() bool {
 	switch e {
-	case UserErrorCodeInvalidInput, UserErrorCodeNotFound, UserErrorCodeInvalidState, UserErrorCodePhoneTaken, UserErrorCodeInvalidCredentials, UserErrorCodeSessionEnded, UserErrorCodeNotStarted, UserErrorCodePaused, UserErrorCodeEnded, UserErrorCodeSoldOut, UserErrorCodeNotEnoughStock, UserErrorCodeLimitReached, UserErrorCodeInvalidPath, UserErrorCodePathExpired, UserErrorCodeInterrupted, UserErrorCodeOrderReleased:
+	case UserErrorCodeInvalidInput, UserErrorCodeNotFound, UserErrorCodeInvalidState, UserErrorCodePhoneTaken, UserErrorCodeInvalidCredentials, UserErrorCodeAccountSuspended, UserErrorCodeSessionEnded, UserErrorCodeNotStarted, UserErrorCodePaused, UserErrorCodeEnded, UserErrorCodeSoldOut, UserErrorCodeNotEnoughStock, UserErrorCodeLimitReached, UserErrorCodeInvalidPath, UserErrorCodePathExpired, UserErrorCodeInterrupted, UserErrorCodeOrderReleased:
 		return true
 	}
 	return false

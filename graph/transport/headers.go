@@ -20,6 +20,9 @@ func header(r *http.Request, name string) string {
 	return ""
 }
 
+// Token returns a request's bearer token, or "" if it has none.
+func Token(r *http.Request) string { return bearerToken(header(r, "Authorization")) }
+
 // bearerToken returns the token in an Authorization value. A bare token counts,
 // as socket clients often send one. Another scheme does not: it is meant for a proxy.
 func bearerToken(authorization string) string {

@@ -35,3 +35,18 @@ func (c Caller) RequireOperator() error {
 	}
 	return nil
 }
+
+// Shop returns whose rows a list shows to a caller who asked for those of
+// merchant, or of nobody in particular. Nil, which only operators get, is every shop's.
+func (c Caller) Shop(merchant *uuid.UUID) (*uuid.UUID, error) {
+	switch err := c.RequireMerchant(); {
+	case err != nil:
+		return nil, err
+	case c.Role == user.RoleOperator:
+		return merchant, nil
+	case merchant != nil && *merchant != c.User:
+		return nil, fault.New(fault.Forbidden, "Only operators may look into another merchant's shop.")
+	default:
+		return &c.User, nil
+	}
+}

@@ -15,7 +15,10 @@ import (
 // sessionLife is how long a session lasts without a refresh.
 const sessionLife = 30 * 24 * time.Hour
 
-var errWrongLogin = fault.New(fault.InvalidCredentials, "The phone number or the password is wrong.")
+var (
+	errWrongLogin = fault.New(fault.InvalidCredentials, "The phone number or the password is wrong.")
+	errSuspended  = fault.New(fault.AccountSuspended, "This account is suspended.")
+)
 
 // Session is what a client needs to stay signed in.
 type Session struct {
@@ -47,12 +50,20 @@ func (s *Service) Login(ctx context.Context, typedPhone, password string) (*Sess
 	return s.startSession(ctx, found)
 }
 
+// startSession checks the password's hash and the suspension under the user's
+// row lock. A change to either thus comes first and refuses the session, or comes later and ends it.
 func (s *Service) startSession(ctx context.Context, owner *ent.User) (*Session, error) {
 	id, now := uuid.Must(uuid.NewV7()), store.Now()
-	refresh := firstRefreshToken(id)
+	refresh, checked := firstRefreshToken(id), owner.PasswordHash
 	err := s.db.Write(ctx, func(tx *ent.Tx) (err error) {
 		if owner, err = tx.User.UpdateOneID(owner.ID).SetLastLoginAt(now).AddLoginCount(1).Save(ctx); err != nil {
 			return err
+		}
+		if owner.PasswordHash != checked {
+			return errWrongLogin
+		}
+		if owner.Suspended {
+			return errSuspended
 		}
 		return tx.Session.Create().SetID(id).SetUserID(owner.ID).
 			SetRefreshHash(refresh.hash()).SetExpiresAt(now.Add(sessionLife)).Exec(ctx)

@@ -84,6 +84,7 @@ func (a *App) routes(api http.Handler) http.Handler {
 	mux.Handle("/graphql", api)
 	mux.Handle("GET /playground", playground.Handler())
 	mux.Handle("GET /{$}", http.RedirectHandler("/playground", http.StatusFound))
+	mux.HandleFunc("GET /sales/{id}/orders.csv", a.exportOrders)
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", a.ready)
 	for _, provider := range a.till.Providers {

@@ -35,6 +35,8 @@ type Service struct {
 	goodsLoader *batch.Loader[ent.Goods]
 	goodsPages  *otter.Cache[listKey, page.Page[*ent.Goods]]
 	salePages   *otter.Cache[listKey, page.Page[*ent.Sale]]
+	histories   *batch.Loader[batch.List[ent.SaleEvent]]
+	totals      *batch.Loader[Totals]
 }
 
 type listKey struct {
@@ -46,6 +48,7 @@ type listKey struct {
 func New(db *store.DB, books *ledger.Ledger, board *live.Board) *Service {
 	return &Service{
 		db: db, ledger: books, board: board,
+		histories: newHistoryLoader(db), totals: newTotalsLoader(db),
 		goods:      newCache[uuid.UUID, *ent.Goods](maxGoods),
 		goodsPages: newCache[listKey, page.Page[*ent.Goods]](maxPages),
 		salePages:  newCache[listKey, page.Page[*ent.Sale]](maxPages),

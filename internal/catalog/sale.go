@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent"
+	"seckill/ent/saleevent"
 	"seckill/internal/access"
 	"seckill/internal/fault"
 	"seckill/internal/money"
@@ -40,14 +41,11 @@ func (t Terms) check(of *ent.Goods) error {
 		return fault.Invalid("price", "must be in %s, the currency of the goods", regular.Currency)
 	case t.Price.Minor > regular.Minor:
 		return fault.Invalid("price", "must be at most the regular price, %s", regular)
-	case !t.EndsAt.After(t.StartsAt):
-		return fault.Invalid("endsAt", "must be after startsAt")
-	case !t.EndsAt.After(time.Now()):
-		return fault.Invalid("endsAt", "must be in the future")
 	case t.PerBuyerLimit != nil && (*t.PerBuyerLimit < 1 || *t.PerBuyerLimit > MaxStock):
 		return fault.Invalid("perBuyerLimit", "must be between 1 and %d, or null for no limit", MaxStock)
 	default:
-		return cmp.Or(between("stock", t.Stock, 1, MaxStock), between("payWithinSeconds", t.PayWithinSeconds, 1, maxPayWithinSeconds))
+		return cmp.Or(Window{t.StartsAt, t.EndsAt}.check(),
+			between("stock", t.Stock, 1, MaxStock), between("payWithinSeconds", t.PayWithinSeconds, 1, maxPayWithinSeconds))
 	}
 }
 
@@ -79,17 +77,21 @@ func (s *Service) SubmitSale(ctx context.Context, caller access.Caller, goodsID 
 			SetPrice(terms.Price.Minor).SetCurrency(of.Currency).SetStock(terms.Stock).SetRemaining(terms.Stock).
 			SetStartsAt(terms.StartsAt).SetEndsAt(terms.EndsAt).
 			SetPerBuyerLimit(terms.limit()).SetPayWithinSeconds(terms.PayWithinSeconds).Save(ctx)
-		return err
+		if err != nil {
+			return err
+		}
+		return tx.SaleEvent.Create().SetSaleID(created.ID).SetVersion(created.Version).
+			SetKind(saleevent.KindSubmitted).SetAt(created.CreatedAt).SetActorID(caller.User).Exec(ctx)
 	})
 	return created, err
 }
 
-// ApproveSale publishes an application.
-func (s *Service) ApproveSale(ctx context.Context, caller access.Caller, id uuid.UUID) (*ent.Sale, error) {
+// ApproveSale publishes an application, provided that it still has the reviewed version, if one is given.
+func (s *Service) ApproveSale(ctx context.Context, caller access.Caller, id uuid.UUID, reviewed *int) (*ent.Sale, error) {
 	if err := caller.RequireOperator(); err != nil {
 		return nil, err
 	}
-	return s.changed(s.ledger.Approve(ctx, id))
+	return s.changed(s.ledger.ApproveAs(ctx, id, reviewed, caller.User))
 }
 
 // RejectSale turns an application down.
@@ -98,7 +100,7 @@ func (s *Service) RejectSale(ctx context.Context, caller access.Caller, id uuid.
 	if err := cmp.Or(caller.RequireOperator(), err); err != nil {
 		return nil, err
 	}
-	return s.changed(s.ledger.Reject(ctx, id, reason))
+	return s.changed(s.ledger.Reject(ctx, id, reason, caller.User))
 }
 
 // SetSaleStock sets a sale's total units.
@@ -106,7 +108,7 @@ func (s *Service) SetSaleStock(ctx context.Context, caller access.Caller, id uui
 	if err := cmp.Or(s.requireManager(ctx, caller, id), between("stock", stock, 0, MaxStock)); err != nil {
 		return nil, err
 	}
-	return s.changed(s.ledger.SetStock(ctx, id, stock))
+	return s.changed(s.ledger.SetStock(ctx, id, stock, caller.User))
 }
 
 // SetSalePaused pauses or resumes a sale.
@@ -114,7 +116,7 @@ func (s *Service) SetSalePaused(ctx context.Context, caller access.Caller, id uu
 	if err := s.requireManager(ctx, caller, id); err != nil {
 		return nil, err
 	}
-	return s.changed(s.ledger.SetPaused(ctx, id, paused))
+	return s.changed(s.ledger.SetPaused(ctx, id, paused, caller.User))
 }
 
 // SettleEnded returns the unsold units of every sale that has ended. One that fails does not stop the rest.

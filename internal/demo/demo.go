@@ -71,7 +71,7 @@ func Stock(ctx context.Context, accounts *account.Service, shop *catalog.Service
 			PerBuyerLimit: &o.limit, PayWithinSeconds: 300,
 		})
 		if err == nil {
-			_, err = shop.ApproveSale(ctx, callers[user.RoleOperator], sale.ID)
+			_, err = shop.ApproveSale(ctx, callers[user.RoleOperator], sale.ID, nil)
 		}
 		if err != nil {
 			return "", err

@@ -19,6 +19,7 @@ const (
 	InvalidState       Code = "INVALID_STATE"
 	PhoneTaken         Code = "PHONE_TAKEN"
 	InvalidCredentials Code = "INVALID_CREDENTIALS"
+	AccountSuspended   Code = "ACCOUNT_SUSPENDED"
 	SessionEnded       Code = "SESSION_ENDED"
 	NotStarted         Code = "NOT_STARTED"
 	Paused             Code = "PAUSED"

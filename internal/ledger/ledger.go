@@ -137,18 +137,21 @@ func (l *Ledger) lockGoods(ctx context.Context, tx *ent.Tx, id uuid.UUID) (*ent.
 
 func (e *entry) save(ctx context.Context) error {
 	s := e.sale
+	update := e.tx.Sale.Update().Where(sale.ID(s.ID))
 	if e.goods != nil {
+		// Terms are judged against the goods, so they change only under both locks.
+		update.SetPrice(s.Price).SetCurrency(s.Currency).SetStartsAt(s.StartsAt).SetEndsAt(s.EndsAt).
+			SetPerBuyerLimit(s.PerBuyerLimit).SetPayWithinSeconds(s.PayWithinSeconds)
 		err := e.tx.Goods.Update().Where(goods.ID(e.goods.ID)).
 			SetNillableStock(e.goods.Stock).SetNillableLastSaleID(e.goods.LastSaleID).Exec(ctx)
 		if err != nil {
 			return err
 		}
 	}
-	return e.tx.Sale.Update().Where(sale.ID(s.ID)).
-		SetVersion(s.Version).SetFreedVersion(s.FreedVersion).
+	setOrClear(s.ReviewNote, update.SetReviewNote, update.ClearReviewNote)
+	return update.SetVersion(s.Version).SetFreedVersion(s.FreedVersion).
 		SetStock(s.Stock).SetRemaining(s.Remaining).SetUnpaid(s.Unpaid).SetReturned(s.Returned).
-		SetActive(s.Active).SetPaused(s.Paused).SetReview(s.Review).SetNillableReviewNote(s.ReviewNote).
-		Exec(ctx)
+		SetActive(s.Active).SetPaused(s.Paused).SetReview(s.Review).Exec(ctx)
 }
 
 // takeFromGoods moves units out of the goods' stock, or into it if units is negative.

@@ -1,0 +1,17 @@
+-- +goose Up
+
+ALTER TABLE users ADD COLUMN suspended bool NOT NULL DEFAULT (false);
+CREATE INDEX user_role ON users (role);
+
+CREATE TABLE sale_events (
+  id uuid NOT NULL,
+  version integer NOT NULL,
+  kind text NOT NULL,
+  at datetime NOT NULL,
+  actor_id uuid,
+  note text,
+  sale_id uuid NOT NULL,
+  PRIMARY KEY (id),
+  CONSTRAINT sale_events_sales_sale FOREIGN KEY (sale_id) REFERENCES sales (id) ON DELETE CASCADE
+);
+CREATE INDEX saleevent_sale_id_version ON sale_events (sale_id, version);

@@ -1,0 +1,45 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+
+	entuser "seckill/ent/user"
+	"seckill/graph/model"
+	"seckill/internal/page"
+)
+
+func (r queryResolver) ReviewQueue(ctx context.Context, first int32, after, merchantID *string) (*model.SaleConnection, error) {
+	caller, err := r.caller(ctx)
+	request, pageErr := page.Parse(int(first), after)
+	merchant, merchantErr := parseOptionalID("merchantId", merchantID)
+	if err := cmp.Or(err, pageErr, merchantErr); err != nil {
+		return nil, err
+	}
+	return saleConnection(r.Catalog.ReviewQueue(ctx, caller, request, merchant))
+}
+
+func (r queryResolver) UserByPhone(ctx context.Context, phone string) (*model.User, error) {
+	caller, err := r.caller(ctx)
+	if err != nil {
+		return nil, err
+	}
+	found, err := r.Accounts.FindByPhone(ctx, caller, phone)
+	return toUser(found), err
+}
+
+func (r mutationResolver) SetUserRole(ctx context.Context, id string, role model.Role) (*model.UserPayload, error) {
+	return userPayload(byIDWith(ctx, r.resolver, id, entuser.Role(role), r.Accounts.SetRole))
+}
+
+func (r mutationResolver) ResetPassword(ctx context.Context, id, newPassword string) (*model.UserPayload, error) {
+	return userPayload(byIDWith(ctx, r.resolver, id, newPassword, r.Accounts.ResetPassword))
+}
+
+func (r mutationResolver) SuspendUser(ctx context.Context, id string) (*model.UserPayload, error) {
+	return userPayload(byIDWith(ctx, r.resolver, id, true, r.Accounts.SetSuspended))
+}
+
+func (r mutationResolver) UnsuspendUser(ctx context.Context, id string) (*model.UserPayload, error) {
+	return userPayload(byIDWith(ctx, r.resolver, id, false, r.Accounts.SetSuspended))
+}

@@ -1,0 +1,184 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"time"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"seckill/ent"
+	entorder "seckill/ent/order"
+	entsale "seckill/ent/sale"
+	"seckill/graph/generated"
+	"seckill/graph/model"
+	"seckill/internal/catalog"
+	"seckill/internal/fault"
+	"seckill/internal/money"
+	"seckill/internal/order"
+	"seckill/internal/page"
+)
+
+func (r queryResolver) MyGoods(ctx context.Context, first int32, after, search, merchantID *string) (*model.GoodsConnection, error) {
+	caller, err := r.caller(ctx)
+	request, pageErr := page.Parse(int(first), after)
+	merchant, merchantErr := parseOptionalID("merchantId", merchantID)
+	if err := cmp.Or(err, pageErr, merchantErr); err != nil {
+		return nil, err
+	}
+	return r.goodsConnection(r.Catalog.ShopGoods(ctx, caller, request, merchant, search))
+}
+
+func (r queryResolver) MySales(ctx context.Context, first int32, after *string,
+	review []model.ReviewStatus, status []model.SaleStatus, goodsID, merchantID *string,
+) (*model.SaleConnection, error) {
+	caller, err := r.caller(ctx)
+	request, pageErr := page.Parse(int(first), after)
+	goods, goodsErr := parseOptionalID("goodsId", goodsID)
+	merchant, merchantErr := parseOptionalID("merchantId", merchantID)
+	if err := cmp.Or(err, pageErr, goodsErr, merchantErr); err != nil {
+		return nil, err
+	}
+	return saleConnection(r.Catalog.ShopSales(ctx, caller, request, catalog.SaleFilter{
+		Merchant: merchant, Goods: goods,
+		Reviews: convertEnums[entsale.Review](review), Statuses: convertEnums[catalog.Status](status),
+	}))
+}
+
+func (r queryResolver) MerchantOrders(ctx context.Context, first int32, after *string,
+	status []model.OrderStatus, saleID, buyerID *string, hasAddress *bool, merchantID *string,
+) (*model.OrderConnection, error) {
+	caller, err := r.caller(ctx)
+	request, pageErr := page.Parse(int(first), after)
+	sale, saleErr := parseOptionalID("saleId", saleID)
+	buyer, buyerErr := parseOptionalID("buyerId", buyerID)
+	merchant, merchantErr := parseOptionalID("merchantId", merchantID)
+	if err := cmp.Or(err, pageErr, saleErr, buyerErr, merchantErr); err != nil {
+		return nil, err
+	}
+	return orderConnection(r.Orders.OfShop(ctx, caller, request, order.ShopFilter{
+		Filter:   order.Filter{Statuses: convertEnums[entorder.Status](status), Sale: sale},
+		Merchant: merchant, Buyer: buyer, HasAddress: hasAddress,
+	}))
+}
+
+func (r mutationResolver) UpdateGoods(ctx context.Context, id string, input model.GoodsChanges) (*model.GoodsPayload, error) {
+	edit := func(g *catalog.NewGoods) error {
+		patchOptional(&g.SKU, input.Sku)
+		patchOptional(&g.Title, input.Title)
+		patchOptional(&g.Detail, input.Detail)
+		patchOptional(&g.ImageURL, input.ImageURL)
+		patchOptionalNumber(&g.Stock, input.Stock)
+		return cmp.Or(patch("name", &g.Name, input.Name, asSent), patch("price", &g.Price, input.Price, readPrice))
+	}
+	return r.goodsPayload(byIDWith(ctx, r.resolver, id, edit, r.Catalog.UpdateGoods))
+}
+
+func (r mutationResolver) UpdateSale(ctx context.Context, id string, input model.SaleChanges) (*model.SalePayload, error) {
+	edit := func(t *catalog.Terms) error {
+		patchOptionalNumber(&t.PerBuyerLimit, input.PerBuyerLimit)
+		return cmp.Or(
+			patch("price", &t.Price, input.Price, readPrice),
+			patch("stock", &t.Stock, input.Stock, readNumber),
+			patch("startsAt", &t.StartsAt, input.StartsAt, asSent),
+			patch("endsAt", &t.EndsAt, input.EndsAt, asSent),
+			patch("payWithinSeconds", &t.PayWithinSeconds, input.PayWithinSeconds, readNumber))
+	}
+	return salePayload(byIDWith(ctx, r.resolver, id, edit, r.Catalog.UpdateSale))
+}
+
+func (r mutationResolver) WithdrawSale(ctx context.Context, id string) (*model.SalePayload, error) {
+	return salePayload(byID(ctx, r.resolver, id, r.Catalog.WithdrawSale))
+}
+
+func (r mutationResolver) ResubmitSale(ctx context.Context, id string) (*model.SalePayload, error) {
+	return salePayload(byID(ctx, r.resolver, id, r.Catalog.ResubmitSale))
+}
+
+func (r mutationResolver) RescheduleSale(ctx context.Context, id string, startsAt, endsAt time.Time) (*model.SalePayload, error) {
+	return salePayload(byIDWith(ctx, r.resolver, id, catalog.Window{StartsAt: startsAt, EndsAt: endsAt}, r.Catalog.RescheduleSale))
+}
+
+func (r mutationResolver) EndSale(ctx context.Context, id string) (*model.SalePayload, error) {
+	return salePayload(byID(ctx, r.resolver, id, r.Catalog.EndSale))
+}
+
+func (r saleResolver) Merchant(ctx context.Context, sale *model.Sale) (*model.Buyer, error) {
+	caller, err := r.caller(ctx)
+	if err := cmp.Or(err, catalog.RequireInsight(caller, sale.Row)); err != nil {
+		return nil, err
+	}
+	return r.buyer(ctx, sale.Row.MerchantID)
+}
+
+func (r saleResolver) Totals(ctx context.Context, sale *model.Sale) (*model.SaleTotals, error) {
+	caller, err := r.caller(ctx)
+	if err != nil {
+		return nil, err
+	}
+	totals, err := r.Catalog.Totals(ctx, caller, sale.Row)
+	if totals == nil {
+		return nil, err
+	}
+	// Units that are sold and released over and over could outgrow an Int.
+	units := func(status entorder.Status) int32 { return int32(min(totals.Units[status], math.MaxInt32)) }
+	revenue, err := totals.Revenue()
+	return &model.SaleTotals{
+		Paid: int32(totals.Paid()), ToShip: units(entorder.StatusPaid), Unpaid: units(entorder.StatusUnpaid),
+		Expired: units(entorder.StatusExpired), Cancelled: units(entorder.StatusCancelled), Refunded: units(entorder.StatusRefunded),
+		Free: int32(totals.Sale.Remaining), Returned: int32(totals.Sale.Returned),
+		Revenue: &model.Revenue{Amount: revenue, Currency: totals.Sale.Currency},
+	}, err
+}
+
+func (r saleResolver) History(ctx context.Context, sale *model.Sale) ([]*model.SaleEvent, error) {
+	caller, err := r.caller(ctx)
+	if err != nil {
+		return nil, err
+	}
+	history, err := r.Catalog.History(ctx, caller, sale.Row)
+	return convertAll(history, func(event *ent.SaleEvent) *model.SaleEvent {
+		return &model.SaleEvent{Row: event, ID: event.ID.String(), Kind: model.SaleEventKind(event.Kind), At: event.At, Note: event.Note}
+	}), err
+}
+
+type saleEventResolver struct{ *resolver }
+
+func (r *resolver) SaleEvent() generated.SaleEventResolver { return saleEventResolver{r} }
+
+func (r saleEventResolver) Actor(ctx context.Context, event *model.SaleEvent) (*model.Buyer, error) {
+	if event.Row.ActorID == nil {
+		return nil, nil
+	}
+	return r.buyer(ctx, *event.Row.ActorID)
+}
+
+// patch applies an input field that may be left out, but not null.
+func patch[Value, Sent any](field string, value *Value, sent graphql.Omittable[*Sent], read func(Sent) (Value, error)) (err error) {
+	if !sent.IsSet() {
+		return nil
+	}
+	if sent.Value() == nil {
+		return fault.Invalid(field, "cannot be null; leave it out to keep it")
+	}
+	*value, err = read(*sent.Value())
+	return err
+}
+
+func asSent[Value any](sent Value) (Value, error)          { return sent, nil }
+func readNumber(sent int32) (int, error)                   { return int(sent), nil }
+func readPrice(sent model.MoneyInput) (money.Money, error) { return parsePrice(&sent) }
+
+// patchOptional applies an input field that null clears.
+func patchOptional(value **string, sent graphql.Omittable[*string]) {
+	if sent.IsSet() {
+		*value = sent.Value()
+	}
+}
+
+func patchOptionalNumber(value **int, sent graphql.Omittable[*int32]) {
+	if sent.IsSet() {
+		*value = convertNumber[int](sent.Value())
+	}
+}

@@ -1,0 +1,85 @@
+package account
+
+import (
+	"context"
+
+	"seckill/ent"
+	"seckill/ent/session"
+	"seckill/ent/user"
+	"seckill/internal/access"
+	"seckill/internal/fault"
+	"seckill/internal/text"
+)
+
+var errWrongPassword = &fault.Error{Code: fault.InvalidCredentials, Field: "currentPassword", Message: "The current password is wrong."}
+
+// ProfileChanges are what users may say about themselves. Nil leaves a field as it is.
+type ProfileChanges struct {
+	Nickname *string
+	// AvatarURL is blank to remove the picture.
+	AvatarURL *string
+}
+
+// UpdateProfile changes the caller's own profile.
+func (s *Service) UpdateProfile(ctx context.Context, caller access.Caller, changes ProfileChanges) (*ent.User, error) {
+	if changes.Nickname != nil {
+		nickname, err := text.Line("nickname", *changes.Nickname, maxNickname)
+		if err != nil {
+			return nil, err
+		}
+		changes.Nickname = &nickname
+	}
+	avatar, err := text.Optional(text.URL, "avatarUrl", changes.AvatarURL, text.MaxURL)
+	if err != nil {
+		return nil, err
+	}
+	var updated *ent.User
+	err = s.db.Write(ctx, func(tx *ent.Tx) (err error) {
+		update := tx.User.UpdateOneID(caller.User).SetNillableNickname(changes.Nickname).SetNillableAvatarURL(avatar)
+		if changes.AvatarURL != nil && avatar == nil {
+			update.ClearAvatarURL()
+		}
+		updated, err = update.Save(ctx)
+		return err
+	})
+	return committed(updated, err)
+}
+
+// ChangePassword replaces the caller's password and ends their other sessions.
+func (s *Service) ChangePassword(ctx context.Context, caller access.Caller, current, next string) (*ent.User, error) {
+	if err := checkPassword("newPassword", next); err != nil {
+		return nil, err
+	}
+	owner, err := s.db.User.Get(ctx, caller.User)
+	if err != nil {
+		return nil, err
+	}
+	if matches, err := s.hasher.matches(ctx, current, owner.PasswordHash); err != nil {
+		return nil, err
+	} else if !matches {
+		return nil, errWrongPassword
+	}
+	hash, err := s.hasher.hash(ctx, next)
+	if err != nil {
+		return nil, err
+	}
+	others := session.And(session.UserID(caller.User), session.IDNEQ(caller.Session))
+	_, err = s.changeAndEnd(ctx, others, func(tx *ent.Tx) error {
+		// A reset or a suspension that came while the hashes were computed must not be undone.
+		updated, err := tx.User.Update().Where(user.ID(owner.ID), user.PasswordHash(owner.PasswordHash), user.Suspended(false)).
+			SetPasswordHash(hash).Save(ctx)
+		if err == nil && updated == 0 {
+			return errWrongPassword
+		}
+		return err
+	})
+	return committed(owner, err)
+}
+
+// committed hides a row whose transaction failed.
+func committed(row *ent.User, err error) (*ent.User, error) {
+	if err != nil {
+		return nil, err
+	}
+	return row, nil
+}

@@ -1,0 +1,119 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	"seckill/internal/access"
+	"seckill/internal/fault"
+	"seckill/internal/money"
+)
+
+// UpdateGoods has edit change the goods' description as it stands under their
+// lock, so that two edits of different fields both hold.
+func (s *Service) UpdateGoods(ctx context.Context, caller access.Caller, id uuid.UUID, edit func(*NewGoods) error) (*ent.Goods, error) {
+	if err := caller.RequireMerchant(); err != nil {
+		return nil, err
+	}
+	found, err := s.Goods(ctx, id)
+	if found == nil || !caller.Manages(found.MerchantID) {
+		return nil, cmp.Or[error](err, fault.Missing("id", "goods of yours"))
+	}
+	updated, err := s.ledger.EditGoods(ctx, id, func(g *ent.Goods) error {
+		next := NewGoods{
+			Name: g.Name, SKU: g.Sku, Title: g.Title, Detail: g.Detail, ImageURL: g.ImageURL,
+			Price: money.Money{Minor: g.Price, Currency: g.Currency}, Stock: g.Stock,
+		}
+		if err := edit(&next); err != nil {
+			return err
+		}
+		stock := next.Stock
+		if stock == g.Stock {
+			// Returned units can take the stock past the most that a merchant may enter.
+			next.Stock = nil
+		}
+		if err := next.clean(); err != nil {
+			return err
+		}
+		g.Name, g.Sku, g.Title, g.Detail, g.ImageURL = next.Name, next.SKU, next.Title, next.Detail, next.ImageURL
+		g.SearchText, g.Price, g.Currency, g.Stock = next.searchText(), next.Price.Minor, next.Price.Currency, stock
+		return nil
+	})
+	if err == nil {
+		s.forget(id)
+	}
+	return updated, err
+}
+
+// UpdateSale has edit change the terms of an application.
+func (s *Service) UpdateSale(ctx context.Context, caller access.Caller, id uuid.UUID, edit func(*Terms) error) (*ent.Sale, error) {
+	if err := s.requireManager(ctx, caller, id); err != nil {
+		return nil, err
+	}
+	return s.changed(s.ledger.EditTerms(ctx, id, caller.User, func(row *ent.Sale, of *ent.Goods) error {
+		next := Terms{
+			Price: money.Money{Minor: row.Price, Currency: row.Currency}, Stock: row.Stock,
+			StartsAt: row.StartsAt, EndsAt: row.EndsAt, PayWithinSeconds: row.PayWithinSeconds,
+		}
+		if row.PerBuyerLimit > 0 {
+			next.PerBuyerLimit = new(row.PerBuyerLimit)
+		}
+		if err := edit(&next); err != nil {
+			return err
+		}
+		row.Price, row.Currency, row.Stock = next.Price.Minor, next.Price.Currency, next.Stock
+		row.StartsAt, row.EndsAt = next.StartsAt, next.EndsAt
+		row.PerBuyerLimit, row.PayWithinSeconds = next.limit(), next.PayWithinSeconds
+		return next.check(of)
+	}))
+}
+
+// WithdrawSale takes an application out of review.
+func (s *Service) WithdrawSale(ctx context.Context, caller access.Caller, id uuid.UUID) (*ent.Sale, error) {
+	if err := s.requireManager(ctx, caller, id); err != nil {
+		return nil, err
+	}
+	return s.changed(s.ledger.Withdraw(ctx, id, caller.User))
+}
+
+// ResubmitSale puts a rejected or withdrawn application up for review again.
+func (s *Service) ResubmitSale(ctx context.Context, caller access.Caller, id uuid.UUID) (*ent.Sale, error) {
+	if err := s.requireManager(ctx, caller, id); err != nil {
+		return nil, err
+	}
+	return s.changed(s.ledger.Resubmit(ctx, id, caller.User))
+}
+
+// Window is when a sale runs.
+type Window struct{ StartsAt, EndsAt time.Time }
+
+func (w Window) check() error {
+	switch {
+	case !w.EndsAt.After(w.StartsAt):
+		return fault.Invalid("endsAt", "must be after startsAt")
+	case !w.EndsAt.After(time.Now()):
+		return fault.Invalid("endsAt", "must be in the future")
+	default:
+		return nil
+	}
+}
+
+// RescheduleSale moves an approved sale that has not started.
+func (s *Service) RescheduleSale(ctx context.Context, caller access.Caller, id uuid.UUID, to Window) (*ent.Sale, error) {
+	if err := cmp.Or(s.requireManager(ctx, caller, id), to.check()); err != nil {
+		return nil, err
+	}
+	return s.changed(s.ledger.Reschedule(ctx, id, to.StartsAt, to.EndsAt, caller.User))
+}
+
+// EndSale ends an approved sale now.
+func (s *Service) EndSale(ctx context.Context, caller access.Caller, id uuid.UUID) (*ent.Sale, error) {
+	if err := s.requireManager(ctx, caller, id); err != nil {
+		return nil, err
+	}
+	return s.changed(s.ledger.End(ctx, id, caller.User))
+}

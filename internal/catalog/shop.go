@@ -1,0 +1,86 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	"seckill/ent/goods"
+	"seckill/ent/predicate"
+	"seckill/ent/sale"
+	"seckill/internal/access"
+	"seckill/internal/page"
+	"seckill/internal/store"
+	"seckill/internal/text"
+)
+
+// ShopGoods returns a shop's goods, newest first. Unlike the public lists, a shop's are never cached.
+func (s *Service) ShopGoods(ctx context.Context, caller access.Caller, request page.Request, merchant *uuid.UUID, search *string) (page.Page[*ent.Goods], error) {
+	merchant, err := caller.Shop(merchant)
+	search, searchErr := text.Optional(text.Line, "search", search, maxSearch)
+	if err := cmp.Or(err, searchErr); err != nil {
+		return page.Page[*ent.Goods]{}, err
+	}
+	query := s.db.Goods.Query().Where(goods.RehearsalIsNil(), request.Newest(goods.FieldCreatedAt))
+	if merchant != nil {
+		query.Where(goods.MerchantID(*merchant))
+	}
+	if search != nil {
+		folded := text.Fold(*search)
+		query.Where(goods.Or(goods.SearchTextContains(folded), goods.SkuContainsFold(folded), goods.SkuContains(*search)))
+	}
+	rows, err := query.All(ctx)
+	return page.Of(request, rows, goodsCursor), err
+}
+
+// SaleFilter narrows a shop's sales. Its zero value lets all through.
+type SaleFilter struct {
+	Merchant, Goods *uuid.UUID
+	Reviews         []sale.Review
+	Statuses        []Status
+}
+
+// ShopSales returns a shop's sales and applications, newest first.
+func (s *Service) ShopSales(ctx context.Context, caller access.Caller, request page.Request, filter SaleFilter) (page.Page[*ent.Sale], error) {
+	rows, err := s.findSales(ctx, caller, filter, request.Newest(sale.FieldCreatedAt))
+	return page.Of(request, rows, func(row *ent.Sale) page.Cursor { return page.At(row.CreatedAt, row.ID) }), err
+}
+
+// ReviewQueue returns the applications that await an operator, the most urgent first.
+func (s *Service) ReviewQueue(ctx context.Context, caller access.Caller, request page.Request, merchant *uuid.UUID) (page.Page[*ent.Sale], error) {
+	if err := caller.RequireOperator(); err != nil {
+		return page.Page[*ent.Sale]{}, err
+	}
+	filter := SaleFilter{Merchant: merchant, Reviews: []sale.Review{sale.ReviewPending}}
+	rows, err := s.findSales(ctx, caller, filter, request.Oldest(sale.FieldStartsAt))
+	return page.Of(request, rows, func(row *ent.Sale) page.Cursor { return page.At(row.StartsAt, row.ID) }), err
+}
+
+func (s *Service) findSales(ctx context.Context, caller access.Caller, filter SaleFilter, paging predicate.Sale) ([]*ent.Sale, error) {
+	merchant, err := caller.Shop(filter.Merchant)
+	if err != nil {
+		return nil, err
+	}
+	query := s.db.Sale.Query().Where(sale.RehearsalIsNil(), paging)
+	if merchant != nil {
+		query.Where(sale.MerchantID(*merchant))
+	}
+	if filter.Goods != nil {
+		query.Where(sale.GoodsID(*filter.Goods))
+	}
+	if len(filter.Reviews) > 0 {
+		query.Where(sale.ReviewIn(slices.Compact(slices.Sorted(slices.Values(filter.Reviews)))...))
+	}
+	if len(filter.Statuses) > 0 {
+		var wanted []predicate.Sale
+		now := store.Now()
+		for _, status := range slices.Compact(slices.Sorted(slices.Values(filter.Statuses))) {
+			wanted = append(wanted, hasStatus(status, now))
+		}
+		query.Where(sale.ReviewEQ(sale.ReviewApproved), sale.Or(wanted...))
+	}
+	return query.All(ctx)
+}

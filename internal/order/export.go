@@ -1,0 +1,116 @@
+package order
+
+import (
+	"context"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	entorder "seckill/ent/order"
+	"seckill/ent/user"
+	"seckill/internal/access"
+	"seckill/internal/fault"
+	"seckill/internal/money"
+	"seckill/internal/page"
+	"seckill/internal/text"
+)
+
+const exportPageSize = 500
+
+// ParseStatuses reads names of statuses that commas separate.
+func ParseStatuses(field, typed string) ([]entorder.Status, error) {
+	var statuses []entorder.Status
+	for name := range strings.FieldsSeq(strings.ReplaceAll(strings.ToUpper(text.Narrow(typed)), ",", " ")) {
+		if entorder.StatusValidator(entorder.Status(name)) != nil {
+			return nil, fault.Invalid(field, "takes UNPAID, PAID, SHIPPED, COMPLETED, CANCELLED, EXPIRED and REFUNDED")
+		}
+		statuses = append(statuses, entorder.Status(name))
+	}
+	return statuses, nil
+}
+
+// SheetHeader names the columns of ExportPage.
+func SheetHeader() []string {
+	return []string{
+		"order_id", "status", "sku", "goods", "quantity", "unit_price", "total", "currency",
+		"buyer", "recipient", "phone", "address", "carrier", "tracking_number", "created_at", "paid_at", "shipped_at",
+	}
+}
+
+// ExportPage returns the next of a sale's orders, oldest first, as rows of a
+// spreadsheet. It holds nothing between pages, however slowly they are read.
+func (s *Service) ExportPage(ctx context.Context, caller access.Caller, saleID uuid.UUID, statuses []entorder.Status, after page.Cursor) (page.Page[[]string], error) {
+	var none page.Page[[]string]
+	if err := caller.RequireMerchant(); err != nil {
+		return none, err
+	}
+	sale, err := s.board.Sale(ctx, saleID)
+	if err != nil {
+		return none, err
+	}
+	if sale == nil || !caller.Manages(sale.MerchantID) {
+		return none, fault.Missing("id", "sale of yours")
+	}
+	goods, err := s.db.Goods.Get(ctx, sale.GoodsID)
+	if err != nil {
+		return none, err
+	}
+	request := page.Request{Size: exportPageSize, After: after}
+	orders, err := list(ctx, request, Filter{Statuses: statuses, Sale: &saleID}, s.db.Order.Query().
+		Where(request.Oldest(entorder.FieldCreatedAt)).WithBuyer(func(q *ent.UserQuery) { q.Select(user.FieldNickname) }))
+	if err != nil {
+		return none, err
+	}
+
+	rows := make([][]string, len(orders.Rows))
+	for i, o := range orders.Rows {
+		price := money.Money{Minor: o.UnitPrice, Currency: o.Currency}
+		unit, err := price.Amount()
+		if err != nil {
+			return none, err
+		}
+		total, _ := price.Sum(o.Quantity)
+		rows[i] = []string{
+			o.ID.String(), string(o.Status), codeCell(goods.Sku), textCell(&o.GoodsName),
+			strconv.Itoa(o.Quantity), string(unit), string(total), o.Currency,
+			textCell(&o.Edges.Buyer.Nickname), textCell(o.Recipient), codeCell(o.RecipientPhone), textCell(o.Address),
+			textCell(o.Carrier), codeCell(o.TrackingNumber), timeCell(&o.CreatedAt), timeCell(o.PaidAt), timeCell(o.ShippedAt),
+		}
+	}
+	return page.Page[[]string]{Rows: rows, HasNext: orders.HasNext, End: orders.End}, nil
+}
+
+// formulaAfterSemicolon would start a cell where Excel splits at semicolons, as it does in much of Europe.
+var formulaAfterSemicolon = regexp.MustCompile(`;([\s"]*[=+\-@＝＋－＠])`)
+
+// textCell keeps what someone typed from becoming a formula, a number or a second cell.
+func textCell(value *string) string {
+	cell := codeCell(value)
+	bare := strings.TrimPrefix(cell, "\t")
+	if first, _ := utf8.DecodeRuneInString(bare); unicode.IsLetter(first) {
+		return bare
+	}
+	return cell
+}
+
+// codeCell is textCell for digits that must stay as they are. A leading tab makes a
+// spreadsheet take the cell as text, does not show, and is trimmed by most importers.
+func codeCell(value *string) string {
+	if value == nil {
+		return ""
+	}
+	return "\t" + formulaAfterSemicolon.ReplaceAllString(strings.Join(strings.Fields(*value), " "), ";'$1")
+}
+
+func timeCell(t *time.Time) string {
+	if t == nil {
+		return ""
+	}
+	return t.UTC().Format(time.RFC3339)
+}
