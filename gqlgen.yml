@@ -69,6 +69,7 @@ models:
       endsAt: { omittable: true }
       perBuyerLimit: { omittable: true }
       payWithinSeconds: { omittable: true }
+      captchaKinds: { omittable: true }
   ProfileChanges:
     fields:
       nickname: { omittable: true }

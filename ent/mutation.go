@@ -5888,6 +5888,8 @@ type SaleMutation struct {
 	addper_buyer_limit    *int
 	pay_within_seconds    *int
 	addpay_within_seconds *int
+	captcha_kinds         *uint8
+	addcaptcha_kinds      *int8
 	review                *sale.Review
 	review_note           *string
 	paused                *bool
@@ -6364,6 +6366,62 @@ func (m *SaleMutation) AddedPayWithinSeconds() (r int, exists bool) {
 func (m *SaleMutation) ResetPayWithinSeconds() {
 	m.pay_within_seconds = nil
 	m.addpay_within_seconds = nil
+}
+
+// SetCaptchaKinds sets the "captcha_kinds" field.
+func (m *SaleMutation) SetCaptchaKinds(u uint8) {
+	m.captcha_kinds = &u
+	m.addcaptcha_kinds = nil
+}
+
+// CaptchaKinds returns the value of the "captcha_kinds" field in the mutation.
+func (m *SaleMutation) CaptchaKinds() (r uint8, exists bool) {
+	v := m.captcha_kinds
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldCaptchaKinds returns the old "captcha_kinds" field's value of the Sale entity.
+// If the Sale object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleMutation) OldCaptchaKinds(ctx context.Context) (v uint8, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldCaptchaKinds is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldCaptchaKinds requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldCaptchaKinds: %w", err)
+	}
+	return oldValue.CaptchaKinds, nil
+}
+
+// AddCaptchaKinds adds u to the "captcha_kinds" field.
+func (m *SaleMutation) AddCaptchaKinds(u int8) {
+	if m.addcaptcha_kinds != nil {
+		*m.addcaptcha_kinds += u
+	} else {
+		m.addcaptcha_kinds = &u
+	}
+}
+
+// AddedCaptchaKinds returns the value that was added to the "captcha_kinds" field in this mutation.
+func (m *SaleMutation) AddedCaptchaKinds() (r int8, exists bool) {
+	v := m.addcaptcha_kinds
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetCaptchaKinds resets all changes to the "captcha_kinds" field.
+func (m *SaleMutation) ResetCaptchaKinds() {
+	m.captcha_kinds = nil
+	m.addcaptcha_kinds = nil
 }
 
 // SetReview sets the "review" field.
@@ -7005,7 +7063,7 @@ func (m *SaleMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *SaleMutation) Fields() []string {
-	fields := make([]string, 0, 20)
+	fields := make([]string, 0, 21)
 	if m.goods != nil {
 		fields = append(fields, sale.FieldGoodsID)
 	}
@@ -7029,6 +7087,9 @@ func (m *SaleMutation) Fields() []string {
 	}
 	if m.pay_within_seconds != nil {
 		fields = append(fields, sale.FieldPayWithinSeconds)
+	}
+	if m.captcha_kinds != nil {
+		fields = append(fields, sale.FieldCaptchaKinds)
 	}
 	if m.review != nil {
 		fields = append(fields, sale.FieldReview)
@@ -7090,6 +7151,8 @@ func (m *SaleMutation) Field(name string) (ent.Value, bool) {
 		return m.PerBuyerLimit()
 	case sale.FieldPayWithinSeconds:
 		return m.PayWithinSeconds()
+	case sale.FieldCaptchaKinds:
+		return m.CaptchaKinds()
 	case sale.FieldReview:
 		return m.Review()
 	case sale.FieldReviewNote:
@@ -7139,6 +7202,8 @@ func (m *SaleMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldPerBuyerLimit(ctx)
 	case sale.FieldPayWithinSeconds:
 		return m.OldPayWithinSeconds(ctx)
+	case sale.FieldCaptchaKinds:
+		return m.OldCaptchaKinds(ctx)
 	case sale.FieldReview:
 		return m.OldReview(ctx)
 	case sale.FieldReviewNote:
@@ -7227,6 +7292,13 @@ func (m *SaleMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetPayWithinSeconds(v)
+		return nil
+	case sale.FieldCaptchaKinds:
+		v, ok := value.(uint8)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetCaptchaKinds(v)
 		return nil
 	case sale.FieldReview:
 		v, ok := value.(sale.Review)
@@ -7329,6 +7401,9 @@ func (m *SaleMutation) AddedFields() []string {
 	if m.addpay_within_seconds != nil {
 		fields = append(fields, sale.FieldPayWithinSeconds)
 	}
+	if m.addcaptcha_kinds != nil {
+		fields = append(fields, sale.FieldCaptchaKinds)
+	}
 	if m.addstock != nil {
 		fields = append(fields, sale.FieldStock)
 	}
@@ -7361,6 +7436,8 @@ func (m *SaleMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedPerBuyerLimit()
 	case sale.FieldPayWithinSeconds:
 		return m.AddedPayWithinSeconds()
+	case sale.FieldCaptchaKinds:
+		return m.AddedCaptchaKinds()
 	case sale.FieldStock:
 		return m.AddedStock()
 	case sale.FieldRemaining:
@@ -7402,6 +7479,13 @@ func (m *SaleMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddPayWithinSeconds(v)
+		return nil
+	case sale.FieldCaptchaKinds:
+		v, ok := value.(int8)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddCaptchaKinds(v)
 		return nil
 	case sale.FieldStock:
 		v, ok := value.(int)
@@ -7510,6 +7594,9 @@ func (m *SaleMutation) ResetField(name string) error {
 		return nil
 	case sale.FieldPayWithinSeconds:
 		m.ResetPayWithinSeconds()
+		return nil
+	case sale.FieldCaptchaKinds:
+		m.ResetCaptchaKinds()
 		return nil
 	case sale.FieldReview:
 		m.ResetReview()

@@ -73,28 +73,32 @@ func init() {
 	saleDescPerBuyerLimit := saleFields[7].Descriptor()
 	// sale.DefaultPerBuyerLimit holds the default value on creation for the per_buyer_limit field.
 	sale.DefaultPerBuyerLimit = saleDescPerBuyerLimit.Default.(int)
+	// saleDescCaptchaKinds is the schema descriptor for captcha_kinds field.
+	saleDescCaptchaKinds := saleFields[9].Descriptor()
+	// sale.DefaultCaptchaKinds holds the default value on creation for the captcha_kinds field.
+	sale.DefaultCaptchaKinds = saleDescCaptchaKinds.Default.(uint8)
 	// saleDescPaused is the schema descriptor for paused field.
-	saleDescPaused := saleFields[11].Descriptor()
+	saleDescPaused := saleFields[12].Descriptor()
 	// sale.DefaultPaused holds the default value on creation for the paused field.
 	sale.DefaultPaused = saleDescPaused.Default.(bool)
 	// saleDescActive is the schema descriptor for active field.
-	saleDescActive := saleFields[12].Descriptor()
+	saleDescActive := saleFields[13].Descriptor()
 	// sale.DefaultActive holds the default value on creation for the active field.
 	sale.DefaultActive = saleDescActive.Default.(bool)
 	// saleDescUnpaid is the schema descriptor for unpaid field.
-	saleDescUnpaid := saleFields[15].Descriptor()
+	saleDescUnpaid := saleFields[16].Descriptor()
 	// sale.DefaultUnpaid holds the default value on creation for the unpaid field.
 	sale.DefaultUnpaid = saleDescUnpaid.Default.(int)
 	// saleDescReturned is the schema descriptor for returned field.
-	saleDescReturned := saleFields[16].Descriptor()
+	saleDescReturned := saleFields[17].Descriptor()
 	// sale.DefaultReturned holds the default value on creation for the returned field.
 	sale.DefaultReturned = saleDescReturned.Default.(int)
 	// saleDescVersion is the schema descriptor for version field.
-	saleDescVersion := saleFields[17].Descriptor()
+	saleDescVersion := saleFields[18].Descriptor()
 	// sale.DefaultVersion holds the default value on creation for the version field.
 	sale.DefaultVersion = saleDescVersion.Default.(int64)
 	// saleDescFreedVersion is the schema descriptor for freed_version field.
-	saleDescFreedVersion := saleFields[18].Descriptor()
+	saleDescFreedVersion := saleFields[19].Descriptor()
 	// sale.DefaultFreedVersion holds the default value on creation for the freed_version field.
 	sale.DefaultFreedVersion = saleDescFreedVersion.Default.(int64)
 	// saleDescID is the schema descriptor for id field.

@@ -35,6 +35,8 @@ type Sale struct {
 	PerBuyerLimit int `json:"per_buyer_limit,omitempty"`
 	// PayWithinSeconds holds the value of the "pay_within_seconds" field.
 	PayWithinSeconds int `json:"pay_within_seconds,omitempty"`
+	// The bits of captcha.Kinds.
+	CaptchaKinds uint8 `json:"captcha_kinds,omitempty"`
 	// Review holds the value of the "review" field.
 	Review sale.Review `json:"review,omitempty"`
 	// ReviewNote holds the value of the "review_note" field.
@@ -94,7 +96,7 @@ func (*Sale) scanValues(columns []string) ([]any, error) {
 			values[i] = &sql.NullScanner{S: new(uuid.UUID)}
 		case sale.FieldPaused, sale.FieldActive:
 			values[i] = new(sql.NullBool)
-		case sale.FieldPrice, sale.FieldPerBuyerLimit, sale.FieldPayWithinSeconds, sale.FieldStock, sale.FieldRemaining, sale.FieldUnpaid, sale.FieldReturned, sale.FieldVersion, sale.FieldFreedVersion:
+		case sale.FieldPrice, sale.FieldPerBuyerLimit, sale.FieldPayWithinSeconds, sale.FieldCaptchaKinds, sale.FieldStock, sale.FieldRemaining, sale.FieldUnpaid, sale.FieldReturned, sale.FieldVersion, sale.FieldFreedVersion:
 			values[i] = new(sql.NullInt64)
 		case sale.FieldCurrency, sale.FieldReview, sale.FieldReviewNote:
 			values[i] = new(sql.NullString)
@@ -170,6 +172,12 @@ func (_m *Sale) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field pay_within_seconds", values[i])
 			} else if value.Valid {
 				_m.PayWithinSeconds = int(value.Int64)
+			}
+		case sale.FieldCaptchaKinds:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field captcha_kinds", values[i])
+			} else if value.Valid {
+				_m.CaptchaKinds = uint8(value.Int64)
 			}
 		case sale.FieldReview:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -309,6 +317,9 @@ func (_m *Sale) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("pay_within_seconds=")
 	builder.WriteString(fmt.Sprintf("%v", _m.PayWithinSeconds))
+	builder.WriteString(", ")
+	builder.WriteString("captcha_kinds=")
+	builder.WriteString(fmt.Sprintf("%v", _m.CaptchaKinds))
 	builder.WriteString(", ")
 	builder.WriteString("review=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Review))

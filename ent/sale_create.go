@@ -78,6 +78,20 @@ func (_c *SaleCreate) SetPayWithinSeconds(v int) *SaleCreate {
 	return _c
 }
 
+// SetCaptchaKinds sets the "captcha_kinds" field.
+func (_c *SaleCreate) SetCaptchaKinds(v uint8) *SaleCreate {
+	_c.mutation.SetCaptchaKinds(v)
+	return _c
+}
+
+// SetNillableCaptchaKinds sets the "captcha_kinds" field if the given value is not nil.
+func (_c *SaleCreate) SetNillableCaptchaKinds(v *uint8) *SaleCreate {
+	if v != nil {
+		_c.SetCaptchaKinds(*v)
+	}
+	return _c
+}
+
 // SetReview sets the "review" field.
 func (_c *SaleCreate) SetReview(v sale.Review) *SaleCreate {
 	_c.mutation.SetReview(v)
@@ -280,6 +294,10 @@ func (_c *SaleCreate) defaults() {
 		v := sale.DefaultPerBuyerLimit
 		_c.mutation.SetPerBuyerLimit(v)
 	}
+	if _, ok := _c.mutation.CaptchaKinds(); !ok {
+		v := sale.DefaultCaptchaKinds
+		_c.mutation.SetCaptchaKinds(v)
+	}
 	if _, ok := _c.mutation.Review(); !ok {
 		v := sale.DefaultReview
 		_c.mutation.SetReview(v)
@@ -339,6 +357,9 @@ func (_c *SaleCreate) check() error {
 	}
 	if _, ok := _c.mutation.PayWithinSeconds(); !ok {
 		return &ValidationError{Name: "pay_within_seconds", err: errors.New(`ent: missing required field "Sale.pay_within_seconds"`)}
+	}
+	if _, ok := _c.mutation.CaptchaKinds(); !ok {
+		return &ValidationError{Name: "captcha_kinds", err: errors.New(`ent: missing required field "Sale.captcha_kinds"`)}
 	}
 	if _, ok := _c.mutation.Review(); !ok {
 		return &ValidationError{Name: "review", err: errors.New(`ent: missing required field "Sale.review"`)}
@@ -440,6 +461,10 @@ func (_c *SaleCreate) createSpec() (*Sale, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.PayWithinSeconds(); ok {
 		_spec.SetField(sale.FieldPayWithinSeconds, field.TypeInt, value)
 		_node.PayWithinSeconds = value
+	}
+	if value, ok := _c.mutation.CaptchaKinds(); ok {
+		_spec.SetField(sale.FieldCaptchaKinds, field.TypeUint8, value)
+		_node.CaptchaKinds = value
 	}
 	if value, ok := _c.mutation.Review(); ok {
 		_spec.SetField(sale.FieldReview, field.TypeEnum, value)

@@ -133,6 +133,27 @@ func (_u *SaleUpdate) AddPayWithinSeconds(v int) *SaleUpdate {
 	return _u
 }
 
+// SetCaptchaKinds sets the "captcha_kinds" field.
+func (_u *SaleUpdate) SetCaptchaKinds(v uint8) *SaleUpdate {
+	_u.mutation.ResetCaptchaKinds()
+	_u.mutation.SetCaptchaKinds(v)
+	return _u
+}
+
+// SetNillableCaptchaKinds sets the "captcha_kinds" field if the given value is not nil.
+func (_u *SaleUpdate) SetNillableCaptchaKinds(v *uint8) *SaleUpdate {
+	if v != nil {
+		_u.SetCaptchaKinds(*v)
+	}
+	return _u
+}
+
+// AddCaptchaKinds adds value to the "captcha_kinds" field.
+func (_u *SaleUpdate) AddCaptchaKinds(v int8) *SaleUpdate {
+	_u.mutation.AddCaptchaKinds(v)
+	return _u
+}
+
 // SetReview sets the "review" field.
 func (_u *SaleUpdate) SetReview(v sale.Review) *SaleUpdate {
 	_u.mutation.SetReview(v)
@@ -405,6 +426,12 @@ func (_u *SaleUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.AddedPayWithinSeconds(); ok {
 		_spec.AddField(sale.FieldPayWithinSeconds, field.TypeInt, value)
 	}
+	if value, ok := _u.mutation.CaptchaKinds(); ok {
+		_spec.SetField(sale.FieldCaptchaKinds, field.TypeUint8, value)
+	}
+	if value, ok := _u.mutation.AddedCaptchaKinds(); ok {
+		_spec.AddField(sale.FieldCaptchaKinds, field.TypeUint8, value)
+	}
 	if value, ok := _u.mutation.Review(); ok {
 		_spec.SetField(sale.FieldReview, field.TypeEnum, value)
 	}
@@ -581,6 +608,27 @@ func (_u *SaleUpdateOne) SetNillablePayWithinSeconds(v *int) *SaleUpdateOne {
 // AddPayWithinSeconds adds value to the "pay_within_seconds" field.
 func (_u *SaleUpdateOne) AddPayWithinSeconds(v int) *SaleUpdateOne {
 	_u.mutation.AddPayWithinSeconds(v)
+	return _u
+}
+
+// SetCaptchaKinds sets the "captcha_kinds" field.
+func (_u *SaleUpdateOne) SetCaptchaKinds(v uint8) *SaleUpdateOne {
+	_u.mutation.ResetCaptchaKinds()
+	_u.mutation.SetCaptchaKinds(v)
+	return _u
+}
+
+// SetNillableCaptchaKinds sets the "captcha_kinds" field if the given value is not nil.
+func (_u *SaleUpdateOne) SetNillableCaptchaKinds(v *uint8) *SaleUpdateOne {
+	if v != nil {
+		_u.SetCaptchaKinds(*v)
+	}
+	return _u
+}
+
+// AddCaptchaKinds adds value to the "captcha_kinds" field.
+func (_u *SaleUpdateOne) AddCaptchaKinds(v int8) *SaleUpdateOne {
+	_u.mutation.AddCaptchaKinds(v)
 	return _u
 }
 
@@ -885,6 +933,12 @@ func (_u *SaleUpdateOne) sqlSave(ctx context.Context) (_node *Sale, err error) {
 	}
 	if value, ok := _u.mutation.AddedPayWithinSeconds(); ok {
 		_spec.AddField(sale.FieldPayWithinSeconds, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.CaptchaKinds(); ok {
+		_spec.SetField(sale.FieldCaptchaKinds, field.TypeUint8, value)
+	}
+	if value, ok := _u.mutation.AddedCaptchaKinds(); ok {
+		_spec.AddField(sale.FieldCaptchaKinds, field.TypeUint8, value)
 	}
 	if value, ok := _u.mutation.Review(); ok {
 		_spec.SetField(sale.FieldReview, field.TypeEnum, value)

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"net/netip"
 
 	"github.com/99designs/gqlgen/graphql"
 
@@ -23,11 +24,15 @@ func (r queryResolver) Me(ctx context.Context) (*model.User, error) {
 }
 
 func (r mutationResolver) Register(ctx context.Context, input model.RegisterInput) (*model.SessionPayload, error) {
-	return sessionPayload(r.Accounts.Register(ctx, account.Registration(input)))
+	return sessionPayload(r.withPassword(ctx, func(netip.Addr) (*account.Session, error) {
+		return r.Accounts.Register(ctx, account.Registration(input))
+	}))
 }
 
 func (r mutationResolver) Login(ctx context.Context, input model.LoginInput) (*model.SessionPayload, error) {
-	return sessionPayload(r.Accounts.Login(ctx, input.Phone, input.Password))
+	return sessionPayload(r.withPassword(ctx, func(address netip.Addr) (*account.Session, error) {
+		return r.Accounts.Login(ctx, input.Phone, input.Password, account.Origin{Address: address, Token: tokenOf(ctx)})
+	}))
 }
 
 func (r mutationResolver) RefreshSession(ctx context.Context, refreshToken string) (*model.SessionPayload, error) {

@@ -13,17 +13,25 @@ import (
 	"seckill/internal/fault"
 )
 
-type tokenKey struct{}
+type credentialsKey struct{}
+
+// credentials say who is calling, and from where. For a socket, request is the one that opened it.
+type credentials struct {
+	token   string
+	request *http.Request
+}
 
 // withCredentials only notes the token. It is checked by the fields that need it.
-func withCredentials(ctx context.Context, _ *http.Request, token string) context.Context {
-	return context.WithValue(ctx, tokenKey{}, token)
+func withCredentials(ctx context.Context, request *http.Request, token string) context.Context {
+	return context.WithValue(ctx, credentialsKey{}, credentials{token, request})
 }
 
-func tokenOf(ctx context.Context) string {
-	token, _ := ctx.Value(tokenKey{}).(string)
-	return token
+func credentialsOf(ctx context.Context) credentials {
+	found, _ := ctx.Value(credentialsKey{}).(credentials)
+	return found
 }
+
+func tokenOf(ctx context.Context) string { return credentialsOf(ctx).token }
 
 // caller returns who is signed in, or UNAUTHENTICATED. An answer that had to ask is for no cache, even if nobody is.
 func (r *resolver) caller(ctx context.Context) (access.Caller, error) {

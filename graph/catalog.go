@@ -6,6 +6,7 @@ import (
 
 	"seckill/ent"
 	"seckill/graph/model"
+	"seckill/internal/captcha"
 	"seckill/internal/catalog"
 	"seckill/internal/money"
 	"seckill/internal/page"
@@ -104,6 +105,7 @@ func toSaleAt(sale *ent.Sale, now time.Time) *model.Sale {
 		Stock:         int32(sale.Stock), Remaining: int32(sale.Remaining), Unpaid: int32(sale.Unpaid),
 		PayWithinSeconds: int32(sale.PayWithinSeconds), Version: int32(sale.Version),
 		Review: model.ReviewStatus(sale.Review), ReviewNote: sale.ReviewNote,
+		CaptchaKinds: toCaptchaKinds(captcha.Kinds(sale.CaptchaKinds)),
 	}
 	if sale.PerBuyerLimit > 0 {
 		shown.PerBuyerLimit = new(int32(sale.PerBuyerLimit))

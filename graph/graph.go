@@ -31,6 +31,7 @@ type Services struct {
 	Catalog   *catalog.Service
 	Purchases *purchase.Service
 	Orders    *order.Service
+	Guards
 	// IsOutage tells an error of an unreachable store from a bug.
 	IsOutage func(error) bool
 	Log      *slog.Logger
@@ -49,6 +50,7 @@ func NewHandler(services Services) *transport.Handler {
 	exec.SetErrorPresenter(r.present)
 	exec.SetRecoverFunc(recovered)
 	exec.Use(extension.Introspection{})
+	exec.AroundOperations(r.guard)
 	exec.AroundRootFields(withDeadline)
 	return transport.New(transport.Options{
 		Executor:   withLimits(exec, r.schema),

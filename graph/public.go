@@ -15,7 +15,7 @@ var publicFields = map[string][]string{
 	"Goods": {"id", "sku", "name", "title", "detail", "imageUrl", "price", "currentPrice", "stock", "sale"},
 	"Sale": {
 		"id", "goods", "price", "status", "startsAt", "endsAt", "stock", "remaining", "unpaid",
-		"perBuyerLimit", "payWithinSeconds", "version",
+		"perBuyerLimit", "payWithinSeconds", "captchaKinds", "version",
 	},
 	"Money":           {"amount", "currency"},
 	"GoodsConnection": {"nodes", "pageInfo"},

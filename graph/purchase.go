@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"context"
 
 	entorder "seckill/ent/order"
@@ -9,11 +10,13 @@ import (
 )
 
 func (r mutationResolver) RequestPath(ctx context.Context, input model.RequestPathInput) (*model.RequestPathPayload, error) {
+	door := turnstile{resolver: r.resolver, ctx: ctx}
+	defer door.leave()
 	payload := &model.RequestPathPayload{}
-	saleID, err := parseID("saleId", input.SaleID)
+	saleID, err := door.sale(input.SaleID)
 	if err == nil {
 		var path purchase.Path
-		if path, err = r.Purchases.RequestPath(ctx, saleID, r.who(ctx)); err == nil {
+		if path, err = r.Purchases.RequestPath(ctx, saleID, fromCaptchaAnswer(input.Captcha), door.caller); err == nil {
 			payload.Path, payload.ExpiresAt = new(path.Token), new(path.ExpiresAt)
 		}
 	}
@@ -22,9 +25,12 @@ func (r mutationResolver) RequestPath(ctx context.Context, input model.RequestPa
 }
 
 func (r mutationResolver) Purchase(ctx context.Context, input model.PurchaseInput) (*model.PurchasePayload, error) {
+	door := turnstile{resolver: r.resolver, ctx: ctx}
+	defer door.leave()
 	payload := &model.PurchasePayload{}
-	caller, saleID, err := r.callerAndID(ctx, "saleId", input.SaleID)
-	if err == nil {
+	caller, err := door.caller()
+	saleID, idErr := parseID("saleId", input.SaleID)
+	if err = cmp.Or(err, idErr); err == nil {
 		var bought purchase.Purchase
 		bought, err = r.Purchases.Buy(ctx, caller, purchase.Request{
 			Sale: saleID, Path: input.Path, Quantity: int(input.Quantity), Channel: entorder.Channel(input.Channel),

@@ -83,7 +83,8 @@ func (r mutationResolver) UpdateSale(ctx context.Context, id string, input model
 			patch("stock", &t.Stock, input.Stock, readNumber),
 			patch("startsAt", &t.StartsAt, input.StartsAt, asSent),
 			patch("endsAt", &t.EndsAt, input.EndsAt, asSent),
-			patch("payWithinSeconds", &t.PayWithinSeconds, input.PayWithinSeconds, readNumber))
+			patch("payWithinSeconds", &t.PayWithinSeconds, input.PayWithinSeconds, readNumber),
+			patchCaptchaKinds(&t.CaptchaKinds, input.CaptchaKinds))
 	}
 	return salePayload(byIDWith(ctx, r.resolver, id, edit, r.Catalog.UpdateSale))
 }

@@ -240,6 +240,7 @@ var (
 		{Name: "ends_at", Type: field.TypeTime},
 		{Name: "per_buyer_limit", Type: field.TypeInt, Default: 0},
 		{Name: "pay_within_seconds", Type: field.TypeInt},
+		{Name: "captcha_kinds", Type: field.TypeUint8, Default: 0},
 		{Name: "review", Type: field.TypeEnum, Enums: []string{"PENDING", "APPROVED", "REJECTED", "WITHDRAWN"}, Default: "PENDING"},
 		{Name: "review_note", Type: field.TypeString, Nullable: true},
 		{Name: "paused", Type: field.TypeBool, Default: false},
@@ -262,7 +263,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "sales_goods_goods",
-				Columns:    []*schema.Column{SalesColumns[20]},
+				Columns:    []*schema.Column{SalesColumns[21]},
 				RefColumns: []*schema.Column{GoodsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -271,12 +272,12 @@ var (
 			{
 				Name:    "sale_active",
 				Unique:  false,
-				Columns: []*schema.Column{SalesColumns[11]},
+				Columns: []*schema.Column{SalesColumns[12]},
 			},
 			{
 				Name:    "sale_goods_id",
 				Unique:  false,
-				Columns: []*schema.Column{SalesColumns[20]},
+				Columns: []*schema.Column{SalesColumns[21]},
 			},
 			{
 				Name:    "sale_starts_at_id",
@@ -286,7 +287,7 @@ var (
 			{
 				Name:    "sale_merchant_id_created_at",
 				Unique:  false,
-				Columns: []*schema.Column{SalesColumns[1], SalesColumns[18]},
+				Columns: []*schema.Column{SalesColumns[1], SalesColumns[19]},
 			},
 		},
 	}

@@ -31,6 +31,8 @@ const (
 	FieldPerBuyerLimit = "per_buyer_limit"
 	// FieldPayWithinSeconds holds the string denoting the pay_within_seconds field in the database.
 	FieldPayWithinSeconds = "pay_within_seconds"
+	// FieldCaptchaKinds holds the string denoting the captcha_kinds field in the database.
+	FieldCaptchaKinds = "captcha_kinds"
 	// FieldReview holds the string denoting the review field in the database.
 	FieldReview = "review"
 	// FieldReviewNote holds the string denoting the review_note field in the database.
@@ -79,6 +81,7 @@ var Columns = []string{
 	FieldEndsAt,
 	FieldPerBuyerLimit,
 	FieldPayWithinSeconds,
+	FieldCaptchaKinds,
 	FieldReview,
 	FieldReviewNote,
 	FieldPaused,
@@ -106,6 +109,8 @@ func ValidColumn(column string) bool {
 var (
 	// DefaultPerBuyerLimit holds the default value on creation for the "per_buyer_limit" field.
 	DefaultPerBuyerLimit int
+	// DefaultCaptchaKinds holds the default value on creation for the "captcha_kinds" field.
+	DefaultCaptchaKinds uint8
 	// DefaultPaused holds the default value on creation for the "paused" field.
 	DefaultPaused bool
 	// DefaultActive holds the default value on creation for the "active" field.
@@ -196,6 +201,11 @@ func ByPerBuyerLimit(opts ...sql.OrderTermOption) OrderOption {
 // ByPayWithinSeconds orders the results by the pay_within_seconds field.
 func ByPayWithinSeconds(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldPayWithinSeconds, opts...).ToFunc()
+}
+
+// ByCaptchaKinds orders the results by the captcha_kinds field.
+func ByCaptchaKinds(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldCaptchaKinds, opts...).ToFunc()
 }
 
 // ByReview orders the results by the review field.

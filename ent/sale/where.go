@@ -96,6 +96,11 @@ func PayWithinSeconds(v int) predicate.Sale {
 	return predicate.Sale(sql.FieldEQ(FieldPayWithinSeconds, v))
 }
 
+// CaptchaKinds applies equality check predicate on the "captcha_kinds" field. It's identical to CaptchaKindsEQ.
+func CaptchaKinds(v uint8) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldCaptchaKinds, v))
+}
+
 // ReviewNote applies equality check predicate on the "review_note" field. It's identical to ReviewNoteEQ.
 func ReviewNote(v string) predicate.Sale {
 	return predicate.Sale(sql.FieldEQ(FieldReviewNote, v))
@@ -474,6 +479,46 @@ func PayWithinSecondsLT(v int) predicate.Sale {
 // PayWithinSecondsLTE applies the LTE predicate on the "pay_within_seconds" field.
 func PayWithinSecondsLTE(v int) predicate.Sale {
 	return predicate.Sale(sql.FieldLTE(FieldPayWithinSeconds, v))
+}
+
+// CaptchaKindsEQ applies the EQ predicate on the "captcha_kinds" field.
+func CaptchaKindsEQ(v uint8) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldCaptchaKinds, v))
+}
+
+// CaptchaKindsNEQ applies the NEQ predicate on the "captcha_kinds" field.
+func CaptchaKindsNEQ(v uint8) predicate.Sale {
+	return predicate.Sale(sql.FieldNEQ(FieldCaptchaKinds, v))
+}
+
+// CaptchaKindsIn applies the In predicate on the "captcha_kinds" field.
+func CaptchaKindsIn(vs ...uint8) predicate.Sale {
+	return predicate.Sale(sql.FieldIn(FieldCaptchaKinds, vs...))
+}
+
+// CaptchaKindsNotIn applies the NotIn predicate on the "captcha_kinds" field.
+func CaptchaKindsNotIn(vs ...uint8) predicate.Sale {
+	return predicate.Sale(sql.FieldNotIn(FieldCaptchaKinds, vs...))
+}
+
+// CaptchaKindsGT applies the GT predicate on the "captcha_kinds" field.
+func CaptchaKindsGT(v uint8) predicate.Sale {
+	return predicate.Sale(sql.FieldGT(FieldCaptchaKinds, v))
+}
+
+// CaptchaKindsGTE applies the GTE predicate on the "captcha_kinds" field.
+func CaptchaKindsGTE(v uint8) predicate.Sale {
+	return predicate.Sale(sql.FieldGTE(FieldCaptchaKinds, v))
+}
+
+// CaptchaKindsLT applies the LT predicate on the "captcha_kinds" field.
+func CaptchaKindsLT(v uint8) predicate.Sale {
+	return predicate.Sale(sql.FieldLT(FieldCaptchaKinds, v))
+}
+
+// CaptchaKindsLTE applies the LTE predicate on the "captcha_kinds" field.
+func CaptchaKindsLTE(v uint8) predicate.Sale {
+	return predicate.Sale(sql.FieldLTE(FieldCaptchaKinds, v))
 }
 
 // ReviewEQ applies the EQ predicate on the "review" field.

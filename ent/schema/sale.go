@@ -26,6 +26,7 @@ func (Sale) Fields() []ent.Field {
 		field.Time("ends_at"),
 		field.Int("per_buyer_limit").Default(0).Comment("0 is no limit."),
 		field.Int("pay_within_seconds"),
+		field.Uint8("captcha_kinds").Default(0).Comment("The bits of captcha.Kinds."),
 		field.Enum("review").
 			NamedValues("Pending", "PENDING", "Approved", "APPROVED", "Rejected", "REJECTED", "Withdrawn", "WITHDRAWN").
 			Default("PENDING"),

@@ -23,6 +23,7 @@ type MutationResolver interface {
 	Logout(ctx context.Context, everywhere bool) (*model.LogoutPayload, error)
 	UpdateProfile(ctx context.Context, input model.ProfileChanges) (*model.UserPayload, error)
 	ChangePassword(ctx context.Context, currentPassword string, newPassword string) (*model.UserPayload, error)
+	RequestCaptcha(ctx context.Context, input model.RequestCaptchaInput) (*model.RequestCaptchaPayload, error)
 	SetOrderAddress(ctx context.Context, id string, input model.AddressInput) (*model.OrderPayload, error)
 	ShipOrder(ctx context.Context, id string, carrier string, trackingNumber string) (*model.OrderPayload, error)
 	ConfirmReceipt(ctx context.Context, id string) (*model.OrderPayload, error)
@@ -333,6 +334,20 @@ func (ec *executionContext) field_Mutation_rejectSale_args(ctx context.Context, 
 		return nil, err
 	}
 	args["reason"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Mutation_requestCaptcha_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "input",
+		func(ctx context.Context, v any) (model.RequestCaptchaInput, error) {
+			return ec.unmarshalNRequestCaptchaInput2seckillᚋgraphᚋmodelᚐRequestCaptchaInput(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["input"] = arg0
 	return args, nil
 }
 
@@ -979,6 +994,50 @@ func (ec *executionContext) fieldContext_Mutation_changePassword(ctx context.Con
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Mutation_changePassword_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Mutation_requestCaptcha(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Mutation_requestCaptcha(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Mutation().RequestCaptcha(ctx, fc.Args["input"].(model.RequestCaptchaInput))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.RequestCaptchaPayload) graphql.Marshaler {
+			return ec.marshalNRequestCaptchaPayload2ᚖseckillᚋgraphᚋmodelᚐRequestCaptchaPayload(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Mutation_requestCaptcha(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Mutation",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RequestCaptchaPayload(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Mutation_requestCaptcha_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -2870,6 +2929,13 @@ func (ec *executionContext) _Mutation(ctx context.Context, sel ast.SelectionSet)
 		case "changePassword":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Mutation_changePassword(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "requestCaptcha":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Mutation_requestCaptcha(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++

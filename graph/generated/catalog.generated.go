@@ -729,6 +729,29 @@ func (ec *executionContext) fieldContext_Sale_payWithinSeconds(_ context.Context
 	return graphql.NewScalarFieldContext("Sale", field, false, false, "Int")
 }
 
+func (ec *executionContext) _Sale_captchaKinds(ctx context.Context, field graphql.CollectedField, obj *model.Sale) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Sale_captchaKinds(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CaptchaKinds, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []model.CaptchaKind) graphql.Marshaler {
+			return ec.marshalNCaptchaKind2ᚕseckillᚋgraphᚋmodelᚐCaptchaKindᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Sale_captchaKinds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Sale", field, false, false, "CaptchaKind")
+}
+
 func (ec *executionContext) _Sale_version(ctx context.Context, field graphql.CollectedField, obj *model.Sale) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1332,6 +1355,11 @@ func (ec *executionContext) _Sale(ctx context.Context, sel ast.SelectionSet, obj
 			}
 		case "payWithinSeconds":
 			out.Values[i] = ec._Sale_payWithinSeconds(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "captchaKinds":
+			out.Values[i] = ec._Sale_captchaKinds(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}

@@ -302,8 +302,11 @@ func (ec *executionContext) unmarshalInputSaleInput(ctx context.Context, obj any
 	if _, present := asMap["payWithinSeconds"]; !present {
 		asMap["payWithinSeconds"] = 300
 	}
+	if _, present := asMap["captchaKinds"]; !present {
+		asMap["captchaKinds"] = []any{}
+	}
 
-	fieldsInOrder := [...]string{"goodsId", "price", "stock", "startsAt", "endsAt", "perBuyerLimit", "payWithinSeconds"}
+	fieldsInOrder := [...]string{"goodsId", "price", "stock", "startsAt", "endsAt", "perBuyerLimit", "payWithinSeconds", "captchaKinds"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -359,6 +362,13 @@ func (ec *executionContext) unmarshalInputSaleInput(ctx context.Context, obj any
 				return it, err
 			}
 			it.PayWithinSeconds = data
+		case "captchaKinds":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("captchaKinds"))
+			data, err := ec.unmarshalNCaptchaKind2ᚕseckillᚋgraphᚋmodelᚐCaptchaKindᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.CaptchaKinds = data
 		}
 	}
 	return it, nil

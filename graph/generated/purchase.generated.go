@@ -384,7 +384,7 @@ func (ec *executionContext) unmarshalInputRequestPathInput(ctx context.Context, 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"saleId"}
+	fieldsInOrder := [...]string{"saleId", "captcha"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -398,6 +398,13 @@ func (ec *executionContext) unmarshalInputRequestPathInput(ctx context.Context, 
 				return it, err
 			}
 			it.SaleID = data
+		case "captcha":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("captcha"))
+			data, err := ec.unmarshalOCaptchaAnswer2ᚖseckillᚋgraphᚋmodelᚐCaptchaAnswer(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Captcha = data
 		}
 	}
 	return it, nil

@@ -49,6 +49,14 @@ type ComplexityRoot struct {
 		Nickname func(childComplexity int) int
 	}
 
+	Captcha struct {
+		ExpiresAt   func(childComplexity int) int
+		ID          func(childComplexity int) int
+		Kind        func(childComplexity int) int
+		Picture     func(childComplexity int) int
+		ProofOfWork func(childComplexity int) int
+	}
+
 	Goods struct {
 		CurrentPrice func(childComplexity int) int
 		Detail       func(childComplexity int) int
@@ -99,6 +107,7 @@ type ComplexityRoot struct {
 		RefundOrder         func(childComplexity int, id string, reason *string) int
 		Register            func(childComplexity int, input model.RegisterInput) int
 		RejectSale          func(childComplexity int, id string, reason string) int
+		RequestCaptcha      func(childComplexity int, input model.RequestCaptchaInput) int
 		RequestPath         func(childComplexity int, input model.RequestPathInput) int
 		RescheduleSale      func(childComplexity int, id string, startsAt time.Time, endsAt time.Time) int
 		ResetPassword       func(childComplexity int, id string, newPassword string) int
@@ -180,6 +189,15 @@ type ComplexityRoot struct {
 		UserErrors func(childComplexity int) int
 	}
 
+	ProofOfWork struct {
+		Algorithm func(childComplexity int) int
+		Cost      func(childComplexity int) int
+		KeyLength func(childComplexity int) int
+		KeyPrefix func(childComplexity int) int
+		Nonce     func(childComplexity int) int
+		Salt      func(childComplexity int) int
+	}
+
 	Purchase struct {
 		ID      func(childComplexity int) int
 		Order   func(childComplexity int) int
@@ -210,6 +228,11 @@ type ComplexityRoot struct {
 		UserByPhone    func(childComplexity int, phone string) int
 	}
 
+	RequestCaptchaPayload struct {
+		Captcha    func(childComplexity int) int
+		UserErrors func(childComplexity int) int
+	}
+
 	RequestPathPayload struct {
 		ExpiresAt  func(childComplexity int) int
 		Path       func(childComplexity int) int
@@ -222,6 +245,7 @@ type ComplexityRoot struct {
 	}
 
 	Sale struct {
+		CaptchaKinds     func(childComplexity int) int
 		EndsAt           func(childComplexity int) int
 		Goods            func(childComplexity int) int
 		History          func(childComplexity int) int
@@ -367,6 +391,37 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Buyer.Nickname(childComplexity), true
+
+	case "Captcha.expiresAt":
+		if e.ComplexityRoot.Captcha.ExpiresAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Captcha.ExpiresAt(childComplexity), true
+	case "Captcha.id":
+		if e.ComplexityRoot.Captcha.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Captcha.ID(childComplexity), true
+	case "Captcha.kind":
+		if e.ComplexityRoot.Captcha.Kind == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Captcha.Kind(childComplexity), true
+	case "Captcha.picture":
+		if e.ComplexityRoot.Captcha.Picture == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Captcha.Picture(childComplexity), true
+	case "Captcha.proofOfWork":
+		if e.ComplexityRoot.Captcha.ProofOfWork == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Captcha.ProofOfWork(childComplexity), true
 
 	case "Goods.currentPrice":
 		if e.ComplexityRoot.Goods.CurrentPrice == nil {
@@ -657,6 +712,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.RejectSale(childComplexity, args["id"].(string), args["reason"].(string)), true
+	case "Mutation.requestCaptcha":
+		if e.ComplexityRoot.Mutation.RequestCaptcha == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_requestCaptcha_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.RequestCaptcha(childComplexity, args["input"].(model.RequestCaptchaInput)), true
 	case "Mutation.requestPath":
 		if e.ComplexityRoot.Mutation.RequestPath == nil {
 			break
@@ -1098,6 +1164,43 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.PaymentPayload.UserErrors(childComplexity), true
 
+	case "ProofOfWork.algorithm":
+		if e.ComplexityRoot.ProofOfWork.Algorithm == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ProofOfWork.Algorithm(childComplexity), true
+	case "ProofOfWork.cost":
+		if e.ComplexityRoot.ProofOfWork.Cost == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ProofOfWork.Cost(childComplexity), true
+	case "ProofOfWork.keyLength":
+		if e.ComplexityRoot.ProofOfWork.KeyLength == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ProofOfWork.KeyLength(childComplexity), true
+	case "ProofOfWork.keyPrefix":
+		if e.ComplexityRoot.ProofOfWork.KeyPrefix == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ProofOfWork.KeyPrefix(childComplexity), true
+	case "ProofOfWork.nonce":
+		if e.ComplexityRoot.ProofOfWork.Nonce == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ProofOfWork.Nonce(childComplexity), true
+	case "ProofOfWork.salt":
+		if e.ComplexityRoot.ProofOfWork.Salt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ProofOfWork.Salt(childComplexity), true
+
 	case "Purchase.id":
 		if e.ComplexityRoot.Purchase.ID == nil {
 			break
@@ -1288,6 +1391,19 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Query.UserByPhone(childComplexity, args["phone"].(string)), true
 
+	case "RequestCaptchaPayload.captcha":
+		if e.ComplexityRoot.RequestCaptchaPayload.Captcha == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RequestCaptchaPayload.Captcha(childComplexity), true
+	case "RequestCaptchaPayload.userErrors":
+		if e.ComplexityRoot.RequestCaptchaPayload.UserErrors == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RequestCaptchaPayload.UserErrors(childComplexity), true
+
 	case "RequestPathPayload.expiresAt":
 		if e.ComplexityRoot.RequestPathPayload.ExpiresAt == nil {
 			break
@@ -1320,6 +1436,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Revenue.Currency(childComplexity), true
 
+	case "Sale.captchaKinds":
+		if e.ComplexityRoot.Sale.CaptchaKinds == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Sale.CaptchaKinds(childComplexity), true
 	case "Sale.endsAt":
 		if e.ComplexityRoot.Sale.EndsAt == nil {
 			break
@@ -1746,6 +1868,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("AddressInput", ec.unmarshalInputAddressInput),
+			graphql.NewInputUnmarshaler("CaptchaAnswer", ec.unmarshalInputCaptchaAnswer),
 			graphql.NewInputUnmarshaler("GoodsChanges", ec.unmarshalInputGoodsChanges),
 			graphql.NewInputUnmarshaler("GoodsInput", ec.unmarshalInputGoodsInput),
 			graphql.NewInputUnmarshaler("LoginInput", ec.unmarshalInputLoginInput),
@@ -1753,6 +1876,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("ProfileChanges", ec.unmarshalInputProfileChanges),
 			graphql.NewInputUnmarshaler("PurchaseInput", ec.unmarshalInputPurchaseInput),
 			graphql.NewInputUnmarshaler("RegisterInput", ec.unmarshalInputRegisterInput),
+			graphql.NewInputUnmarshaler("RequestCaptchaInput", ec.unmarshalInputRequestCaptchaInput),
 			graphql.NewInputUnmarshaler("RequestPathInput", ec.unmarshalInputRequestPathInput),
 			graphql.NewInputUnmarshaler("SaleChanges", ec.unmarshalInputSaleChanges),
 			graphql.NewInputUnmarshaler("SaleInput", ec.unmarshalInputSaleInput),
@@ -1933,6 +2057,68 @@ type LogoutPayload {
   userErrors: [UserError!]!
 }
 `, BuiltIn: false},
+	{Name: "../../schema/captcha.graphqls", Input: `extend type Mutation {
+  """
+  Issues a challenge for a sale that has ` + "`" + `captchaKinds` + "`" + `, from a minute before its start and for
+  as long as it is OPEN. Send the id and the answer to ` + "`" + `requestPath` + "`" + `. A challenge has one try.
+  """
+  requestCaptcha(input: RequestCaptchaInput!): RequestCaptchaPayload!
+}
+
+enum CaptchaKind {
+  "A picture of a sum. The answer is its result."
+  PICTURE
+  "An ALTCHA puzzle, which the device solves by itself. The answer is the counter that it finds."
+  PROOF_OF_WORK
+}
+
+"A challenge that only the caller can answer, and only for one sale."
+type Captcha {
+  id: ID!
+  kind: CaptchaKind!
+  expiresAt: Time!
+  "For PICTURE, a PNG of 240 by 80 pixels in a ` + "`" + `data:` + "`" + ` URL."
+  picture: String
+  "Present for PROOF_OF_WORK."
+  proofOfWork: ProofOfWork
+}
+
+"""
+The ` + "`" + `parameters` + "`" + ` of an ALTCHA v2 challenge. Count up from 0 until the key derived from ` + "`" + `salt` + "`" + `
+and a password, which is ` + "`" + `nonce` + "`" + ` followed by the counter as four big-endian bytes, starts with ` + "`" + `keyPrefix` + "`" + `.
+"""
+type ProofOfWork {
+  "PBKDF2/SHA-256."
+  algorithm: String!
+  "In hex."
+  nonce: String!
+  "In hex."
+  salt: String!
+  "The iterations of PBKDF2."
+  cost: Int!
+  "In bytes."
+  keyLength: Int!
+  "In hex."
+  keyPrefix: String!
+}
+
+input RequestCaptchaInput {
+  saleId: ID!
+  "One of the sale's ` + "`" + `captchaKinds` + "`" + `. By default, the first."
+  kind: CaptchaKind
+}
+
+type RequestCaptchaPayload {
+  captcha: Captcha
+  userErrors: [UserError!]!
+}
+
+input CaptchaAnswer {
+  id: ID!
+  "A whole number. Spaces and full-width digits are fine."
+  answer: String!
+}
+`, BuiltIn: false},
 	{Name: "../../schema/catalog.graphqls", Input: `extend type Query {
   "Goods with at least one approved sale, latest first. ` + "`" + `search` + "`" + ` looks in name and title."
   goods(first: Int! = 20, after: String, search: String): GoodsConnection!
@@ -1992,6 +2178,8 @@ type Sale {
   perBuyerLimit: Int
   "The time a buyer has to pay."
   payWithinSeconds: Int!
+  "Unless this is empty, ` + "`" + `requestPath` + "`" + ` needs the answer to a captcha of one of these kinds."
+  captchaKinds: [CaptchaKind!]!
   "Grows with each change. Of two answers, keep the one with the higher version."
   version: Int!
 }
@@ -2049,7 +2237,7 @@ instead, whose ` + "`" + `extensions.code` + "`" + ` is one of these:
 
 - RATE_LIMITED, BUSY, UNAVAILABLE or INTERNAL: the outcome is open. Wait for
   ` + "`" + `extensions.retryAfterMs` + "`" + `, if present, and repeat the call unchanged.
-- UNAUTHENTICATED: the field needs a live session. Fields that need none never look at the token.
+- UNAUTHENTICATED: the field needs a live session. Fields that need none never refuse a token.
 - FORBIDDEN, NOT_FOUND, or BAD_USER_INPUT for a request, scalar or argument that is unreadable.
 
 Expect new values in every enum.
@@ -2087,6 +2275,14 @@ enum UserErrorCode {
   "The server did not issue this path to this buyer for this sale."
   INVALID_PATH
   PATH_EXPIRED
+  "The sale asks for a captcha, and none came or its answer is empty."
+  CAPTCHA_REQUIRED
+  "The server did not issue this captcha to this buyer for this sale."
+  INVALID_CAPTCHA
+  CAPTCHA_EXPIRED
+  "The captcha has had its one try, right or wrong."
+  CAPTCHA_USED
+  CAPTCHA_WRONG
   "The queue lost this purchase, and no order will come of it. Start again with a new path."
   INTERRUPTED
 }
@@ -2194,6 +2390,8 @@ input SaleInput {
   "Send null to let a buyer take any number."
   perBuyerLimit: Int = 1
   payWithinSeconds: Int! = 300
+  "A buyer must answer a captcha of one of these kinds to get a path."
+  captchaKinds: [CaptchaKind!]! = []
 }
 
 type GoodsPayload {
@@ -2441,6 +2639,8 @@ enum Channel {
 
 input RequestPathInput {
   saleId: ID!
+  "Needed if the sale has ` + "`" + `captchaKinds` + "`" + `, and ignored otherwise."
+  captcha: CaptchaAnswer
 }
 
 type RequestPathPayload {
@@ -2570,6 +2770,8 @@ input SaleChanges {
   endsAt: Time
   perBuyerLimit: Int
   payWithinSeconds: Int
+  "Send an empty list for no captcha."
+  captchaKinds: [CaptchaKind!]
 }
 `, BuiltIn: false},
 }
@@ -2599,6 +2801,22 @@ func (ec *executionContext) childFields_Buyer(ctx context.Context, field graphql
 		return ec.fieldContext_Buyer_nickname(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Buyer", field.Name)
+}
+
+func (ec *executionContext) childFields_Captcha(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Captcha_id(ctx, field)
+	case "kind":
+		return ec.fieldContext_Captcha_kind(ctx, field)
+	case "expiresAt":
+		return ec.fieldContext_Captcha_expiresAt(ctx, field)
+	case "picture":
+		return ec.fieldContext_Captcha_picture(ctx, field)
+	case "proofOfWork":
+		return ec.fieldContext_Captcha_proofOfWork(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Captcha", field.Name)
 }
 
 func (ec *executionContext) childFields_Goods(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2791,6 +3009,24 @@ func (ec *executionContext) childFields_PaymentPayload(ctx context.Context, fiel
 	return nil, fmt.Errorf("no field named %q was found under type PaymentPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_ProofOfWork(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "algorithm":
+		return ec.fieldContext_ProofOfWork_algorithm(ctx, field)
+	case "nonce":
+		return ec.fieldContext_ProofOfWork_nonce(ctx, field)
+	case "salt":
+		return ec.fieldContext_ProofOfWork_salt(ctx, field)
+	case "cost":
+		return ec.fieldContext_ProofOfWork_cost(ctx, field)
+	case "keyLength":
+		return ec.fieldContext_ProofOfWork_keyLength(ctx, field)
+	case "keyPrefix":
+		return ec.fieldContext_ProofOfWork_keyPrefix(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ProofOfWork", field.Name)
+}
+
 func (ec *executionContext) childFields_Purchase(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -2815,6 +3051,16 @@ func (ec *executionContext) childFields_PurchasePayload(ctx context.Context, fie
 		return ec.fieldContext_PurchasePayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PurchasePayload", field.Name)
+}
+
+func (ec *executionContext) childFields_RequestCaptchaPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "captcha":
+		return ec.fieldContext_RequestCaptchaPayload_captcha(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_RequestCaptchaPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RequestCaptchaPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_RequestPathPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -2865,6 +3111,8 @@ func (ec *executionContext) childFields_Sale(ctx context.Context, field graphql.
 		return ec.fieldContext_Sale_perBuyerLimit(ctx, field)
 	case "payWithinSeconds":
 		return ec.fieldContext_Sale_payWithinSeconds(ctx, field)
+	case "captchaKinds":
+		return ec.fieldContext_Sale_captchaKinds(ctx, field)
 	case "version":
 		return ec.fieldContext_Sale_version(ctx, field)
 	case "review":

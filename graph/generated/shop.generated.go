@@ -514,7 +514,7 @@ func (ec *executionContext) unmarshalInputSaleChanges(ctx context.Context, obj a
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"price", "stock", "startsAt", "endsAt", "perBuyerLimit", "payWithinSeconds"}
+	fieldsInOrder := [...]string{"price", "stock", "startsAt", "endsAt", "perBuyerLimit", "payWithinSeconds", "captchaKinds"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -563,6 +563,13 @@ func (ec *executionContext) unmarshalInputSaleChanges(ctx context.Context, obj a
 				return it, err
 			}
 			it.PayWithinSeconds = graphql.OmittableOf(data)
+		case "captchaKinds":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("captchaKinds"))
+			data, err := ec.unmarshalOCaptchaKind2ᚕseckillᚋgraphᚋmodelᚐCaptchaKindᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.CaptchaKinds = graphql.OmittableOf(data)
 		}
 	}
 	return it, nil

@@ -34,6 +34,23 @@ type Buyer struct {
 	Nickname string `json:"nickname"`
 }
 
+// A challenge that only the caller can answer, and only for one sale.
+type Captcha struct {
+	ID        string      `json:"id"`
+	Kind      CaptchaKind `json:"kind"`
+	ExpiresAt time.Time   `json:"expiresAt"`
+	// For PICTURE, a PNG of 240 by 80 pixels in a `data:` URL.
+	Picture *string `json:"picture,omitempty"`
+	// Present for PROOF_OF_WORK.
+	ProofOfWork *ProofOfWork `json:"proofOfWork,omitempty"`
+}
+
+type CaptchaAnswer struct {
+	ID string `json:"id"`
+	// A whole number. Spaces and full-width digits are fine.
+	Answer string `json:"answer"`
+}
+
 type Goods struct {
 	ID string `json:"id"`
 	// The code under which the merchant keeps them.
@@ -175,6 +192,23 @@ type ProfileChanges struct {
 	AvatarURL graphql.Omittable[*string] `json:"avatarUrl,omitempty"`
 }
 
+// The `parameters` of an ALTCHA v2 challenge. Count up from 0 until the key derived from `salt`
+// and a password, which is `nonce` followed by the counter as four big-endian bytes, starts with `keyPrefix`.
+type ProofOfWork struct {
+	// PBKDF2/SHA-256.
+	Algorithm string `json:"algorithm"`
+	// In hex.
+	Nonce string `json:"nonce"`
+	// In hex.
+	Salt string `json:"salt"`
+	// The iterations of PBKDF2.
+	Cost int32 `json:"cost"`
+	// In bytes.
+	KeyLength int32 `json:"keyLength"`
+	// In hex.
+	KeyPrefix string `json:"keyPrefix"`
+}
+
 type Purchase struct {
 	ID     string         `json:"id"`
 	SaleID string         `json:"saleId"`
@@ -206,8 +240,21 @@ type RegisterInput struct {
 	Nickname *string `json:"nickname,omitempty"`
 }
 
+type RequestCaptchaInput struct {
+	SaleID string `json:"saleId"`
+	// One of the sale's `captchaKinds`. By default, the first.
+	Kind *CaptchaKind `json:"kind,omitempty"`
+}
+
+type RequestCaptchaPayload struct {
+	Captcha    *Captcha     `json:"captcha,omitempty"`
+	UserErrors []*UserError `json:"userErrors"`
+}
+
 type RequestPathInput struct {
 	SaleID string `json:"saleId"`
+	// Needed if the sale has `captchaKinds`, and ignored otherwise.
+	Captcha *CaptchaAnswer `json:"captcha,omitempty"`
 }
 
 type RequestPathPayload struct {
@@ -242,6 +289,8 @@ type Sale struct {
 	PerBuyerLimit *int32 `json:"perBuyerLimit,omitempty"`
 	// The time a buyer has to pay.
 	PayWithinSeconds int32 `json:"payWithinSeconds"`
+	// Unless this is empty, `requestPath` needs the answer to a captcha of one of these kinds.
+	CaptchaKinds []CaptchaKind `json:"captchaKinds"`
 	// Grows with each change. Of two answers, keep the one with the higher version.
 	Version int32        `json:"version"`
 	Review  ReviewStatus `json:"review"`
@@ -258,6 +307,8 @@ type SaleChanges struct {
 	EndsAt           graphql.Omittable[*time.Time]  `json:"endsAt,omitempty"`
 	PerBuyerLimit    graphql.Omittable[*int32]      `json:"perBuyerLimit,omitempty"`
 	PayWithinSeconds graphql.Omittable[*int32]      `json:"payWithinSeconds,omitempty"`
+	// Send an empty list for no captcha.
+	CaptchaKinds graphql.Omittable[[]CaptchaKind] `json:"captchaKinds,omitempty"`
 }
 
 type SaleConnection struct {
@@ -286,6 +337,8 @@ type SaleInput struct {
 	// Send null to let a buyer take any number.
 	PerBuyerLimit    *int32 `json:"perBuyerLimit,omitempty"`
 	PayWithinSeconds int32  `json:"payWithinSeconds"`
+	// A buyer must answer a captcha of one of these kinds to get a path.
+	CaptchaKinds []CaptchaKind `json:"captchaKinds"`
 }
 
 type SalePayload struct {
@@ -349,7 +402,7 @@ type User struct {
 //
 //   - RATE_LIMITED, BUSY, UNAVAILABLE or INTERNAL: the outcome is open. Wait for
 //     `extensions.retryAfterMs`, if present, and repeat the call unchanged.
-//   - UNAUTHENTICATED: the field needs a live session. Fields that need none never look at the token.
+//   - UNAUTHENTICATED: the field needs a live session. Fields that need none never refuse a token.
 //   - FORBIDDEN, NOT_FOUND, or BAD_USER_INPUT for a request, scalar or argument that is unreadable.
 //
 // Expect new values in every enum.
@@ -366,6 +419,49 @@ type UserError struct {
 type UserPayload struct {
 	User       *User        `json:"user,omitempty"`
 	UserErrors []*UserError `json:"userErrors"`
+}
+
+type CaptchaKind string
+
+const (
+	// A picture of a sum. The answer is its result.
+	CaptchaKindPicture CaptchaKind = "PICTURE"
+	// An ALTCHA puzzle, which the device solves by itself. The answer is the counter that it finds.
+	CaptchaKindProofOfWork CaptchaKind = "PROOF_OF_WORK"
+)
+
+var AllCaptchaKind = []CaptchaKind{
+	CaptchaKindPicture,
+	CaptchaKindProofOfWork,
+}
+
+func (e CaptchaKind) IsValid() bool {
+	switch e {
+	case CaptchaKindPicture, CaptchaKindProofOfWork:
+		return true
+	}
+	return false
+}
+
+func (e CaptchaKind) String() string {
+	return string(e)
+}
+
+func (e *CaptchaKind) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = CaptchaKind(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid CaptchaKind", str)
+	}
+	return nil
+}
+
+func (e CaptchaKind) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
 type Channel string
@@ -930,6 +1026,14 @@ const (
 	// The server did not issue this path to this buyer for this sale.
 	UserErrorCodeInvalidPath UserErrorCode = "INVALID_PATH"
 	UserErrorCodePathExpired UserErrorCode = "PATH_EXPIRED"
+	// The sale asks for a captcha, and none came or its answer is empty.
+	UserErrorCodeCaptchaRequired UserErrorCode = "CAPTCHA_REQUIRED"
+	// The server did not issue this captcha to this buyer for this sale.
+	UserErrorCodeInvalidCaptcha UserErrorCode = "INVALID_CAPTCHA"
+	UserErrorCodeCaptchaExpired UserErrorCode = "CAPTCHA_EXPIRED"
+	// The captcha has had its one try, right or wrong.
+	UserErrorCodeCaptchaUsed  UserErrorCode = "CAPTCHA_USED"
+	UserErrorCodeCaptchaWrong UserErrorCode = "CAPTCHA_WRONG"
 	// The queue lost this purchase, and no order will come of it. Start again with a new path.
 	UserErrorCodeInterrupted UserErrorCode = "INTERRUPTED"
 	// The order was cancelled or has expired, and its units may be someone else's.
@@ -952,13 +1056,18 @@ var AllUserErrorCode = []UserErrorCode{
 	UserErrorCodeLimitReached,
 	UserErrorCodeInvalidPath,
 	UserErrorCodePathExpired,
+	UserErrorCodeCaptchaRequired,
+	UserErrorCodeInvalidCaptcha,
+	UserErrorCodeCaptchaExpired,
+	UserErrorCodeCaptchaUsed,
+	UserErrorCodeCaptchaWrong,
 	UserErrorCodeInterrupted,
 	UserErrorCodeOrderReleased,
 }
 
 func (e UserErrorCode) IsValid() bool {
 	switch e {
-	case UserErrorCodeInvalidInput, UserErrorCodeNotFound, UserErrorCodeInvalidState, UserErrorCodePhoneTaken, UserErrorCodeInvalidCredentials, UserErrorCodeAccountSuspended, UserErrorCodeSessionEnded, UserErrorCodeNotStarted, UserErrorCodePaused, UserErrorCodeEnded, UserErrorCodeSoldOut, UserErrorCodeNotEnoughStock, UserErrorCodeLimitReached, UserErrorCodeInvalidPath, UserErrorCodePathExpired, UserErrorCodeInterrupted, UserErrorCodeOrderReleased:
+	case UserErrorCodeInvalidInput, UserErrorCodeNotFound, UserErrorCodeInvalidState, UserErrorCodePhoneTaken, UserErrorCodeInvalidCredentials, UserErrorCodeAccountSuspended, UserErrorCodeSessionEnded, UserErrorCodeNotStarted, UserErrorCodePaused, UserErrorCodeEnded, UserErrorCodeSoldOut, UserErrorCodeNotEnoughStock, UserErrorCodeLimitReached, UserErrorCodeInvalidPath, UserErrorCodePathExpired, UserErrorCodeCaptchaRequired, UserErrorCodeInvalidCaptcha, UserErrorCodeCaptchaExpired, UserErrorCodeCaptchaUsed, UserErrorCodeCaptchaWrong, UserErrorCodeInterrupted, UserErrorCodeOrderReleased:
 		return true
 	}
 	return false

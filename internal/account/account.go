@@ -12,14 +12,16 @@ import (
 	"seckill/ent"
 	"seckill/ent/user"
 	"seckill/internal/batch"
+	"seckill/internal/limit"
 	"seckill/internal/sign"
 	"seckill/internal/store"
 )
 
 // Service signs users in and says who is calling.
 type Service struct {
-	db    *store.DB
-	redis *store.Redis
+	db     *store.DB
+	redis  *store.Redis
+	limits *limit.Limits
 	// region supplies the country code of phone numbers that lack one.
 	region     string
 	hasher     *hasher
@@ -33,9 +35,9 @@ type Service struct {
 }
 
 // New returns the service. SweepChanges must run once before it answers callers, and often after that.
-func New(db *store.DB, redis *store.Redis, secret, region string) *Service {
+func New(db *store.DB, redis *store.Redis, limits *limit.Limits, secret, region string) *Service {
 	s := &Service{
-		db: db, redis: redis, region: region,
+		db: db, redis: redis, limits: limits, region: region,
 		hasher:     newHasher(),
 		accessKey:  sign.NewKey(secret, "access token"),
 		refreshKey: sign.NewKey(secret, "refresh token"),

@@ -29,7 +29,7 @@ type Session struct {
 }
 
 // Login starts a session for the owner of a phone number.
-func (s *Service) Login(ctx context.Context, typedPhone, password string) (*Session, error) {
+func (s *Service) Login(ctx context.Context, typedPhone, password string, from Origin) (*Session, error) {
 	phone, err := s.parsePhone(typedPhone)
 	if err != nil {
 		return nil, err
@@ -40,7 +40,7 @@ func (s *Service) Login(ctx context.Context, typedPhone, password string) (*Sess
 	} else if err != nil {
 		return nil, err
 	}
-	matches, err := s.hasher.matches(ctx, password, found.PasswordHash)
+	matches, err := s.guess(ctx, phone, s.source(from, found.ID), password, found.PasswordHash)
 	if err != nil {
 		return nil, err
 	}

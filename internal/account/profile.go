@@ -54,7 +54,10 @@ func (s *Service) ChangePassword(ctx context.Context, caller access.Caller, curr
 	if err != nil {
 		return nil, err
 	}
-	if matches, err := s.hasher.matches(ctx, current, owner.PasswordHash); err != nil {
+	if owner.Phone == nil {
+		return nil, errWrongPassword // A generated buyer has neither number nor password.
+	}
+	if matches, err := s.guess(ctx, *owner.Phone, caller.Session, current, owner.PasswordHash); err != nil {
 		return nil, err
 	} else if !matches {
 		return nil, errWrongPassword

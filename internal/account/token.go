@@ -51,13 +51,17 @@ func (s *Service) signAccessToken(owner *ent.User, session uuid.UUID) (string, t
 	return token, expires.Time, err
 }
 
-func (s *Service) parseAccessToken(token string) (identity, error) {
+func (s *Service) readClaims(token string, expiry jwt.ParserOption) (parsed claims, err error) {
 	if len(token) > maxToken {
-		return identity{}, errBadToken
+		return claims{}, errBadToken
 	}
-	var parsed claims
-	_, err := jwt.ParseWithClaims(token, &parsed, func(*jwt.Token) (any, error) { return s.accessKey.Bytes(), nil },
-		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name}), jwt.WithExpirationRequired())
+	_, err = jwt.ParseWithClaims(token, &parsed, func(*jwt.Token) (any, error) { return s.accessKey.Bytes(), nil },
+		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name}), expiry)
+	return parsed, err
+}
+
+func (s *Service) parseAccessToken(token string) (identity, error) {
+	parsed, err := s.readClaims(token, jwt.WithExpirationRequired())
 	if errors.Is(err, jwt.ErrTokenExpired) {
 		return identity{}, fault.ErrTokenExpired
 	}
@@ -91,6 +95,22 @@ func (s *Service) Authenticate(ctx context.Context, token string) (access.Caller
 		s.verified.Set(hash, who)
 	}
 	return s.changes.apply(who.caller)
+}
+
+// Recognize is Authenticate without the stores. It is good enough to say whose calls to count, and for nothing else.
+func (s *Service) Recognize(token string) (access.Caller, bool) {
+	if token == "" {
+		return access.Caller{}, false
+	}
+	who, known := s.verified.GetIfPresent(sha256.Sum256([]byte(token)))
+	if !known {
+		var err error
+		if who, err = s.parseAccessToken(token); err != nil {
+			return access.Caller{}, false
+		}
+	}
+	caller, err := s.changes.apply(who.caller)
+	return caller, err == nil
 }
 
 // WhileSignedIn returns a context that ends when the token expires or its

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"log/slog"
 
+	"seckill/graph"
 	"seckill/internal/account"
+	"seckill/internal/captcha"
 	"seckill/internal/catalog"
 	"seckill/internal/gate"
 	"seckill/internal/ledger"
@@ -33,7 +35,8 @@ type App struct {
 	Purchases *purchase.Service
 	Orders    *order.Service
 
-	till order.Till
+	till   order.Till
+	guards graph.Guards
 }
 
 // Open checks the settings, connects to the stores and applies pending migrations.
@@ -68,14 +71,17 @@ func (a *App) wire(ctx context.Context) error {
 	if a.till, err = a.openTill(secret); err != nil {
 		return err
 	}
+	if a.guards, err = a.openGuards(secret); err != nil {
+		return err
+	}
 
 	a.Board = live.NewBoard(a.DB, a.Redis)
 	a.Ledger = ledger.New(a.DB, a.Board)
 	a.Gate = gate.New(a.Redis)
 	a.Recorder = recorder.New(a.Ledger, a.Gate, a.Board, a.Settings.BatchSize, a.Log)
-	a.Accounts = account.New(a.DB, a.Redis, secret, a.Settings.PhoneRegion)
+	a.Accounts = account.New(a.DB, a.Redis, a.guards.Limits, secret, a.Settings.PhoneRegion)
 	a.Catalog = catalog.New(a.DB, a.Ledger, a.Board)
-	a.Purchases = purchase.New(a.Board, a.Gate, a.Ledger, a.Recorder, secret)
+	a.Purchases = purchase.New(a.Board, a.Gate, a.Ledger, a.Recorder, captcha.New(a.Redis, secret), a.guards.Limits, secret)
 	a.Orders = order.New(a.DB, a.Ledger, a.Board, a.till, a.Settings.PhoneRegion, a.Log)
 	return nil
 }

@@ -50,7 +50,7 @@ func (a *App) Run(ctx context.Context, listener net.Listener) error {
 
 	api := graph.NewHandler(graph.Services{
 		Accounts: a.Accounts, Catalog: a.Catalog, Purchases: a.Purchases, Orders: a.Orders,
-		IsOutage: store.IsOutage, Log: a.Log,
+		Guards: a.guards, IsOutage: store.IsOutage, Log: a.Log,
 		Origins: a.Settings.Origins, MaxStreams: a.Settings.MaxStreams,
 	})
 	server := &http.Server{
@@ -88,7 +88,7 @@ func (a *App) routes(api http.Handler) http.Handler {
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", a.ready)
 	for _, provider := range a.till.Providers {
-		provider.Routes(mux, a.Orders.Notice)
+		provider.Routes(mux, a.notice)
 	}
 	return mux
 }

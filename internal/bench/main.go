@@ -20,20 +20,21 @@ import (
 )
 
 type options struct {
-	Only           []string `help:"Run only these scenarios: ${scenarios}." enum:"${scenarios}" placeholder:"NAME"`
-	Rounds         int      `help:"Run the scenarios this many times in turn, and report medians." default:"1"`
-	Connections    int      `help:"Connections, each with one request in flight." default:"128"`
-	Requests       int      `help:"Requests for bare and sold-out, each from another buyer." default:"100000"`
-	Units          int      `help:"Units to sell in orders and no-redis, each to another buyer." default:"30000"`
-	UnbatchedUnits int      `help:"Units to sell in unbatched." default:"2000"`
-	CPUProfile     string   `help:"Write the server's CPU profiles of the last round to DIR/SCENARIO.prof." type:"path" placeholder:"DIR"`
-	JSON           bool     `help:"Print the report as JSON."`
+	Only             []string `help:"Run only these scenarios: ${scenarios}." enum:"${scenarios}" placeholder:"NAME"`
+	Rounds           int      `help:"Run the scenarios this many times in turn, and report medians." default:"1"`
+	Connections      int      `help:"Connections, each with one request in flight." default:"128"`
+	Requests         int      `help:"Requests for bare and sold-out, each from another buyer." default:"100000"`
+	Units            int      `help:"Units to sell in orders and no-redis, each to another buyer." default:"30000"`
+	UnbatchedUnits   int      `help:"Units to sell in unbatched." default:"2000"`
+	OverloadRequests int      `help:"Purchases to offer in overload, each from another buyer." default:"12000"`
+	CPUProfile       string   `help:"Write the server's CPU profiles of the last round to DIR/SCENARIO.prof." type:"path" placeholder:"DIR"`
+	JSON             bool     `help:"Print the report as JSON."`
 }
 
 // Validate is called by kong.
 func (o options) Validate() error {
-	if min(o.Rounds, o.Connections, o.Requests, o.Units, o.UnbatchedUnits) < 1 {
-		return errors.New("--rounds, --connections, --requests, --units and --unbatched-units must be at least 1")
+	if min(o.Rounds, o.Connections, o.Requests, o.Units, o.UnbatchedUnits, o.OverloadRequests) < 1 {
+		return errors.New("--rounds, --connections, --requests, --units, --unbatched-units and --overload-requests must be at least 1")
 	}
 	return nil
 }

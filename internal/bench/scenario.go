@@ -10,7 +10,7 @@ import (
 )
 
 // scenarios run in this order.
-var scenarios = []scenario{bare, soldOut, orders, noRedis, unbatched}
+var scenarios = []scenario{bare, soldOut, orders, noRedis, unbatched, overload}
 
 type scenario struct {
 	name  string
@@ -28,8 +28,11 @@ type sample struct {
 	Seconds   float64      `json:"seconds"`
 	Latency   load.Latency `json:"latency"`
 	PeakMB    float64      `json:"peakMB"`
-	// Counts are what else the scenario observed.
-	Counts map[string]int64 `json:"counts,omitempty"`
+	// Counts and Figures are what else the scenario observed.
+	Counts  map[string]int64   `json:"counts,omitempty"`
+	Figures map[string]float64 `json:"figures,omitempty"`
+	// MemoryMB is the resident memory at even steps through the run.
+	MemoryMB []float64 `json:"memoryMB,omitempty"`
 }
 
 func newSample(volley load.Volley, elapsed time.Duration) sample {

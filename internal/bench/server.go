@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"runtime"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -26,6 +27,7 @@ const (
 var (
 	printedURL = regexp.MustCompile(`http://127\.0\.0\.1:\d+/graphql`)
 	peakRSS    = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
+	currentRSS = regexp.MustCompile(`VmRSS:\s*(\d+) kB`)
 )
 
 // server is a process under measurement.
@@ -90,6 +92,20 @@ func (s *server) stop() (peakMB float64, err error) {
 		return 0, errors.New("this system does not tell a process's peak memory")
 	}
 	kibibytes, err := strconv.ParseFloat(string(match[1]), 64)
+	return kibibytes * 1024 / 1e6, err
+}
+
+// residentMB returns the memory that the server has resident now.
+func (s *server) residentMB(ctx context.Context) (float64, error) {
+	pid := strconv.Itoa(s.process.PID())
+	status, err := os.ReadFile("/proc/" + pid + "/status")
+	var reading string
+	if match := currentRSS.FindSubmatch(status); err == nil && match != nil {
+		reading = string(match[1])
+	} else if reading, err = output(exec.CommandContext(ctx, "ps", "-o", "rss=", "-p", pid)); err != nil {
+		return 0, err
+	}
+	kibibytes, err := strconv.ParseFloat(strings.TrimSpace(reading), 64)
 	return kibibytes * 1024 / 1e6, err
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"seckill/ent"
 	"seckill/internal/access"
+	"seckill/internal/captcha"
 	"seckill/internal/fault"
 	"seckill/internal/money"
 )
@@ -58,6 +59,7 @@ func (s *Service) UpdateSale(ctx context.Context, caller access.Caller, id uuid.
 		next := Terms{
 			Price: money.Money{Minor: row.Price, Currency: row.Currency}, Stock: row.Stock,
 			StartsAt: row.StartsAt, EndsAt: row.EndsAt, PayWithinSeconds: row.PayWithinSeconds,
+			CaptchaKinds: captcha.Kinds(row.CaptchaKinds),
 		}
 		if row.PerBuyerLimit > 0 {
 			next.PerBuyerLimit = new(row.PerBuyerLimit)
@@ -67,7 +69,7 @@ func (s *Service) UpdateSale(ctx context.Context, caller access.Caller, id uuid.
 		}
 		row.Price, row.Currency, row.Stock = next.Price.Minor, next.Price.Currency, next.Stock
 		row.StartsAt, row.EndsAt = next.StartsAt, next.EndsAt
-		row.PerBuyerLimit, row.PayWithinSeconds = next.limit(), next.PayWithinSeconds
+		row.PerBuyerLimit, row.PayWithinSeconds, row.CaptchaKinds = next.limit(), next.PayWithinSeconds, uint8(next.CaptchaKinds)
 		return next.check(of)
 	}))
 }

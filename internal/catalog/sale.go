@@ -11,6 +11,7 @@ import (
 	"seckill/ent"
 	"seckill/ent/saleevent"
 	"seckill/internal/access"
+	"seckill/internal/captcha"
 	"seckill/internal/fault"
 	"seckill/internal/money"
 	"seckill/internal/store"
@@ -32,6 +33,7 @@ type Terms struct {
 	// PerBuyerLimit is nil for no limit.
 	PerBuyerLimit    *int
 	PayWithinSeconds int
+	CaptchaKinds     captcha.Kinds
 }
 
 func (t Terms) check(of *ent.Goods) error {
@@ -76,7 +78,7 @@ func (s *Service) SubmitSale(ctx context.Context, caller access.Caller, goodsID 
 		created, err = tx.Sale.Create().SetGoodsID(of.ID).SetMerchantID(of.MerchantID).SetCreatedAt(store.Now()).
 			SetPrice(terms.Price.Minor).SetCurrency(of.Currency).SetStock(terms.Stock).SetRemaining(terms.Stock).
 			SetStartsAt(terms.StartsAt).SetEndsAt(terms.EndsAt).
-			SetPerBuyerLimit(terms.limit()).SetPayWithinSeconds(terms.PayWithinSeconds).Save(ctx)
+			SetPerBuyerLimit(terms.limit()).SetPayWithinSeconds(terms.PayWithinSeconds).SetCaptchaKinds(uint8(terms.CaptchaKinds)).Save(ctx)
 		if err != nil {
 			return err
 		}

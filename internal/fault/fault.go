@@ -29,6 +29,11 @@ const (
 	LimitReached       Code = "LIMIT_REACHED"
 	InvalidPath        Code = "INVALID_PATH"
 	PathExpired        Code = "PATH_EXPIRED"
+	CaptchaRequired    Code = "CAPTCHA_REQUIRED"
+	InvalidCaptcha     Code = "INVALID_CAPTCHA"
+	CaptchaExpired     Code = "CAPTCHA_EXPIRED"
+	CaptchaUsed        Code = "CAPTCHA_USED"
+	CaptchaWrong       Code = "CAPTCHA_WRONG"
 	Interrupted        Code = "INTERRUPTED"
 	OrderReleased      Code = "ORDER_RELEASED"
 )

@@ -141,7 +141,7 @@ func (e *entry) save(ctx context.Context) error {
 	if e.goods != nil {
 		// Terms are judged against the goods, so they change only under both locks.
 		update.SetPrice(s.Price).SetCurrency(s.Currency).SetStartsAt(s.StartsAt).SetEndsAt(s.EndsAt).
-			SetPerBuyerLimit(s.PerBuyerLimit).SetPayWithinSeconds(s.PayWithinSeconds)
+			SetPerBuyerLimit(s.PerBuyerLimit).SetPayWithinSeconds(s.PayWithinSeconds).SetCaptchaKinds(s.CaptchaKinds)
 		err := e.tx.Goods.Update().Where(goods.ID(e.goods.ID)).
 			SetNillableStock(e.goods.Stock).SetNillableLastSaleID(e.goods.LastSaleID).Exec(ctx)
 		if err != nil {

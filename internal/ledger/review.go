@@ -141,6 +141,9 @@ func (e *entry) chronicleTerms(ctx context.Context, kind saleevent.Kind, actor u
 	return e.chronicle(ctx, kind, actor, new(strings.Join(changes, "; ")))
 }
 
+// captchaNames are indexed by the bits of captcha.Kinds.
+var captchaNames = [...]string{"none", "PICTURE", "PROOF_OF_WORK", "PICTURE or PROOF_OF_WORK"}
+
 type term struct{ name, value string }
 
 func termsOf(s *ent.Sale) []term {
@@ -155,5 +158,6 @@ func termsOf(s *ent.Sale) []term {
 		{"endsAt", s.EndsAt.UTC().Format(time.RFC3339Nano)},
 		{"perBuyerLimit", limit},
 		{"payWithinSeconds", strconv.Itoa(s.PayWithinSeconds)},
+		{"captchaKinds", captchaNames[s.CaptchaKinds]},
 	}
 }

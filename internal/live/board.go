@@ -81,6 +81,15 @@ func (b *Board) Sale(ctx context.Context, id uuid.UUID) (*ent.Sale, error) {
 	return b.resting.Get(ctx, id, b.loader)
 }
 
+// Has reports whether Sale would return a sale without calling a store.
+func (b *Board) Has(id uuid.UUID) bool {
+	if b.held(id) != nil {
+		return true
+	}
+	resting, _ := b.resting.GetIfPresent(id)
+	return resting != nil
+}
+
 // Newest returns row, or the board's copy of it if that is newer.
 func (b *Board) Newest(row *ent.Sale) *ent.Sale {
 	if held := b.held(row.ID); held != nil && held.Version > row.Version {

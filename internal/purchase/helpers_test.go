@@ -7,6 +7,7 @@ import (
 	"seckill/ent"
 	"seckill/ent/order"
 	"seckill/internal/access"
+	"seckill/internal/captcha"
 	"seckill/internal/fault"
 	"seckill/internal/fixture"
 	"seckill/internal/purchase"
@@ -25,7 +26,7 @@ type path struct {
 }
 
 func requestPath(t fixture.T, shop *fixture.Shop, sale *ent.Sale, buyer uuid.UUID) (path, error) {
-	issued, err := shop.Purchases.RequestPath(t.Context(), sale.ID, func() (access.Caller, error) { return fixture.As(buyer), nil })
+	issued, err := shop.Purchases.RequestPath(t.Context(), sale.ID, captcha.Answer{}, func() (access.Caller, error) { return fixture.As(buyer), nil })
 	return path{sale.ID, buyer, issued.Token}, err
 }
 

@@ -14,10 +14,12 @@ import (
 	"seckill/ent/sale"
 	"seckill/internal/access"
 	"seckill/internal/batch"
+	"seckill/internal/captcha"
 	"seckill/internal/catalog"
 	"seckill/internal/fault"
 	"seckill/internal/gate"
 	"seckill/internal/ledger"
+	"seckill/internal/limit"
 	"seckill/internal/live"
 	"seckill/internal/recorder"
 	"seckill/internal/sign"
@@ -32,6 +34,8 @@ type Service struct {
 	board    *live.Board
 	gate     *gate.Gate
 	recorder *recorder.Recorder
+	captchas *captcha.Service
+	limits   *limit.Limits
 
 	pathKey, idKey *sign.Key
 	admissions     batch.Group[uuid.UUID, gate.Entry, gate.Verdict]
@@ -39,9 +43,11 @@ type Service struct {
 }
 
 // New returns the service.
-func New(board *live.Board, gates *gate.Gate, books *ledger.Ledger, records *recorder.Recorder, secret string) *Service {
+func New(board *live.Board, gates *gate.Gate, books *ledger.Ledger, records *recorder.Recorder,
+	captchas *captcha.Service, limits *limit.Limits, secret string,
+) *Service {
 	s := &Service{
-		board: board, gate: gates, recorder: records,
+		board: board, gate: gates, recorder: records, captchas: captchas, limits: limits,
 		pathKey: sign.NewKey(secret, "path"), idKey: sign.NewKey(secret, "purchase id"),
 	}
 	s.admissions.Size, s.admissions.Run = ledger.MaxBatch, s.admitBatch
@@ -65,7 +71,7 @@ func (p Purchase) Final() bool { return p.Order != nil || p.Refusal != nil }
 
 // RequestPath issues a path into an open sale. It asks who is calling only
 // then, so that the crowd that came too early or too late costs no store call.
-func (s *Service) RequestPath(ctx context.Context, saleID uuid.UUID, who func() (access.Caller, error)) (Path, error) {
+func (s *Service) RequestPath(ctx context.Context, saleID uuid.UUID, answer captcha.Answer, who func() (access.Caller, error)) (Path, error) {
 	found, err := s.approvedSale(ctx, saleID)
 	if err != nil {
 		return Path{}, err
@@ -78,8 +84,14 @@ func (s *Service) RequestPath(ctx context.Context, saleID uuid.UUID, who func() 
 	if err != nil {
 		return Path{}, err
 	}
+	if err := s.captchas.Check(ctx, captcha.Kinds(found.CaptchaKinds), saleID, caller.User, answer); err != nil {
+		return Path{}, err
+	}
 	return s.issuePath(saleID, caller.User), nil
 }
+
+// Knows reports whether a sale's status can be told from memory.
+func (s *Service) Knows(saleID uuid.UUID) bool { return s.board.Has(saleID) }
 
 // Request is a call of purchase.
 type Request struct {

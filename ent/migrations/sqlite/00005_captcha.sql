@@ -1,0 +1,3 @@
+-- +goose Up
+
+ALTER TABLE sales ADD COLUMN captcha_kinds integer NOT NULL DEFAULT 0;

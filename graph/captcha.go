@@ -1,0 +1,79 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/99designs/gqlgen/graphql"
+
+	"seckill/graph/model"
+	"seckill/internal/captcha"
+	"seckill/internal/fault"
+)
+
+var captchaKinds = map[model.CaptchaKind]captcha.Kinds{
+	model.CaptchaKindPicture: captcha.Picture, model.CaptchaKindProofOfWork: captcha.ProofOfWork,
+}
+
+func (r mutationResolver) RequestCaptcha(ctx context.Context, input model.RequestCaptchaInput) (*model.RequestCaptchaPayload, error) {
+	door := turnstile{resolver: r.resolver, ctx: ctx}
+	defer door.leave()
+	var kind captcha.Kinds
+	if input.Kind != nil {
+		kind = captchaKinds[*input.Kind]
+	}
+	payload := &model.RequestCaptchaPayload{}
+	saleID, err := door.sale(input.SaleID)
+	if err == nil {
+		var challenge captcha.Challenge
+		if challenge, err = r.Purchases.RequestCaptcha(ctx, saleID, kind, door.caller); err == nil {
+			payload.Captcha = toCaptcha(challenge)
+		}
+	}
+	payload.UserErrors, err = refusals(err)
+	return payload, err
+}
+
+func toCaptcha(c captcha.Challenge) *model.Captcha {
+	if c.Work == nil {
+		return &model.Captcha{ID: c.ID, Kind: model.CaptchaKindPicture, ExpiresAt: c.ExpiresAt, Picture: &c.Picture}
+	}
+	return &model.Captcha{ID: c.ID, Kind: model.CaptchaKindProofOfWork, ExpiresAt: c.ExpiresAt, ProofOfWork: &model.ProofOfWork{
+		Algorithm: c.Work.Algorithm, Nonce: c.Work.Nonce, Salt: c.Work.Salt,
+		Cost: int32(c.Work.Cost), KeyLength: int32(c.Work.KeyLength), KeyPrefix: c.Work.KeyPrefix,
+	}}
+}
+
+func fromCaptchaAnswer(answer *model.CaptchaAnswer) captcha.Answer {
+	if answer == nil {
+		return captcha.Answer{}
+	}
+	return captcha.Answer{ID: answer.ID, Text: answer.Answer}
+}
+
+func fromCaptchaKinds(list []model.CaptchaKind) (kinds captcha.Kinds) {
+	for _, kind := range list {
+		kinds |= captchaKinds[kind]
+	}
+	return kinds
+}
+
+func toCaptchaKinds(kinds captcha.Kinds) []model.CaptchaKind {
+	list := []model.CaptchaKind{}
+	for _, kind := range model.AllCaptchaKind {
+		if kinds&captchaKinds[kind] != 0 {
+			list = append(list, kind)
+		}
+	}
+	return list
+}
+
+func patchCaptchaKinds(kinds *captcha.Kinds, change graphql.Omittable[[]model.CaptchaKind]) error {
+	list, sent := change.ValueOK()
+	if sent && list == nil {
+		return fault.Invalid("captchaKinds", "cannot be null; send an empty list for no captcha")
+	}
+	if sent {
+		*kinds = fromCaptchaKinds(list)
+	}
+	return nil
+}

@@ -1,0 +1,169 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+	"net/netip"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/google/uuid"
+	"github.com/vektah/gqlparser/v2/ast"
+	"github.com/vektah/gqlparser/v2/gqlerror"
+
+	"seckill/internal/access"
+	"seckill/internal/account"
+	"seckill/internal/fault"
+	"seckill/internal/limit"
+)
+
+// Guards decide which calls are considered at all.
+type Guards struct {
+	Limits   *limit.Limits
+	Capacity *limit.Capacity
+	Proxies  limit.Proxies
+}
+
+// guard admits or refuses an operation whole, so that a client who repeats a refused one repeats nothing.
+func (r *resolver) guard(ctx context.Context, next graphql.OperationHandler) graphql.ResponseHandler {
+	op := graphql.GetOperationContext(ctx)
+	if admitsItself(op) {
+		return next(ctx)
+	}
+	if op.Operation.Operation == ast.Subscription {
+		// A subscription holds its place only while it starts, which is within next.
+		if err := r.admit(ctx, op); err != nil {
+			return graphql.OneShot(&graphql.Response{Errors: gqlerror.List{r.present(ctx, err)}})
+		}
+		defer r.Capacity.Leave()
+		return next(ctx)
+	}
+	respond := next(ctx)
+	return func(ctx context.Context) *graphql.Response {
+		if err := r.admit(ctx, op); err != nil {
+			// Without data, the transport would take the request for a malformed one.
+			return &graphql.Response{Errors: gqlerror.List{r.present(ctx, err)}, Data: []byte("null")}
+		}
+		defer r.Capacity.Leave()
+		return respond(ctx)
+	}
+}
+
+// admitsItself spots the calls of a crowd. Their resolvers use a turnstile, so
+// that "sold out" comes before any limit and the token is read only once.
+func admitsItself(op *graphql.OperationContext) bool {
+	if len(op.Operation.SelectionSet) != 1 {
+		return false
+	}
+	field, ok := op.Operation.SelectionSet[0].(*ast.Field)
+	return ok && (field.Name == "requestPath" || field.Name == "purchase" || field.Name == "requestCaptcha")
+}
+
+var rootTypes = map[ast.Operation][]string{
+	ast.Query: {"Query"}, ast.Mutation: {"Mutation"}, ast.Subscription: {"Subscription"},
+}
+
+// admit takes a place, which the caller must leave, and counts the operation's root fields.
+func (r *resolver) admit(ctx context.Context, op *graphql.OperationContext) error {
+	fields := graphql.CollectFields(op, op.Operation.SelectionSet, rootTypes[op.Operation.Operation])
+	caller, signedIn := r.Accounts.Recognize(credentialsOf(ctx).token)
+	rank := limit.Crowd
+	if signedIn {
+		rank = rankOf(fields)
+	}
+	if err := r.Capacity.Enter(rank); err != nil {
+		return err
+	}
+	var err error
+	if count := max(len(fields), 1); signedIn {
+		err = r.Limits.Buyer(ctx, caller.User, count)
+	} else {
+		err = r.Limits.Address(ctx, r.address(ctx), count)
+	}
+	if err != nil {
+		r.Capacity.Leave()
+	}
+	return err
+}
+
+// rankOf goes by the fields alone: asking whether the caller has an order would be the very load that is being shed.
+func rankOf(fields []graphql.CollectedField) limit.Rank {
+	rank := limit.Crowd
+	for _, field := range fields {
+		switch field.Name {
+		case "purchaseResult", "orderResult", "order", "myOrders", "orderStatus",
+			"startPayment", "cancelOrder", "setOrderAddress", "confirmReceipt":
+			rank = limit.Holder
+		case "__typename", "serverTime", "me":
+			// An order's page may ask for these beside the order.
+		default:
+			return limit.Crowd
+		}
+	}
+	return rank
+}
+
+func (r *resolver) address(ctx context.Context) netip.Addr {
+	return r.Proxies.AddressOf(credentialsOf(ctx).request)
+}
+
+// turnstile admits a call for which admitsItself holds, at the point where it
+// first costs something. Its user must call leave.
+type turnstile struct {
+	*resolver
+	ctx     context.Context
+	entered bool
+}
+
+// caller is resolver.caller behind the guards.
+func (t *turnstile) caller() (access.Caller, error) {
+	ctx := t.ctx
+	if t.entered || !admitsItself(graphql.GetOperationContext(ctx)) {
+		return t.resolver.caller(ctx)
+	}
+	if err := t.Capacity.Enter(limit.Crowd); err != nil {
+		return access.Caller{}, err
+	}
+	t.entered = true
+	caller, err := t.resolver.caller(ctx)
+	if err == nil {
+		return caller, t.Limits.Buyer(ctx, caller.User, 1)
+	}
+	if fault.Is(err, fault.Unauthenticated) {
+		err = cmp.Or(t.Limits.Address(ctx, t.address(ctx), 1), err)
+	}
+	return caller, err
+}
+
+// sale reads a sale's id. One that is not in memory costs a query, so the call is admitted first.
+func (t *turnstile) sale(value string) (uuid.UUID, error) {
+	id, err := parseID("saleId", value)
+	if err != nil || t.Purchases.Knows(id) {
+		return id, err
+	}
+	if op := graphql.GetOperationContext(t.ctx); admitsItself(op) {
+		err = t.admit(t.ctx, op)
+		t.entered = err == nil
+	}
+	return id, err
+}
+
+func (t *turnstile) leave() {
+	if t.entered {
+		t.Capacity.Leave()
+	}
+}
+
+// withPassword counts a call that hashes a password against its address, whatever token it carries.
+func (r *resolver) withPassword(ctx context.Context, call func(netip.Addr) (*account.Session, error)) (*account.Session, error) {
+	address := r.address(ctx)
+	undo, err := r.Limits.Password(ctx, address)
+	if err != nil {
+		return nil, err
+	}
+	session, err := call(address)
+	// Neither hashed anything. A crowd that is told to try again must not use up its address's logins.
+	if fault.Is(err, fault.Busy) || fault.Is(err, fault.RateLimited) {
+		undo()
+	}
+	return session, err
+}

@@ -1,0 +1,48 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/google/uuid"
+
+	"seckill/graph"
+	"seckill/internal/limit"
+)
+
+// GuardSettings bound what callers may ask of an instance.
+type GuardSettings struct {
+	BuyerRate      int      `default:"20" help:"Calls a second for each signed-in user. 0 is no limit."`
+	IPRate         int      `name:"ip-rate" default:"1000" help:"Calls a second without a session from each address. 0 is no limit."`
+	TrustedProxies []string `help:"Addresses and CIDR ranges whose X-Forwarded-For is believed, separated by commas." placeholder:"RANGE"`
+	Capacity       int      `default:"2048" help:"Most calls in progress; further ones are told BUSY. 0 is no limit."`
+}
+
+func (a *App) openGuards(secret string) (graph.Guards, error) {
+	s := a.Settings.GuardSettings
+	errRate := fmt.Errorf("must be between 1 and %d, or 0 for no limit", limit.MaxRate)
+	switch proxies, err := limit.ParseProxies(s.TrustedProxies); {
+	case err != nil:
+		return graph.Guards{}, settingError("trusted-proxies", err)
+	case s.BuyerRate < 0 || s.BuyerRate > limit.MaxRate:
+		return graph.Guards{}, settingError("buyer-rate", errRate)
+	case s.IPRate < 0 || s.IPRate > limit.MaxRate:
+		return graph.Guards{}, settingError("ip-rate", errRate)
+	case s.Capacity < 0:
+		return graph.Guards{}, settingError("capacity", errors.New("must be positive, or 0 for no limit"))
+	default:
+		return graph.Guards{
+			Limits: limit.New(a.Redis, secret, s.BuyerRate, s.IPRate), Capacity: limit.NewCapacity(s.Capacity), Proxies: proxies,
+		}, nil
+	}
+}
+
+// notice takes a provider's news, ahead of every buyer. Providers call it only once they have checked who sent it.
+func (a *App) notice(ctx context.Context, payment uuid.UUID) error {
+	if err := a.guards.Capacity.Enter(limit.Provider); err != nil {
+		return err
+	}
+	defer a.guards.Capacity.Leave()
+	return a.Orders.Notice(ctx, payment)
+}

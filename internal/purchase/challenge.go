@@ -1,0 +1,55 @@
+package purchase
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"seckill/internal/access"
+	"seckill/internal/captcha"
+	"seckill/internal/catalog"
+	"seckill/internal/fault"
+)
+
+var errNoCaptcha = &fault.Error{
+	Code: fault.InvalidState, Field: "saleId", Message: "This sale asks for no captcha. Request a path without one.",
+}
+
+// RequestCaptcha issues a challenge of the given kind, or for 0 of the sale's
+// first. Like RequestPath, it asks who is calling only if the sale is worth it.
+func (s *Service) RequestCaptcha(ctx context.Context, saleID uuid.UUID, kind captcha.Kinds, who func() (access.Caller, error)) (captcha.Challenge, error) {
+	found, err := s.approvedSale(ctx, saleID)
+	if err != nil {
+		return captcha.Challenge{}, err
+	}
+	accepted, now := captcha.Kinds(found.CaptchaKinds), time.Now()
+	if kind == 0 {
+		kind = accepted & -accepted
+	}
+	switch code, early := refusalFor(catalog.StatusAt(found, now)), found.StartsAt.Sub(now)-captcha.Lead; {
+	case code != "" && code != fault.NotStarted:
+		return captcha.Challenge{}, refusal(code)
+	case accepted == 0:
+		return captcha.Challenge{}, errNoCaptcha
+	case kind&accepted == 0:
+		return captcha.Challenge{}, fault.Invalid("kind", "must be one of the sale's captchaKinds")
+	case early > 0:
+		return captcha.Challenge{}, &fault.Error{
+			Code: fault.NotStarted, Message: "Captchas are issued from a minute before the start.", RetryAfter: early,
+		}
+	}
+	caller, err := who()
+	if err != nil {
+		return captcha.Challenge{}, err
+	}
+	undo, err := s.limits.Challenge(ctx, caller.User)
+	if err != nil {
+		return captcha.Challenge{}, err
+	}
+	challenge, err := s.captchas.Issue(ctx, kind, saleID, caller.User, found.StartsAt)
+	if err != nil {
+		undo()
+	}
+	return challenge, err
+}
