@@ -10,6 +10,7 @@ import (
 	"seckill/ent/payment"
 	"seckill/ent/refusal"
 	"seckill/ent/sale"
+	"seckill/ent/saleevent"
 	"seckill/ent/sandboxpayment"
 	"seckill/ent/schema"
 	"seckill/ent/session"
@@ -72,34 +73,44 @@ func init() {
 	saleDescPerBuyerLimit := saleFields[7].Descriptor()
 	// sale.DefaultPerBuyerLimit holds the default value on creation for the per_buyer_limit field.
 	sale.DefaultPerBuyerLimit = saleDescPerBuyerLimit.Default.(int)
+	// saleDescCaptchaKinds is the schema descriptor for captcha_kinds field.
+	saleDescCaptchaKinds := saleFields[9].Descriptor()
+	// sale.DefaultCaptchaKinds holds the default value on creation for the captcha_kinds field.
+	sale.DefaultCaptchaKinds = saleDescCaptchaKinds.Default.(uint8)
 	// saleDescPaused is the schema descriptor for paused field.
-	saleDescPaused := saleFields[11].Descriptor()
+	saleDescPaused := saleFields[12].Descriptor()
 	// sale.DefaultPaused holds the default value on creation for the paused field.
 	sale.DefaultPaused = saleDescPaused.Default.(bool)
 	// saleDescActive is the schema descriptor for active field.
-	saleDescActive := saleFields[12].Descriptor()
+	saleDescActive := saleFields[13].Descriptor()
 	// sale.DefaultActive holds the default value on creation for the active field.
 	sale.DefaultActive = saleDescActive.Default.(bool)
 	// saleDescUnpaid is the schema descriptor for unpaid field.
-	saleDescUnpaid := saleFields[15].Descriptor()
+	saleDescUnpaid := saleFields[16].Descriptor()
 	// sale.DefaultUnpaid holds the default value on creation for the unpaid field.
 	sale.DefaultUnpaid = saleDescUnpaid.Default.(int)
 	// saleDescReturned is the schema descriptor for returned field.
-	saleDescReturned := saleFields[16].Descriptor()
+	saleDescReturned := saleFields[17].Descriptor()
 	// sale.DefaultReturned holds the default value on creation for the returned field.
 	sale.DefaultReturned = saleDescReturned.Default.(int)
 	// saleDescVersion is the schema descriptor for version field.
-	saleDescVersion := saleFields[17].Descriptor()
+	saleDescVersion := saleFields[18].Descriptor()
 	// sale.DefaultVersion holds the default value on creation for the version field.
 	sale.DefaultVersion = saleDescVersion.Default.(int64)
 	// saleDescFreedVersion is the schema descriptor for freed_version field.
-	saleDescFreedVersion := saleFields[18].Descriptor()
+	saleDescFreedVersion := saleFields[19].Descriptor()
 	// sale.DefaultFreedVersion holds the default value on creation for the freed_version field.
 	sale.DefaultFreedVersion = saleDescFreedVersion.Default.(int64)
 	// saleDescID is the schema descriptor for id field.
 	saleDescID := saleFields[0].Descriptor()
 	// sale.DefaultID holds the default value on creation for the id field.
 	sale.DefaultID = saleDescID.Default.(func() uuid.UUID)
+	saleeventFields := schema.SaleEvent{}.Fields()
+	_ = saleeventFields
+	// saleeventDescID is the schema descriptor for id field.
+	saleeventDescID := saleeventFields[0].Descriptor()
+	// saleevent.DefaultID holds the default value on creation for the id field.
+	saleevent.DefaultID = saleeventDescID.Default.(func() uuid.UUID)
 	sandboxpaymentFields := schema.SandboxPayment{}.Fields()
 	_ = sandboxpaymentFields
 	// sandboxpaymentDescID is the schema descriptor for id field.
@@ -122,6 +133,10 @@ func init() {
 	userDescLoginCount := userFields[8].Descriptor()
 	// user.DefaultLoginCount holds the default value on creation for the login_count field.
 	user.DefaultLoginCount = userDescLoginCount.Default.(int)
+	// userDescSuspended is the schema descriptor for suspended field.
+	userDescSuspended := userFields[9].Descriptor()
+	// user.DefaultSuspended holds the default value on creation for the suspended field.
+	user.DefaultSuspended = userDescSuspended.Default.(bool)
 	// userDescID is the schema descriptor for id field.
 	userDescID := userFields[0].Descriptor()
 	// user.DefaultID holds the default value on creation for the id field.

@@ -2,6 +2,9 @@ package graph
 
 import (
 	"context"
+	"net/netip"
+
+	"github.com/99designs/gqlgen/graphql"
 
 	"seckill/ent"
 	"seckill/graph/model"
@@ -21,11 +24,15 @@ func (r queryResolver) Me(ctx context.Context) (*model.User, error) {
 }
 
 func (r mutationResolver) Register(ctx context.Context, input model.RegisterInput) (*model.SessionPayload, error) {
-	return sessionPayload(r.Accounts.Register(ctx, account.Registration(input)))
+	return sessionPayload(r.withPassword(ctx, func(netip.Addr) (*account.Session, error) {
+		return r.Accounts.Register(ctx, account.Registration(input))
+	}))
 }
 
 func (r mutationResolver) Login(ctx context.Context, input model.LoginInput) (*model.SessionPayload, error) {
-	return sessionPayload(r.Accounts.Login(ctx, input.Phone, input.Password))
+	return sessionPayload(r.withPassword(ctx, func(address netip.Addr) (*account.Session, error) {
+		return r.Accounts.Login(ctx, input.Phone, input.Password, account.Origin{Address: address, Token: tokenOf(ctx)})
+	}))
 }
 
 func (r mutationResolver) RefreshSession(ctx context.Context, refreshToken string) (*model.SessionPayload, error) {
@@ -40,6 +47,37 @@ func (r mutationResolver) Logout(ctx context.Context, everywhere bool) (*model.L
 	ended, err := r.Accounts.Logout(ctx, caller, everywhere)
 	userErrors, err := refusals(err)
 	return &model.LogoutPayload{EndedSessions: int32(ended), UserErrors: userErrors}, err
+}
+
+func (r mutationResolver) UpdateProfile(ctx context.Context, input model.ProfileChanges) (*model.UserPayload, error) {
+	caller, err := r.caller(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return userPayload(r.Accounts.UpdateProfile(ctx, caller, account.ProfileChanges{
+		Nickname: blankIfNull(input.Nickname), AvatarURL: blankIfNull(input.AvatarURL),
+	}))
+}
+
+// blankIfNull returns nil only for a field that was left out.
+func blankIfNull(sent graphql.Omittable[*string]) *string {
+	if sent.IsSet() && sent.Value() == nil {
+		return new("")
+	}
+	return sent.Value()
+}
+
+func (r mutationResolver) ChangePassword(ctx context.Context, currentPassword, newPassword string) (*model.UserPayload, error) {
+	caller, err := r.caller(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return userPayload(r.Accounts.ChangePassword(ctx, caller, currentPassword, newPassword))
+}
+
+func userPayload(user *ent.User, err error) (*model.UserPayload, error) {
+	userErrors, err := refusals(err)
+	return &model.UserPayload{User: toUser(user), UserErrors: userErrors}, err
 }
 
 func sessionPayload(session *account.Session, err error) (*model.SessionPayload, error) {
@@ -61,6 +99,6 @@ func toUser(user *ent.User) *model.User {
 	return &model.User{
 		ID: user.ID.String(), Phone: user.Phone, Nickname: user.Nickname, AvatarURL: user.AvatarURL,
 		Role: model.Role(user.Role), RegisteredAt: user.RegisteredAt,
-		LastLoginAt: user.LastLoginAt, LoginCount: int32(user.LoginCount),
+		LastLoginAt: user.LastLoginAt, LoginCount: int32(user.LoginCount), Suspended: user.Suspended,
 	}
 }

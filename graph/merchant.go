@@ -30,11 +30,12 @@ func (r mutationResolver) SubmitSale(ctx context.Context, input model.SaleInput)
 	return salePayload(r.Catalog.SubmitSale(ctx, caller, goodsID, catalog.Terms{
 		Price: price, Stock: int(input.Stock), StartsAt: input.StartsAt, EndsAt: input.EndsAt,
 		PerBuyerLimit: convertNumber[int](input.PerBuyerLimit), PayWithinSeconds: int(input.PayWithinSeconds),
+		CaptchaKinds: fromCaptchaKinds(input.CaptchaKinds),
 	}))
 }
 
-func (r mutationResolver) ApproveSale(ctx context.Context, id string) (*model.SalePayload, error) {
-	return salePayload(byID(ctx, r.resolver, id, r.Catalog.ApproveSale))
+func (r mutationResolver) ApproveSale(ctx context.Context, id string, version *int32) (*model.SalePayload, error) {
+	return salePayload(byIDWith(ctx, r.resolver, id, convertNumber[int](version), r.Catalog.ApproveSale))
 }
 
 func (r mutationResolver) RejectSale(ctx context.Context, id, reason string) (*model.SalePayload, error) {

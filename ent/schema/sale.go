@@ -26,8 +26,10 @@ func (Sale) Fields() []ent.Field {
 		field.Time("ends_at"),
 		field.Int("per_buyer_limit").Default(0).Comment("0 is no limit."),
 		field.Int("pay_within_seconds"),
+		field.Uint8("captcha_kinds").Default(0).Comment("The bits of captcha.Kinds."),
 		field.Enum("review").
-			NamedValues("Pending", "PENDING", "Approved", "APPROVED", "Rejected", "REJECTED").Default("PENDING"),
+			NamedValues("Pending", "PENDING", "Approved", "APPROVED", "Rejected", "REJECTED", "Withdrawn", "WITHDRAWN").
+			Default("PENDING"),
 		field.String("review_note").Optional().Nillable(),
 		field.Bool("paused").Default(false),
 		field.Bool("active").Default(false).Comment("True from approval until the unsold units go back to the goods."),

@@ -9,6 +9,8 @@ import (
 	"seckill/internal/money"
 	"strconv"
 	"time"
+
+	"github.com/99designs/gqlgen/graphql"
 )
 
 type Address struct {
@@ -32,6 +34,23 @@ type Buyer struct {
 	Nickname string `json:"nickname"`
 }
 
+// A challenge that only the caller can answer, and only for one sale.
+type Captcha struct {
+	ID        string      `json:"id"`
+	Kind      CaptchaKind `json:"kind"`
+	ExpiresAt time.Time   `json:"expiresAt"`
+	// For PICTURE, a PNG of 240 by 80 pixels in a `data:` URL.
+	Picture *string `json:"picture,omitempty"`
+	// Present for PROOF_OF_WORK.
+	ProofOfWork *ProofOfWork `json:"proofOfWork,omitempty"`
+}
+
+type CaptchaAnswer struct {
+	ID string `json:"id"`
+	// A whole number. Spaces and full-width digits are fine.
+	Answer string `json:"answer"`
+}
+
 type Goods struct {
 	ID string `json:"id"`
 	// The code under which the merchant keeps them.
@@ -48,6 +67,19 @@ type Goods struct {
 	// Units that no sale has taken. Null is unlimited.
 	Stock *int32     `json:"stock,omitempty"`
 	Row   *ent.Goods `json:"-"`
+}
+
+// A field that is left out stays as it is. Null clears one, except for `name` and `price`.
+type GoodsChanges struct {
+	Sku      graphql.Omittable[*string] `json:"sku,omitempty"`
+	Name     graphql.Omittable[*string] `json:"name,omitempty"`
+	Title    graphql.Omittable[*string] `json:"title,omitempty"`
+	Detail   graphql.Omittable[*string] `json:"detail,omitempty"`
+	ImageURL graphql.Omittable[*string] `json:"imageUrl,omitempty"`
+	// While an approved sale has not ended, it must be in that sale's currency and at least its price.
+	Price graphql.Omittable[*MoneyInput] `json:"price,omitempty"`
+	// The new total of units outside every sale. Null is unlimited.
+	Stock graphql.Omittable[*int32] `json:"stock,omitempty"`
 }
 
 type GoodsConnection struct {
@@ -154,6 +186,29 @@ type PaymentPayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+type ProfileChanges struct {
+	Nickname graphql.Omittable[*string] `json:"nickname,omitempty"`
+	// Null removes the picture.
+	AvatarURL graphql.Omittable[*string] `json:"avatarUrl,omitempty"`
+}
+
+// The `parameters` of an ALTCHA v2 challenge. Count up from 0 until the key derived from `salt`
+// and a password, which is `nonce` followed by the counter as four big-endian bytes, starts with `keyPrefix`.
+type ProofOfWork struct {
+	// PBKDF2/SHA-256.
+	Algorithm string `json:"algorithm"`
+	// In hex.
+	Nonce string `json:"nonce"`
+	// In hex.
+	Salt string `json:"salt"`
+	// The iterations of PBKDF2.
+	Cost int32 `json:"cost"`
+	// In bytes.
+	KeyLength int32 `json:"keyLength"`
+	// In hex.
+	KeyPrefix string `json:"keyPrefix"`
+}
+
 type Purchase struct {
 	ID     string         `json:"id"`
 	SaleID string         `json:"saleId"`
@@ -185,14 +240,33 @@ type RegisterInput struct {
 	Nickname *string `json:"nickname,omitempty"`
 }
 
+type RequestCaptchaInput struct {
+	SaleID string `json:"saleId"`
+	// One of the sale's `captchaKinds`. By default, the first.
+	Kind *CaptchaKind `json:"kind,omitempty"`
+}
+
+type RequestCaptchaPayload struct {
+	Captcha    *Captcha     `json:"captcha,omitempty"`
+	UserErrors []*UserError `json:"userErrors"`
+}
+
 type RequestPathInput struct {
 	SaleID string `json:"saleId"`
+	// Needed if the sale has `captchaKinds`, and ignored otherwise.
+	Captcha *CaptchaAnswer `json:"captcha,omitempty"`
 }
 
 type RequestPathPayload struct {
 	Path       *string      `json:"path,omitempty"`
 	ExpiresAt  *time.Time   `json:"expiresAt,omitempty"`
 	UserErrors []*UserError `json:"userErrors"`
+}
+
+// An exact sum, which may be larger than any Money.
+type Revenue struct {
+	Amount   money.Decimal `json:"amount"`
+	Currency string        `json:"currency"`
 }
 
 type Sale struct {
@@ -215,6 +289,8 @@ type Sale struct {
 	PerBuyerLimit *int32 `json:"perBuyerLimit,omitempty"`
 	// The time a buyer has to pay.
 	PayWithinSeconds int32 `json:"payWithinSeconds"`
+	// Unless this is empty, `requestPath` needs the answer to a captcha of one of these kinds.
+	CaptchaKinds []CaptchaKind `json:"captchaKinds"`
 	// Grows with each change. Of two answers, keep the one with the higher version.
 	Version int32        `json:"version"`
 	Review  ReviewStatus `json:"review"`
@@ -223,9 +299,31 @@ type Sale struct {
 	Row        *ent.Sale `json:"-"`
 }
 
+// A field that is left out stays as it is. Only `perBuyerLimit` can be null, for no limit.
+type SaleChanges struct {
+	Price            graphql.Omittable[*MoneyInput] `json:"price,omitempty"`
+	Stock            graphql.Omittable[*int32]      `json:"stock,omitempty"`
+	StartsAt         graphql.Omittable[*time.Time]  `json:"startsAt,omitempty"`
+	EndsAt           graphql.Omittable[*time.Time]  `json:"endsAt,omitempty"`
+	PerBuyerLimit    graphql.Omittable[*int32]      `json:"perBuyerLimit,omitempty"`
+	PayWithinSeconds graphql.Omittable[*int32]      `json:"payWithinSeconds,omitempty"`
+	// Send an empty list for no captcha.
+	CaptchaKinds graphql.Omittable[[]CaptchaKind] `json:"captchaKinds,omitempty"`
+}
+
 type SaleConnection struct {
 	Nodes    []*Sale   `json:"nodes"`
 	PageInfo *PageInfo `json:"pageInfo"`
+}
+
+// One action on a sale.
+type SaleEvent struct {
+	ID   string        `json:"id"`
+	Kind SaleEventKind `json:"kind"`
+	At   time.Time     `json:"at"`
+	// A detail in plain text, such as the old and the new stock.
+	Note *string        `json:"note,omitempty"`
+	Row  *ent.SaleEvent `json:"-"`
 }
 
 type SaleInput struct {
@@ -239,11 +337,32 @@ type SaleInput struct {
 	// Send null to let a buyer take any number.
 	PerBuyerLimit    *int32 `json:"perBuyerLimit,omitempty"`
 	PayWithinSeconds int32  `json:"payWithinSeconds"`
+	// A buyer must answer a captcha of one of these kinds to get a path.
+	CaptchaKinds []CaptchaKind `json:"captchaKinds"`
 }
 
 type SalePayload struct {
 	Sale       *Sale        `json:"sale,omitempty"`
 	UserErrors []*UserError `json:"userErrors"`
+}
+
+// A sale's units by what became of them, all counted at one instant.
+type SaleTotals struct {
+	// In orders that are PAID, SHIPPED or COMPLETED.
+	Paid int32 `json:"paid"`
+	// The part of `paid` that has not been shipped.
+	ToShip int32 `json:"toShip"`
+	Unpaid int32 `json:"unpaid"`
+	// Like a cancelled unit, an expired one goes on sale again, and so can be counted more than once.
+	Expired   int32 `json:"expired"`
+	Cancelled int32 `json:"cancelled"`
+	Refunded  int32 `json:"refunded"`
+	// On sale, and held by no order.
+	Free int32 `json:"free"`
+	// Given back to the goods after the end.
+	Returned int32 `json:"returned"`
+	// The price of the `paid` units.
+	Revenue *Revenue `json:"revenue"`
 }
 
 type Session struct {
@@ -275,6 +394,7 @@ type User struct {
 	RegisteredAt time.Time  `json:"registeredAt"`
 	LastLoginAt  *time.Time `json:"lastLoginAt,omitempty"`
 	LoginCount   int32      `json:"loginCount"`
+	Suspended    bool       `json:"suspended"`
 }
 
 // Why a mutation said no. A call that was not considered at all gets a top-level error
@@ -282,7 +402,7 @@ type User struct {
 //
 //   - RATE_LIMITED, BUSY, UNAVAILABLE or INTERNAL: the outcome is open. Wait for
 //     `extensions.retryAfterMs`, if present, and repeat the call unchanged.
-//   - UNAUTHENTICATED: the field needs a live session. Fields that need none never look at the token.
+//   - UNAUTHENTICATED: the field needs a live session. Fields that need none never refuse a token.
 //   - FORBIDDEN, NOT_FOUND, or BAD_USER_INPUT for a request, scalar or argument that is unreadable.
 //
 // Expect new values in every enum.
@@ -294,6 +414,54 @@ type UserError struct {
 	Field *string `json:"field,omitempty"`
 	// For NOT_STARTED, how far off the start is on the server's clock.
 	RetryAfterMs *int32 `json:"retryAfterMs,omitempty"`
+}
+
+type UserPayload struct {
+	User       *User        `json:"user,omitempty"`
+	UserErrors []*UserError `json:"userErrors"`
+}
+
+type CaptchaKind string
+
+const (
+	// A picture of a sum. The answer is its result.
+	CaptchaKindPicture CaptchaKind = "PICTURE"
+	// An ALTCHA puzzle, which the device solves by itself. The answer is the counter that it finds.
+	CaptchaKindProofOfWork CaptchaKind = "PROOF_OF_WORK"
+)
+
+var AllCaptchaKind = []CaptchaKind{
+	CaptchaKindPicture,
+	CaptchaKindProofOfWork,
+}
+
+func (e CaptchaKind) IsValid() bool {
+	switch e {
+	case CaptchaKindPicture, CaptchaKindProofOfWork:
+		return true
+	}
+	return false
+}
+
+func (e CaptchaKind) String() string {
+	return string(e)
+}
+
+func (e *CaptchaKind) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = CaptchaKind(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid CaptchaKind", str)
+	}
+	return nil
+}
+
+func (e CaptchaKind) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
 type Channel string
@@ -639,17 +807,20 @@ const (
 	ReviewStatusPending  ReviewStatus = "PENDING"
 	ReviewStatusApproved ReviewStatus = "APPROVED"
 	ReviewStatusRejected ReviewStatus = "REJECTED"
+	// Taken back by the merchant.
+	ReviewStatusWithdrawn ReviewStatus = "WITHDRAWN"
 )
 
 var AllReviewStatus = []ReviewStatus{
 	ReviewStatusPending,
 	ReviewStatusApproved,
 	ReviewStatusRejected,
+	ReviewStatusWithdrawn,
 }
 
 func (e ReviewStatus) IsValid() bool {
 	switch e {
-	case ReviewStatusPending, ReviewStatusApproved, ReviewStatusRejected:
+	case ReviewStatusPending, ReviewStatusApproved, ReviewStatusRejected, ReviewStatusWithdrawn:
 		return true
 	}
 	return false
@@ -721,6 +892,68 @@ func (e Role) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
+type SaleEventKind string
+
+const (
+	SaleEventKindSubmitted    SaleEventKind = "SUBMITTED"
+	SaleEventKindEdited       SaleEventKind = "EDITED"
+	SaleEventKindWithdrawn    SaleEventKind = "WITHDRAWN"
+	SaleEventKindResubmitted  SaleEventKind = "RESUBMITTED"
+	SaleEventKindApproved     SaleEventKind = "APPROVED"
+	SaleEventKindRejected     SaleEventKind = "REJECTED"
+	SaleEventKindStockChanged SaleEventKind = "STOCK_CHANGED"
+	SaleEventKindPaused       SaleEventKind = "PAUSED"
+	SaleEventKindResumed      SaleEventKind = "RESUMED"
+	SaleEventKindRescheduled  SaleEventKind = "RESCHEDULED"
+	SaleEventKindEndedEarly   SaleEventKind = "ENDED_EARLY"
+	// The unsold units went back to the goods.
+	SaleEventKindSettled SaleEventKind = "SETTLED"
+)
+
+var AllSaleEventKind = []SaleEventKind{
+	SaleEventKindSubmitted,
+	SaleEventKindEdited,
+	SaleEventKindWithdrawn,
+	SaleEventKindResubmitted,
+	SaleEventKindApproved,
+	SaleEventKindRejected,
+	SaleEventKindStockChanged,
+	SaleEventKindPaused,
+	SaleEventKindResumed,
+	SaleEventKindRescheduled,
+	SaleEventKindEndedEarly,
+	SaleEventKindSettled,
+}
+
+func (e SaleEventKind) IsValid() bool {
+	switch e {
+	case SaleEventKindSubmitted, SaleEventKindEdited, SaleEventKindWithdrawn, SaleEventKindResubmitted, SaleEventKindApproved, SaleEventKindRejected, SaleEventKindStockChanged, SaleEventKindPaused, SaleEventKindResumed, SaleEventKindRescheduled, SaleEventKindEndedEarly, SaleEventKindSettled:
+		return true
+	}
+	return false
+}
+
+func (e SaleEventKind) String() string {
+	return string(e)
+}
+
+func (e *SaleEventKind) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = SaleEventKind(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid SaleEventKind", str)
+	}
+	return nil
+}
+
+func (e SaleEventKind) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
 type SaleStatus string
 
 const (
@@ -778,10 +1011,12 @@ const (
 	UserErrorCodeInvalidState       UserErrorCode = "INVALID_STATE"
 	UserErrorCodePhoneTaken         UserErrorCode = "PHONE_TAKEN"
 	UserErrorCodeInvalidCredentials UserErrorCode = "INVALID_CREDENTIALS"
-	UserErrorCodeSessionEnded       UserErrorCode = "SESSION_ENDED"
-	UserErrorCodeNotStarted         UserErrorCode = "NOT_STARTED"
-	UserErrorCodePaused             UserErrorCode = "PAUSED"
-	UserErrorCodeEnded              UserErrorCode = "ENDED"
+	// The password is right, but an operator has suspended the account.
+	UserErrorCodeAccountSuspended UserErrorCode = "ACCOUNT_SUSPENDED"
+	UserErrorCodeSessionEnded     UserErrorCode = "SESSION_ENDED"
+	UserErrorCodeNotStarted       UserErrorCode = "NOT_STARTED"
+	UserErrorCodePaused           UserErrorCode = "PAUSED"
+	UserErrorCodeEnded            UserErrorCode = "ENDED"
 	// Every unit is taken for now. Those counted in `Sale.unpaid` can still return.
 	UserErrorCodeSoldOut UserErrorCode = "SOLD_OUT"
 	// The quantity is more than the units left, though some are left.
@@ -791,6 +1026,14 @@ const (
 	// The server did not issue this path to this buyer for this sale.
 	UserErrorCodeInvalidPath UserErrorCode = "INVALID_PATH"
 	UserErrorCodePathExpired UserErrorCode = "PATH_EXPIRED"
+	// The sale asks for a captcha, and none came or its answer is empty.
+	UserErrorCodeCaptchaRequired UserErrorCode = "CAPTCHA_REQUIRED"
+	// The server did not issue this captcha to this buyer for this sale.
+	UserErrorCodeInvalidCaptcha UserErrorCode = "INVALID_CAPTCHA"
+	UserErrorCodeCaptchaExpired UserErrorCode = "CAPTCHA_EXPIRED"
+	// The captcha has had its one try, right or wrong.
+	UserErrorCodeCaptchaUsed  UserErrorCode = "CAPTCHA_USED"
+	UserErrorCodeCaptchaWrong UserErrorCode = "CAPTCHA_WRONG"
 	// The queue lost this purchase, and no order will come of it. Start again with a new path.
 	UserErrorCodeInterrupted UserErrorCode = "INTERRUPTED"
 	// The order was cancelled or has expired, and its units may be someone else's.
@@ -803,6 +1046,7 @@ var AllUserErrorCode = []UserErrorCode{
 	UserErrorCodeInvalidState,
 	UserErrorCodePhoneTaken,
 	UserErrorCodeInvalidCredentials,
+	UserErrorCodeAccountSuspended,
 	UserErrorCodeSessionEnded,
 	UserErrorCodeNotStarted,
 	UserErrorCodePaused,
@@ -812,13 +1056,18 @@ var AllUserErrorCode = []UserErrorCode{
 	UserErrorCodeLimitReached,
 	UserErrorCodeInvalidPath,
 	UserErrorCodePathExpired,
+	UserErrorCodeCaptchaRequired,
+	UserErrorCodeInvalidCaptcha,
+	UserErrorCodeCaptchaExpired,
+	UserErrorCodeCaptchaUsed,
+	UserErrorCodeCaptchaWrong,
 	UserErrorCodeInterrupted,
 	UserErrorCodeOrderReleased,
 }
 
 func (e UserErrorCode) IsValid() bool {
 	switch e {
-	case UserErrorCodeInvalidInput, UserErrorCodeNotFound, UserErrorCodeInvalidState, UserErrorCodePhoneTaken, UserErrorCodeInvalidCredentials, UserErrorCodeSessionEnded, UserErrorCodeNotStarted, UserErrorCodePaused, UserErrorCodeEnded, UserErrorCodeSoldOut, UserErrorCodeNotEnoughStock, UserErrorCodeLimitReached, UserErrorCodeInvalidPath, UserErrorCodePathExpired, UserErrorCodeInterrupted, UserErrorCodeOrderReleased:
+	case UserErrorCodeInvalidInput, UserErrorCodeNotFound, UserErrorCodeInvalidState, UserErrorCodePhoneTaken, UserErrorCodeInvalidCredentials, UserErrorCodeAccountSuspended, UserErrorCodeSessionEnded, UserErrorCodeNotStarted, UserErrorCodePaused, UserErrorCodeEnded, UserErrorCodeSoldOut, UserErrorCodeNotEnoughStock, UserErrorCodeLimitReached, UserErrorCodeInvalidPath, UserErrorCodePathExpired, UserErrorCodeCaptchaRequired, UserErrorCodeInvalidCaptcha, UserErrorCodeCaptchaExpired, UserErrorCodeCaptchaUsed, UserErrorCodeCaptchaWrong, UserErrorCodeInterrupted, UserErrorCodeOrderReleased:
 		return true
 	}
 	return false
