@@ -9040,6 +9040,9 @@ type SessionMutation struct {
 	expires_at    *time.Time
 	ended         *bool
 	changed_at    *time.Time
+	key_name      *string
+	key_hash      *[]byte
+	read_only     *bool
 	clearedFields map[string]struct{}
 	user          *uuid.UUID
 	cleareduser   bool
@@ -9407,6 +9410,140 @@ func (m *SessionMutation) ResetChangedAt() {
 	delete(m.clearedFields, session.FieldChangedAt)
 }
 
+// SetKeyName sets the "key_name" field.
+func (m *SessionMutation) SetKeyName(s string) {
+	m.key_name = &s
+}
+
+// KeyName returns the value of the "key_name" field in the mutation.
+func (m *SessionMutation) KeyName() (r string, exists bool) {
+	v := m.key_name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldKeyName returns the old "key_name" field's value of the Session entity.
+// If the Session object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SessionMutation) OldKeyName(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldKeyName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldKeyName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldKeyName: %w", err)
+	}
+	return oldValue.KeyName, nil
+}
+
+// ClearKeyName clears the value of the "key_name" field.
+func (m *SessionMutation) ClearKeyName() {
+	m.key_name = nil
+	m.clearedFields[session.FieldKeyName] = struct{}{}
+}
+
+// KeyNameCleared returns if the "key_name" field was cleared in this mutation.
+func (m *SessionMutation) KeyNameCleared() bool {
+	_, ok := m.clearedFields[session.FieldKeyName]
+	return ok
+}
+
+// ResetKeyName resets all changes to the "key_name" field.
+func (m *SessionMutation) ResetKeyName() {
+	m.key_name = nil
+	delete(m.clearedFields, session.FieldKeyName)
+}
+
+// SetKeyHash sets the "key_hash" field.
+func (m *SessionMutation) SetKeyHash(b []byte) {
+	m.key_hash = &b
+}
+
+// KeyHash returns the value of the "key_hash" field in the mutation.
+func (m *SessionMutation) KeyHash() (r []byte, exists bool) {
+	v := m.key_hash
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldKeyHash returns the old "key_hash" field's value of the Session entity.
+// If the Session object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SessionMutation) OldKeyHash(ctx context.Context) (v []byte, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldKeyHash is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldKeyHash requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldKeyHash: %w", err)
+	}
+	return oldValue.KeyHash, nil
+}
+
+// ClearKeyHash clears the value of the "key_hash" field.
+func (m *SessionMutation) ClearKeyHash() {
+	m.key_hash = nil
+	m.clearedFields[session.FieldKeyHash] = struct{}{}
+}
+
+// KeyHashCleared returns if the "key_hash" field was cleared in this mutation.
+func (m *SessionMutation) KeyHashCleared() bool {
+	_, ok := m.clearedFields[session.FieldKeyHash]
+	return ok
+}
+
+// ResetKeyHash resets all changes to the "key_hash" field.
+func (m *SessionMutation) ResetKeyHash() {
+	m.key_hash = nil
+	delete(m.clearedFields, session.FieldKeyHash)
+}
+
+// SetReadOnly sets the "read_only" field.
+func (m *SessionMutation) SetReadOnly(b bool) {
+	m.read_only = &b
+}
+
+// ReadOnly returns the value of the "read_only" field in the mutation.
+func (m *SessionMutation) ReadOnly() (r bool, exists bool) {
+	v := m.read_only
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReadOnly returns the old "read_only" field's value of the Session entity.
+// If the Session object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SessionMutation) OldReadOnly(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReadOnly is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReadOnly requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReadOnly: %w", err)
+	}
+	return oldValue.ReadOnly, nil
+}
+
+// ResetReadOnly resets all changes to the "read_only" field.
+func (m *SessionMutation) ResetReadOnly() {
+	m.read_only = nil
+}
+
 // ClearUser clears the "user" edge to the User entity.
 func (m *SessionMutation) ClearUser() {
 	m.cleareduser = true
@@ -9468,7 +9605,7 @@ func (m *SessionMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *SessionMutation) Fields() []string {
-	fields := make([]string, 0, 6)
+	fields := make([]string, 0, 9)
 	if m.user != nil {
 		fields = append(fields, session.FieldUserID)
 	}
@@ -9486,6 +9623,15 @@ func (m *SessionMutation) Fields() []string {
 	}
 	if m.changed_at != nil {
 		fields = append(fields, session.FieldChangedAt)
+	}
+	if m.key_name != nil {
+		fields = append(fields, session.FieldKeyName)
+	}
+	if m.key_hash != nil {
+		fields = append(fields, session.FieldKeyHash)
+	}
+	if m.read_only != nil {
+		fields = append(fields, session.FieldReadOnly)
 	}
 	return fields
 }
@@ -9507,6 +9653,12 @@ func (m *SessionMutation) Field(name string) (ent.Value, bool) {
 		return m.Ended()
 	case session.FieldChangedAt:
 		return m.ChangedAt()
+	case session.FieldKeyName:
+		return m.KeyName()
+	case session.FieldKeyHash:
+		return m.KeyHash()
+	case session.FieldReadOnly:
+		return m.ReadOnly()
 	}
 	return nil, false
 }
@@ -9528,6 +9680,12 @@ func (m *SessionMutation) OldField(ctx context.Context, name string) (ent.Value,
 		return m.OldEnded(ctx)
 	case session.FieldChangedAt:
 		return m.OldChangedAt(ctx)
+	case session.FieldKeyName:
+		return m.OldKeyName(ctx)
+	case session.FieldKeyHash:
+		return m.OldKeyHash(ctx)
+	case session.FieldReadOnly:
+		return m.OldReadOnly(ctx)
 	}
 	return nil, fmt.Errorf("unknown Session field %s", name)
 }
@@ -9579,6 +9737,27 @@ func (m *SessionMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetChangedAt(v)
 		return nil
+	case session.FieldKeyName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetKeyName(v)
+		return nil
+	case session.FieldKeyHash:
+		v, ok := value.([]byte)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetKeyHash(v)
+		return nil
+	case session.FieldReadOnly:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReadOnly(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Session field %s", name)
 }
@@ -9618,6 +9797,12 @@ func (m *SessionMutation) ClearedFields() []string {
 	if m.FieldCleared(session.FieldChangedAt) {
 		fields = append(fields, session.FieldChangedAt)
 	}
+	if m.FieldCleared(session.FieldKeyName) {
+		fields = append(fields, session.FieldKeyName)
+	}
+	if m.FieldCleared(session.FieldKeyHash) {
+		fields = append(fields, session.FieldKeyHash)
+	}
 	return fields
 }
 
@@ -9640,6 +9825,12 @@ func (m *SessionMutation) ClearField(name string) error {
 		return nil
 	case session.FieldChangedAt:
 		m.ClearChangedAt()
+		return nil
+	case session.FieldKeyName:
+		m.ClearKeyName()
+		return nil
+	case session.FieldKeyHash:
+		m.ClearKeyHash()
 		return nil
 	}
 	return fmt.Errorf("unknown Session nullable field %s", name)
@@ -9666,6 +9857,15 @@ func (m *SessionMutation) ResetField(name string) error {
 		return nil
 	case session.FieldChangedAt:
 		m.ResetChangedAt()
+		return nil
+	case session.FieldKeyName:
+		m.ResetKeyName()
+		return nil
+	case session.FieldKeyHash:
+		m.ResetKeyHash()
+		return nil
+	case session.FieldReadOnly:
+		m.ResetReadOnly()
 		return nil
 	}
 	return fmt.Errorf("unknown Session field %s", name)
@@ -10093,6 +10293,9 @@ type UserMutation struct {
 	login_count    *int
 	addlogin_count *int
 	suspended      *bool
+	issuer         *string
+	external_id    *string
+	erased         *bool
 	rehearsal      *uuid.UUID
 	clearedFields  map[string]struct{}
 	done           bool
@@ -10600,6 +10803,140 @@ func (m *UserMutation) ResetSuspended() {
 	m.suspended = nil
 }
 
+// SetIssuer sets the "issuer" field.
+func (m *UserMutation) SetIssuer(s string) {
+	m.issuer = &s
+}
+
+// Issuer returns the value of the "issuer" field in the mutation.
+func (m *UserMutation) Issuer() (r string, exists bool) {
+	v := m.issuer
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldIssuer returns the old "issuer" field's value of the User entity.
+// If the User object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *UserMutation) OldIssuer(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldIssuer is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldIssuer requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldIssuer: %w", err)
+	}
+	return oldValue.Issuer, nil
+}
+
+// ClearIssuer clears the value of the "issuer" field.
+func (m *UserMutation) ClearIssuer() {
+	m.issuer = nil
+	m.clearedFields[user.FieldIssuer] = struct{}{}
+}
+
+// IssuerCleared returns if the "issuer" field was cleared in this mutation.
+func (m *UserMutation) IssuerCleared() bool {
+	_, ok := m.clearedFields[user.FieldIssuer]
+	return ok
+}
+
+// ResetIssuer resets all changes to the "issuer" field.
+func (m *UserMutation) ResetIssuer() {
+	m.issuer = nil
+	delete(m.clearedFields, user.FieldIssuer)
+}
+
+// SetExternalID sets the "external_id" field.
+func (m *UserMutation) SetExternalID(s string) {
+	m.external_id = &s
+}
+
+// ExternalID returns the value of the "external_id" field in the mutation.
+func (m *UserMutation) ExternalID() (r string, exists bool) {
+	v := m.external_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldExternalID returns the old "external_id" field's value of the User entity.
+// If the User object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *UserMutation) OldExternalID(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldExternalID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldExternalID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldExternalID: %w", err)
+	}
+	return oldValue.ExternalID, nil
+}
+
+// ClearExternalID clears the value of the "external_id" field.
+func (m *UserMutation) ClearExternalID() {
+	m.external_id = nil
+	m.clearedFields[user.FieldExternalID] = struct{}{}
+}
+
+// ExternalIDCleared returns if the "external_id" field was cleared in this mutation.
+func (m *UserMutation) ExternalIDCleared() bool {
+	_, ok := m.clearedFields[user.FieldExternalID]
+	return ok
+}
+
+// ResetExternalID resets all changes to the "external_id" field.
+func (m *UserMutation) ResetExternalID() {
+	m.external_id = nil
+	delete(m.clearedFields, user.FieldExternalID)
+}
+
+// SetErased sets the "erased" field.
+func (m *UserMutation) SetErased(b bool) {
+	m.erased = &b
+}
+
+// Erased returns the value of the "erased" field in the mutation.
+func (m *UserMutation) Erased() (r bool, exists bool) {
+	v := m.erased
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldErased returns the old "erased" field's value of the User entity.
+// If the User object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *UserMutation) OldErased(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldErased is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldErased requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldErased: %w", err)
+	}
+	return oldValue.Erased, nil
+}
+
+// ResetErased resets all changes to the "erased" field.
+func (m *UserMutation) ResetErased() {
+	m.erased = nil
+}
+
 // SetRehearsal sets the "rehearsal" field.
 func (m *UserMutation) SetRehearsal(u uuid.UUID) {
 	m.rehearsal = &u
@@ -10683,7 +11020,7 @@ func (m *UserMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *UserMutation) Fields() []string {
-	fields := make([]string, 0, 10)
+	fields := make([]string, 0, 13)
 	if m.phone != nil {
 		fields = append(fields, user.FieldPhone)
 	}
@@ -10710,6 +11047,15 @@ func (m *UserMutation) Fields() []string {
 	}
 	if m.suspended != nil {
 		fields = append(fields, user.FieldSuspended)
+	}
+	if m.issuer != nil {
+		fields = append(fields, user.FieldIssuer)
+	}
+	if m.external_id != nil {
+		fields = append(fields, user.FieldExternalID)
+	}
+	if m.erased != nil {
+		fields = append(fields, user.FieldErased)
 	}
 	if m.rehearsal != nil {
 		fields = append(fields, user.FieldRehearsal)
@@ -10740,6 +11086,12 @@ func (m *UserMutation) Field(name string) (ent.Value, bool) {
 		return m.LoginCount()
 	case user.FieldSuspended:
 		return m.Suspended()
+	case user.FieldIssuer:
+		return m.Issuer()
+	case user.FieldExternalID:
+		return m.ExternalID()
+	case user.FieldErased:
+		return m.Erased()
 	case user.FieldRehearsal:
 		return m.Rehearsal()
 	}
@@ -10769,6 +11121,12 @@ func (m *UserMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldLoginCount(ctx)
 	case user.FieldSuspended:
 		return m.OldSuspended(ctx)
+	case user.FieldIssuer:
+		return m.OldIssuer(ctx)
+	case user.FieldExternalID:
+		return m.OldExternalID(ctx)
+	case user.FieldErased:
+		return m.OldErased(ctx)
 	case user.FieldRehearsal:
 		return m.OldRehearsal(ctx)
 	}
@@ -10843,6 +11201,27 @@ func (m *UserMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetSuspended(v)
 		return nil
+	case user.FieldIssuer:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetIssuer(v)
+		return nil
+	case user.FieldExternalID:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetExternalID(v)
+		return nil
+	case user.FieldErased:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetErased(v)
+		return nil
 	case user.FieldRehearsal:
 		v, ok := value.(uuid.UUID)
 		if !ok {
@@ -10907,6 +11286,12 @@ func (m *UserMutation) ClearedFields() []string {
 	if m.FieldCleared(user.FieldLastLoginAt) {
 		fields = append(fields, user.FieldLastLoginAt)
 	}
+	if m.FieldCleared(user.FieldIssuer) {
+		fields = append(fields, user.FieldIssuer)
+	}
+	if m.FieldCleared(user.FieldExternalID) {
+		fields = append(fields, user.FieldExternalID)
+	}
 	if m.FieldCleared(user.FieldRehearsal) {
 		fields = append(fields, user.FieldRehearsal)
 	}
@@ -10935,6 +11320,12 @@ func (m *UserMutation) ClearField(name string) error {
 		return nil
 	case user.FieldLastLoginAt:
 		m.ClearLastLoginAt()
+		return nil
+	case user.FieldIssuer:
+		m.ClearIssuer()
+		return nil
+	case user.FieldExternalID:
+		m.ClearExternalID()
 		return nil
 	case user.FieldRehearsal:
 		m.ClearRehearsal()
@@ -10973,6 +11364,15 @@ func (m *UserMutation) ResetField(name string) error {
 		return nil
 	case user.FieldSuspended:
 		m.ResetSuspended()
+		return nil
+	case user.FieldIssuer:
+		m.ResetIssuer()
+		return nil
+	case user.FieldExternalID:
+		m.ResetExternalID()
+		return nil
+	case user.FieldErased:
+		m.ResetErased()
 		return nil
 	case user.FieldRehearsal:
 		m.ResetRehearsal()

@@ -123,6 +123,10 @@ func init() {
 	sessionDescEnded := sessionFields[5].Descriptor()
 	// session.DefaultEnded holds the default value on creation for the ended field.
 	session.DefaultEnded = sessionDescEnded.Default.(bool)
+	// sessionDescReadOnly is the schema descriptor for read_only field.
+	sessionDescReadOnly := sessionFields[9].Descriptor()
+	// session.DefaultReadOnly holds the default value on creation for the read_only field.
+	session.DefaultReadOnly = sessionDescReadOnly.Default.(bool)
 	// sessionDescID is the schema descriptor for id field.
 	sessionDescID := sessionFields[0].Descriptor()
 	// session.DefaultID holds the default value on creation for the id field.
@@ -137,6 +141,10 @@ func init() {
 	userDescSuspended := userFields[9].Descriptor()
 	// user.DefaultSuspended holds the default value on creation for the suspended field.
 	user.DefaultSuspended = userDescSuspended.Default.(bool)
+	// userDescErased is the schema descriptor for erased field.
+	userDescErased := userFields[12].Descriptor()
+	// user.DefaultErased holds the default value on creation for the erased field.
+	user.DefaultErased = userDescErased.Default.(bool)
 	// userDescID is the schema descriptor for id field.
 	userDescID := userFields[0].Descriptor()
 	// user.DefaultID holds the default value on creation for the id field.

@@ -31,6 +31,12 @@ type Session struct {
 	Ended bool `json:"ended,omitempty"`
 	// When the session ended or its user's role changed. Instances sweep by this.
 	ChangedAt *time.Time `json:"changed_at,omitempty"`
+	// Set for an API key, and only for one.
+	KeyName *string `json:"key_name,omitempty"`
+	// KeyHash holds the value of the "key_hash" field.
+	KeyHash []byte `json:"-"`
+	// ReadOnly holds the value of the "read_only" field.
+	ReadOnly bool `json:"read_only,omitempty"`
 	// Edges holds the relations/edges for other nodes in the graph.
 	// The values are being populated by the SessionQuery when eager-loading is set.
 	Edges        SessionEdges `json:"edges"`
@@ -62,10 +68,12 @@ func (*Session) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case session.FieldRefreshHash, session.FieldPreviousHash:
+		case session.FieldRefreshHash, session.FieldPreviousHash, session.FieldKeyHash:
 			values[i] = new([]byte)
-		case session.FieldEnded:
+		case session.FieldEnded, session.FieldReadOnly:
 			values[i] = new(sql.NullBool)
+		case session.FieldKeyName:
+			values[i] = new(sql.NullString)
 		case session.FieldExpiresAt, session.FieldChangedAt:
 			values[i] = new(sql.NullTime)
 		case session.FieldID, session.FieldUserID:
@@ -128,6 +136,25 @@ func (_m *Session) assignValues(columns []string, values []any) error {
 				_m.ChangedAt = new(time.Time)
 				*_m.ChangedAt = value.Time
 			}
+		case session.FieldKeyName:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field key_name", values[i])
+			} else if value.Valid {
+				_m.KeyName = new(string)
+				*_m.KeyName = value.String
+			}
+		case session.FieldKeyHash:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field key_hash", values[i])
+			} else if value != nil {
+				_m.KeyHash = *value
+			}
+		case session.FieldReadOnly:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field read_only", values[i])
+			} else if value.Valid {
+				_m.ReadOnly = value.Bool
+			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
 		}
@@ -186,6 +213,16 @@ func (_m *Session) String() string {
 		builder.WriteString("changed_at=")
 		builder.WriteString(v.Format(time.ANSIC))
 	}
+	builder.WriteString(", ")
+	if v := _m.KeyName; v != nil {
+		builder.WriteString("key_name=")
+		builder.WriteString(*v)
+	}
+	builder.WriteString(", ")
+	builder.WriteString("key_hash=<sensitive>")
+	builder.WriteString(", ")
+	builder.WriteString("read_only=")
+	builder.WriteString(fmt.Sprintf("%v", _m.ReadOnly))
 	builder.WriteByte(')')
 	return builder.String()
 }

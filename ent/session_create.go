@@ -74,6 +74,40 @@ func (_c *SessionCreate) SetNillableChangedAt(v *time.Time) *SessionCreate {
 	return _c
 }
 
+// SetKeyName sets the "key_name" field.
+func (_c *SessionCreate) SetKeyName(v string) *SessionCreate {
+	_c.mutation.SetKeyName(v)
+	return _c
+}
+
+// SetNillableKeyName sets the "key_name" field if the given value is not nil.
+func (_c *SessionCreate) SetNillableKeyName(v *string) *SessionCreate {
+	if v != nil {
+		_c.SetKeyName(*v)
+	}
+	return _c
+}
+
+// SetKeyHash sets the "key_hash" field.
+func (_c *SessionCreate) SetKeyHash(v []byte) *SessionCreate {
+	_c.mutation.SetKeyHash(v)
+	return _c
+}
+
+// SetReadOnly sets the "read_only" field.
+func (_c *SessionCreate) SetReadOnly(v bool) *SessionCreate {
+	_c.mutation.SetReadOnly(v)
+	return _c
+}
+
+// SetNillableReadOnly sets the "read_only" field if the given value is not nil.
+func (_c *SessionCreate) SetNillableReadOnly(v *bool) *SessionCreate {
+	if v != nil {
+		_c.SetReadOnly(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *SessionCreate) SetID(v uuid.UUID) *SessionCreate {
 	_c.mutation.SetID(v)
@@ -132,6 +166,10 @@ func (_c *SessionCreate) defaults() {
 		v := session.DefaultEnded
 		_c.mutation.SetEnded(v)
 	}
+	if _, ok := _c.mutation.ReadOnly(); !ok {
+		v := session.DefaultReadOnly
+		_c.mutation.SetReadOnly(v)
+	}
 	if _, ok := _c.mutation.ID(); !ok {
 		v := session.DefaultID()
 		_c.mutation.SetID(v)
@@ -148,6 +186,9 @@ func (_c *SessionCreate) check() error {
 	}
 	if _, ok := _c.mutation.Ended(); !ok {
 		return &ValidationError{Name: "ended", err: errors.New(`ent: missing required field "Session.ended"`)}
+	}
+	if _, ok := _c.mutation.ReadOnly(); !ok {
+		return &ValidationError{Name: "read_only", err: errors.New(`ent: missing required field "Session.read_only"`)}
 	}
 	if len(_c.mutation.UserIDs()) == 0 {
 		return &ValidationError{Name: "user", err: errors.New(`ent: missing required edge "Session.user"`)}
@@ -206,6 +247,18 @@ func (_c *SessionCreate) createSpec() (*Session, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.ChangedAt(); ok {
 		_spec.SetField(session.FieldChangedAt, field.TypeTime, value)
 		_node.ChangedAt = &value
+	}
+	if value, ok := _c.mutation.KeyName(); ok {
+		_spec.SetField(session.FieldKeyName, field.TypeString, value)
+		_node.KeyName = &value
+	}
+	if value, ok := _c.mutation.KeyHash(); ok {
+		_spec.SetField(session.FieldKeyHash, field.TypeBytes, value)
+		_node.KeyHash = value
+	}
+	if value, ok := _c.mutation.ReadOnly(); ok {
+		_spec.SetField(session.FieldReadOnly, field.TypeBool, value)
+		_node.ReadOnly = value
 	}
 	if nodes := _c.mutation.UserIDs(); len(nodes) > 0 {
 		edge := &sqlgraph.EdgeSpec{

@@ -100,6 +100,52 @@ func (_u *SessionUpdate) ClearChangedAt() *SessionUpdate {
 	return _u
 }
 
+// SetKeyName sets the "key_name" field.
+func (_u *SessionUpdate) SetKeyName(v string) *SessionUpdate {
+	_u.mutation.SetKeyName(v)
+	return _u
+}
+
+// SetNillableKeyName sets the "key_name" field if the given value is not nil.
+func (_u *SessionUpdate) SetNillableKeyName(v *string) *SessionUpdate {
+	if v != nil {
+		_u.SetKeyName(*v)
+	}
+	return _u
+}
+
+// ClearKeyName clears the value of the "key_name" field.
+func (_u *SessionUpdate) ClearKeyName() *SessionUpdate {
+	_u.mutation.ClearKeyName()
+	return _u
+}
+
+// SetKeyHash sets the "key_hash" field.
+func (_u *SessionUpdate) SetKeyHash(v []byte) *SessionUpdate {
+	_u.mutation.SetKeyHash(v)
+	return _u
+}
+
+// ClearKeyHash clears the value of the "key_hash" field.
+func (_u *SessionUpdate) ClearKeyHash() *SessionUpdate {
+	_u.mutation.ClearKeyHash()
+	return _u
+}
+
+// SetReadOnly sets the "read_only" field.
+func (_u *SessionUpdate) SetReadOnly(v bool) *SessionUpdate {
+	_u.mutation.SetReadOnly(v)
+	return _u
+}
+
+// SetNillableReadOnly sets the "read_only" field if the given value is not nil.
+func (_u *SessionUpdate) SetNillableReadOnly(v *bool) *SessionUpdate {
+	if v != nil {
+		_u.SetReadOnly(*v)
+	}
+	return _u
+}
+
 // Mutation returns the SessionMutation object of the builder.
 func (_u *SessionUpdate) Mutation() *SessionMutation {
 	return _u.mutation
@@ -175,6 +221,21 @@ func (_u *SessionUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.ChangedAtCleared() {
 		_spec.ClearField(session.FieldChangedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.KeyName(); ok {
+		_spec.SetField(session.FieldKeyName, field.TypeString, value)
+	}
+	if _u.mutation.KeyNameCleared() {
+		_spec.ClearField(session.FieldKeyName, field.TypeString)
+	}
+	if value, ok := _u.mutation.KeyHash(); ok {
+		_spec.SetField(session.FieldKeyHash, field.TypeBytes, value)
+	}
+	if _u.mutation.KeyHashCleared() {
+		_spec.ClearField(session.FieldKeyHash, field.TypeBytes)
+	}
+	if value, ok := _u.mutation.ReadOnly(); ok {
+		_spec.SetField(session.FieldReadOnly, field.TypeBool, value)
 	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
@@ -265,6 +326,52 @@ func (_u *SessionUpdateOne) SetNillableChangedAt(v *time.Time) *SessionUpdateOne
 // ClearChangedAt clears the value of the "changed_at" field.
 func (_u *SessionUpdateOne) ClearChangedAt() *SessionUpdateOne {
 	_u.mutation.ClearChangedAt()
+	return _u
+}
+
+// SetKeyName sets the "key_name" field.
+func (_u *SessionUpdateOne) SetKeyName(v string) *SessionUpdateOne {
+	_u.mutation.SetKeyName(v)
+	return _u
+}
+
+// SetNillableKeyName sets the "key_name" field if the given value is not nil.
+func (_u *SessionUpdateOne) SetNillableKeyName(v *string) *SessionUpdateOne {
+	if v != nil {
+		_u.SetKeyName(*v)
+	}
+	return _u
+}
+
+// ClearKeyName clears the value of the "key_name" field.
+func (_u *SessionUpdateOne) ClearKeyName() *SessionUpdateOne {
+	_u.mutation.ClearKeyName()
+	return _u
+}
+
+// SetKeyHash sets the "key_hash" field.
+func (_u *SessionUpdateOne) SetKeyHash(v []byte) *SessionUpdateOne {
+	_u.mutation.SetKeyHash(v)
+	return _u
+}
+
+// ClearKeyHash clears the value of the "key_hash" field.
+func (_u *SessionUpdateOne) ClearKeyHash() *SessionUpdateOne {
+	_u.mutation.ClearKeyHash()
+	return _u
+}
+
+// SetReadOnly sets the "read_only" field.
+func (_u *SessionUpdateOne) SetReadOnly(v bool) *SessionUpdateOne {
+	_u.mutation.SetReadOnly(v)
+	return _u
+}
+
+// SetNillableReadOnly sets the "read_only" field if the given value is not nil.
+func (_u *SessionUpdateOne) SetNillableReadOnly(v *bool) *SessionUpdateOne {
+	if v != nil {
+		_u.SetReadOnly(*v)
+	}
 	return _u
 }
 
@@ -373,6 +480,21 @@ func (_u *SessionUpdateOne) sqlSave(ctx context.Context) (_node *Session, err er
 	}
 	if _u.mutation.ChangedAtCleared() {
 		_spec.ClearField(session.FieldChangedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.KeyName(); ok {
+		_spec.SetField(session.FieldKeyName, field.TypeString, value)
+	}
+	if _u.mutation.KeyNameCleared() {
+		_spec.ClearField(session.FieldKeyName, field.TypeString)
+	}
+	if value, ok := _u.mutation.KeyHash(); ok {
+		_spec.SetField(session.FieldKeyHash, field.TypeBytes, value)
+	}
+	if _u.mutation.KeyHashCleared() {
+		_spec.ClearField(session.FieldKeyHash, field.TypeBytes)
+	}
+	if value, ok := _u.mutation.ReadOnly(); ok {
+		_spec.SetField(session.FieldReadOnly, field.TypeBool, value)
 	}
 	_node = &Session{config: _u.config}
 	_spec.Assign = _node.assignValues

@@ -36,6 +36,12 @@ type User struct {
 	LoginCount int `json:"login_count,omitempty"`
 	// Suspended holds the value of the "suspended" field.
 	Suspended bool `json:"suspended,omitempty"`
+	// The identity provider that vouches for the user.
+	Issuer *string `json:"issuer,omitempty"`
+	// The user's subject at that provider.
+	ExternalID *string `json:"-"`
+	// The row stays only for orders and histories to point at.
+	Erased bool `json:"erased,omitempty"`
 	// Rehearsal holds the value of the "rehearsal" field.
 	Rehearsal    *uuid.UUID `json:"rehearsal,omitempty"`
 	selectValues sql.SelectValues
@@ -48,11 +54,11 @@ func (*User) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case user.FieldRehearsal:
 			values[i] = &sql.NullScanner{S: new(uuid.UUID)}
-		case user.FieldSuspended:
+		case user.FieldSuspended, user.FieldErased:
 			values[i] = new(sql.NullBool)
 		case user.FieldLoginCount:
 			values[i] = new(sql.NullInt64)
-		case user.FieldPhone, user.FieldPasswordHash, user.FieldNickname, user.FieldAvatarURL, user.FieldRole:
+		case user.FieldPhone, user.FieldPasswordHash, user.FieldNickname, user.FieldAvatarURL, user.FieldRole, user.FieldIssuer, user.FieldExternalID:
 			values[i] = new(sql.NullString)
 		case user.FieldRegisteredAt, user.FieldLastLoginAt:
 			values[i] = new(sql.NullTime)
@@ -136,6 +142,26 @@ func (_m *User) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Suspended = value.Bool
 			}
+		case user.FieldIssuer:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field issuer", values[i])
+			} else if value.Valid {
+				_m.Issuer = new(string)
+				*_m.Issuer = value.String
+			}
+		case user.FieldExternalID:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field external_id", values[i])
+			} else if value.Valid {
+				_m.ExternalID = new(string)
+				*_m.ExternalID = value.String
+			}
+		case user.FieldErased:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field erased", values[i])
+			} else if value.Valid {
+				_m.Erased = value.Bool
+			}
 		case user.FieldRehearsal:
 			if value, ok := values[i].(*sql.NullScanner); !ok {
 				return fmt.Errorf("unexpected type %T for field rehearsal", values[i])
@@ -210,6 +236,16 @@ func (_m *User) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("suspended=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Suspended))
+	builder.WriteString(", ")
+	if v := _m.Issuer; v != nil {
+		builder.WriteString("issuer=")
+		builder.WriteString(*v)
+	}
+	builder.WriteString(", ")
+	builder.WriteString("external_id=<sensitive>")
+	builder.WriteString(", ")
+	builder.WriteString("erased=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Erased))
 	builder.WriteString(", ")
 	if v := _m.Rehearsal; v != nil {
 		builder.WriteString("rehearsal=")

@@ -123,6 +123,48 @@ func (_c *UserCreate) SetNillableSuspended(v *bool) *UserCreate {
 	return _c
 }
 
+// SetIssuer sets the "issuer" field.
+func (_c *UserCreate) SetIssuer(v string) *UserCreate {
+	_c.mutation.SetIssuer(v)
+	return _c
+}
+
+// SetNillableIssuer sets the "issuer" field if the given value is not nil.
+func (_c *UserCreate) SetNillableIssuer(v *string) *UserCreate {
+	if v != nil {
+		_c.SetIssuer(*v)
+	}
+	return _c
+}
+
+// SetExternalID sets the "external_id" field.
+func (_c *UserCreate) SetExternalID(v string) *UserCreate {
+	_c.mutation.SetExternalID(v)
+	return _c
+}
+
+// SetNillableExternalID sets the "external_id" field if the given value is not nil.
+func (_c *UserCreate) SetNillableExternalID(v *string) *UserCreate {
+	if v != nil {
+		_c.SetExternalID(*v)
+	}
+	return _c
+}
+
+// SetErased sets the "erased" field.
+func (_c *UserCreate) SetErased(v bool) *UserCreate {
+	_c.mutation.SetErased(v)
+	return _c
+}
+
+// SetNillableErased sets the "erased" field if the given value is not nil.
+func (_c *UserCreate) SetNillableErased(v *bool) *UserCreate {
+	if v != nil {
+		_c.SetErased(*v)
+	}
+	return _c
+}
+
 // SetRehearsal sets the "rehearsal" field.
 func (_c *UserCreate) SetRehearsal(v uuid.UUID) *UserCreate {
 	_c.mutation.SetRehearsal(v)
@@ -194,6 +236,10 @@ func (_c *UserCreate) defaults() {
 		v := user.DefaultSuspended
 		_c.mutation.SetSuspended(v)
 	}
+	if _, ok := _c.mutation.Erased(); !ok {
+		v := user.DefaultErased
+		_c.mutation.SetErased(v)
+	}
 	if _, ok := _c.mutation.ID(); !ok {
 		v := user.DefaultID()
 		_c.mutation.SetID(v)
@@ -221,6 +267,9 @@ func (_c *UserCreate) check() error {
 	}
 	if _, ok := _c.mutation.Suspended(); !ok {
 		return &ValidationError{Name: "suspended", err: errors.New(`ent: missing required field "User.suspended"`)}
+	}
+	if _, ok := _c.mutation.Erased(); !ok {
+		return &ValidationError{Name: "erased", err: errors.New(`ent: missing required field "User.erased"`)}
 	}
 	return nil
 }
@@ -292,6 +341,18 @@ func (_c *UserCreate) createSpec() (*User, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Suspended(); ok {
 		_spec.SetField(user.FieldSuspended, field.TypeBool, value)
 		_node.Suspended = value
+	}
+	if value, ok := _c.mutation.Issuer(); ok {
+		_spec.SetField(user.FieldIssuer, field.TypeString, value)
+		_node.Issuer = &value
+	}
+	if value, ok := _c.mutation.ExternalID(); ok {
+		_spec.SetField(user.FieldExternalID, field.TypeString, value)
+		_node.ExternalID = &value
+	}
+	if value, ok := _c.mutation.Erased(); ok {
+		_spec.SetField(user.FieldErased, field.TypeBool, value)
+		_node.Erased = value
 	}
 	if value, ok := _c.mutation.Rehearsal(); ok {
 		_spec.SetField(user.FieldRehearsal, field.TypeUUID, value)

@@ -50,6 +50,7 @@ func NewHandler(services Services) *transport.Handler {
 	exec.SetErrorPresenter(r.present)
 	exec.SetRecoverFunc(recovered)
 	exec.Use(extension.Introspection{})
+	exec.AroundOperations(r.keepReadOnly)
 	exec.AroundOperations(r.guard)
 	exec.AroundRootFields(withDeadline)
 	return transport.New(transport.Options{

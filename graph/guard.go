@@ -55,7 +55,7 @@ func admitsItself(op *graphql.OperationContext) bool {
 		return false
 	}
 	field, ok := op.Operation.SelectionSet[0].(*ast.Field)
-	return ok && (field.Name == "requestPath" || field.Name == "purchase" || field.Name == "requestCaptcha")
+	return ok && (field.Name == "requestPath" || field.Name == "purchase" || field.Name == "requestCaptcha" || field.Name == "loginWithToken")
 }
 
 var rootTypes = map[ast.Operation][]string{
@@ -75,7 +75,7 @@ func (r *resolver) admit(ctx context.Context, op *graphql.OperationContext) erro
 	}
 	var err error
 	if count := max(len(fields), 1); signedIn {
-		err = r.Limits.Buyer(ctx, caller.User, count)
+		err = r.count(ctx, caller, count)
 	} else {
 		err = r.Limits.Address(ctx, r.address(ctx), count)
 	}
@@ -83,6 +83,13 @@ func (r *resolver) admit(ctx context.Context, op *graphql.OperationContext) erro
 		r.Capacity.Leave()
 	}
 	return err
+}
+
+func (r *resolver) count(ctx context.Context, caller access.Caller, fields int) error {
+	if caller.Key {
+		return r.Limits.Key(ctx, caller.Session, fields)
+	}
+	return r.Limits.Buyer(ctx, caller.User, fields)
 }
 
 // rankOf goes by the fields alone: asking whether the caller has an order would be the very load that is being shed.
@@ -126,7 +133,7 @@ func (t *turnstile) caller() (access.Caller, error) {
 	t.entered = true
 	caller, err := t.resolver.caller(ctx)
 	if err == nil {
-		return caller, t.Limits.Buyer(ctx, caller.User, 1)
+		return caller, t.count(ctx, caller, 1)
 	}
 	if fault.Is(err, fault.Unauthenticated) {
 		err = cmp.Or(t.Limits.Address(ctx, t.address(ctx), 1), err)

@@ -85,7 +85,12 @@ func (r *resolver) buyer(ctx context.Context, id uuid.UUID) (*model.Buyer, error
 	if buyer == nil {
 		return nil, err
 	}
-	return &model.Buyer{ID: buyer.ID.String(), Nickname: buyer.Nickname}, nil
+	shown := &model.Buyer{ID: buyer.ID.String(), Nickname: buyer.Nickname}
+	// A buyer sees staff as the actors of an order's history, and has no use for their ids at the provider.
+	if caller, ok := r.Accounts.Recognize(tokenOf(ctx)); ok && caller.RequireMerchant() == nil {
+		shown.ExternalID = buyer.ExternalID
+	}
+	return shown, nil
 }
 
 func orderPayload(o *ent.Order, err error) (*model.OrderPayload, error) {

@@ -345,6 +345,9 @@ var (
 		{Name: "expires_at", Type: field.TypeTime},
 		{Name: "ended", Type: field.TypeBool, Default: false},
 		{Name: "changed_at", Type: field.TypeTime, Nullable: true},
+		{Name: "key_name", Type: field.TypeString, Nullable: true},
+		{Name: "key_hash", Type: field.TypeBytes, Nullable: true},
+		{Name: "read_only", Type: field.TypeBool, Default: false},
 		{Name: "user_id", Type: field.TypeUUID},
 	}
 	// SessionsTable holds the schema information for the "sessions" table.
@@ -355,7 +358,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "sessions_users_user",
-				Columns:    []*schema.Column{SessionsColumns[6]},
+				Columns:    []*schema.Column{SessionsColumns[9]},
 				RefColumns: []*schema.Column{UsersColumns[0]},
 				OnDelete:   schema.Cascade,
 			},
@@ -364,7 +367,7 @@ var (
 			{
 				Name:    "session_user_id",
 				Unique:  false,
-				Columns: []*schema.Column{SessionsColumns[6]},
+				Columns: []*schema.Column{SessionsColumns[9]},
 			},
 			{
 				Name:    "session_changed_at",
@@ -401,6 +404,9 @@ var (
 		{Name: "last_login_at", Type: field.TypeTime, Nullable: true},
 		{Name: "login_count", Type: field.TypeInt, Default: 0},
 		{Name: "suspended", Type: field.TypeBool, Default: false},
+		{Name: "issuer", Type: field.TypeString, Nullable: true},
+		{Name: "external_id", Type: field.TypeString, Nullable: true},
+		{Name: "erased", Type: field.TypeBool, Default: false},
 		{Name: "rehearsal", Type: field.TypeUUID, Nullable: true},
 	}
 	// UsersTable holds the schema information for the "users" table.
@@ -413,6 +419,11 @@ var (
 				Name:    "user_role",
 				Unique:  false,
 				Columns: []*schema.Column{UsersColumns[5]},
+			},
+			{
+				Name:    "user_issuer_external_id",
+				Unique:  true,
+				Columns: []*schema.Column{UsersColumns[10], UsersColumns[11]},
 			},
 		},
 	}

@@ -8,7 +8,7 @@ import (
 	"entgo.io/ent/schema/index"
 )
 
-// Session is one login. This row has the last word on it; Redis holds a copy.
+// Session is one login, or an API key. This row has the last word on it; Redis holds a copy.
 type Session struct{ ent.Schema }
 
 // Fields of a session.
@@ -23,6 +23,9 @@ func (Session) Fields() []ent.Field {
 		field.Bool("ended").Default(false),
 		field.Time("changed_at").Optional().Nillable().
 			Comment("When the session ended or its user's role changed. Instances sweep by this."),
+		field.String("key_name").Optional().Nillable().Comment("Set for an API key, and only for one."),
+		field.Bytes("key_hash").Optional().Sensitive(),
+		field.Bool("read_only").Default(false),
 	}
 }
 

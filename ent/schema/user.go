@@ -22,11 +22,14 @@ func (User) Fields() []ent.Field {
 		field.Time("last_login_at").Optional().Nillable(),
 		field.Int("login_count").Default(0),
 		field.Bool("suspended").Default(false),
+		field.String("issuer").Optional().Nillable().Comment("The identity provider that vouches for the user."),
+		field.String("external_id").Optional().Nillable().Sensitive().Comment("The user's subject at that provider."),
+		field.Bool("erased").Default(false).Comment("The row stays only for orders and histories to point at."),
 		rehearsal(),
 	}
 }
 
 // Indexes of a user.
 func (User) Indexes() []ent.Index {
-	return []ent.Index{index.Fields("role")}
+	return []ent.Index{index.Fields("role"), index.Fields("issuer", "external_id").Unique()}
 }

@@ -25,6 +25,12 @@ const (
 	FieldEnded = "ended"
 	// FieldChangedAt holds the string denoting the changed_at field in the database.
 	FieldChangedAt = "changed_at"
+	// FieldKeyName holds the string denoting the key_name field in the database.
+	FieldKeyName = "key_name"
+	// FieldKeyHash holds the string denoting the key_hash field in the database.
+	FieldKeyHash = "key_hash"
+	// FieldReadOnly holds the string denoting the read_only field in the database.
+	FieldReadOnly = "read_only"
 	// EdgeUser holds the string denoting the user edge name in mutations.
 	EdgeUser = "user"
 	// Table holds the table name of the session in the database.
@@ -47,6 +53,9 @@ var Columns = []string{
 	FieldExpiresAt,
 	FieldEnded,
 	FieldChangedAt,
+	FieldKeyName,
+	FieldKeyHash,
+	FieldReadOnly,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -62,6 +71,8 @@ func ValidColumn(column string) bool {
 var (
 	// DefaultEnded holds the default value on creation for the "ended" field.
 	DefaultEnded bool
+	// DefaultReadOnly holds the default value on creation for the "read_only" field.
+	DefaultReadOnly bool
 	// DefaultID holds the default value on creation for the "id" field.
 	DefaultID func() uuid.UUID
 )
@@ -92,6 +103,16 @@ func ByEnded(opts ...sql.OrderTermOption) OrderOption {
 // ByChangedAt orders the results by the changed_at field.
 func ByChangedAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldChangedAt, opts...).ToFunc()
+}
+
+// ByKeyName orders the results by the key_name field.
+func ByKeyName(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldKeyName, opts...).ToFunc()
+}
+
+// ByReadOnly orders the results by the read_only field.
+func ByReadOnly(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldReadOnly, opts...).ToFunc()
 }
 
 // ByUserField orders the results by user field.

@@ -86,6 +86,21 @@ func ChangedAt(v time.Time) predicate.Session {
 	return predicate.Session(sql.FieldEQ(FieldChangedAt, v))
 }
 
+// KeyName applies equality check predicate on the "key_name" field. It's identical to KeyNameEQ.
+func KeyName(v string) predicate.Session {
+	return predicate.Session(sql.FieldEQ(FieldKeyName, v))
+}
+
+// KeyHash applies equality check predicate on the "key_hash" field. It's identical to KeyHashEQ.
+func KeyHash(v []byte) predicate.Session {
+	return predicate.Session(sql.FieldEQ(FieldKeyHash, v))
+}
+
+// ReadOnly applies equality check predicate on the "read_only" field. It's identical to ReadOnlyEQ.
+func ReadOnly(v bool) predicate.Session {
+	return predicate.Session(sql.FieldEQ(FieldReadOnly, v))
+}
+
 // UserIDEQ applies the EQ predicate on the "user_id" field.
 func UserIDEQ(v uuid.UUID) predicate.Session {
 	return predicate.Session(sql.FieldEQ(FieldUserID, v))
@@ -304,6 +319,141 @@ func ChangedAtIsNil() predicate.Session {
 // ChangedAtNotNil applies the NotNil predicate on the "changed_at" field.
 func ChangedAtNotNil() predicate.Session {
 	return predicate.Session(sql.FieldNotNull(FieldChangedAt))
+}
+
+// KeyNameEQ applies the EQ predicate on the "key_name" field.
+func KeyNameEQ(v string) predicate.Session {
+	return predicate.Session(sql.FieldEQ(FieldKeyName, v))
+}
+
+// KeyNameNEQ applies the NEQ predicate on the "key_name" field.
+func KeyNameNEQ(v string) predicate.Session {
+	return predicate.Session(sql.FieldNEQ(FieldKeyName, v))
+}
+
+// KeyNameIn applies the In predicate on the "key_name" field.
+func KeyNameIn(vs ...string) predicate.Session {
+	return predicate.Session(sql.FieldIn(FieldKeyName, vs...))
+}
+
+// KeyNameNotIn applies the NotIn predicate on the "key_name" field.
+func KeyNameNotIn(vs ...string) predicate.Session {
+	return predicate.Session(sql.FieldNotIn(FieldKeyName, vs...))
+}
+
+// KeyNameGT applies the GT predicate on the "key_name" field.
+func KeyNameGT(v string) predicate.Session {
+	return predicate.Session(sql.FieldGT(FieldKeyName, v))
+}
+
+// KeyNameGTE applies the GTE predicate on the "key_name" field.
+func KeyNameGTE(v string) predicate.Session {
+	return predicate.Session(sql.FieldGTE(FieldKeyName, v))
+}
+
+// KeyNameLT applies the LT predicate on the "key_name" field.
+func KeyNameLT(v string) predicate.Session {
+	return predicate.Session(sql.FieldLT(FieldKeyName, v))
+}
+
+// KeyNameLTE applies the LTE predicate on the "key_name" field.
+func KeyNameLTE(v string) predicate.Session {
+	return predicate.Session(sql.FieldLTE(FieldKeyName, v))
+}
+
+// KeyNameContains applies the Contains predicate on the "key_name" field.
+func KeyNameContains(v string) predicate.Session {
+	return predicate.Session(sql.FieldContains(FieldKeyName, v))
+}
+
+// KeyNameHasPrefix applies the HasPrefix predicate on the "key_name" field.
+func KeyNameHasPrefix(v string) predicate.Session {
+	return predicate.Session(sql.FieldHasPrefix(FieldKeyName, v))
+}
+
+// KeyNameHasSuffix applies the HasSuffix predicate on the "key_name" field.
+func KeyNameHasSuffix(v string) predicate.Session {
+	return predicate.Session(sql.FieldHasSuffix(FieldKeyName, v))
+}
+
+// KeyNameIsNil applies the IsNil predicate on the "key_name" field.
+func KeyNameIsNil() predicate.Session {
+	return predicate.Session(sql.FieldIsNull(FieldKeyName))
+}
+
+// KeyNameNotNil applies the NotNil predicate on the "key_name" field.
+func KeyNameNotNil() predicate.Session {
+	return predicate.Session(sql.FieldNotNull(FieldKeyName))
+}
+
+// KeyNameEqualFold applies the EqualFold predicate on the "key_name" field.
+func KeyNameEqualFold(v string) predicate.Session {
+	return predicate.Session(sql.FieldEqualFold(FieldKeyName, v))
+}
+
+// KeyNameContainsFold applies the ContainsFold predicate on the "key_name" field.
+func KeyNameContainsFold(v string) predicate.Session {
+	return predicate.Session(sql.FieldContainsFold(FieldKeyName, v))
+}
+
+// KeyHashEQ applies the EQ predicate on the "key_hash" field.
+func KeyHashEQ(v []byte) predicate.Session {
+	return predicate.Session(sql.FieldEQ(FieldKeyHash, v))
+}
+
+// KeyHashNEQ applies the NEQ predicate on the "key_hash" field.
+func KeyHashNEQ(v []byte) predicate.Session {
+	return predicate.Session(sql.FieldNEQ(FieldKeyHash, v))
+}
+
+// KeyHashIn applies the In predicate on the "key_hash" field.
+func KeyHashIn(vs ...[]byte) predicate.Session {
+	return predicate.Session(sql.FieldIn(FieldKeyHash, vs...))
+}
+
+// KeyHashNotIn applies the NotIn predicate on the "key_hash" field.
+func KeyHashNotIn(vs ...[]byte) predicate.Session {
+	return predicate.Session(sql.FieldNotIn(FieldKeyHash, vs...))
+}
+
+// KeyHashGT applies the GT predicate on the "key_hash" field.
+func KeyHashGT(v []byte) predicate.Session {
+	return predicate.Session(sql.FieldGT(FieldKeyHash, v))
+}
+
+// KeyHashGTE applies the GTE predicate on the "key_hash" field.
+func KeyHashGTE(v []byte) predicate.Session {
+	return predicate.Session(sql.FieldGTE(FieldKeyHash, v))
+}
+
+// KeyHashLT applies the LT predicate on the "key_hash" field.
+func KeyHashLT(v []byte) predicate.Session {
+	return predicate.Session(sql.FieldLT(FieldKeyHash, v))
+}
+
+// KeyHashLTE applies the LTE predicate on the "key_hash" field.
+func KeyHashLTE(v []byte) predicate.Session {
+	return predicate.Session(sql.FieldLTE(FieldKeyHash, v))
+}
+
+// KeyHashIsNil applies the IsNil predicate on the "key_hash" field.
+func KeyHashIsNil() predicate.Session {
+	return predicate.Session(sql.FieldIsNull(FieldKeyHash))
+}
+
+// KeyHashNotNil applies the NotNil predicate on the "key_hash" field.
+func KeyHashNotNil() predicate.Session {
+	return predicate.Session(sql.FieldNotNull(FieldKeyHash))
+}
+
+// ReadOnlyEQ applies the EQ predicate on the "read_only" field.
+func ReadOnlyEQ(v bool) predicate.Session {
+	return predicate.Session(sql.FieldEQ(FieldReadOnly, v))
+}
+
+// ReadOnlyNEQ applies the NEQ predicate on the "read_only" field.
+func ReadOnlyNEQ(v bool) predicate.Session {
+	return predicate.Session(sql.FieldNEQ(FieldReadOnly, v))
 }
 
 // HasUser applies the HasEdge predicate on the "user" edge.

@@ -32,6 +32,12 @@ const (
 	FieldLoginCount = "login_count"
 	// FieldSuspended holds the string denoting the suspended field in the database.
 	FieldSuspended = "suspended"
+	// FieldIssuer holds the string denoting the issuer field in the database.
+	FieldIssuer = "issuer"
+	// FieldExternalID holds the string denoting the external_id field in the database.
+	FieldExternalID = "external_id"
+	// FieldErased holds the string denoting the erased field in the database.
+	FieldErased = "erased"
 	// FieldRehearsal holds the string denoting the rehearsal field in the database.
 	FieldRehearsal = "rehearsal"
 	// Table holds the table name of the user in the database.
@@ -50,6 +56,9 @@ var Columns = []string{
 	FieldLastLoginAt,
 	FieldLoginCount,
 	FieldSuspended,
+	FieldIssuer,
+	FieldExternalID,
+	FieldErased,
 	FieldRehearsal,
 }
 
@@ -68,6 +77,8 @@ var (
 	DefaultLoginCount int
 	// DefaultSuspended holds the default value on creation for the "suspended" field.
 	DefaultSuspended bool
+	// DefaultErased holds the default value on creation for the "erased" field.
+	DefaultErased bool
 	// DefaultID holds the default value on creation for the "id" field.
 	DefaultID func() uuid.UUID
 )
@@ -147,6 +158,21 @@ func ByLoginCount(opts ...sql.OrderTermOption) OrderOption {
 // BySuspended orders the results by the suspended field.
 func BySuspended(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldSuspended, opts...).ToFunc()
+}
+
+// ByIssuer orders the results by the issuer field.
+func ByIssuer(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldIssuer, opts...).ToFunc()
+}
+
+// ByExternalID orders the results by the external_id field.
+func ByExternalID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldExternalID, opts...).ToFunc()
+}
+
+// ByErased orders the results by the erased field.
+func ByErased(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldErased, opts...).ToFunc()
 }
 
 // ByRehearsal orders the results by the rehearsal field.

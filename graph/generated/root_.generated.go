@@ -44,9 +44,23 @@ type ComplexityRoot struct {
 		Recipient func(childComplexity int) int
 	}
 
+	ApiKey struct {
+		CreatedAt func(childComplexity int) int
+		Hint      func(childComplexity int) int
+		ID        func(childComplexity int) int
+		Name      func(childComplexity int) int
+		ReadOnly  func(childComplexity int) int
+	}
+
+	ApiKeyPayload struct {
+		APIKey     func(childComplexity int) int
+		UserErrors func(childComplexity int) int
+	}
+
 	Buyer struct {
-		ID       func(childComplexity int) int
-		Nickname func(childComplexity int) int
+		ExternalID func(childComplexity int) int
+		ID         func(childComplexity int) int
+		Nickname   func(childComplexity int) int
 	}
 
 	Captcha struct {
@@ -55,6 +69,17 @@ type ComplexityRoot struct {
 		Kind        func(childComplexity int) int
 		Picture     func(childComplexity int) int
 		ProofOfWork func(childComplexity int) int
+	}
+
+	CreateApiKeyPayload struct {
+		APIKey     func(childComplexity int) int
+		Secret     func(childComplexity int) int
+		UserErrors func(childComplexity int) int
+	}
+
+	DeleteAccountPayload struct {
+		DeletedID  func(childComplexity int) int
+		UserErrors func(childComplexity int) int
 	}
 
 	Goods struct {
@@ -95,10 +120,13 @@ type ComplexityRoot struct {
 		CancelOrder         func(childComplexity int, id string) int
 		ChangePassword      func(childComplexity int, currentPassword string, newPassword string) int
 		ConfirmReceipt      func(childComplexity int, id string) int
+		CreateAPIKey        func(childComplexity int, input model.APIKeyInput) int
 		CreateGoods         func(childComplexity int, input model.GoodsInput) int
+		DeleteAccount       func(childComplexity int, id string) int
 		EndSale             func(childComplexity int, id string) int
 		ExtendOrderDeadline func(childComplexity int, id string, payBy time.Time) int
 		Login               func(childComplexity int, input model.LoginInput) int
+		LoginWithToken      func(childComplexity int, token string) int
 		Logout              func(childComplexity int, everywhere bool) int
 		MarkOrderPaid       func(childComplexity int, id string, reference string, amount model.MoneyInput) int
 		PauseSale           func(childComplexity int, id string) int
@@ -113,6 +141,7 @@ type ComplexityRoot struct {
 		ResetPassword       func(childComplexity int, id string, newPassword string) int
 		ResubmitSale        func(childComplexity int, id string) int
 		ResumeSale          func(childComplexity int, id string) int
+		RevokeAPIKey        func(childComplexity int, id string) int
 		SetOrderAddress     func(childComplexity int, id string, input model.AddressInput) int
 		SetSaleStock        func(childComplexity int, id string, stock int32) int
 		SetUserRole         func(childComplexity int, id string, role model.Role) int
@@ -212,20 +241,22 @@ type ComplexityRoot struct {
 	}
 
 	Query struct {
-		Goods          func(childComplexity int, first int32, after *string, search *string) int
-		GoodsDetail    func(childComplexity int, id string) int
-		Me             func(childComplexity int) int
-		MerchantOrders func(childComplexity int, first int32, after *string, status []model.OrderStatus, saleID *string, buyerID *string, hasAddress *bool, merchantID *string) int
-		MyGoods        func(childComplexity int, first int32, after *string, search *string, merchantID *string) int
-		MyOrders       func(childComplexity int, first int32, after *string, status []model.OrderStatus, saleID *string) int
-		MySales        func(childComplexity int, first int32, after *string, review []model.ReviewStatus, status []model.SaleStatus, goodsID *string, merchantID *string) int
-		Order          func(childComplexity int, id string) int
-		PurchaseResult func(childComplexity int, purchaseID string) int
-		ReviewQueue    func(childComplexity int, first int32, after *string, merchantID *string) int
-		Sale           func(childComplexity int, id string) int
-		Sales          func(childComplexity int, first int32, after *string, status []model.SaleStatus) int
-		ServerTime     func(childComplexity int) int
-		UserByPhone    func(childComplexity int, phone string) int
+		APIKeys          func(childComplexity int, ownerID *string) int
+		Goods            func(childComplexity int, first int32, after *string, search *string) int
+		GoodsDetail      func(childComplexity int, id string) int
+		Me               func(childComplexity int) int
+		MerchantOrders   func(childComplexity int, first int32, after *string, status []model.OrderStatus, saleID *string, buyerID *string, hasAddress *bool, merchantID *string) int
+		MyGoods          func(childComplexity int, first int32, after *string, search *string, merchantID *string) int
+		MyOrders         func(childComplexity int, first int32, after *string, status []model.OrderStatus, saleID *string) int
+		MySales          func(childComplexity int, first int32, after *string, review []model.ReviewStatus, status []model.SaleStatus, goodsID *string, merchantID *string) int
+		Order            func(childComplexity int, id string) int
+		PurchaseResult   func(childComplexity int, purchaseID string) int
+		ReviewQueue      func(childComplexity int, first int32, after *string, merchantID *string) int
+		Sale             func(childComplexity int, id string) int
+		Sales            func(childComplexity int, first int32, after *string, status []model.SaleStatus) int
+		ServerTime       func(childComplexity int) int
+		UserByExternalID func(childComplexity int, externalID string) int
+		UserByPhone      func(childComplexity int, phone string) int
 	}
 
 	RequestCaptchaPayload struct {
@@ -323,6 +354,7 @@ type ComplexityRoot struct {
 
 	User struct {
 		AvatarURL    func(childComplexity int) int
+		ExternalID   func(childComplexity int) int
 		ID           func(childComplexity int) int
 		LastLoginAt  func(childComplexity int) int
 		LoginCount   func(childComplexity int) int
@@ -379,6 +411,56 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Address.Recipient(childComplexity), true
 
+	case "ApiKey.createdAt":
+		if e.ComplexityRoot.ApiKey.CreatedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ApiKey.CreatedAt(childComplexity), true
+	case "ApiKey.hint":
+		if e.ComplexityRoot.ApiKey.Hint == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ApiKey.Hint(childComplexity), true
+	case "ApiKey.id":
+		if e.ComplexityRoot.ApiKey.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ApiKey.ID(childComplexity), true
+	case "ApiKey.name":
+		if e.ComplexityRoot.ApiKey.Name == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ApiKey.Name(childComplexity), true
+	case "ApiKey.readOnly":
+		if e.ComplexityRoot.ApiKey.ReadOnly == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ApiKey.ReadOnly(childComplexity), true
+
+	case "ApiKeyPayload.apiKey":
+		if e.ComplexityRoot.ApiKeyPayload.APIKey == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ApiKeyPayload.APIKey(childComplexity), true
+	case "ApiKeyPayload.userErrors":
+		if e.ComplexityRoot.ApiKeyPayload.UserErrors == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ApiKeyPayload.UserErrors(childComplexity), true
+
+	case "Buyer.externalId":
+		if e.ComplexityRoot.Buyer.ExternalID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Buyer.ExternalID(childComplexity), true
 	case "Buyer.id":
 		if e.ComplexityRoot.Buyer.ID == nil {
 			break
@@ -422,6 +504,38 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Captcha.ProofOfWork(childComplexity), true
+
+	case "CreateApiKeyPayload.apiKey":
+		if e.ComplexityRoot.CreateApiKeyPayload.APIKey == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CreateApiKeyPayload.APIKey(childComplexity), true
+	case "CreateApiKeyPayload.secret":
+		if e.ComplexityRoot.CreateApiKeyPayload.Secret == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CreateApiKeyPayload.Secret(childComplexity), true
+	case "CreateApiKeyPayload.userErrors":
+		if e.ComplexityRoot.CreateApiKeyPayload.UserErrors == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CreateApiKeyPayload.UserErrors(childComplexity), true
+
+	case "DeleteAccountPayload.deletedId":
+		if e.ComplexityRoot.DeleteAccountPayload.DeletedID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.DeleteAccountPayload.DeletedID(childComplexity), true
+	case "DeleteAccountPayload.userErrors":
+		if e.ComplexityRoot.DeleteAccountPayload.UserErrors == nil {
+			break
+		}
+
+		return e.ComplexityRoot.DeleteAccountPayload.UserErrors(childComplexity), true
 
 	case "Goods.currentPrice":
 		if e.ComplexityRoot.Goods.CurrentPrice == nil {
@@ -580,6 +694,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.ConfirmReceipt(childComplexity, args["id"].(string)), true
+	case "Mutation.createApiKey":
+		if e.ComplexityRoot.Mutation.CreateAPIKey == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_createApiKey_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.CreateAPIKey(childComplexity, args["input"].(model.APIKeyInput)), true
 	case "Mutation.createGoods":
 		if e.ComplexityRoot.Mutation.CreateGoods == nil {
 			break
@@ -591,6 +716,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.CreateGoods(childComplexity, args["input"].(model.GoodsInput)), true
+	case "Mutation.deleteAccount":
+		if e.ComplexityRoot.Mutation.DeleteAccount == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_deleteAccount_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.DeleteAccount(childComplexity, args["id"].(string)), true
 	case "Mutation.endSale":
 		if e.ComplexityRoot.Mutation.EndSale == nil {
 			break
@@ -624,6 +760,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.Login(childComplexity, args["input"].(model.LoginInput)), true
+	case "Mutation.loginWithToken":
+		if e.ComplexityRoot.Mutation.LoginWithToken == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_loginWithToken_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.LoginWithToken(childComplexity, args["token"].(string)), true
 	case "Mutation.logout":
 		if e.ComplexityRoot.Mutation.Logout == nil {
 			break
@@ -778,6 +925,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.ResumeSale(childComplexity, args["id"].(string)), true
+	case "Mutation.revokeApiKey":
+		if e.ComplexityRoot.Mutation.RevokeAPIKey == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_revokeApiKey_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.RevokeAPIKey(childComplexity, args["id"].(string)), true
 	case "Mutation.setOrderAddress":
 		if e.ComplexityRoot.Mutation.SetOrderAddress == nil {
 			break
@@ -1245,6 +1403,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.PurchasePayload.UserErrors(childComplexity), true
 
+	case "Query.apiKeys":
+		if e.ComplexityRoot.Query.APIKeys == nil {
+			break
+		}
+
+		args, err := ec.field_Query_apiKeys_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.APIKeys(childComplexity, args["ownerId"].(*string)), true
 	case "Query.goods":
 		if e.ComplexityRoot.Query.Goods == nil {
 			break
@@ -1379,6 +1548,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.ServerTime(childComplexity), true
+	case "Query.userByExternalId":
+		if e.ComplexityRoot.Query.UserByExternalID == nil {
+			break
+		}
+
+		args, err := ec.field_Query_userByExternalId_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.UserByExternalID(childComplexity, args["externalId"].(string)), true
 	case "Query.userByPhone":
 		if e.ComplexityRoot.Query.UserByPhone == nil {
 			break
@@ -1771,6 +1951,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.User.AvatarURL(childComplexity), true
+	case "User.externalId":
+		if e.ComplexityRoot.User.ExternalID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.User.ExternalID(childComplexity), true
 	case "User.id":
 		if e.ComplexityRoot.User.ID == nil {
 			break
@@ -1868,6 +2054,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 	inputUnmarshalers := func() *graphql.InputUnmarshalerIndex {
 		return graphql.NewInputUnmarshalerIndex(
 			graphql.NewInputUnmarshaler("AddressInput", ec.unmarshalInputAddressInput),
+			graphql.NewInputUnmarshaler("ApiKeyInput", ec.unmarshalInputApiKeyInput),
 			graphql.NewInputUnmarshaler("CaptchaAnswer", ec.unmarshalInputCaptchaAnswer),
 			graphql.NewInputUnmarshaler("GoodsChanges", ec.unmarshalInputGoodsChanges),
 			graphql.NewInputUnmarshaler("GoodsInput", ec.unmarshalInputGoodsInput),
@@ -1986,7 +2173,7 @@ type Mutation {
   for it is used, so it is safe to repeat this call. Thirty days without one end the session.
   """
   refreshSession(refreshToken: String!): SessionPayload!
-  "Ends the caller's session on all instances; with ` + "`" + `everywhere` + "`" + `, each session the user has."
+  "Ends the caller's session on all instances; with ` + "`" + `everywhere` + "`" + `, each session the user has. API keys go on."
   logout(everywhere: Boolean! = false): LogoutPayload!
   "Changes the fields that are sent."
   updateProfile(input: ProfileChanges!): UserPayload!
@@ -1998,6 +2185,8 @@ type User {
   id: ID!
   "In E.164 form: +8613800138000. Null if the account has no phone login."
   phone: String
+  "The ` + "`" + `sub` + "`" + ` of the user at the shop's identity provider, if they came from it."
+  externalId: String
   nickname: String!
   avatarUrl: String
   role: Role!
@@ -2259,8 +2448,10 @@ enum UserErrorCode {
   "The sale or order has a status in which this cannot be done."
   INVALID_STATE
   PHONE_TAKEN
+  "The shop has switched ` + "`" + `register` + "`" + ` off."
+  REGISTRATION_CLOSED
   INVALID_CREDENTIALS
-  "The password is right, but an operator has suspended the account."
+  "The password or token is right, but an operator has suspended the account."
   ACCOUNT_SUSPENDED
   SESSION_ENDED
   NOT_STARTED
@@ -2322,6 +2513,62 @@ type Shipment {
   shippedAt: Time!
 }
 `, BuiltIn: false},
+	{Name: "../../schema/identity.graphqls", Input: `extend type Query {
+  "For merchants and operators. The caller's keys that still work, newest first. Operators may name another owner."
+  apiKeys(ownerId: ID): [ApiKey!]!
+  "For operators. Null if that subject of the identity provider has never logged in."
+  userByExternalId(externalId: String!): User
+}
+
+extend type Mutation {
+  "Logs in with a JWT from the shop's own identity provider. The first login of a subject makes a buyer."
+  loginWithToken(token: String!): SessionPayload!
+  "For merchants and operators, who may have 20 keys each. A key acts for the caller, with the role they have when it is used."
+  createApiKey(input: ApiKeyInput!): CreateApiKeyPayload!
+  "For the key's owner and operators. Holds on every instance within two seconds, and closes the key's subscriptions."
+  revokeApiKey(id: ID!): ApiKeyPayload!
+  """
+  For the user and operators. Erases the account's details and the address on each of its orders,
+  cancels those that are unpaid, and ends its sessions and keys. It cannot be undone. Refused with
+  INVALID_STATE while a paid order waits to be shipped, or the account's own shop is in business.
+  """
+  deleteAccount(id: ID!): DeleteAccountPayload!
+}
+
+"Lets a server call in place of a merchant or operator. It cannot manage keys, passwords, roles or accounts."
+type ApiKey {
+  id: ID!
+  name: String!
+  "How the key's secret starts, to tell it from the others."
+  hint: String!
+  readOnly: Boolean!
+  createdAt: Time!
+}
+
+input ApiKeyInput {
+  "What the key is for, in up to 100 characters."
+  name: String!
+  "A read-only key can run no mutation."
+  readOnly: Boolean! = false
+}
+
+type CreateApiKeyPayload {
+  apiKey: ApiKey
+  "Send it in place of an access token. It is shown only here."
+  secret: String
+  userErrors: [UserError!]!
+}
+
+type ApiKeyPayload {
+  apiKey: ApiKey
+  userErrors: [UserError!]!
+}
+
+type DeleteAccountPayload {
+  deletedId: ID
+  userErrors: [UserError!]!
+}
+`, BuiltIn: false},
 	{Name: "../../schema/merchant.graphqls", Input: `extend type Mutation {
   createGoods(input: GoodsInput!): GoodsPayload!
   "Puts a sale up for review. It stays hidden from buyers until it is approved."
@@ -2357,6 +2604,8 @@ extend type Order {
 "The part of a user that merchants get to see."
 type Buyer {
   id: ID!
+  "As on ` + "`" + `User` + "`" + `. Only merchants and operators get it."
+  externalId: String
   nickname: String!
 }
 
@@ -2793,10 +3042,38 @@ func (ec *executionContext) childFields_Address(ctx context.Context, field graph
 	return nil, fmt.Errorf("no field named %q was found under type Address", field.Name)
 }
 
+func (ec *executionContext) childFields_ApiKey(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_ApiKey_id(ctx, field)
+	case "name":
+		return ec.fieldContext_ApiKey_name(ctx, field)
+	case "hint":
+		return ec.fieldContext_ApiKey_hint(ctx, field)
+	case "readOnly":
+		return ec.fieldContext_ApiKey_readOnly(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_ApiKey_createdAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ApiKey", field.Name)
+}
+
+func (ec *executionContext) childFields_ApiKeyPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "apiKey":
+		return ec.fieldContext_ApiKeyPayload_apiKey(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_ApiKeyPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ApiKeyPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_Buyer(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
 		return ec.fieldContext_Buyer_id(ctx, field)
+	case "externalId":
+		return ec.fieldContext_Buyer_externalId(ctx, field)
 	case "nickname":
 		return ec.fieldContext_Buyer_nickname(ctx, field)
 	}
@@ -2817,6 +3094,28 @@ func (ec *executionContext) childFields_Captcha(ctx context.Context, field graph
 		return ec.fieldContext_Captcha_proofOfWork(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Captcha", field.Name)
+}
+
+func (ec *executionContext) childFields_CreateApiKeyPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "apiKey":
+		return ec.fieldContext_CreateApiKeyPayload_apiKey(ctx, field)
+	case "secret":
+		return ec.fieldContext_CreateApiKeyPayload_secret(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_CreateApiKeyPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CreateApiKeyPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_DeleteAccountPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "deletedId":
+		return ec.fieldContext_DeleteAccountPayload_deletedId(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_DeleteAccountPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DeleteAccountPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_Goods(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3233,6 +3532,8 @@ func (ec *executionContext) childFields_User(ctx context.Context, field graphql.
 		return ec.fieldContext_User_id(ctx, field)
 	case "phone":
 		return ec.fieldContext_User_phone(ctx, field)
+	case "externalId":
+		return ec.fieldContext_User_externalId(ctx, field)
 	case "nickname":
 		return ec.fieldContext_User_nickname(ctx, field)
 	case "avatarUrl":

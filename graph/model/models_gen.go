@@ -28,10 +28,34 @@ type AddressInput struct {
 	Address string `json:"address"`
 }
 
+// Lets a server call in place of a merchant or operator. It cannot manage keys, passwords, roles or accounts.
+type APIKey struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// How the key's secret starts, to tell it from the others.
+	Hint      string    `json:"hint"`
+	ReadOnly  bool      `json:"readOnly"`
+	CreatedAt time.Time `json:"createdAt"`
+}
+
+type APIKeyInput struct {
+	// What the key is for, in up to 100 characters.
+	Name string `json:"name"`
+	// A read-only key can run no mutation.
+	ReadOnly bool `json:"readOnly"`
+}
+
+type APIKeyPayload struct {
+	APIKey     *APIKey      `json:"apiKey,omitempty"`
+	UserErrors []*UserError `json:"userErrors"`
+}
+
 // The part of a user that merchants get to see.
 type Buyer struct {
-	ID       string `json:"id"`
-	Nickname string `json:"nickname"`
+	ID string `json:"id"`
+	// As on `User`. Only merchants and operators get it.
+	ExternalID *string `json:"externalId,omitempty"`
+	Nickname   string  `json:"nickname"`
 }
 
 // A challenge that only the caller can answer, and only for one sale.
@@ -49,6 +73,18 @@ type CaptchaAnswer struct {
 	ID string `json:"id"`
 	// A whole number. Spaces and full-width digits are fine.
 	Answer string `json:"answer"`
+}
+
+type CreateAPIKeyPayload struct {
+	APIKey *APIKey `json:"apiKey,omitempty"`
+	// Send it in place of an access token. It is shown only here.
+	Secret     *string      `json:"secret,omitempty"`
+	UserErrors []*UserError `json:"userErrors"`
+}
+
+type DeleteAccountPayload struct {
+	DeletedID  *string      `json:"deletedId,omitempty"`
+	UserErrors []*UserError `json:"userErrors"`
 }
 
 type Goods struct {
@@ -387,7 +423,9 @@ type Shipment struct {
 type User struct {
 	ID string `json:"id"`
 	// In E.164 form: +8613800138000. Null if the account has no phone login.
-	Phone        *string    `json:"phone,omitempty"`
+	Phone *string `json:"phone,omitempty"`
+	// The `sub` of the user at the shop's identity provider, if they came from it.
+	ExternalID   *string    `json:"externalId,omitempty"`
 	Nickname     string     `json:"nickname"`
 	AvatarURL    *string    `json:"avatarUrl,omitempty"`
 	Role         Role       `json:"role"`
@@ -1008,10 +1046,12 @@ const (
 	// There is no such thing, or none that the caller may see.
 	UserErrorCodeNotFound UserErrorCode = "NOT_FOUND"
 	// The sale or order has a status in which this cannot be done.
-	UserErrorCodeInvalidState       UserErrorCode = "INVALID_STATE"
-	UserErrorCodePhoneTaken         UserErrorCode = "PHONE_TAKEN"
+	UserErrorCodeInvalidState UserErrorCode = "INVALID_STATE"
+	UserErrorCodePhoneTaken   UserErrorCode = "PHONE_TAKEN"
+	// The shop has switched `register` off.
+	UserErrorCodeRegistrationClosed UserErrorCode = "REGISTRATION_CLOSED"
 	UserErrorCodeInvalidCredentials UserErrorCode = "INVALID_CREDENTIALS"
-	// The password is right, but an operator has suspended the account.
+	// The password or token is right, but an operator has suspended the account.
 	UserErrorCodeAccountSuspended UserErrorCode = "ACCOUNT_SUSPENDED"
 	UserErrorCodeSessionEnded     UserErrorCode = "SESSION_ENDED"
 	UserErrorCodeNotStarted       UserErrorCode = "NOT_STARTED"
@@ -1045,6 +1085,7 @@ var AllUserErrorCode = []UserErrorCode{
 	UserErrorCodeNotFound,
 	UserErrorCodeInvalidState,
 	UserErrorCodePhoneTaken,
+	UserErrorCodeRegistrationClosed,
 	UserErrorCodeInvalidCredentials,
 	UserErrorCodeAccountSuspended,
 	UserErrorCodeSessionEnded,
@@ -1067,7 +1108,7 @@ var AllUserErrorCode = []UserErrorCode{
 
 func (e UserErrorCode) IsValid() bool {
 	switch e {
-	case UserErrorCodeInvalidInput, UserErrorCodeNotFound, UserErrorCodeInvalidState, UserErrorCodePhoneTaken, UserErrorCodeInvalidCredentials, UserErrorCodeAccountSuspended, UserErrorCodeSessionEnded, UserErrorCodeNotStarted, UserErrorCodePaused, UserErrorCodeEnded, UserErrorCodeSoldOut, UserErrorCodeNotEnoughStock, UserErrorCodeLimitReached, UserErrorCodeInvalidPath, UserErrorCodePathExpired, UserErrorCodeCaptchaRequired, UserErrorCodeInvalidCaptcha, UserErrorCodeCaptchaExpired, UserErrorCodeCaptchaUsed, UserErrorCodeCaptchaWrong, UserErrorCodeInterrupted, UserErrorCodeOrderReleased:
+	case UserErrorCodeInvalidInput, UserErrorCodeNotFound, UserErrorCodeInvalidState, UserErrorCodePhoneTaken, UserErrorCodeRegistrationClosed, UserErrorCodeInvalidCredentials, UserErrorCodeAccountSuspended, UserErrorCodeSessionEnded, UserErrorCodeNotStarted, UserErrorCodePaused, UserErrorCodeEnded, UserErrorCodeSoldOut, UserErrorCodeNotEnoughStock, UserErrorCodeLimitReached, UserErrorCodeInvalidPath, UserErrorCodePathExpired, UserErrorCodeCaptchaRequired, UserErrorCodeInvalidCaptcha, UserErrorCodeCaptchaExpired, UserErrorCodeCaptchaUsed, UserErrorCodeCaptchaWrong, UserErrorCodeInterrupted, UserErrorCodeOrderReleased:
 		return true
 	}
 	return false

@@ -30,7 +30,7 @@ type Options struct {
 	// to ctx. It runs for every request, so it must be cheap and call no store.
 	WithCaller func(ctx context.Context, r *http.Request, token string) context.Context
 	// WhileSignedIn, given a ctx from WithCaller, returns one that is cancelled with
-	// the cause fault.ErrTokenExpired or fault.ErrSessionEnded. For an anonymous
+	// the cause fault.ErrTokenExpired, ErrRoleChanged or ErrSessionEnded. For an anonymous
 	// caller or a bad token it is never cancelled by itself.
 	WhileSignedIn func(ctx context.Context) (context.Context, context.CancelFunc)
 	// IsPublic reports whether a query selects only fields that a shared cache may keep.

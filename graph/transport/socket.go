@@ -154,8 +154,8 @@ func (s *socket) watch() {
 }
 
 func (s *socket) signOut(cause error) {
-	if errors.Is(cause, fault.ErrTokenExpired) {
-		s.closeWith(closeTokenExpired, fault.ErrTokenExpired.Message)
+	if errors.Is(cause, fault.ErrTokenExpired) || errors.Is(cause, fault.ErrRoleChanged) {
+		s.closeWith(closeTokenExpired, fault.As(cause).Message)
 	} else {
 		s.closeWith(closeUnauthorized, fault.ErrSessionEnded.Message)
 	}

@@ -13,6 +13,16 @@ type Caller struct {
 	User    uuid.UUID
 	Session uuid.UUID
 	Role    user.Role
+	// Key is true if Session is an API key of the user's.
+	Key bool
+}
+
+// RequirePerson refuses API keys, so that one that leaks cannot outlive its revocation or take over an account.
+func (c Caller) RequirePerson() error {
+	if c.Key {
+		return fault.New(fault.Forbidden, "An API key cannot manage keys, passwords, roles or accounts. Log in to do this.")
+	}
+	return nil
 }
 
 // Manages reports whether the caller may see and change what merchant owns.

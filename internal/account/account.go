@@ -1,5 +1,5 @@
-// Package account owns users and their sessions. The database has the last
-// word on both; Redis and each instance's memory only save it work.
+// Package account owns users, their sessions and their API keys. The database has the last
+// word on them; Redis and each instance's memory only save it work.
 package account
 
 import (
@@ -22,25 +22,30 @@ type Service struct {
 	db     *store.DB
 	redis  *store.Redis
 	limits *limit.Limits
+	doors  Doors
 	// region supplies the country code of phone numbers that lack one.
 	region     string
 	hasher     *hasher
 	accessKey  *sign.Key
 	refreshKey *sign.Key
+	passKey    *sign.Key
 
 	users    *batch.Loader[ent.User]
+	keys     *batch.Loader[ent.Session]
+	arrivals batch.Group[realm, arrival, *ent.User]
 	verified *otter.Cache[tokenHash, identity]
 	lookUps  batch.Group[struct{}, uuid.UUID, bool]
 	changes  *changes
 }
 
 // New returns the service. SweepChanges must run once before it answers callers, and often after that.
-func New(db *store.DB, redis *store.Redis, limits *limit.Limits, secret, region string) *Service {
+func New(db *store.DB, redis *store.Redis, limits *limit.Limits, doors Doors, secret, region string) *Service {
 	s := &Service{
-		db: db, redis: redis, limits: limits, region: region,
+		db: db, redis: redis, limits: limits, doors: doors, region: region,
 		hasher:     newHasher(),
 		accessKey:  sign.NewKey(secret, "access token"),
 		refreshKey: sign.NewKey(secret, "refresh token"),
+		passKey:    sign.NewKey(secret, "rehearsal pass"),
 		changes:    newChanges(),
 		verified: otter.Must(&otter.Options[tokenHash, identity]{
 			MaximumSize: maxVerified,
@@ -54,11 +59,18 @@ func New(db *store.DB, redis *store.Redis, limits *limit.Limits, secret, region 
 			}),
 	}
 	s.lookUps.Size, s.lookUps.Run = lookUpSize, s.areLive
+	s.arrivals.Size, s.arrivals.Run = generateSize, s.admit
+	s.keys = batch.NewLoader(func(key *ent.Session) uuid.UUID { return key.ID }, s.findKeys)
 	return s
 }
 
-// Close stops the cache's housekeeping.
-func (s *Service) Close() { s.verified.StopAllGoroutines() }
+// Close stops the cache's housekeeping, and hangs up on the identity provider.
+func (s *Service) Close() {
+	s.verified.StopAllGoroutines()
+	if s.doors.Provider != nil {
+		s.doors.Provider.Close()
+	}
+}
 
 // User returns a user, or nil if there is none.
 func (s *Service) User(ctx context.Context, id uuid.UUID) (*ent.User, error) {

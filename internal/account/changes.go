@@ -33,14 +33,14 @@ type sessionChange struct {
 type changes struct {
 	mu       sync.RWMutex
 	sessions map[uuid.UUID]sessionChange
-	streams  map[uuid.UUID]map[*func()]struct{}
+	streams  map[uuid.UUID]map[*func(sessionChange)]struct{}
 	sweptAt  time.Time
 }
 
 func newChanges() *changes {
 	return &changes{
 		sessions: map[uuid.UUID]sessionChange{},
-		streams:  map[uuid.UUID]map[*func()]struct{}{},
+		streams:  map[uuid.UUID]map[*func(sessionChange)]struct{}{},
 		sweptAt:  store.Now().Add(-changeMemory),
 	}
 }
@@ -91,10 +91,8 @@ func (c *changes) note(id uuid.UUID, change sessionChange) {
 		return
 	}
 	c.sessions[id] = change
-	if change.ended {
-		for end := range c.streams[id] {
-			(*end)()
-		}
+	for tell := range c.streams[id] {
+		(*tell)(change)
 	}
 }
 
@@ -103,6 +101,9 @@ func (c *changes) apply(caller access.Caller) (access.Caller, error) {
 	c.mu.RLock()
 	change, changed := c.sessions[caller.Session]
 	c.mu.RUnlock()
+	if change.ended && caller.Key {
+		return access.Caller{}, errBadKey
+	}
 	if change.ended {
 		return access.Caller{}, fault.ErrSessionEnded
 	}
@@ -112,18 +113,18 @@ func (c *changes) apply(caller access.Caller) (access.Caller, error) {
 	return caller, nil
 }
 
-// watch has end called if the session ends before unwatch is.
-func (c *changes) watch(id uuid.UUID, end func()) (unwatch func()) {
+// watch has tell called with each change of the session, until unwatch is.
+func (c *changes) watch(id uuid.UUID, tell func(sessionChange)) (unwatch func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.streams[id] == nil {
-		c.streams[id] = map[*func()]struct{}{}
+		c.streams[id] = map[*func(sessionChange)]struct{}{}
 	}
-	c.streams[id][&end] = struct{}{}
+	c.streams[id][&tell] = struct{}{}
 	return func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if delete(c.streams[id], &end); len(c.streams[id]) == 0 {
+		if delete(c.streams[id], &tell); len(c.streams[id]) == 0 {
 			delete(c.streams, id)
 		}
 	}

@@ -75,10 +75,14 @@ func (s *Service) startSession(ctx context.Context, owner *ent.User) (*Session, 
 }
 
 func (s *Service) issue(ctx context.Context, owner *ent.User, refresh refreshToken) (*Session, error) {
+	s.cacheLive(ctx, refresh.session())
+	return s.tokensFor(owner, refresh)
+}
+
+func (s *Service) tokensFor(owner *ent.User, refresh refreshToken) (*Session, error) {
 	token, expires, err := s.signAccessToken(owner, refresh.session())
 	if err != nil {
 		return nil, err
 	}
-	s.cacheLive(ctx, refresh.session())
 	return &Session{AccessToken: token, ExpiresAt: expires, RefreshToken: refresh.String(), User: owner}, nil
 }

@@ -15,9 +15,12 @@ import (
 
 // Logout ends the caller's session, or all of the user's, and says how many that was.
 func (s *Service) Logout(ctx context.Context, caller access.Caller, everywhere bool) (int, error) {
+	if err := caller.RequirePerson(); err != nil {
+		return 0, err
+	}
 	which := session.ID(caller.Session)
 	if everywhere {
-		which = session.UserID(caller.User)
+		which = loginsOf(caller.User)
 	}
 	return s.changeAndEnd(ctx, which, func(*ent.Tx) error { return nil })
 }
@@ -35,7 +38,7 @@ func (s *Service) changeAndEnd(ctx context.Context, which predicate.Session, cha
 			return err
 		}
 		for chunk := range slices.Chunk(ended, lookUpSize) {
-			if err := tx.Session.Update().Where(session.IDIn(chunk...)).SetEnded(true).SetChangedAt(now).Exec(ctx); err != nil {
+			if err := tx.Session.Update().Where(session.IDIn(chunk...)).SetEnded(true).SetChangedAt(now).SetExpiresAt(now).Exec(ctx); err != nil {
 				return err
 			}
 		}

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 
 	"seckill/ent"
@@ -22,6 +23,9 @@ type ProfileChanges struct {
 
 // UpdateProfile changes the caller's own profile.
 func (s *Service) UpdateProfile(ctx context.Context, caller access.Caller, changes ProfileChanges) (*ent.User, error) {
+	if err := caller.RequirePerson(); err != nil {
+		return nil, err
+	}
 	if changes.Nickname != nil {
 		nickname, err := text.Line("nickname", *changes.Nickname, maxNickname)
 		if err != nil {
@@ -39,7 +43,10 @@ func (s *Service) UpdateProfile(ctx context.Context, caller access.Caller, chang
 		if changes.AvatarURL != nil && avatar == nil {
 			update.ClearAvatarURL()
 		}
-		updated, err = update.Save(ctx)
+		// An erasure that came since the caller was checked must not be undone.
+		if updated, err = update.Save(ctx); err == nil && updated.Erased {
+			return fault.ErrSessionEnded
+		}
 		return err
 	})
 	return committed(updated, err)
@@ -47,7 +54,7 @@ func (s *Service) UpdateProfile(ctx context.Context, caller access.Caller, chang
 
 // ChangePassword replaces the caller's password and ends their other sessions.
 func (s *Service) ChangePassword(ctx context.Context, caller access.Caller, current, next string) (*ent.User, error) {
-	if err := checkPassword("newPassword", next); err != nil {
+	if err := cmp.Or(caller.RequirePerson(), checkPassword("newPassword", next)); err != nil {
 		return nil, err
 	}
 	owner, err := s.db.User.Get(ctx, caller.User)
@@ -66,7 +73,7 @@ func (s *Service) ChangePassword(ctx context.Context, caller access.Caller, curr
 	if err != nil {
 		return nil, err
 	}
-	others := session.And(session.UserID(caller.User), session.IDNEQ(caller.Session))
+	others := session.And(loginsOf(caller.User), session.IDNEQ(caller.Session))
 	_, err = s.changeAndEnd(ctx, others, func(tx *ent.Tx) error {
 		// A reset or a suspension that came while the hashes were computed must not be undone.
 		updated, err := tx.User.Update().Where(user.ID(owner.ID), user.PasswordHash(owner.PasswordHash), user.Suspended(false)).

@@ -22,6 +22,9 @@ type Registration struct {
 
 // Register makes a buyer and signs them in.
 func (s *Service) Register(ctx context.Context, details Registration) (*Session, error) {
+	if !s.doors.Register {
+		return nil, fault.New(fault.RegistrationClosed, "This shop takes no registrations here. Log in with the account that you have with it.")
+	}
 	created, err := s.Add(ctx, details, user.RoleBuyer)
 	if err != nil {
 		return nil, err

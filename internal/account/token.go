@@ -72,7 +72,7 @@ func (s *Service) parseAccessToken(token string) (identity, error) {
 	return identity{access.Caller{User: owner, Session: parsed.Session, Role: parsed.Role}, parsed.ExpiresAt.Unix()}, nil
 }
 
-// Authenticate returns the caller that an access token stands for. Only the
+// Authenticate returns the caller that an access token or API key stands for. Only the
 // first sight of a token calls a store; the sweep tells of sessions that end later.
 func (s *Service) Authenticate(ctx context.Context, token string) (access.Caller, error) {
 	if token == "" {
@@ -82,19 +82,29 @@ func (s *Service) Authenticate(ctx context.Context, token string) (access.Caller
 	who, known := s.verified.GetIfPresent(hash)
 	if !known {
 		var err error
-		if who, err = s.parseAccessToken(token); err != nil {
-			return access.Caller{}, err
+		if IsKey(token) {
+			who, err = s.lookUpKey(ctx, token, hash)
+		} else {
+			who, err = s.lookUpSession(ctx, token)
 		}
-		live, err := s.lookUps.Do(ctx, struct{}{}, who.caller.Session)
 		if err != nil {
 			return access.Caller{}, err
-		}
-		if !live {
-			return access.Caller{}, fault.ErrSessionEnded
 		}
 		s.verified.Set(hash, who)
 	}
 	return s.changes.apply(who.caller)
+}
+
+func (s *Service) lookUpSession(ctx context.Context, token string) (identity, error) {
+	who, err := s.parseAccessToken(token)
+	if err != nil {
+		return identity{}, err
+	}
+	live, err := s.lookUps.Do(ctx, struct{}{}, who.caller.Session)
+	if err == nil && !live {
+		return identity{}, fault.ErrSessionEnded
+	}
+	return who, err
 }
 
 // Recognize is Authenticate without the stores. It is good enough to say whose calls to count, and for nothing else.
@@ -117,13 +127,20 @@ func (s *Service) Recognize(token string) (access.Caller, bool) {
 // session ends, with that as its cause. For a token that is no good to begin
 // with it never does: such a stream is as anonymous as one without.
 func (s *Service) WhileSignedIn(ctx context.Context, token string) (context.Context, context.CancelFunc) {
+	if id, ok := keyID(token); ok {
+		return s.whileKeyHolds(ctx, id)
+	}
 	who, err := s.parseAccessToken(token)
 	if err != nil {
 		return context.WithCancel(ctx)
 	}
 	ctx, expire := context.WithDeadlineCause(ctx, time.Unix(who.expires, 0), fault.ErrTokenExpired)
 	ctx, end := context.WithCancelCause(ctx)
-	unwatch := s.changes.watch(who.caller.Session, func() { end(fault.ErrSessionEnded) })
+	unwatch := s.changes.watch(who.caller.Session, func(change sessionChange) {
+		if change.ended {
+			end(fault.ErrSessionEnded)
+		}
+	})
 	return ctx, func() {
 		unwatch()
 		end(nil)

@@ -36,6 +36,7 @@ type App struct {
 	Orders    *order.Service
 
 	till   order.Till
+	doors  account.Doors
 	guards graph.Guards
 }
 
@@ -71,6 +72,9 @@ func (a *App) wire(ctx context.Context) error {
 	if a.till, err = a.openTill(secret); err != nil {
 		return err
 	}
+	if a.doors, err = a.Settings.openDoors(); err != nil {
+		return err
+	}
 	if a.guards, err = a.openGuards(secret); err != nil {
 		return err
 	}
@@ -79,7 +83,7 @@ func (a *App) wire(ctx context.Context) error {
 	a.Ledger = ledger.New(a.DB, a.Board)
 	a.Gate = gate.New(a.Redis)
 	a.Recorder = recorder.New(a.Ledger, a.Gate, a.Board, a.Settings.BatchSize, a.Log)
-	a.Accounts = account.New(a.DB, a.Redis, a.guards.Limits, secret, a.Settings.PhoneRegion)
+	a.Accounts = account.New(a.DB, a.Redis, a.guards.Limits, a.doors, secret, a.Settings.PhoneRegion)
 	a.Catalog = catalog.New(a.DB, a.Ledger, a.Board)
 	a.Purchases = purchase.New(a.Board, a.Gate, a.Ledger, a.Recorder, captcha.New(a.Redis, secret), a.guards.Limits, secret)
 	a.Orders = order.New(a.DB, a.Ledger, a.Board, a.till, a.Settings.PhoneRegion, a.Log)

@@ -14,6 +14,7 @@ import (
 // GuardSettings bound what callers may ask of an instance.
 type GuardSettings struct {
 	BuyerRate      int      `default:"20" help:"Calls a second for each signed-in user. 0 is no limit."`
+	KeyRate        int      `default:"100" help:"Calls a second for each API key. 0 is no limit."`
 	IPRate         int      `name:"ip-rate" default:"1000" help:"Calls a second without a session from each address. 0 is no limit."`
 	TrustedProxies []string `help:"Addresses and CIDR ranges whose X-Forwarded-For is believed, separated by commas." placeholder:"RANGE"`
 	Capacity       int      `default:"2048" help:"Most calls in progress; further ones are told BUSY. 0 is no limit."`
@@ -27,13 +28,16 @@ func (a *App) openGuards(secret string) (graph.Guards, error) {
 		return graph.Guards{}, settingError("trusted-proxies", err)
 	case s.BuyerRate < 0 || s.BuyerRate > limit.MaxRate:
 		return graph.Guards{}, settingError("buyer-rate", errRate)
+	case s.KeyRate < 0 || s.KeyRate > limit.MaxRate:
+		return graph.Guards{}, settingError("key-rate", errRate)
 	case s.IPRate < 0 || s.IPRate > limit.MaxRate:
 		return graph.Guards{}, settingError("ip-rate", errRate)
 	case s.Capacity < 0:
 		return graph.Guards{}, settingError("capacity", errors.New("must be positive, or 0 for no limit"))
 	default:
 		return graph.Guards{
-			Limits: limit.New(a.Redis, secret, s.BuyerRate, s.IPRate), Capacity: limit.NewCapacity(s.Capacity), Proxies: proxies,
+			Limits:   limit.New(a.Redis, secret, s.BuyerRate, s.IPRate).WithKeyRate(a.Redis, s.KeyRate),
+			Capacity: limit.NewCapacity(s.Capacity), Proxies: proxies,
 		}, nil
 	}
 }

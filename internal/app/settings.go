@@ -33,6 +33,7 @@ type Settings struct {
 	Origins    []string `help:"Other sites whose pages may call the API and open sockets, such as https://shop.example.com." placeholder:"ORIGIN"`
 	MaxStreams int      `default:"20000" help:"Most WebSockets and event streams open at once; 0 is no limit."`
 
+	AccountSettings `group:"Accounts"`
 	GuardSettings   `group:"Guards"`
 	PaymentSettings `group:"Payment"`
 }

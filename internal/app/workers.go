@@ -35,6 +35,7 @@ func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
 		{"expiring orders", sweepEvery, a.Orders.ExpireDue},
 		{"reconciling payments", sweepEvery, a.Orders.Reconcile},
 		{"settling sales", sweepEvery, a.Catalog.SettleEnded},
+		{"fetching the identity provider's keys", time.Minute, a.refreshProviderKeys},
 		{"purging sessions", time.Minute, a.Accounts.PurgeSessions},
 	} {
 		workers.Go(func() { a.repeat(ctx, w) })

@@ -27,14 +27,15 @@ type options struct {
 	Units            int      `help:"Units to sell in orders and no-redis, each to another buyer." default:"30000"`
 	UnbatchedUnits   int      `help:"Units to sell in unbatched." default:"2000"`
 	OverloadRequests int      `help:"Purchases to offer in overload, each from another buyer." default:"12000"`
+	Logins           int      `help:"First logins in logins, each of another subject." default:"50000"`
 	CPUProfile       string   `help:"Write the server's CPU profiles of the last round to DIR/SCENARIO.prof." type:"path" placeholder:"DIR"`
 	JSON             bool     `help:"Print the report as JSON."`
 }
 
 // Validate is called by kong.
 func (o options) Validate() error {
-	if min(o.Rounds, o.Connections, o.Requests, o.Units, o.UnbatchedUnits, o.OverloadRequests) < 1 {
-		return errors.New("--rounds, --connections, --requests, --units, --unbatched-units and --overload-requests must be at least 1")
+	if min(o.Rounds, o.Connections, o.Requests, o.Units, o.UnbatchedUnits, o.OverloadRequests, o.Logins) < 1 {
+		return errors.New("--rounds, --connections, --requests, --units, --unbatched-units, --overload-requests and --logins must be at least 1")
 	}
 	return nil
 }

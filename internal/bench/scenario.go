@@ -10,7 +10,7 @@ import (
 )
 
 // scenarios run in this order.
-var scenarios = []scenario{bare, soldOut, orders, noRedis, unbatched, overload}
+var scenarios = []scenario{bare, soldOut, orders, noRedis, unbatched, overload, logins}
 
 type scenario struct {
 	name  string

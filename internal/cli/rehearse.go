@@ -28,6 +28,7 @@ type rehearseCommand struct {
 	Buyers      int           `default:"10000" help:"Size of the crowd. Each buyer tries for one unit."`
 	Stock       int           `default:"1000" help:"Units on sale."`
 	Connections int           `default:"128" help:"Connections, and so buyers at a time."`
+	Logins      bool          `help:"Have the buyers arrive in a wave of first logins through loginWithToken."`
 	Patience    time.Duration `default:"30s" help:"Give up when no buyer has had a final answer for this long."`
 	JSON        bool          `help:"Print the report as JSON."`
 }
@@ -62,7 +63,7 @@ func (c rehearseCommand) Run(ctx context.Context, settings app.Settings, log *sl
 		backstage := rehearsal.Backstage{DB: a.DB, Accounts: a.Accounts, Ledger: a.Ledger, Gate: a.Gate}
 		report, err := backstage.Run(ctx, rehearsal.Plan{
 			Endpoint: endpoint, Buyers: c.Buyers, Stock: c.Stock, Connections: c.Connections, Patience: c.Patience,
-			OnAnswer: func() { _ = bar.Add(1) },
+			Logins: c.Logins, OnAnswer: func() { _ = bar.Add(1) },
 		})
 		if !bar.IsFinished() && bar.IsStarted() {
 			fmt.Fprintln(os.Stderr)

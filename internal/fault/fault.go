@@ -18,6 +18,7 @@ const (
 	NotFound           Code = "NOT_FOUND"
 	InvalidState       Code = "INVALID_STATE"
 	PhoneTaken         Code = "PHONE_TAKEN"
+	RegistrationClosed Code = "REGISTRATION_CLOSED"
 	InvalidCredentials Code = "INVALID_CREDENTIALS"
 	AccountSuspended   Code = "ACCOUNT_SUSPENDED"
 	SessionEnded       Code = "SESSION_ENDED"
@@ -74,6 +75,7 @@ func (e *Error) Error() string { return e.Message }
 // The reasons for which a signed-in stream is cut off.
 var (
 	ErrTokenExpired = New(Unauthenticated, "The access token has expired. Refresh the session.")
+	ErrRoleChanged  = New(Unauthenticated, "The role of the API key's owner has changed. Connect again.")
 	ErrSessionEnded = New(Unauthenticated, "The session has ended. Log in again.")
 )
 

@@ -8,6 +8,7 @@ import (
 	"seckill/ent"
 	"seckill/ent/order"
 	"seckill/ent/orderevent"
+	"seckill/ent/user"
 	"seckill/internal/fault"
 )
 
@@ -23,9 +24,15 @@ func (l *Ledger) SetAddress(ctx context.Context, known *ent.Order, to Address, a
 		if o.Status != order.StatusUnpaid && o.Status != order.StatusPaid {
 			return fault.New(fault.InvalidState, "The order is %s, so its address can no longer change.", o.Status)
 		}
+		// An erasure needs every order closed, so an open one that meets it was made afterwards, from the queue.
+		if erased, err := e.tx.User.Query().Where(user.ID(o.BuyerID), user.Erased(true)).Exist(ctx); err != nil {
+			return err
+		} else if erased {
+			return fault.New(fault.InvalidState, "The buyer's account has been deleted.")
+		}
 		o.Recipient, o.RecipientPhone, o.Address = &to.Recipient, &to.Phone, &to.Address
 		e.remember(o, orderevent.KindAddressChanged, actor, nil)
-		return nil
+		return e.tx.Order.Update().Where(order.ID(o.ID)).SetRecipient(to.Recipient).SetRecipientPhone(to.Phone).SetAddress(to.Address).Exec(ctx)
 	})
 }
 

@@ -45,6 +45,7 @@ func (e *entry) move(o *ent.Order, to order.Status, actor uuid.UUID, note *strin
 }
 
 // changeOrder runs fn on the current state of an order, and saves and returns it.
+// It does not save the address, which an erasure may have removed since it was read.
 func (l *Ledger) changeOrder(ctx context.Context, known *ent.Order, locks scope, fn func(*entry, *ent.Order) error) (*ent.Order, error) {
 	var o *ent.Order
 	_, err := l.change(ctx, known.SaleID, locks, func(e *entry) (err error) {
@@ -56,7 +57,6 @@ func (l *Ledger) changeOrder(ctx context.Context, known *ent.Order, locks scope,
 		}
 		return e.tx.Order.Update().Where(order.ID(o.ID)).
 			SetStatus(o.Status).SetReleased(o.Released).SetVersion(o.Version).SetPayBy(o.PayBy).SetNillablePaidAt(o.PaidAt).
-			SetNillableRecipient(o.Recipient).SetNillableRecipientPhone(o.RecipientPhone).SetNillableAddress(o.Address).
 			SetNillableCarrier(o.Carrier).SetNillableTrackingNumber(o.TrackingNumber).SetNillableShippedAt(o.ShippedAt).
 			Exec(ctx)
 	})

@@ -34,6 +34,7 @@ const (
 type Limits struct {
 	buyers, addresses, passwords, challenges *limiter
 	ownGuesses, commonGuesses                *limiter
+	keys                                     *limiter
 	guessKey                                 *sign.Key
 }
 

@@ -9,8 +9,9 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// The steps whose latency is reported. The first three are single calls.
+// The steps whose latency is reported. All but the last are single calls.
 const (
+	stepLogin    = "loginWithToken"
 	stepPath     = "requestPath"
 	stepPurchase = "purchase"
 	stepResult   = "purchaseResult"
@@ -49,6 +50,18 @@ func (t *tally) add(other tally) {
 // sendCrowd has each token's buyer try for one unit. A connection serves one
 // buyer from path to result, and then the next.
 func sendCrowd(ctx context.Context, plan Plan, saleID string, tokens []string) (tally, error) {
+	return eachBuyer(ctx, plan, func(ctx context.Context, l *lane, i int) error {
+		l.saleID = saleID
+		err := l.buy(ctx, tokens[i])
+		if err == nil && plan.OnAnswer != nil {
+			plan.OnAnswer()
+		}
+		return err
+	})
+}
+
+// eachBuyer deals the plan's buyers out to its connections.
+func eachBuyer(ctx context.Context, plan Plan, act func(ctx context.Context, l *lane, buyer int) error) (tally, error) {
 	// A server that has stopped answering would otherwise be retried for ever.
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
@@ -58,21 +71,18 @@ func sendCrowd(ctx context.Context, plan Plan, saleID string, tokens []string) (
 	defer watchdog.Stop()
 
 	group, ctx := errgroup.WithContext(ctx)
-	lanes := make([]*lane, min(plan.Connections, len(tokens)))
+	lanes := make([]*lane, min(plan.Connections, plan.Buyers))
 	var taken atomic.Int64
 	for i := range lanes {
-		l := &lane{endpoint: plan.Endpoint, conn: plan.Endpoint.Conn(), saleID: saleID, tally: newTally()}
+		l := &lane{endpoint: plan.Endpoint, conn: plan.Endpoint.Conn(), tally: newTally()}
 		lanes[i] = l
 		group.Go(func() error {
 			defer l.conn.Close()
-			for next := taken.Add(1); int(next) <= len(tokens); next = taken.Add(1) {
-				if err := l.buy(ctx, tokens[next-1]); err != nil {
+			for next := taken.Add(1); int(next) <= plan.Buyers; next = taken.Add(1) {
+				if err := act(ctx, l, int(next-1)); err != nil {
 					return err
 				}
 				watchdog.Reset(plan.Patience)
-				if plan.OnAnswer != nil {
-					plan.OnAnswer()
-				}
 			}
 			return nil
 		})

@@ -36,6 +36,8 @@ type Plan struct {
 	Buyers      int
 	Stock       int
 	Connections int
+	// Logins has the buyers arrive in a wave of first logins, instead of being written to the database.
+	Logins bool
 	// Patience is how long the whole crowd may go without a final answer.
 	Patience time.Duration
 	// OnAnswer, if set, is called when a buyer has a final answer, from many goroutines.
@@ -70,12 +72,23 @@ func (b Backstage) Run(ctx context.Context, plan Plan) (report Report, err error
 	if err := checkDatabase(ctx, plan.Endpoint, saleID); err != nil {
 		return Report{}, err
 	}
-	tokens, err := b.Accounts.Generate(ctx, plan.Buyers, &id)
+	generated := plan.Buyers
+	if plan.Logins {
+		generated = 1 // To try the secret with.
+	}
+	tokens, err := b.Accounts.Generate(ctx, generated, &id)
 	if err != nil {
 		return Report{}, fmt.Errorf("make the buyers: %w", err)
 	}
 	if err := checkSecret(ctx, plan.Endpoint, tokens[0]); err != nil {
 		return Report{}, err
+	}
+	var logins tally
+	var wave *Wave
+	if plan.Logins {
+		if tokens, logins, wave, err = b.logIn(ctx, plan, id); err != nil {
+			return Report{}, err
+		}
 	}
 	b.awaitGate(ctx, saleID)
 
@@ -90,5 +103,8 @@ func (b Backstage) Run(ctx context.Context, plan Plan) (report Report, err error
 	if err != nil {
 		return Report{}, fmt.Errorf("check the books: %w", err)
 	}
-	return newReport(plan, seen, start, elapsed, differences), nil
+	seen.add(logins)
+	report = newReport(plan, seen, start, elapsed, differences)
+	report.Logins = wave
+	return report, nil
 }

@@ -18,6 +18,8 @@ type Report struct {
 	Stock       int     `json:"stock"`
 	Connections int     `json:"connections"`
 	Seconds     float64 `json:"seconds"`
+	// Logins is nil unless the plan asked for them.
+	Logins *Wave `json:"logins,omitempty"`
 	// Outcomes counts buyers by their final answer: ORDERED, or a refusal's code.
 	Outcomes map[string]int `json:"outcomes"`
 	// Retries counts the answers that made a buyer try again. NO_ANSWER is a lost reply.
@@ -50,13 +52,16 @@ func newReport(plan Plan, seen tally, start time.Time, elapsed time.Duration, di
 // Print writes the report for a person to read.
 func (r Report) Print(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	if r.Logins != nil {
+		fmt.Fprintf(w, "%d buyers logged in for the first time in %.2f s: %.0f a second.\n", r.Buyers, r.Logins.Seconds, r.Logins.PerSecond)
+	}
 	fmt.Fprintf(w, "%d buyers went for %d units over %d connections in %.2f s: %.0f orders a second.\n",
 		r.Buyers, r.Stock, r.Connections, r.Seconds, r.OrdersPerSecond)
 	printCounts(w, "Outcome\tBuyers", r.Outcomes)
 	printCounts(w, "Retried after\tTimes", r.Retries)
 
 	fmt.Fprintln(w, "\nLatency, ms\tCount\tp50\tp90\tp99\tmax")
-	for _, step := range []string{stepPath, stepPurchase, stepResult, stepWhole} {
+	for _, step := range []string{stepLogin, stepPath, stepPurchase, stepResult, stepWhole} {
 		if l, ok := r.Latency[step]; ok {
 			if step == stepWhole {
 				step = "start to answer"

@@ -1,0 +1,114 @@
+package account
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"entgo.io/ent/dialect/sql"
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	"seckill/ent/user"
+	"seckill/internal/store"
+)
+
+// realm is whose subjects a batch of arrivals are. Its rehearsal is nil for the shop's own provider.
+type realm struct {
+	issuer    string
+	rehearsal uuid.UUID
+}
+
+// arrival is a login with a token that has been checked.
+type arrival struct {
+	subject, nickname string
+	refresh           refreshToken
+}
+
+// admit finds or makes the user of each arrival, and starts its session unless the user is suspended.
+func (s *Service) admit(ctx context.Context, from realm, arrivals []arrival) ([]*ent.User, error) {
+	owners := make([]*ent.User, len(arrivals))
+	var started []uuid.UUID
+	write := func(tx *ent.Tx) error {
+		if err := s.holdRehearsal(ctx, tx, from.rehearsal); err != nil {
+			return err
+		}
+		users, err := s.countLogins(ctx, tx, from, arrivals)
+		if err != nil {
+			return err
+		}
+		var sessions []*ent.SessionCreate
+		started = nil
+		expires := store.Now().Add(sessionLife)
+		for i, in := range arrivals {
+			if owners[i] = users[in.subject]; !owners[i].Suspended {
+				id := in.refresh.session()
+				started = append(started, id)
+				sessions = append(sessions, tx.Session.Create().SetID(id).SetUserID(owners[i].ID).
+					SetRefreshHash(in.refresh.hash()).SetExpiresAt(expires))
+			}
+		}
+		return tx.Session.CreateBulk(sessions...).Exec(ctx)
+	}
+	err := s.db.Write(ctx, write)
+	// A duplicate is a user whom another instance has just made, and whom the next try finds.
+	for tries := len(arrivals); store.IsDuplicate(err) && tries > 0; tries-- {
+		err = s.db.Write(ctx, write)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.cacheLive(ctx, started...)
+	return owners, nil
+}
+
+// countLogins returns the users by subject, locked, so that a suspension or an
+// erasure comes before their sessions and refuses them, or after and ends them.
+// It locks and inserts in a fixed order, so that two instances cannot deadlock.
+func (s *Service) countLogins(ctx context.Context, tx *ent.Tx, from realm, arrivals []arrival) (map[string]*ent.User, error) {
+	logins, nicknames := map[string]int{}, map[string]string{}
+	for _, in := range arrivals {
+		logins[in.subject]++
+		nicknames[in.subject] = in.nickname
+	}
+	subjects, now := slices.Sorted(maps.Keys(logins)), store.Now()
+	known, err := tx.User.Query().Where(user.Issuer(from.issuer), user.ExternalIDIn(subjects...), s.locked).Order(user.ByID()).All(ctx)
+	if err != nil {
+		return nil, err
+	}
+
+	users, byCount := make(map[string]*ent.User, len(subjects)), map[int][]uuid.UUID{}
+	for _, u := range known {
+		users[*u.ExternalID] = u
+		if count := logins[*u.ExternalID]; !u.Suspended {
+			u.LoginCount, u.LastLoginAt = u.LoginCount+count, &now
+			byCount[count] = append(byCount[count], u.ID)
+		}
+	}
+	for count, ids := range byCount {
+		if err := tx.User.Update().Where(user.IDIn(ids...)).AddLoginCount(count).SetLastLoginAt(now).Exec(ctx); err != nil {
+			return nil, err
+		}
+	}
+
+	subjects = slices.DeleteFunc(subjects, func(subject string) bool { return users[subject] != nil })
+	made, err := tx.User.MapCreateBulk(subjects, func(create *ent.UserCreate, i int) {
+		create.SetIssuer(from.issuer).SetExternalID(subjects[i]).SetNickname(nicknames[subjects[i]]).SetRole(user.RoleBuyer).
+			SetRegisteredAt(now).SetLastLoginAt(now).SetLoginCount(logins[subjects[i]])
+		if from.rehearsal != uuid.Nil {
+			create.SetRehearsal(from.rehearsal)
+		}
+	}).Save(ctx)
+	for _, u := range made {
+		users[*u.ExternalID] = u
+	}
+	return users, err
+}
+
+// locked holds the rows that a query finds until the commit. FOR UPDATE
+// would also hold up a batch of orders that refers to one of them.
+func (s *Service) locked(query *sql.Selector) {
+	if s.db.Postgres {
+		query.For(sql.LockNoKeyUpdate)
+	}
+}

@@ -1,0 +1,104 @@
+package account
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/google/uuid"
+	"golang.org/x/text/unicode/norm"
+
+	"seckill/ent"
+	"seckill/ent/user"
+	"seckill/internal/access"
+	"seckill/internal/idp"
+	"seckill/internal/text"
+)
+
+// Doors are the ways in which people come by an account.
+type Doors struct {
+	// Register lets anyone make one with a phone number.
+	Register bool
+	// Provider is nil if the shop has no identity provider.
+	Provider *idp.Provider
+}
+
+var errNoProvider = idp.Refuse("this server trusts no identity provider; its operator names one with --oidc-issuer")
+
+// LoginWithToken starts a session for whom the shop's identity provider
+// vouches, and makes them a buyer the first time. Only issuer and subject say
+// who that is: nobody has verified the phone numbers that accounts here have.
+func (s *Service) LoginWithToken(ctx context.Context, token string) (*Session, error) {
+	person, rehearsal, err := s.verify(ctx, bare(token))
+	if err != nil {
+		return nil, err
+	}
+	if err := s.limits.Subject(ctx, person.Issuer, person.Subject); err != nil {
+		return nil, err
+	}
+	in := arrival{subject: person.Subject, nickname: nicknameFrom(person.Names), refresh: firstRefreshToken(uuid.Must(uuid.NewV7()))}
+	owner, err := s.arrivals.Do(ctx, realm{person.Issuer, rehearsal}, in)
+	if err != nil {
+		return nil, err
+	}
+	if owner.Suspended {
+		return nil, errSuspended
+	}
+	return s.tokensFor(owner, in.refresh)
+}
+
+func (s *Service) verify(ctx context.Context, token string) (person idp.Person, rehearsal uuid.UUID, err error) {
+	if rest, ok := strings.CutPrefix(token, passPrefix); ok {
+		return s.verifyRehearsed(ctx, rest)
+	}
+	if s.doors.Provider == nil {
+		return idp.Person{}, uuid.Nil, errNoProvider
+	}
+	person, err = s.doors.Provider.Verify(ctx, token)
+	return person, uuid.Nil, err
+}
+
+// bare drops what comes along when a token is copied from a header or a terminal.
+func bare(token string) string {
+	token = strings.TrimSpace(token)
+	if scheme, rest, ok := strings.Cut(token, " "); ok && strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(rest)
+	}
+	return token
+}
+
+// nicknameFrom takes the first name of which something is left after cleaning.
+// The buyer cannot correct what the provider sends, so nothing is refused.
+func nicknameFrom(names []string) string {
+	for _, name := range names {
+		words := strings.FieldsFunc(norm.NFC.String(name), func(r rune) bool {
+			return unicode.IsSpace(r) || unicode.IsControl(r) || r == utf8.RuneError
+		})
+		letters := []rune(strings.Join(words, " "))
+		nickname, err := text.Line("nickname", string(letters[:min(len(letters), maxNickname)]), maxNickname)
+		if err == nil && !isContact(nickname) {
+			return nickname
+		}
+	}
+	return randomNickname()
+}
+
+// isContact spots an email address or a phone number, which providers put in place of a missing name.
+func isContact(name string) bool {
+	_, host, _ := strings.Cut(name, "@")
+	return strings.Contains(host, ".") || strings.Trim(text.Narrow(name), "0123456789+-() ") == ""
+}
+
+// FindByExternalID returns to an operator the user whom the provider knows by that subject, or nil if there is none.
+func (s *Service) FindByExternalID(ctx context.Context, caller access.Caller, subject string) (*ent.User, error) {
+	if err := cmp.Or(caller.RequireOperator(), idp.CheckSubject("externalId", subject)); err != nil {
+		return nil, err
+	}
+	if s.doors.Provider == nil {
+		return nil, nil
+	}
+	found, err := s.db.User.Query().Where(user.Issuer(s.doors.Provider.Issuer()), user.ExternalID(subject)).Only(ctx)
+	return found, ent.MaskNotFound(err)
+}

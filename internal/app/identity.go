@@ -1,0 +1,52 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"strings"
+
+	"seckill/internal/account"
+	"seckill/internal/idp"
+)
+
+// AccountSettings say how people come by an account.
+type AccountSettings struct {
+	Register     bool   `default:"true" negatable:"" help:"Let anyone register with a phone number, which nothing verifies."`
+	OIDCIssuer   string `name:"oidc-issuer" help:"The iss of your identity provider's tokens. Switches loginWithToken on." placeholder:"URL"`
+	OIDCAudience string `name:"oidc-audience" help:"The aud that those tokens must have." placeholder:"TEXT"`
+	OIDCKeysURL  string `name:"oidc-jwks-url" help:"Where the provider's keys are, if it has no discovery." placeholder:"URL"`
+}
+
+func (s AccountSettings) openDoors() (account.Doors, error) {
+	issuer, audience, keysURL := strings.TrimSpace(s.OIDCIssuer), strings.TrimSpace(s.OIDCAudience), strings.TrimSpace(s.OIDCKeysURL)
+	doors := account.Doors{Register: s.Register}
+	switch {
+	case issuer == "" && audience == "" && keysURL == "":
+		return doors, nil
+	case issuer == "":
+		return doors, settingError("oidc-issuer", errors.New("is needed with --oidc-audience and --oidc-jwks-url"))
+	case audience == "":
+		return doors, settingError("oidc-audience", errors.New("is needed with --oidc-issuer, or tokens meant for any other app would log in"))
+	case keysURL == "" && !isWebAddress(issuer):
+		return doors, settingError("oidc-issuer", errors.New("must be an https:// or http:// URL, unless --oidc-jwks-url is set"))
+	case keysURL == "" && strings.Contains(issuer, "/.well-known/"):
+		return doors, settingError("oidc-issuer", errors.New("must be the iss of the tokens, without /.well-known/…"))
+	case keysURL != "" && !isWebAddress(keysURL):
+		return doors, settingError("oidc-jwks-url", errors.New("must be an https:// or http:// URL"))
+	}
+	doors.Provider = idp.New(issuer, audience, keysURL)
+	return doors, nil
+}
+
+func isWebAddress(value string) bool {
+	address, err := url.Parse(value)
+	return err == nil && address.Host != "" && (address.Scheme == "https" || address.Scheme == "http")
+}
+
+func (a *App) refreshProviderKeys(ctx context.Context) error {
+	if a.doors.Provider == nil {
+		return nil
+	}
+	return a.doors.Provider.RefreshKeys(ctx)
+}

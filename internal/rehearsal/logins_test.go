@@ -1,0 +1,61 @@
+package rehearsal_test
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+
+	"github.com/google/uuid"
+
+	"seckill/internal/account"
+	"seckill/internal/idp/issuer"
+	"seckill/internal/testenv"
+)
+
+func TestAWaveOfFirstLoginsPassesTheAddressLimitAndLeavesNothingBehind(t *testing.T) {
+	testenv.EachDatabase(t, func(t *testing.T, url string) {
+		settings := settingsFor(url, "")
+		settings.IPRate = 1
+		backstage, plan := open(t, settings), planFor(t, serve(t, settings))
+		plan.Logins = true
+
+		report := mustRun(t, backstage, plan)
+
+		wantOutcomes(t, report)
+		var text bytes.Buffer
+		if err := report.Print(&text); err != nil || !strings.Contains(text.String(), "120 buyers logged in") || report.Latency["loginWithToken"].Count != buyers {
+			t.Errorf("printed %s, error %v", &text, err)
+		}
+		wantEmpty(t, backstage)
+	})
+}
+
+func TestAPassIsGoodOnlyForItsOwnKeySecretAndRunningRehearsal(t *testing.T) {
+	settings := settingsFor(testenv.SQLitePath(t), "")
+	server := open(t, settings)
+	settings.Secret = strings.Repeat("another secret ", 3)
+	id := uuid.New()
+	name := account.RehearsalIssuer(id)
+	own := issuer.New(name)
+
+	for cause, made := range map[string]struct {
+		passBy  *account.Service
+		tokenBy *issuer.Issuer
+	}{
+		"another secret":    {open(t, settings).Accounts, own},
+		"signature":         {server.Accounts, issuer.New(name)},
+		"rehearsal is over": {server.Accounts, own},
+	} {
+		pass, err := made.passBy.RehearsalPass(id, own.PublicKey())
+		if err != nil {
+			t.Fatal(err)
+		}
+		token, err := made.tokenBy.Token("1", map[string]any{"aud": name})
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, err = server.Accounts.LoginWithToken(t.Context(), pass+token)
+		wantError(t, err, cause)
+	}
+	wantEmpty(t, server)
+}
