@@ -70,6 +70,7 @@ models:
       perBuyerLimit: { omittable: true }
       payWithinSeconds: { omittable: true }
       captchaKinds: { omittable: true }
+      admission: { omittable: true }
   ProfileChanges:
     fields:
       nickname: { omittable: true }
@@ -87,6 +88,14 @@ models:
       Row: { type: "*seckill/ent.OrderEvent" }
     fields:
       actor: { resolver: true }
+  Place:
+    fields:
+      order: { resolver: true }
+  Draw:
+    extraFields:
+      Sale: { type: "*seckill/ent.Sale" }
+    fields:
+      tickets: { resolver: true }
   Payment:
     fields:
       qrCodeSvg: { resolver: true }

@@ -12,6 +12,7 @@ import (
 	"seckill/ent/order"
 	"seckill/ent/orderevent"
 	"seckill/ent/payment"
+	"seckill/ent/place"
 	"seckill/ent/refusal"
 	"seckill/ent/sale"
 	"seckill/ent/saleevent"
@@ -89,6 +90,7 @@ func checkColumn(t, c string) error {
 			order.Table:          order.ValidColumn,
 			orderevent.Table:     orderevent.ValidColumn,
 			payment.Table:        payment.ValidColumn,
+			place.Table:          place.ValidColumn,
 			refusal.Table:        refusal.ValidColumn,
 			sale.Table:           sale.ValidColumn,
 			saleevent.Table:      saleevent.ValidColumn,

@@ -11,6 +11,7 @@ import (
 	"seckill/ent/order"
 	"seckill/ent/orderevent"
 	"seckill/ent/payment"
+	"seckill/ent/place"
 	"seckill/ent/predicate"
 	"seckill/ent/refusal"
 	"seckill/ent/sale"
@@ -41,6 +42,7 @@ const (
 	TypeOrder          = "Order"
 	TypeOrderEvent     = "OrderEvent"
 	TypePayment        = "Payment"
+	TypePlace          = "Place"
 	TypeRefusal        = "Refusal"
 	TypeSale           = "Sale"
 	TypeSaleEvent      = "SaleEvent"
@@ -5342,6 +5344,1146 @@ func (m *PaymentMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Payment edge %s", name)
 }
 
+// PlaceMutation represents an operation that mutates the Place nodes in the graph.
+type PlaceMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *uuid.UUID
+	quantity      *int
+	addquantity   *int
+	channel       *place.Channel
+	rank          *int64
+	addrank       *int64
+	round         *int
+	addround      *int
+	status        *place.Status
+	drawn         *bool
+	free          *int
+	addfree       *int
+	joined_at     *time.Time
+	version       *int64
+	addversion    *int64
+	clearedFields map[string]struct{}
+	sale          *uuid.UUID
+	clearedsale   bool
+	buyer         *uuid.UUID
+	clearedbuyer  bool
+	done          bool
+	oldValue      func(context.Context) (*Place, error)
+	predicates    []predicate.Place
+}
+
+var _ ent.Mutation = (*PlaceMutation)(nil)
+
+// placeOption allows management of the mutation configuration using functional options.
+type placeOption func(*PlaceMutation)
+
+// newPlaceMutation creates new mutation for the Place entity.
+func newPlaceMutation(c config, op Op, opts ...placeOption) *PlaceMutation {
+	m := &PlaceMutation{
+		config:        c,
+		op:            op,
+		typ:           TypePlace,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withPlaceID sets the ID field of the mutation.
+func withPlaceID(id uuid.UUID) placeOption {
+	return func(m *PlaceMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Place
+		)
+		m.oldValue = func(ctx context.Context) (*Place, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Place.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withPlace sets the old Place of the mutation.
+func withPlace(node *Place) placeOption {
+	return func(m *PlaceMutation) {
+		m.oldValue = func(context.Context) (*Place, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m PlaceMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m PlaceMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Place entities.
+func (m *PlaceMutation) SetID(id uuid.UUID) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *PlaceMutation) ID() (id uuid.UUID, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *PlaceMutation) IDs(ctx context.Context) ([]uuid.UUID, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []uuid.UUID{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Place.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetSaleID sets the "sale_id" field.
+func (m *PlaceMutation) SetSaleID(u uuid.UUID) {
+	m.sale = &u
+}
+
+// SaleID returns the value of the "sale_id" field in the mutation.
+func (m *PlaceMutation) SaleID() (r uuid.UUID, exists bool) {
+	v := m.sale
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSaleID returns the old "sale_id" field's value of the Place entity.
+// If the Place object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PlaceMutation) OldSaleID(ctx context.Context) (v uuid.UUID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSaleID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSaleID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSaleID: %w", err)
+	}
+	return oldValue.SaleID, nil
+}
+
+// ResetSaleID resets all changes to the "sale_id" field.
+func (m *PlaceMutation) ResetSaleID() {
+	m.sale = nil
+}
+
+// SetBuyerID sets the "buyer_id" field.
+func (m *PlaceMutation) SetBuyerID(u uuid.UUID) {
+	m.buyer = &u
+}
+
+// BuyerID returns the value of the "buyer_id" field in the mutation.
+func (m *PlaceMutation) BuyerID() (r uuid.UUID, exists bool) {
+	v := m.buyer
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBuyerID returns the old "buyer_id" field's value of the Place entity.
+// If the Place object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PlaceMutation) OldBuyerID(ctx context.Context) (v uuid.UUID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBuyerID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBuyerID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBuyerID: %w", err)
+	}
+	return oldValue.BuyerID, nil
+}
+
+// ResetBuyerID resets all changes to the "buyer_id" field.
+func (m *PlaceMutation) ResetBuyerID() {
+	m.buyer = nil
+}
+
+// SetQuantity sets the "quantity" field.
+func (m *PlaceMutation) SetQuantity(i int) {
+	m.quantity = &i
+	m.addquantity = nil
+}
+
+// Quantity returns the value of the "quantity" field in the mutation.
+func (m *PlaceMutation) Quantity() (r int, exists bool) {
+	v := m.quantity
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldQuantity returns the old "quantity" field's value of the Place entity.
+// If the Place object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PlaceMutation) OldQuantity(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldQuantity is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldQuantity requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldQuantity: %w", err)
+	}
+	return oldValue.Quantity, nil
+}
+
+// AddQuantity adds i to the "quantity" field.
+func (m *PlaceMutation) AddQuantity(i int) {
+	if m.addquantity != nil {
+		*m.addquantity += i
+	} else {
+		m.addquantity = &i
+	}
+}
+
+// AddedQuantity returns the value that was added to the "quantity" field in this mutation.
+func (m *PlaceMutation) AddedQuantity() (r int, exists bool) {
+	v := m.addquantity
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetQuantity resets all changes to the "quantity" field.
+func (m *PlaceMutation) ResetQuantity() {
+	m.quantity = nil
+	m.addquantity = nil
+}
+
+// SetChannel sets the "channel" field.
+func (m *PlaceMutation) SetChannel(pl place.Channel) {
+	m.channel = &pl
+}
+
+// Channel returns the value of the "channel" field in the mutation.
+func (m *PlaceMutation) Channel() (r place.Channel, exists bool) {
+	v := m.channel
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldChannel returns the old "channel" field's value of the Place entity.
+// If the Place object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PlaceMutation) OldChannel(ctx context.Context) (v place.Channel, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldChannel is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldChannel requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldChannel: %w", err)
+	}
+	return oldValue.Channel, nil
+}
+
+// ResetChannel resets all changes to the "channel" field.
+func (m *PlaceMutation) ResetChannel() {
+	m.channel = nil
+}
+
+// SetRank sets the "rank" field.
+func (m *PlaceMutation) SetRank(i int64) {
+	m.rank = &i
+	m.addrank = nil
+}
+
+// Rank returns the value of the "rank" field in the mutation.
+func (m *PlaceMutation) Rank() (r int64, exists bool) {
+	v := m.rank
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRank returns the old "rank" field's value of the Place entity.
+// If the Place object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PlaceMutation) OldRank(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRank is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRank requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRank: %w", err)
+	}
+	return oldValue.Rank, nil
+}
+
+// AddRank adds i to the "rank" field.
+func (m *PlaceMutation) AddRank(i int64) {
+	if m.addrank != nil {
+		*m.addrank += i
+	} else {
+		m.addrank = &i
+	}
+}
+
+// AddedRank returns the value that was added to the "rank" field in this mutation.
+func (m *PlaceMutation) AddedRank() (r int64, exists bool) {
+	v := m.addrank
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetRank resets all changes to the "rank" field.
+func (m *PlaceMutation) ResetRank() {
+	m.rank = nil
+	m.addrank = nil
+}
+
+// SetRound sets the "round" field.
+func (m *PlaceMutation) SetRound(i int) {
+	m.round = &i
+	m.addround = nil
+}
+
+// Round returns the value of the "round" field in the mutation.
+func (m *PlaceMutation) Round() (r int, exists bool) {
+	v := m.round
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRound returns the old "round" field's value of the Place entity.
+// If the Place object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PlaceMutation) OldRound(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRound is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRound requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRound: %w", err)
+	}
+	return oldValue.Round, nil
+}
+
+// AddRound adds i to the "round" field.
+func (m *PlaceMutation) AddRound(i int) {
+	if m.addround != nil {
+		*m.addround += i
+	} else {
+		m.addround = &i
+	}
+}
+
+// AddedRound returns the value that was added to the "round" field in this mutation.
+func (m *PlaceMutation) AddedRound() (r int, exists bool) {
+	v := m.addround
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetRound resets all changes to the "round" field.
+func (m *PlaceMutation) ResetRound() {
+	m.round = nil
+	m.addround = nil
+}
+
+// SetStatus sets the "status" field.
+func (m *PlaceMutation) SetStatus(pl place.Status) {
+	m.status = &pl
+}
+
+// Status returns the value of the "status" field in the mutation.
+func (m *PlaceMutation) Status() (r place.Status, exists bool) {
+	v := m.status
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldStatus returns the old "status" field's value of the Place entity.
+// If the Place object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PlaceMutation) OldStatus(ctx context.Context) (v place.Status, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldStatus is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldStatus requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldStatus: %w", err)
+	}
+	return oldValue.Status, nil
+}
+
+// ResetStatus resets all changes to the "status" field.
+func (m *PlaceMutation) ResetStatus() {
+	m.status = nil
+}
+
+// SetDrawn sets the "drawn" field.
+func (m *PlaceMutation) SetDrawn(b bool) {
+	m.drawn = &b
+}
+
+// Drawn returns the value of the "drawn" field in the mutation.
+func (m *PlaceMutation) Drawn() (r bool, exists bool) {
+	v := m.drawn
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDrawn returns the old "drawn" field's value of the Place entity.
+// If the Place object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PlaceMutation) OldDrawn(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDrawn is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDrawn requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDrawn: %w", err)
+	}
+	return oldValue.Drawn, nil
+}
+
+// ResetDrawn resets all changes to the "drawn" field.
+func (m *PlaceMutation) ResetDrawn() {
+	m.drawn = nil
+}
+
+// SetFree sets the "free" field.
+func (m *PlaceMutation) SetFree(i int) {
+	m.free = &i
+	m.addfree = nil
+}
+
+// Free returns the value of the "free" field in the mutation.
+func (m *PlaceMutation) Free() (r int, exists bool) {
+	v := m.free
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFree returns the old "free" field's value of the Place entity.
+// If the Place object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PlaceMutation) OldFree(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFree is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFree requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFree: %w", err)
+	}
+	return oldValue.Free, nil
+}
+
+// AddFree adds i to the "free" field.
+func (m *PlaceMutation) AddFree(i int) {
+	if m.addfree != nil {
+		*m.addfree += i
+	} else {
+		m.addfree = &i
+	}
+}
+
+// AddedFree returns the value that was added to the "free" field in this mutation.
+func (m *PlaceMutation) AddedFree() (r int, exists bool) {
+	v := m.addfree
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetFree resets all changes to the "free" field.
+func (m *PlaceMutation) ResetFree() {
+	m.free = nil
+	m.addfree = nil
+}
+
+// SetJoinedAt sets the "joined_at" field.
+func (m *PlaceMutation) SetJoinedAt(t time.Time) {
+	m.joined_at = &t
+}
+
+// JoinedAt returns the value of the "joined_at" field in the mutation.
+func (m *PlaceMutation) JoinedAt() (r time.Time, exists bool) {
+	v := m.joined_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldJoinedAt returns the old "joined_at" field's value of the Place entity.
+// If the Place object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PlaceMutation) OldJoinedAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldJoinedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldJoinedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldJoinedAt: %w", err)
+	}
+	return oldValue.JoinedAt, nil
+}
+
+// ResetJoinedAt resets all changes to the "joined_at" field.
+func (m *PlaceMutation) ResetJoinedAt() {
+	m.joined_at = nil
+}
+
+// SetVersion sets the "version" field.
+func (m *PlaceMutation) SetVersion(i int64) {
+	m.version = &i
+	m.addversion = nil
+}
+
+// Version returns the value of the "version" field in the mutation.
+func (m *PlaceMutation) Version() (r int64, exists bool) {
+	v := m.version
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldVersion returns the old "version" field's value of the Place entity.
+// If the Place object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PlaceMutation) OldVersion(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldVersion is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldVersion requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldVersion: %w", err)
+	}
+	return oldValue.Version, nil
+}
+
+// AddVersion adds i to the "version" field.
+func (m *PlaceMutation) AddVersion(i int64) {
+	if m.addversion != nil {
+		*m.addversion += i
+	} else {
+		m.addversion = &i
+	}
+}
+
+// AddedVersion returns the value that was added to the "version" field in this mutation.
+func (m *PlaceMutation) AddedVersion() (r int64, exists bool) {
+	v := m.addversion
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetVersion resets all changes to the "version" field.
+func (m *PlaceMutation) ResetVersion() {
+	m.version = nil
+	m.addversion = nil
+}
+
+// ClearSale clears the "sale" edge to the Sale entity.
+func (m *PlaceMutation) ClearSale() {
+	m.clearedsale = true
+	m.clearedFields[place.FieldSaleID] = struct{}{}
+}
+
+// SaleCleared reports if the "sale" edge to the Sale entity was cleared.
+func (m *PlaceMutation) SaleCleared() bool {
+	return m.clearedsale
+}
+
+// SaleIDs returns the "sale" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// SaleID instead. It exists only for internal usage by the builders.
+func (m *PlaceMutation) SaleIDs() (ids []uuid.UUID) {
+	if id := m.sale; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetSale resets all changes to the "sale" edge.
+func (m *PlaceMutation) ResetSale() {
+	m.sale = nil
+	m.clearedsale = false
+}
+
+// ClearBuyer clears the "buyer" edge to the User entity.
+func (m *PlaceMutation) ClearBuyer() {
+	m.clearedbuyer = true
+	m.clearedFields[place.FieldBuyerID] = struct{}{}
+}
+
+// BuyerCleared reports if the "buyer" edge to the User entity was cleared.
+func (m *PlaceMutation) BuyerCleared() bool {
+	return m.clearedbuyer
+}
+
+// BuyerIDs returns the "buyer" edge IDs in the mutation.
+// Note that IDs always returns len(IDs) <= 1 for unique edges, and you should use
+// BuyerID instead. It exists only for internal usage by the builders.
+func (m *PlaceMutation) BuyerIDs() (ids []uuid.UUID) {
+	if id := m.buyer; id != nil {
+		ids = append(ids, *id)
+	}
+	return
+}
+
+// ResetBuyer resets all changes to the "buyer" edge.
+func (m *PlaceMutation) ResetBuyer() {
+	m.buyer = nil
+	m.clearedbuyer = false
+}
+
+// Where appends a list predicates to the PlaceMutation builder.
+func (m *PlaceMutation) Where(ps ...predicate.Place) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the PlaceMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *PlaceMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Place, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *PlaceMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *PlaceMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Place).
+func (m *PlaceMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *PlaceMutation) Fields() []string {
+	fields := make([]string, 0, 11)
+	if m.sale != nil {
+		fields = append(fields, place.FieldSaleID)
+	}
+	if m.buyer != nil {
+		fields = append(fields, place.FieldBuyerID)
+	}
+	if m.quantity != nil {
+		fields = append(fields, place.FieldQuantity)
+	}
+	if m.channel != nil {
+		fields = append(fields, place.FieldChannel)
+	}
+	if m.rank != nil {
+		fields = append(fields, place.FieldRank)
+	}
+	if m.round != nil {
+		fields = append(fields, place.FieldRound)
+	}
+	if m.status != nil {
+		fields = append(fields, place.FieldStatus)
+	}
+	if m.drawn != nil {
+		fields = append(fields, place.FieldDrawn)
+	}
+	if m.free != nil {
+		fields = append(fields, place.FieldFree)
+	}
+	if m.joined_at != nil {
+		fields = append(fields, place.FieldJoinedAt)
+	}
+	if m.version != nil {
+		fields = append(fields, place.FieldVersion)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *PlaceMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case place.FieldSaleID:
+		return m.SaleID()
+	case place.FieldBuyerID:
+		return m.BuyerID()
+	case place.FieldQuantity:
+		return m.Quantity()
+	case place.FieldChannel:
+		return m.Channel()
+	case place.FieldRank:
+		return m.Rank()
+	case place.FieldRound:
+		return m.Round()
+	case place.FieldStatus:
+		return m.Status()
+	case place.FieldDrawn:
+		return m.Drawn()
+	case place.FieldFree:
+		return m.Free()
+	case place.FieldJoinedAt:
+		return m.JoinedAt()
+	case place.FieldVersion:
+		return m.Version()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *PlaceMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case place.FieldSaleID:
+		return m.OldSaleID(ctx)
+	case place.FieldBuyerID:
+		return m.OldBuyerID(ctx)
+	case place.FieldQuantity:
+		return m.OldQuantity(ctx)
+	case place.FieldChannel:
+		return m.OldChannel(ctx)
+	case place.FieldRank:
+		return m.OldRank(ctx)
+	case place.FieldRound:
+		return m.OldRound(ctx)
+	case place.FieldStatus:
+		return m.OldStatus(ctx)
+	case place.FieldDrawn:
+		return m.OldDrawn(ctx)
+	case place.FieldFree:
+		return m.OldFree(ctx)
+	case place.FieldJoinedAt:
+		return m.OldJoinedAt(ctx)
+	case place.FieldVersion:
+		return m.OldVersion(ctx)
+	}
+	return nil, fmt.Errorf("unknown Place field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *PlaceMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case place.FieldSaleID:
+		v, ok := value.(uuid.UUID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSaleID(v)
+		return nil
+	case place.FieldBuyerID:
+		v, ok := value.(uuid.UUID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBuyerID(v)
+		return nil
+	case place.FieldQuantity:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetQuantity(v)
+		return nil
+	case place.FieldChannel:
+		v, ok := value.(place.Channel)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetChannel(v)
+		return nil
+	case place.FieldRank:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRank(v)
+		return nil
+	case place.FieldRound:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRound(v)
+		return nil
+	case place.FieldStatus:
+		v, ok := value.(place.Status)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetStatus(v)
+		return nil
+	case place.FieldDrawn:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDrawn(v)
+		return nil
+	case place.FieldFree:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFree(v)
+		return nil
+	case place.FieldJoinedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetJoinedAt(v)
+		return nil
+	case place.FieldVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetVersion(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Place field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *PlaceMutation) AddedFields() []string {
+	var fields []string
+	if m.addquantity != nil {
+		fields = append(fields, place.FieldQuantity)
+	}
+	if m.addrank != nil {
+		fields = append(fields, place.FieldRank)
+	}
+	if m.addround != nil {
+		fields = append(fields, place.FieldRound)
+	}
+	if m.addfree != nil {
+		fields = append(fields, place.FieldFree)
+	}
+	if m.addversion != nil {
+		fields = append(fields, place.FieldVersion)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *PlaceMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case place.FieldQuantity:
+		return m.AddedQuantity()
+	case place.FieldRank:
+		return m.AddedRank()
+	case place.FieldRound:
+		return m.AddedRound()
+	case place.FieldFree:
+		return m.AddedFree()
+	case place.FieldVersion:
+		return m.AddedVersion()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *PlaceMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case place.FieldQuantity:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddQuantity(v)
+		return nil
+	case place.FieldRank:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRank(v)
+		return nil
+	case place.FieldRound:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRound(v)
+		return nil
+	case place.FieldFree:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddFree(v)
+		return nil
+	case place.FieldVersion:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddVersion(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Place numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *PlaceMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *PlaceMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *PlaceMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Place nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *PlaceMutation) ResetField(name string) error {
+	switch name {
+	case place.FieldSaleID:
+		m.ResetSaleID()
+		return nil
+	case place.FieldBuyerID:
+		m.ResetBuyerID()
+		return nil
+	case place.FieldQuantity:
+		m.ResetQuantity()
+		return nil
+	case place.FieldChannel:
+		m.ResetChannel()
+		return nil
+	case place.FieldRank:
+		m.ResetRank()
+		return nil
+	case place.FieldRound:
+		m.ResetRound()
+		return nil
+	case place.FieldStatus:
+		m.ResetStatus()
+		return nil
+	case place.FieldDrawn:
+		m.ResetDrawn()
+		return nil
+	case place.FieldFree:
+		m.ResetFree()
+		return nil
+	case place.FieldJoinedAt:
+		m.ResetJoinedAt()
+		return nil
+	case place.FieldVersion:
+		m.ResetVersion()
+		return nil
+	}
+	return fmt.Errorf("unknown Place field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *PlaceMutation) AddedEdges() []string {
+	edges := make([]string, 0, 2)
+	if m.sale != nil {
+		edges = append(edges, place.EdgeSale)
+	}
+	if m.buyer != nil {
+		edges = append(edges, place.EdgeBuyer)
+	}
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *PlaceMutation) AddedIDs(name string) []ent.Value {
+	switch name {
+	case place.EdgeSale:
+		if id := m.sale; id != nil {
+			return []ent.Value{*id}
+		}
+	case place.EdgeBuyer:
+		if id := m.buyer; id != nil {
+			return []ent.Value{*id}
+		}
+	}
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *PlaceMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 2)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *PlaceMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *PlaceMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 2)
+	if m.clearedsale {
+		edges = append(edges, place.EdgeSale)
+	}
+	if m.clearedbuyer {
+		edges = append(edges, place.EdgeBuyer)
+	}
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *PlaceMutation) EdgeCleared(name string) bool {
+	switch name {
+	case place.EdgeSale:
+		return m.clearedsale
+	case place.EdgeBuyer:
+		return m.clearedbuyer
+	}
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *PlaceMutation) ClearEdge(name string) error {
+	switch name {
+	case place.EdgeSale:
+		m.ClearSale()
+		return nil
+	case place.EdgeBuyer:
+		m.ClearBuyer()
+		return nil
+	}
+	return fmt.Errorf("unknown Place unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *PlaceMutation) ResetEdge(name string) error {
+	switch name {
+	case place.EdgeSale:
+		m.ResetSale()
+		return nil
+	case place.EdgeBuyer:
+		m.ResetBuyer()
+		return nil
+	}
+	return fmt.Errorf("unknown Place edge %s", name)
+}
+
 // RefusalMutation represents an operation that mutates the Refusal nodes in the graph.
 type RefusalMutation struct {
 	config
@@ -5906,6 +7048,13 @@ type SaleMutation struct {
 	addversion            *int64
 	freed_version         *int64
 	addfreed_version      *int64
+	admission             *sale.Admission
+	seed                  *[]byte
+	drawn_at              *time.Time
+	waiting               *int
+	addwaiting            *int
+	round                 *int
+	addround              *int
 	created_at            *time.Time
 	rehearsal             *uuid.UUID
 	clearedFields         map[string]struct{}
@@ -6917,6 +8066,252 @@ func (m *SaleMutation) ResetFreedVersion() {
 	m.addfreed_version = nil
 }
 
+// SetAdmission sets the "admission" field.
+func (m *SaleMutation) SetAdmission(s sale.Admission) {
+	m.admission = &s
+}
+
+// Admission returns the value of the "admission" field in the mutation.
+func (m *SaleMutation) Admission() (r sale.Admission, exists bool) {
+	v := m.admission
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAdmission returns the old "admission" field's value of the Sale entity.
+// If the Sale object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleMutation) OldAdmission(ctx context.Context) (v sale.Admission, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAdmission is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAdmission requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAdmission: %w", err)
+	}
+	return oldValue.Admission, nil
+}
+
+// ResetAdmission resets all changes to the "admission" field.
+func (m *SaleMutation) ResetAdmission() {
+	m.admission = nil
+}
+
+// SetSeed sets the "seed" field.
+func (m *SaleMutation) SetSeed(b []byte) {
+	m.seed = &b
+}
+
+// Seed returns the value of the "seed" field in the mutation.
+func (m *SaleMutation) Seed() (r []byte, exists bool) {
+	v := m.seed
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSeed returns the old "seed" field's value of the Sale entity.
+// If the Sale object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleMutation) OldSeed(ctx context.Context) (v []byte, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSeed is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSeed requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSeed: %w", err)
+	}
+	return oldValue.Seed, nil
+}
+
+// ClearSeed clears the value of the "seed" field.
+func (m *SaleMutation) ClearSeed() {
+	m.seed = nil
+	m.clearedFields[sale.FieldSeed] = struct{}{}
+}
+
+// SeedCleared returns if the "seed" field was cleared in this mutation.
+func (m *SaleMutation) SeedCleared() bool {
+	_, ok := m.clearedFields[sale.FieldSeed]
+	return ok
+}
+
+// ResetSeed resets all changes to the "seed" field.
+func (m *SaleMutation) ResetSeed() {
+	m.seed = nil
+	delete(m.clearedFields, sale.FieldSeed)
+}
+
+// SetDrawnAt sets the "drawn_at" field.
+func (m *SaleMutation) SetDrawnAt(t time.Time) {
+	m.drawn_at = &t
+}
+
+// DrawnAt returns the value of the "drawn_at" field in the mutation.
+func (m *SaleMutation) DrawnAt() (r time.Time, exists bool) {
+	v := m.drawn_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDrawnAt returns the old "drawn_at" field's value of the Sale entity.
+// If the Sale object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleMutation) OldDrawnAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDrawnAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDrawnAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDrawnAt: %w", err)
+	}
+	return oldValue.DrawnAt, nil
+}
+
+// ClearDrawnAt clears the value of the "drawn_at" field.
+func (m *SaleMutation) ClearDrawnAt() {
+	m.drawn_at = nil
+	m.clearedFields[sale.FieldDrawnAt] = struct{}{}
+}
+
+// DrawnAtCleared returns if the "drawn_at" field was cleared in this mutation.
+func (m *SaleMutation) DrawnAtCleared() bool {
+	_, ok := m.clearedFields[sale.FieldDrawnAt]
+	return ok
+}
+
+// ResetDrawnAt resets all changes to the "drawn_at" field.
+func (m *SaleMutation) ResetDrawnAt() {
+	m.drawn_at = nil
+	delete(m.clearedFields, sale.FieldDrawnAt)
+}
+
+// SetWaiting sets the "waiting" field.
+func (m *SaleMutation) SetWaiting(i int) {
+	m.waiting = &i
+	m.addwaiting = nil
+}
+
+// Waiting returns the value of the "waiting" field in the mutation.
+func (m *SaleMutation) Waiting() (r int, exists bool) {
+	v := m.waiting
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldWaiting returns the old "waiting" field's value of the Sale entity.
+// If the Sale object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleMutation) OldWaiting(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldWaiting is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldWaiting requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldWaiting: %w", err)
+	}
+	return oldValue.Waiting, nil
+}
+
+// AddWaiting adds i to the "waiting" field.
+func (m *SaleMutation) AddWaiting(i int) {
+	if m.addwaiting != nil {
+		*m.addwaiting += i
+	} else {
+		m.addwaiting = &i
+	}
+}
+
+// AddedWaiting returns the value that was added to the "waiting" field in this mutation.
+func (m *SaleMutation) AddedWaiting() (r int, exists bool) {
+	v := m.addwaiting
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetWaiting resets all changes to the "waiting" field.
+func (m *SaleMutation) ResetWaiting() {
+	m.waiting = nil
+	m.addwaiting = nil
+}
+
+// SetRound sets the "round" field.
+func (m *SaleMutation) SetRound(i int) {
+	m.round = &i
+	m.addround = nil
+}
+
+// Round returns the value of the "round" field in the mutation.
+func (m *SaleMutation) Round() (r int, exists bool) {
+	v := m.round
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRound returns the old "round" field's value of the Sale entity.
+// If the Sale object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleMutation) OldRound(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRound is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRound requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRound: %w", err)
+	}
+	return oldValue.Round, nil
+}
+
+// AddRound adds i to the "round" field.
+func (m *SaleMutation) AddRound(i int) {
+	if m.addround != nil {
+		*m.addround += i
+	} else {
+		m.addround = &i
+	}
+}
+
+// AddedRound returns the value that was added to the "round" field in this mutation.
+func (m *SaleMutation) AddedRound() (r int, exists bool) {
+	v := m.addround
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetRound resets all changes to the "round" field.
+func (m *SaleMutation) ResetRound() {
+	m.round = nil
+	m.addround = nil
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (m *SaleMutation) SetCreatedAt(t time.Time) {
 	m.created_at = &t
@@ -7063,7 +8458,7 @@ func (m *SaleMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *SaleMutation) Fields() []string {
-	fields := make([]string, 0, 21)
+	fields := make([]string, 0, 26)
 	if m.goods != nil {
 		fields = append(fields, sale.FieldGoodsID)
 	}
@@ -7121,6 +8516,21 @@ func (m *SaleMutation) Fields() []string {
 	if m.freed_version != nil {
 		fields = append(fields, sale.FieldFreedVersion)
 	}
+	if m.admission != nil {
+		fields = append(fields, sale.FieldAdmission)
+	}
+	if m.seed != nil {
+		fields = append(fields, sale.FieldSeed)
+	}
+	if m.drawn_at != nil {
+		fields = append(fields, sale.FieldDrawnAt)
+	}
+	if m.waiting != nil {
+		fields = append(fields, sale.FieldWaiting)
+	}
+	if m.round != nil {
+		fields = append(fields, sale.FieldRound)
+	}
 	if m.created_at != nil {
 		fields = append(fields, sale.FieldCreatedAt)
 	}
@@ -7173,6 +8583,16 @@ func (m *SaleMutation) Field(name string) (ent.Value, bool) {
 		return m.Version()
 	case sale.FieldFreedVersion:
 		return m.FreedVersion()
+	case sale.FieldAdmission:
+		return m.Admission()
+	case sale.FieldSeed:
+		return m.Seed()
+	case sale.FieldDrawnAt:
+		return m.DrawnAt()
+	case sale.FieldWaiting:
+		return m.Waiting()
+	case sale.FieldRound:
+		return m.Round()
 	case sale.FieldCreatedAt:
 		return m.CreatedAt()
 	case sale.FieldRehearsal:
@@ -7224,6 +8644,16 @@ func (m *SaleMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldVersion(ctx)
 	case sale.FieldFreedVersion:
 		return m.OldFreedVersion(ctx)
+	case sale.FieldAdmission:
+		return m.OldAdmission(ctx)
+	case sale.FieldSeed:
+		return m.OldSeed(ctx)
+	case sale.FieldDrawnAt:
+		return m.OldDrawnAt(ctx)
+	case sale.FieldWaiting:
+		return m.OldWaiting(ctx)
+	case sale.FieldRound:
+		return m.OldRound(ctx)
 	case sale.FieldCreatedAt:
 		return m.OldCreatedAt(ctx)
 	case sale.FieldRehearsal:
@@ -7370,6 +8800,41 @@ func (m *SaleMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetFreedVersion(v)
 		return nil
+	case sale.FieldAdmission:
+		v, ok := value.(sale.Admission)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAdmission(v)
+		return nil
+	case sale.FieldSeed:
+		v, ok := value.([]byte)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSeed(v)
+		return nil
+	case sale.FieldDrawnAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDrawnAt(v)
+		return nil
+	case sale.FieldWaiting:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetWaiting(v)
+		return nil
+	case sale.FieldRound:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRound(v)
+		return nil
 	case sale.FieldCreatedAt:
 		v, ok := value.(time.Time)
 		if !ok {
@@ -7422,6 +8887,12 @@ func (m *SaleMutation) AddedFields() []string {
 	if m.addfreed_version != nil {
 		fields = append(fields, sale.FieldFreedVersion)
 	}
+	if m.addwaiting != nil {
+		fields = append(fields, sale.FieldWaiting)
+	}
+	if m.addround != nil {
+		fields = append(fields, sale.FieldRound)
+	}
 	return fields
 }
 
@@ -7450,6 +8921,10 @@ func (m *SaleMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedVersion()
 	case sale.FieldFreedVersion:
 		return m.AddedFreedVersion()
+	case sale.FieldWaiting:
+		return m.AddedWaiting()
+	case sale.FieldRound:
+		return m.AddedRound()
 	}
 	return nil, false
 }
@@ -7529,6 +9004,20 @@ func (m *SaleMutation) AddField(name string, value ent.Value) error {
 		}
 		m.AddFreedVersion(v)
 		return nil
+	case sale.FieldWaiting:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddWaiting(v)
+		return nil
+	case sale.FieldRound:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddRound(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Sale numeric field %s", name)
 }
@@ -7539,6 +9028,12 @@ func (m *SaleMutation) ClearedFields() []string {
 	var fields []string
 	if m.FieldCleared(sale.FieldReviewNote) {
 		fields = append(fields, sale.FieldReviewNote)
+	}
+	if m.FieldCleared(sale.FieldSeed) {
+		fields = append(fields, sale.FieldSeed)
+	}
+	if m.FieldCleared(sale.FieldDrawnAt) {
+		fields = append(fields, sale.FieldDrawnAt)
 	}
 	if m.FieldCleared(sale.FieldRehearsal) {
 		fields = append(fields, sale.FieldRehearsal)
@@ -7559,6 +9054,12 @@ func (m *SaleMutation) ClearField(name string) error {
 	switch name {
 	case sale.FieldReviewNote:
 		m.ClearReviewNote()
+		return nil
+	case sale.FieldSeed:
+		m.ClearSeed()
+		return nil
+	case sale.FieldDrawnAt:
+		m.ClearDrawnAt()
 		return nil
 	case sale.FieldRehearsal:
 		m.ClearRehearsal()
@@ -7627,6 +9128,21 @@ func (m *SaleMutation) ResetField(name string) error {
 		return nil
 	case sale.FieldFreedVersion:
 		m.ResetFreedVersion()
+		return nil
+	case sale.FieldAdmission:
+		m.ResetAdmission()
+		return nil
+	case sale.FieldSeed:
+		m.ResetSeed()
+		return nil
+	case sale.FieldDrawnAt:
+		m.ResetDrawnAt()
+		return nil
+	case sale.FieldWaiting:
+		m.ResetWaiting()
+		return nil
+	case sale.FieldRound:
+		m.ResetRound()
 		return nil
 	case sale.FieldCreatedAt:
 		m.ResetCreatedAt()

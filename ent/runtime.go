@@ -8,6 +8,7 @@ import (
 	"seckill/ent/order"
 	"seckill/ent/orderevent"
 	"seckill/ent/payment"
+	"seckill/ent/place"
 	"seckill/ent/refusal"
 	"seckill/ent/sale"
 	"seckill/ent/saleevent"
@@ -61,6 +62,16 @@ func init() {
 	paymentDescID := paymentFields[0].Descriptor()
 	// payment.DefaultID holds the default value on creation for the id field.
 	payment.DefaultID = paymentDescID.Default.(func() uuid.UUID)
+	placeFields := schema.Place{}.Fields()
+	_ = placeFields
+	// placeDescFree is the schema descriptor for free field.
+	placeDescFree := placeFields[9].Descriptor()
+	// place.DefaultFree holds the default value on creation for the free field.
+	place.DefaultFree = placeDescFree.Default.(int)
+	// placeDescID is the schema descriptor for id field.
+	placeDescID := placeFields[0].Descriptor()
+	// place.DefaultID holds the default value on creation for the id field.
+	place.DefaultID = placeDescID.Default.(func() uuid.UUID)
 	refusalFields := schema.Refusal{}.Fields()
 	_ = refusalFields
 	// refusalDescID is the schema descriptor for id field.
@@ -101,6 +112,14 @@ func init() {
 	saleDescFreedVersion := saleFields[19].Descriptor()
 	// sale.DefaultFreedVersion holds the default value on creation for the freed_version field.
 	sale.DefaultFreedVersion = saleDescFreedVersion.Default.(int64)
+	// saleDescWaiting is the schema descriptor for waiting field.
+	saleDescWaiting := saleFields[23].Descriptor()
+	// sale.DefaultWaiting holds the default value on creation for the waiting field.
+	sale.DefaultWaiting = saleDescWaiting.Default.(int)
+	// saleDescRound is the schema descriptor for round field.
+	saleDescRound := saleFields[24].Descriptor()
+	// sale.DefaultRound holds the default value on creation for the round field.
+	sale.DefaultRound = saleDescRound.Default.(int)
 	// saleDescID is the schema descriptor for id field.
 	saleDescID := saleFields[0].Descriptor()
 	// sale.DefaultID holds the default value on creation for the id field.

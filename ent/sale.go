@@ -55,8 +55,18 @@ type Sale struct {
 	Returned int `json:"returned,omitempty"`
 	// Version holds the value of the "version" field.
 	Version int64 `json:"version,omitempty"`
-	// The last version that put units back on sale.
+	// A gate below this version may not refuse: it has missed freed units or a purchase.
 	FreedVersion int64 `json:"freed_version,omitempty"`
+	// Admission holds the value of the "admission" field.
+	Admission sale.Admission `json:"admission,omitempty"`
+	// Orders a line. Made at approval, and secret until the draw.
+	Seed []byte `json:"-"`
+	// DrawnAt holds the value of the "drawn_at" field.
+	DrawnAt *time.Time `json:"drawn_at,omitempty"`
+	// The WAITING places of this round.
+	Waiting int `json:"waiting,omitempty"`
+	// Rises when everyone who waits has missed out.
+	Round int `json:"round,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt time.Time `json:"created_at,omitempty"`
 	// Rehearsal holds the value of the "rehearsal" field.
@@ -94,13 +104,15 @@ func (*Sale) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case sale.FieldRehearsal:
 			values[i] = &sql.NullScanner{S: new(uuid.UUID)}
+		case sale.FieldSeed:
+			values[i] = new([]byte)
 		case sale.FieldPaused, sale.FieldActive:
 			values[i] = new(sql.NullBool)
-		case sale.FieldPrice, sale.FieldPerBuyerLimit, sale.FieldPayWithinSeconds, sale.FieldCaptchaKinds, sale.FieldStock, sale.FieldRemaining, sale.FieldUnpaid, sale.FieldReturned, sale.FieldVersion, sale.FieldFreedVersion:
+		case sale.FieldPrice, sale.FieldPerBuyerLimit, sale.FieldPayWithinSeconds, sale.FieldCaptchaKinds, sale.FieldStock, sale.FieldRemaining, sale.FieldUnpaid, sale.FieldReturned, sale.FieldVersion, sale.FieldFreedVersion, sale.FieldWaiting, sale.FieldRound:
 			values[i] = new(sql.NullInt64)
-		case sale.FieldCurrency, sale.FieldReview, sale.FieldReviewNote:
+		case sale.FieldCurrency, sale.FieldReview, sale.FieldReviewNote, sale.FieldAdmission:
 			values[i] = new(sql.NullString)
-		case sale.FieldStartsAt, sale.FieldEndsAt, sale.FieldCreatedAt:
+		case sale.FieldStartsAt, sale.FieldEndsAt, sale.FieldDrawnAt, sale.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
 		case sale.FieldID, sale.FieldGoodsID, sale.FieldMerchantID:
 			values[i] = new(uuid.UUID)
@@ -240,6 +252,37 @@ func (_m *Sale) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.FreedVersion = value.Int64
 			}
+		case sale.FieldAdmission:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field admission", values[i])
+			} else if value.Valid {
+				_m.Admission = sale.Admission(value.String)
+			}
+		case sale.FieldSeed:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field seed", values[i])
+			} else if value != nil {
+				_m.Seed = *value
+			}
+		case sale.FieldDrawnAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field drawn_at", values[i])
+			} else if value.Valid {
+				_m.DrawnAt = new(time.Time)
+				*_m.DrawnAt = value.Time
+			}
+		case sale.FieldWaiting:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field waiting", values[i])
+			} else if value.Valid {
+				_m.Waiting = int(value.Int64)
+			}
+		case sale.FieldRound:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field round", values[i])
+			} else if value.Valid {
+				_m.Round = int(value.Int64)
+			}
 		case sale.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
 				return fmt.Errorf("unexpected type %T for field created_at", values[i])
@@ -352,6 +395,22 @@ func (_m *Sale) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("freed_version=")
 	builder.WriteString(fmt.Sprintf("%v", _m.FreedVersion))
+	builder.WriteString(", ")
+	builder.WriteString("admission=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Admission))
+	builder.WriteString(", ")
+	builder.WriteString("seed=<sensitive>")
+	builder.WriteString(", ")
+	if v := _m.DrawnAt; v != nil {
+		builder.WriteString("drawn_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	builder.WriteString("waiting=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Waiting))
+	builder.WriteString(", ")
+	builder.WriteString("round=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Round))
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

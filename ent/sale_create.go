@@ -216,6 +216,68 @@ func (_c *SaleCreate) SetNillableFreedVersion(v *int64) *SaleCreate {
 	return _c
 }
 
+// SetAdmission sets the "admission" field.
+func (_c *SaleCreate) SetAdmission(v sale.Admission) *SaleCreate {
+	_c.mutation.SetAdmission(v)
+	return _c
+}
+
+// SetNillableAdmission sets the "admission" field if the given value is not nil.
+func (_c *SaleCreate) SetNillableAdmission(v *sale.Admission) *SaleCreate {
+	if v != nil {
+		_c.SetAdmission(*v)
+	}
+	return _c
+}
+
+// SetSeed sets the "seed" field.
+func (_c *SaleCreate) SetSeed(v []byte) *SaleCreate {
+	_c.mutation.SetSeed(v)
+	return _c
+}
+
+// SetDrawnAt sets the "drawn_at" field.
+func (_c *SaleCreate) SetDrawnAt(v time.Time) *SaleCreate {
+	_c.mutation.SetDrawnAt(v)
+	return _c
+}
+
+// SetNillableDrawnAt sets the "drawn_at" field if the given value is not nil.
+func (_c *SaleCreate) SetNillableDrawnAt(v *time.Time) *SaleCreate {
+	if v != nil {
+		_c.SetDrawnAt(*v)
+	}
+	return _c
+}
+
+// SetWaiting sets the "waiting" field.
+func (_c *SaleCreate) SetWaiting(v int) *SaleCreate {
+	_c.mutation.SetWaiting(v)
+	return _c
+}
+
+// SetNillableWaiting sets the "waiting" field if the given value is not nil.
+func (_c *SaleCreate) SetNillableWaiting(v *int) *SaleCreate {
+	if v != nil {
+		_c.SetWaiting(*v)
+	}
+	return _c
+}
+
+// SetRound sets the "round" field.
+func (_c *SaleCreate) SetRound(v int) *SaleCreate {
+	_c.mutation.SetRound(v)
+	return _c
+}
+
+// SetNillableRound sets the "round" field if the given value is not nil.
+func (_c *SaleCreate) SetNillableRound(v *int) *SaleCreate {
+	if v != nil {
+		_c.SetRound(*v)
+	}
+	return _c
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_c *SaleCreate) SetCreatedAt(v time.Time) *SaleCreate {
 	_c.mutation.SetCreatedAt(v)
@@ -326,6 +388,18 @@ func (_c *SaleCreate) defaults() {
 		v := sale.DefaultFreedVersion
 		_c.mutation.SetFreedVersion(v)
 	}
+	if _, ok := _c.mutation.Admission(); !ok {
+		v := sale.DefaultAdmission
+		_c.mutation.SetAdmission(v)
+	}
+	if _, ok := _c.mutation.Waiting(); !ok {
+		v := sale.DefaultWaiting
+		_c.mutation.SetWaiting(v)
+	}
+	if _, ok := _c.mutation.Round(); !ok {
+		v := sale.DefaultRound
+		_c.mutation.SetRound(v)
+	}
 	if _, ok := _c.mutation.ID(); !ok {
 		v := sale.DefaultID()
 		_c.mutation.SetID(v)
@@ -392,6 +466,20 @@ func (_c *SaleCreate) check() error {
 	}
 	if _, ok := _c.mutation.FreedVersion(); !ok {
 		return &ValidationError{Name: "freed_version", err: errors.New(`ent: missing required field "Sale.freed_version"`)}
+	}
+	if _, ok := _c.mutation.Admission(); !ok {
+		return &ValidationError{Name: "admission", err: errors.New(`ent: missing required field "Sale.admission"`)}
+	}
+	if v, ok := _c.mutation.Admission(); ok {
+		if err := sale.AdmissionValidator(v); err != nil {
+			return &ValidationError{Name: "admission", err: fmt.Errorf(`ent: validator failed for field "Sale.admission": %w`, err)}
+		}
+	}
+	if _, ok := _c.mutation.Waiting(); !ok {
+		return &ValidationError{Name: "waiting", err: errors.New(`ent: missing required field "Sale.waiting"`)}
+	}
+	if _, ok := _c.mutation.Round(); !ok {
+		return &ValidationError{Name: "round", err: errors.New(`ent: missing required field "Sale.round"`)}
 	}
 	if _, ok := _c.mutation.CreatedAt(); !ok {
 		return &ValidationError{Name: "created_at", err: errors.New(`ent: missing required field "Sale.created_at"`)}
@@ -505,6 +593,26 @@ func (_c *SaleCreate) createSpec() (*Sale, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.FreedVersion(); ok {
 		_spec.SetField(sale.FieldFreedVersion, field.TypeInt64, value)
 		_node.FreedVersion = value
+	}
+	if value, ok := _c.mutation.Admission(); ok {
+		_spec.SetField(sale.FieldAdmission, field.TypeEnum, value)
+		_node.Admission = value
+	}
+	if value, ok := _c.mutation.Seed(); ok {
+		_spec.SetField(sale.FieldSeed, field.TypeBytes, value)
+		_node.Seed = value
+	}
+	if value, ok := _c.mutation.DrawnAt(); ok {
+		_spec.SetField(sale.FieldDrawnAt, field.TypeTime, value)
+		_node.DrawnAt = &value
+	}
+	if value, ok := _c.mutation.Waiting(); ok {
+		_spec.SetField(sale.FieldWaiting, field.TypeInt, value)
+		_node.Waiting = value
+	}
+	if value, ok := _c.mutation.Round(); ok {
+		_spec.SetField(sale.FieldRound, field.TypeInt, value)
+		_node.Round = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(sale.FieldCreatedAt, field.TypeTime, value)

@@ -342,6 +342,94 @@ func (_u *SaleUpdate) AddFreedVersion(v int64) *SaleUpdate {
 	return _u
 }
 
+// SetAdmission sets the "admission" field.
+func (_u *SaleUpdate) SetAdmission(v sale.Admission) *SaleUpdate {
+	_u.mutation.SetAdmission(v)
+	return _u
+}
+
+// SetNillableAdmission sets the "admission" field if the given value is not nil.
+func (_u *SaleUpdate) SetNillableAdmission(v *sale.Admission) *SaleUpdate {
+	if v != nil {
+		_u.SetAdmission(*v)
+	}
+	return _u
+}
+
+// SetSeed sets the "seed" field.
+func (_u *SaleUpdate) SetSeed(v []byte) *SaleUpdate {
+	_u.mutation.SetSeed(v)
+	return _u
+}
+
+// ClearSeed clears the value of the "seed" field.
+func (_u *SaleUpdate) ClearSeed() *SaleUpdate {
+	_u.mutation.ClearSeed()
+	return _u
+}
+
+// SetDrawnAt sets the "drawn_at" field.
+func (_u *SaleUpdate) SetDrawnAt(v time.Time) *SaleUpdate {
+	_u.mutation.SetDrawnAt(v)
+	return _u
+}
+
+// SetNillableDrawnAt sets the "drawn_at" field if the given value is not nil.
+func (_u *SaleUpdate) SetNillableDrawnAt(v *time.Time) *SaleUpdate {
+	if v != nil {
+		_u.SetDrawnAt(*v)
+	}
+	return _u
+}
+
+// ClearDrawnAt clears the value of the "drawn_at" field.
+func (_u *SaleUpdate) ClearDrawnAt() *SaleUpdate {
+	_u.mutation.ClearDrawnAt()
+	return _u
+}
+
+// SetWaiting sets the "waiting" field.
+func (_u *SaleUpdate) SetWaiting(v int) *SaleUpdate {
+	_u.mutation.ResetWaiting()
+	_u.mutation.SetWaiting(v)
+	return _u
+}
+
+// SetNillableWaiting sets the "waiting" field if the given value is not nil.
+func (_u *SaleUpdate) SetNillableWaiting(v *int) *SaleUpdate {
+	if v != nil {
+		_u.SetWaiting(*v)
+	}
+	return _u
+}
+
+// AddWaiting adds value to the "waiting" field.
+func (_u *SaleUpdate) AddWaiting(v int) *SaleUpdate {
+	_u.mutation.AddWaiting(v)
+	return _u
+}
+
+// SetRound sets the "round" field.
+func (_u *SaleUpdate) SetRound(v int) *SaleUpdate {
+	_u.mutation.ResetRound()
+	_u.mutation.SetRound(v)
+	return _u
+}
+
+// SetNillableRound sets the "round" field if the given value is not nil.
+func (_u *SaleUpdate) SetNillableRound(v *int) *SaleUpdate {
+	if v != nil {
+		_u.SetRound(*v)
+	}
+	return _u
+}
+
+// AddRound adds value to the "round" field.
+func (_u *SaleUpdate) AddRound(v int) *SaleUpdate {
+	_u.mutation.AddRound(v)
+	return _u
+}
+
 // Mutation returns the SaleMutation object of the builder.
 func (_u *SaleUpdate) Mutation() *SaleMutation {
 	return _u.mutation
@@ -379,6 +467,11 @@ func (_u *SaleUpdate) check() error {
 	if v, ok := _u.mutation.Review(); ok {
 		if err := sale.ReviewValidator(v); err != nil {
 			return &ValidationError{Name: "review", err: fmt.Errorf(`ent: validator failed for field "Sale.review": %w`, err)}
+		}
+	}
+	if v, ok := _u.mutation.Admission(); ok {
+		if err := sale.AdmissionValidator(v); err != nil {
+			return &ValidationError{Name: "admission", err: fmt.Errorf(`ent: validator failed for field "Sale.admission": %w`, err)}
 		}
 	}
 	if _u.mutation.GoodsCleared() && len(_u.mutation.GoodsIDs()) > 0 {
@@ -482,6 +575,33 @@ func (_u *SaleUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if value, ok := _u.mutation.AddedFreedVersion(); ok {
 		_spec.AddField(sale.FieldFreedVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.Admission(); ok {
+		_spec.SetField(sale.FieldAdmission, field.TypeEnum, value)
+	}
+	if value, ok := _u.mutation.Seed(); ok {
+		_spec.SetField(sale.FieldSeed, field.TypeBytes, value)
+	}
+	if _u.mutation.SeedCleared() {
+		_spec.ClearField(sale.FieldSeed, field.TypeBytes)
+	}
+	if value, ok := _u.mutation.DrawnAt(); ok {
+		_spec.SetField(sale.FieldDrawnAt, field.TypeTime, value)
+	}
+	if _u.mutation.DrawnAtCleared() {
+		_spec.ClearField(sale.FieldDrawnAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.Waiting(); ok {
+		_spec.SetField(sale.FieldWaiting, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedWaiting(); ok {
+		_spec.AddField(sale.FieldWaiting, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.Round(); ok {
+		_spec.SetField(sale.FieldRound, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedRound(); ok {
+		_spec.AddField(sale.FieldRound, field.TypeInt, value)
 	}
 	if _u.mutation.RehearsalCleared() {
 		_spec.ClearField(sale.FieldRehearsal, field.TypeUUID)
@@ -820,6 +940,94 @@ func (_u *SaleUpdateOne) AddFreedVersion(v int64) *SaleUpdateOne {
 	return _u
 }
 
+// SetAdmission sets the "admission" field.
+func (_u *SaleUpdateOne) SetAdmission(v sale.Admission) *SaleUpdateOne {
+	_u.mutation.SetAdmission(v)
+	return _u
+}
+
+// SetNillableAdmission sets the "admission" field if the given value is not nil.
+func (_u *SaleUpdateOne) SetNillableAdmission(v *sale.Admission) *SaleUpdateOne {
+	if v != nil {
+		_u.SetAdmission(*v)
+	}
+	return _u
+}
+
+// SetSeed sets the "seed" field.
+func (_u *SaleUpdateOne) SetSeed(v []byte) *SaleUpdateOne {
+	_u.mutation.SetSeed(v)
+	return _u
+}
+
+// ClearSeed clears the value of the "seed" field.
+func (_u *SaleUpdateOne) ClearSeed() *SaleUpdateOne {
+	_u.mutation.ClearSeed()
+	return _u
+}
+
+// SetDrawnAt sets the "drawn_at" field.
+func (_u *SaleUpdateOne) SetDrawnAt(v time.Time) *SaleUpdateOne {
+	_u.mutation.SetDrawnAt(v)
+	return _u
+}
+
+// SetNillableDrawnAt sets the "drawn_at" field if the given value is not nil.
+func (_u *SaleUpdateOne) SetNillableDrawnAt(v *time.Time) *SaleUpdateOne {
+	if v != nil {
+		_u.SetDrawnAt(*v)
+	}
+	return _u
+}
+
+// ClearDrawnAt clears the value of the "drawn_at" field.
+func (_u *SaleUpdateOne) ClearDrawnAt() *SaleUpdateOne {
+	_u.mutation.ClearDrawnAt()
+	return _u
+}
+
+// SetWaiting sets the "waiting" field.
+func (_u *SaleUpdateOne) SetWaiting(v int) *SaleUpdateOne {
+	_u.mutation.ResetWaiting()
+	_u.mutation.SetWaiting(v)
+	return _u
+}
+
+// SetNillableWaiting sets the "waiting" field if the given value is not nil.
+func (_u *SaleUpdateOne) SetNillableWaiting(v *int) *SaleUpdateOne {
+	if v != nil {
+		_u.SetWaiting(*v)
+	}
+	return _u
+}
+
+// AddWaiting adds value to the "waiting" field.
+func (_u *SaleUpdateOne) AddWaiting(v int) *SaleUpdateOne {
+	_u.mutation.AddWaiting(v)
+	return _u
+}
+
+// SetRound sets the "round" field.
+func (_u *SaleUpdateOne) SetRound(v int) *SaleUpdateOne {
+	_u.mutation.ResetRound()
+	_u.mutation.SetRound(v)
+	return _u
+}
+
+// SetNillableRound sets the "round" field if the given value is not nil.
+func (_u *SaleUpdateOne) SetNillableRound(v *int) *SaleUpdateOne {
+	if v != nil {
+		_u.SetRound(*v)
+	}
+	return _u
+}
+
+// AddRound adds value to the "round" field.
+func (_u *SaleUpdateOne) AddRound(v int) *SaleUpdateOne {
+	_u.mutation.AddRound(v)
+	return _u
+}
+
 // Mutation returns the SaleMutation object of the builder.
 func (_u *SaleUpdateOne) Mutation() *SaleMutation {
 	return _u.mutation
@@ -870,6 +1078,11 @@ func (_u *SaleUpdateOne) check() error {
 	if v, ok := _u.mutation.Review(); ok {
 		if err := sale.ReviewValidator(v); err != nil {
 			return &ValidationError{Name: "review", err: fmt.Errorf(`ent: validator failed for field "Sale.review": %w`, err)}
+		}
+	}
+	if v, ok := _u.mutation.Admission(); ok {
+		if err := sale.AdmissionValidator(v); err != nil {
+			return &ValidationError{Name: "admission", err: fmt.Errorf(`ent: validator failed for field "Sale.admission": %w`, err)}
 		}
 	}
 	if _u.mutation.GoodsCleared() && len(_u.mutation.GoodsIDs()) > 0 {
@@ -990,6 +1203,33 @@ func (_u *SaleUpdateOne) sqlSave(ctx context.Context) (_node *Sale, err error) {
 	}
 	if value, ok := _u.mutation.AddedFreedVersion(); ok {
 		_spec.AddField(sale.FieldFreedVersion, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.Admission(); ok {
+		_spec.SetField(sale.FieldAdmission, field.TypeEnum, value)
+	}
+	if value, ok := _u.mutation.Seed(); ok {
+		_spec.SetField(sale.FieldSeed, field.TypeBytes, value)
+	}
+	if _u.mutation.SeedCleared() {
+		_spec.ClearField(sale.FieldSeed, field.TypeBytes)
+	}
+	if value, ok := _u.mutation.DrawnAt(); ok {
+		_spec.SetField(sale.FieldDrawnAt, field.TypeTime, value)
+	}
+	if _u.mutation.DrawnAtCleared() {
+		_spec.ClearField(sale.FieldDrawnAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.Waiting(); ok {
+		_spec.SetField(sale.FieldWaiting, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedWaiting(); ok {
+		_spec.AddField(sale.FieldWaiting, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.Round(); ok {
+		_spec.SetField(sale.FieldRound, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedRound(); ok {
+		_spec.AddField(sale.FieldRound, field.TypeInt, value)
 	}
 	if _u.mutation.RehearsalCleared() {
 		_spec.ClearField(sale.FieldRehearsal, field.TypeUUID)

@@ -24,6 +24,8 @@ type Tx struct {
 	OrderEvent *OrderEventClient
 	// Payment is the client for interacting with the Payment builders.
 	Payment *PaymentClient
+	// Place is the client for interacting with the Place builders.
+	Place *PlaceClient
 	// Refusal is the client for interacting with the Refusal builders.
 	Refusal *RefusalClient
 	// Sale is the client for interacting with the Sale builders.
@@ -174,6 +176,7 @@ func (tx *Tx) init() {
 	tx.Order = NewOrderClient(tx.config)
 	tx.OrderEvent = NewOrderEventClient(tx.config)
 	tx.Payment = NewPaymentClient(tx.config)
+	tx.Place = NewPlaceClient(tx.config)
 	tx.Refusal = NewRefusalClient(tx.config)
 	tx.Sale = NewSaleClient(tx.config)
 	tx.SaleEvent = NewSaleEventClient(tx.config)

@@ -30,7 +30,7 @@ func (r mutationResolver) SubmitSale(ctx context.Context, input model.SaleInput)
 	return salePayload(r.Catalog.SubmitSale(ctx, caller, goodsID, catalog.Terms{
 		Price: price, Stock: int(input.Stock), StartsAt: input.StartsAt, EndsAt: input.EndsAt,
 		PerBuyerLimit: convertNumber[int](input.PerBuyerLimit), PayWithinSeconds: int(input.PayWithinSeconds),
-		CaptchaKinds: fromCaptchaKinds(input.CaptchaKinds),
+		CaptchaKinds: fromCaptchaKinds(input.CaptchaKinds), Line: input.Admission == model.AdmissionLine,
 	}))
 }
 

@@ -15,8 +15,9 @@ var publicFields = map[string][]string{
 	"Goods": {"id", "sku", "name", "title", "detail", "imageUrl", "price", "currentPrice", "stock", "sale"},
 	"Sale": {
 		"id", "goods", "price", "status", "startsAt", "endsAt", "stock", "remaining", "unpaid",
-		"perBuyerLimit", "payWithinSeconds", "captchaKinds", "version",
+		"perBuyerLimit", "payWithinSeconds", "captchaKinds", "version", "admission", "waiting", "draw",
 	},
+	"Draw":            {"seedHash", "seed", "drawnAt", "tickets"},
 	"Money":           {"amount", "currency"},
 	"GoodsConnection": {"nodes", "pageInfo"},
 	"SaleConnection":  {"nodes", "pageInfo"},

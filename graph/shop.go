@@ -84,7 +84,7 @@ func (r mutationResolver) UpdateSale(ctx context.Context, id string, input model
 			patch("startsAt", &t.StartsAt, input.StartsAt, asSent),
 			patch("endsAt", &t.EndsAt, input.EndsAt, asSent),
 			patch("payWithinSeconds", &t.PayWithinSeconds, input.PayWithinSeconds, readNumber),
-			patchCaptchaKinds(&t.CaptchaKinds, input.CaptchaKinds))
+			patchCaptchaKinds(&t.CaptchaKinds, input.CaptchaKinds), patchAdmission(&t.Line, input.Admission))
 	}
 	return salePayload(byIDWith(ctx, r.resolver, id, edit, r.Catalog.UpdateSale))
 }

@@ -202,6 +202,58 @@ var (
 			},
 		},
 	}
+	// PlacesColumns holds the columns for the "places" table.
+	PlacesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeUUID},
+		{Name: "quantity", Type: field.TypeInt},
+		{Name: "channel", Type: field.TypeEnum, Enums: []string{"WEB", "ANDROID", "IOS", "OTHER"}},
+		{Name: "rank", Type: field.TypeInt64},
+		{Name: "round", Type: field.TypeInt},
+		{Name: "status", Type: field.TypeEnum, Enums: []string{"WAITING", "ORDERED", "LEFT"}},
+		{Name: "drawn", Type: field.TypeBool},
+		{Name: "free", Type: field.TypeInt, Default: 0},
+		{Name: "joined_at", Type: field.TypeTime},
+		{Name: "version", Type: field.TypeInt64},
+		{Name: "sale_id", Type: field.TypeUUID},
+		{Name: "buyer_id", Type: field.TypeUUID},
+	}
+	// PlacesTable holds the schema information for the "places" table.
+	PlacesTable = &schema.Table{
+		Name:       "places",
+		Columns:    PlacesColumns,
+		PrimaryKey: []*schema.Column{PlacesColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "places_sales_sale",
+				Columns:    []*schema.Column{PlacesColumns[10]},
+				RefColumns: []*schema.Column{SalesColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+			{
+				Symbol:     "places_users_buyer",
+				Columns:    []*schema.Column{PlacesColumns[11]},
+				RefColumns: []*schema.Column{UsersColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "place_buyer_id",
+				Unique:  false,
+				Columns: []*schema.Column{PlacesColumns[11]},
+			},
+			{
+				Name:    "place_sale_id_version",
+				Unique:  false,
+				Columns: []*schema.Column{PlacesColumns[10], PlacesColumns[9]},
+			},
+			{
+				Name:    "place_sale_id_round_status_rank_id",
+				Unique:  false,
+				Columns: []*schema.Column{PlacesColumns[10], PlacesColumns[4], PlacesColumns[5], PlacesColumns[3], PlacesColumns[0]},
+			},
+		},
+	}
 	// RefusalsColumns holds the columns for the "refusals" table.
 	RefusalsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeUUID},
@@ -251,6 +303,11 @@ var (
 		{Name: "returned", Type: field.TypeInt, Default: 0},
 		{Name: "version", Type: field.TypeInt64, Default: 1},
 		{Name: "freed_version", Type: field.TypeInt64, Default: 0},
+		{Name: "admission", Type: field.TypeEnum, Enums: []string{"FIRST_COME", "LINE"}, Default: "FIRST_COME"},
+		{Name: "seed", Type: field.TypeBytes, Nullable: true},
+		{Name: "drawn_at", Type: field.TypeTime, Nullable: true},
+		{Name: "waiting", Type: field.TypeInt, Default: 0},
+		{Name: "round", Type: field.TypeInt, Default: 0},
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "rehearsal", Type: field.TypeUUID, Nullable: true},
 		{Name: "goods_id", Type: field.TypeUUID},
@@ -263,7 +320,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "sales_goods_goods",
-				Columns:    []*schema.Column{SalesColumns[21]},
+				Columns:    []*schema.Column{SalesColumns[26]},
 				RefColumns: []*schema.Column{GoodsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -277,7 +334,7 @@ var (
 			{
 				Name:    "sale_goods_id",
 				Unique:  false,
-				Columns: []*schema.Column{SalesColumns[21]},
+				Columns: []*schema.Column{SalesColumns[26]},
 			},
 			{
 				Name:    "sale_starts_at_id",
@@ -287,7 +344,7 @@ var (
 			{
 				Name:    "sale_merchant_id_created_at",
 				Unique:  false,
-				Columns: []*schema.Column{SalesColumns[1], SalesColumns[19]},
+				Columns: []*schema.Column{SalesColumns[1], SalesColumns[24]},
 			},
 		},
 	}
@@ -434,6 +491,7 @@ var (
 		OrdersTable,
 		OrderEventsTable,
 		PaymentsTable,
+		PlacesTable,
 		RefusalsTable,
 		SalesTable,
 		SaleEventsTable,
@@ -457,6 +515,8 @@ func init() {
 		"order_quantity": "quantity > 0",
 	}
 	PaymentsTable.ForeignKeys[0].RefTable = OrdersTable
+	PlacesTable.ForeignKeys[0].RefTable = SalesTable
+	PlacesTable.ForeignKeys[1].RefTable = UsersTable
 	RefusalsTable.ForeignKeys[0].RefTable = SalesTable
 	SalesTable.ForeignKeys[0].RefTable = GoodsTable
 	SalesTable.Annotation = &entsql.Annotation{}

@@ -53,6 +53,16 @@ const (
 	FieldVersion = "version"
 	// FieldFreedVersion holds the string denoting the freed_version field in the database.
 	FieldFreedVersion = "freed_version"
+	// FieldAdmission holds the string denoting the admission field in the database.
+	FieldAdmission = "admission"
+	// FieldSeed holds the string denoting the seed field in the database.
+	FieldSeed = "seed"
+	// FieldDrawnAt holds the string denoting the drawn_at field in the database.
+	FieldDrawnAt = "drawn_at"
+	// FieldWaiting holds the string denoting the waiting field in the database.
+	FieldWaiting = "waiting"
+	// FieldRound holds the string denoting the round field in the database.
+	FieldRound = "round"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// FieldRehearsal holds the string denoting the rehearsal field in the database.
@@ -92,6 +102,11 @@ var Columns = []string{
 	FieldReturned,
 	FieldVersion,
 	FieldFreedVersion,
+	FieldAdmission,
+	FieldSeed,
+	FieldDrawnAt,
+	FieldWaiting,
+	FieldRound,
 	FieldCreatedAt,
 	FieldRehearsal,
 }
@@ -123,6 +138,10 @@ var (
 	DefaultVersion int64
 	// DefaultFreedVersion holds the default value on creation for the "freed_version" field.
 	DefaultFreedVersion int64
+	// DefaultWaiting holds the default value on creation for the "waiting" field.
+	DefaultWaiting int
+	// DefaultRound holds the default value on creation for the "round" field.
+	DefaultRound int
 	// DefaultID holds the default value on creation for the "id" field.
 	DefaultID func() uuid.UUID
 )
@@ -152,6 +171,32 @@ func ReviewValidator(r Review) error {
 		return nil
 	default:
 		return fmt.Errorf("sale: invalid enum value for review field: %q", r)
+	}
+}
+
+// Admission defines the type for the "admission" enum field.
+type Admission string
+
+// AdmissionFirstCome is the default value of the Admission enum.
+const DefaultAdmission = AdmissionFirstCome
+
+// Admission values.
+const (
+	AdmissionFirstCome Admission = "FIRST_COME"
+	AdmissionLine      Admission = "LINE"
+)
+
+func (a Admission) String() string {
+	return string(a)
+}
+
+// AdmissionValidator is a validator for the "admission" field enum values. It is called by the builders before save.
+func AdmissionValidator(a Admission) error {
+	switch a {
+	case AdmissionFirstCome, AdmissionLine:
+		return nil
+	default:
+		return fmt.Errorf("sale: invalid enum value for admission field: %q", a)
 	}
 }
 
@@ -256,6 +301,26 @@ func ByVersion(opts ...sql.OrderTermOption) OrderOption {
 // ByFreedVersion orders the results by the freed_version field.
 func ByFreedVersion(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldFreedVersion, opts...).ToFunc()
+}
+
+// ByAdmission orders the results by the admission field.
+func ByAdmission(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldAdmission, opts...).ToFunc()
+}
+
+// ByDrawnAt orders the results by the drawn_at field.
+func ByDrawnAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldDrawnAt, opts...).ToFunc()
+}
+
+// ByWaiting orders the results by the waiting field.
+func ByWaiting(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldWaiting, opts...).ToFunc()
+}
+
+// ByRound orders the results by the round field.
+func ByRound(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRound, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

@@ -146,6 +146,26 @@ func FreedVersion(v int64) predicate.Sale {
 	return predicate.Sale(sql.FieldEQ(FieldFreedVersion, v))
 }
 
+// Seed applies equality check predicate on the "seed" field. It's identical to SeedEQ.
+func Seed(v []byte) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldSeed, v))
+}
+
+// DrawnAt applies equality check predicate on the "drawn_at" field. It's identical to DrawnAtEQ.
+func DrawnAt(v time.Time) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldDrawnAt, v))
+}
+
+// Waiting applies equality check predicate on the "waiting" field. It's identical to WaitingEQ.
+func Waiting(v int) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldWaiting, v))
+}
+
+// Round applies equality check predicate on the "round" field. It's identical to RoundEQ.
+func Round(v int) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldRound, v))
+}
+
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
 func CreatedAt(v time.Time) predicate.Sale {
 	return predicate.Sale(sql.FieldEQ(FieldCreatedAt, v))
@@ -874,6 +894,206 @@ func FreedVersionLT(v int64) predicate.Sale {
 // FreedVersionLTE applies the LTE predicate on the "freed_version" field.
 func FreedVersionLTE(v int64) predicate.Sale {
 	return predicate.Sale(sql.FieldLTE(FieldFreedVersion, v))
+}
+
+// AdmissionEQ applies the EQ predicate on the "admission" field.
+func AdmissionEQ(v Admission) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldAdmission, v))
+}
+
+// AdmissionNEQ applies the NEQ predicate on the "admission" field.
+func AdmissionNEQ(v Admission) predicate.Sale {
+	return predicate.Sale(sql.FieldNEQ(FieldAdmission, v))
+}
+
+// AdmissionIn applies the In predicate on the "admission" field.
+func AdmissionIn(vs ...Admission) predicate.Sale {
+	return predicate.Sale(sql.FieldIn(FieldAdmission, vs...))
+}
+
+// AdmissionNotIn applies the NotIn predicate on the "admission" field.
+func AdmissionNotIn(vs ...Admission) predicate.Sale {
+	return predicate.Sale(sql.FieldNotIn(FieldAdmission, vs...))
+}
+
+// SeedEQ applies the EQ predicate on the "seed" field.
+func SeedEQ(v []byte) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldSeed, v))
+}
+
+// SeedNEQ applies the NEQ predicate on the "seed" field.
+func SeedNEQ(v []byte) predicate.Sale {
+	return predicate.Sale(sql.FieldNEQ(FieldSeed, v))
+}
+
+// SeedIn applies the In predicate on the "seed" field.
+func SeedIn(vs ...[]byte) predicate.Sale {
+	return predicate.Sale(sql.FieldIn(FieldSeed, vs...))
+}
+
+// SeedNotIn applies the NotIn predicate on the "seed" field.
+func SeedNotIn(vs ...[]byte) predicate.Sale {
+	return predicate.Sale(sql.FieldNotIn(FieldSeed, vs...))
+}
+
+// SeedGT applies the GT predicate on the "seed" field.
+func SeedGT(v []byte) predicate.Sale {
+	return predicate.Sale(sql.FieldGT(FieldSeed, v))
+}
+
+// SeedGTE applies the GTE predicate on the "seed" field.
+func SeedGTE(v []byte) predicate.Sale {
+	return predicate.Sale(sql.FieldGTE(FieldSeed, v))
+}
+
+// SeedLT applies the LT predicate on the "seed" field.
+func SeedLT(v []byte) predicate.Sale {
+	return predicate.Sale(sql.FieldLT(FieldSeed, v))
+}
+
+// SeedLTE applies the LTE predicate on the "seed" field.
+func SeedLTE(v []byte) predicate.Sale {
+	return predicate.Sale(sql.FieldLTE(FieldSeed, v))
+}
+
+// SeedIsNil applies the IsNil predicate on the "seed" field.
+func SeedIsNil() predicate.Sale {
+	return predicate.Sale(sql.FieldIsNull(FieldSeed))
+}
+
+// SeedNotNil applies the NotNil predicate on the "seed" field.
+func SeedNotNil() predicate.Sale {
+	return predicate.Sale(sql.FieldNotNull(FieldSeed))
+}
+
+// DrawnAtEQ applies the EQ predicate on the "drawn_at" field.
+func DrawnAtEQ(v time.Time) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldDrawnAt, v))
+}
+
+// DrawnAtNEQ applies the NEQ predicate on the "drawn_at" field.
+func DrawnAtNEQ(v time.Time) predicate.Sale {
+	return predicate.Sale(sql.FieldNEQ(FieldDrawnAt, v))
+}
+
+// DrawnAtIn applies the In predicate on the "drawn_at" field.
+func DrawnAtIn(vs ...time.Time) predicate.Sale {
+	return predicate.Sale(sql.FieldIn(FieldDrawnAt, vs...))
+}
+
+// DrawnAtNotIn applies the NotIn predicate on the "drawn_at" field.
+func DrawnAtNotIn(vs ...time.Time) predicate.Sale {
+	return predicate.Sale(sql.FieldNotIn(FieldDrawnAt, vs...))
+}
+
+// DrawnAtGT applies the GT predicate on the "drawn_at" field.
+func DrawnAtGT(v time.Time) predicate.Sale {
+	return predicate.Sale(sql.FieldGT(FieldDrawnAt, v))
+}
+
+// DrawnAtGTE applies the GTE predicate on the "drawn_at" field.
+func DrawnAtGTE(v time.Time) predicate.Sale {
+	return predicate.Sale(sql.FieldGTE(FieldDrawnAt, v))
+}
+
+// DrawnAtLT applies the LT predicate on the "drawn_at" field.
+func DrawnAtLT(v time.Time) predicate.Sale {
+	return predicate.Sale(sql.FieldLT(FieldDrawnAt, v))
+}
+
+// DrawnAtLTE applies the LTE predicate on the "drawn_at" field.
+func DrawnAtLTE(v time.Time) predicate.Sale {
+	return predicate.Sale(sql.FieldLTE(FieldDrawnAt, v))
+}
+
+// DrawnAtIsNil applies the IsNil predicate on the "drawn_at" field.
+func DrawnAtIsNil() predicate.Sale {
+	return predicate.Sale(sql.FieldIsNull(FieldDrawnAt))
+}
+
+// DrawnAtNotNil applies the NotNil predicate on the "drawn_at" field.
+func DrawnAtNotNil() predicate.Sale {
+	return predicate.Sale(sql.FieldNotNull(FieldDrawnAt))
+}
+
+// WaitingEQ applies the EQ predicate on the "waiting" field.
+func WaitingEQ(v int) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldWaiting, v))
+}
+
+// WaitingNEQ applies the NEQ predicate on the "waiting" field.
+func WaitingNEQ(v int) predicate.Sale {
+	return predicate.Sale(sql.FieldNEQ(FieldWaiting, v))
+}
+
+// WaitingIn applies the In predicate on the "waiting" field.
+func WaitingIn(vs ...int) predicate.Sale {
+	return predicate.Sale(sql.FieldIn(FieldWaiting, vs...))
+}
+
+// WaitingNotIn applies the NotIn predicate on the "waiting" field.
+func WaitingNotIn(vs ...int) predicate.Sale {
+	return predicate.Sale(sql.FieldNotIn(FieldWaiting, vs...))
+}
+
+// WaitingGT applies the GT predicate on the "waiting" field.
+func WaitingGT(v int) predicate.Sale {
+	return predicate.Sale(sql.FieldGT(FieldWaiting, v))
+}
+
+// WaitingGTE applies the GTE predicate on the "waiting" field.
+func WaitingGTE(v int) predicate.Sale {
+	return predicate.Sale(sql.FieldGTE(FieldWaiting, v))
+}
+
+// WaitingLT applies the LT predicate on the "waiting" field.
+func WaitingLT(v int) predicate.Sale {
+	return predicate.Sale(sql.FieldLT(FieldWaiting, v))
+}
+
+// WaitingLTE applies the LTE predicate on the "waiting" field.
+func WaitingLTE(v int) predicate.Sale {
+	return predicate.Sale(sql.FieldLTE(FieldWaiting, v))
+}
+
+// RoundEQ applies the EQ predicate on the "round" field.
+func RoundEQ(v int) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldRound, v))
+}
+
+// RoundNEQ applies the NEQ predicate on the "round" field.
+func RoundNEQ(v int) predicate.Sale {
+	return predicate.Sale(sql.FieldNEQ(FieldRound, v))
+}
+
+// RoundIn applies the In predicate on the "round" field.
+func RoundIn(vs ...int) predicate.Sale {
+	return predicate.Sale(sql.FieldIn(FieldRound, vs...))
+}
+
+// RoundNotIn applies the NotIn predicate on the "round" field.
+func RoundNotIn(vs ...int) predicate.Sale {
+	return predicate.Sale(sql.FieldNotIn(FieldRound, vs...))
+}
+
+// RoundGT applies the GT predicate on the "round" field.
+func RoundGT(v int) predicate.Sale {
+	return predicate.Sale(sql.FieldGT(FieldRound, v))
+}
+
+// RoundGTE applies the GTE predicate on the "round" field.
+func RoundGTE(v int) predicate.Sale {
+	return predicate.Sale(sql.FieldGTE(FieldRound, v))
+}
+
+// RoundLT applies the LT predicate on the "round" field.
+func RoundLT(v int) predicate.Sale {
+	return predicate.Sale(sql.FieldLT(FieldRound, v))
+}
+
+// RoundLTE applies the LTE predicate on the "round" field.
+func RoundLTE(v int) predicate.Sale {
+	return predicate.Sale(sql.FieldLTE(FieldRound, v))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

@@ -24,7 +24,7 @@ func (Order) Fields() []ent.Field {
 		field.Int64("unit_price").Immutable(),
 		field.String("currency").Immutable(),
 		field.Int("quantity").Immutable(),
-		field.Enum("channel").NamedValues("Web", "WEB", "Android", "ANDROID", "IOS", "IOS", "Other", "OTHER").Immutable(),
+		channel(),
 		field.Time("created_at").Immutable(),
 		field.Time("pay_by"),
 		field.Time("paid_at").Optional().Nillable(),
@@ -42,6 +42,10 @@ func orderStatus() ent.Field {
 	return field.Enum("status").NamedValues(
 		"Unpaid", "UNPAID", "Paid", "PAID", "Shipped", "SHIPPED", "Completed", "COMPLETED",
 		"Cancelled", "CANCELLED", "Expired", "EXPIRED", "Refunded", "REFUNDED")
+}
+
+func channel() ent.Field {
+	return field.Enum("channel").NamedValues("Web", "WEB", "Android", "ANDROID", "IOS", "IOS", "Other", "OTHER").Immutable()
 }
 
 // Edges of an order.

@@ -38,7 +38,12 @@ func (Sale) Fields() []ent.Field {
 		field.Int("unpaid").Default(0),
 		field.Int("returned").Default(0).Comment("Units given back to the goods after the end."),
 		field.Int64("version").Default(1),
-		field.Int64("freed_version").Default(0).Comment("The last version that put units back on sale."),
+		field.Int64("freed_version").Default(0).Comment("A gate below this version may not refuse: it has missed freed units or a purchase."),
+		field.Enum("admission").NamedValues("FirstCome", "FIRST_COME", "Line", "LINE").Default("FIRST_COME"),
+		field.Bytes("seed").Optional().Sensitive().Comment("Orders a line. Made at approval, and secret until the draw."),
+		field.Time("drawn_at").Optional().Nillable(),
+		field.Int("waiting").Default(0).Comment("The WAITING places of this round."),
+		field.Int("round").Default(0).Comment("Rises when everyone who waits has missed out."),
 		field.Time("created_at").Immutable(),
 		rehearsal(),
 	}

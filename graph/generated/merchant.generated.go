@@ -328,8 +328,11 @@ func (ec *executionContext) unmarshalInputSaleInput(ctx context.Context, obj any
 	if _, present := asMap["captchaKinds"]; !present {
 		asMap["captchaKinds"] = []any{}
 	}
+	if _, present := asMap["admission"]; !present {
+		asMap["admission"] = "FIRST_COME"
+	}
 
-	fieldsInOrder := [...]string{"goodsId", "price", "stock", "startsAt", "endsAt", "perBuyerLimit", "payWithinSeconds", "captchaKinds"}
+	fieldsInOrder := [...]string{"goodsId", "price", "stock", "startsAt", "endsAt", "perBuyerLimit", "payWithinSeconds", "captchaKinds", "admission"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -392,6 +395,13 @@ func (ec *executionContext) unmarshalInputSaleInput(ctx context.Context, obj any
 				return it, err
 			}
 			it.CaptchaKinds = data
+		case "admission":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("admission"))
+			data, err := ec.unmarshalNAdmission2seckillᚋgraphᚋmodelᚐAdmission(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Admission = data
 		}
 	}
 	return it, nil

@@ -23,11 +23,13 @@ func NewExecutableSchema(cfg Config) graphql.ExecutableSchema {
 type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 
 type ResolverRoot interface {
+	Draw() DrawResolver
 	Goods() GoodsResolver
 	Mutation() MutationResolver
 	Order() OrderResolver
 	OrderEvent() OrderEventResolver
 	Payment() PaymentResolver
+	Place() PlaceResolver
 	Query() QueryResolver
 	Sale() SaleResolver
 	SaleEvent() SaleEventResolver
@@ -82,6 +84,13 @@ type ComplexityRoot struct {
 		UserErrors func(childComplexity int) int
 	}
 
+	Draw struct {
+		DrawnAt  func(childComplexity int) int
+		Seed     func(childComplexity int) int
+		SeedHash func(childComplexity int) int
+		Tickets  func(childComplexity int, offset int32) int
+	}
+
 	Goods struct {
 		CurrentPrice func(childComplexity int) int
 		Detail       func(childComplexity int) int
@@ -125,6 +134,8 @@ type ComplexityRoot struct {
 		DeleteAccount       func(childComplexity int, id string) int
 		EndSale             func(childComplexity int, id string) int
 		ExtendOrderDeadline func(childComplexity int, id string, payBy time.Time) int
+		JoinLine            func(childComplexity int, input model.JoinLineInput) int
+		LeaveLine           func(childComplexity int, saleID string) int
 		Login               func(childComplexity int, input model.LoginInput) int
 		LoginWithToken      func(childComplexity int, token string) int
 		Logout              func(childComplexity int, everywhere bool) int
@@ -218,6 +229,22 @@ type ComplexityRoot struct {
 		UserErrors func(childComplexity int) int
 	}
 
+	Place struct {
+		JoinedAt   func(childComplexity int) int
+		Order      func(childComplexity int) int
+		Position   func(childComplexity int) int
+		Quantity   func(childComplexity int) int
+		SaleID     func(childComplexity int) int
+		Status     func(childComplexity int) int
+		Ticket     func(childComplexity int) int
+		UnitsAhead func(childComplexity int) int
+	}
+
+	PlacePayload struct {
+		Place      func(childComplexity int) int
+		UserErrors func(childComplexity int) int
+	}
+
 	ProofOfWork struct {
 		Algorithm func(childComplexity int) int
 		Cost      func(childComplexity int) int
@@ -248,6 +275,7 @@ type ComplexityRoot struct {
 		MerchantOrders   func(childComplexity int, first int32, after *string, status []model.OrderStatus, saleID *string, buyerID *string, hasAddress *bool, merchantID *string) int
 		MyGoods          func(childComplexity int, first int32, after *string, search *string, merchantID *string) int
 		MyOrders         func(childComplexity int, first int32, after *string, status []model.OrderStatus, saleID *string) int
+		MyPlace          func(childComplexity int, saleID string) int
 		MySales          func(childComplexity int, first int32, after *string, review []model.ReviewStatus, status []model.SaleStatus, goodsID *string, merchantID *string) int
 		Order            func(childComplexity int, id string) int
 		PurchaseResult   func(childComplexity int, purchaseID string) int
@@ -276,7 +304,9 @@ type ComplexityRoot struct {
 	}
 
 	Sale struct {
+		Admission        func(childComplexity int) int
 		CaptchaKinds     func(childComplexity int) int
+		Draw             func(childComplexity int) int
 		EndsAt           func(childComplexity int) int
 		Goods            func(childComplexity int) int
 		History          func(childComplexity int) int
@@ -296,6 +326,7 @@ type ComplexityRoot struct {
 		Totals           func(childComplexity int) int
 		Unpaid           func(childComplexity int) int
 		Version          func(childComplexity int) int
+		Waiting          func(childComplexity int) int
 	}
 
 	SaleConnection struct {
@@ -349,6 +380,7 @@ type ComplexityRoot struct {
 	Subscription struct {
 		OrderResult func(childComplexity int, purchaseID string) int
 		OrderStatus func(childComplexity int, orderID string) int
+		PlaceStatus func(childComplexity int, saleID string) int
 		SaleStatus  func(childComplexity int, saleID string) int
 	}
 
@@ -536,6 +568,36 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.DeleteAccountPayload.UserErrors(childComplexity), true
+
+	case "Draw.drawnAt":
+		if e.ComplexityRoot.Draw.DrawnAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Draw.DrawnAt(childComplexity), true
+	case "Draw.seed":
+		if e.ComplexityRoot.Draw.Seed == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Draw.Seed(childComplexity), true
+	case "Draw.seedHash":
+		if e.ComplexityRoot.Draw.SeedHash == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Draw.SeedHash(childComplexity), true
+	case "Draw.tickets":
+		if e.ComplexityRoot.Draw.Tickets == nil {
+			break
+		}
+
+		args, err := ec.field_Draw_tickets_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Draw.Tickets(childComplexity, args["offset"].(int32)), true
 
 	case "Goods.currentPrice":
 		if e.ComplexityRoot.Goods.CurrentPrice == nil {
@@ -749,6 +811,28 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.ExtendOrderDeadline(childComplexity, args["id"].(string), args["payBy"].(time.Time)), true
+	case "Mutation.joinLine":
+		if e.ComplexityRoot.Mutation.JoinLine == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_joinLine_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.JoinLine(childComplexity, args["input"].(model.JoinLineInput)), true
+	case "Mutation.leaveLine":
+		if e.ComplexityRoot.Mutation.LeaveLine == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_leaveLine_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.LeaveLine(childComplexity, args["saleId"].(string)), true
 	case "Mutation.login":
 		if e.ComplexityRoot.Mutation.Login == nil {
 			break
@@ -1322,6 +1406,68 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.PaymentPayload.UserErrors(childComplexity), true
 
+	case "Place.joinedAt":
+		if e.ComplexityRoot.Place.JoinedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Place.JoinedAt(childComplexity), true
+	case "Place.order":
+		if e.ComplexityRoot.Place.Order == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Place.Order(childComplexity), true
+	case "Place.position":
+		if e.ComplexityRoot.Place.Position == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Place.Position(childComplexity), true
+	case "Place.quantity":
+		if e.ComplexityRoot.Place.Quantity == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Place.Quantity(childComplexity), true
+	case "Place.saleId":
+		if e.ComplexityRoot.Place.SaleID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Place.SaleID(childComplexity), true
+	case "Place.status":
+		if e.ComplexityRoot.Place.Status == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Place.Status(childComplexity), true
+	case "Place.ticket":
+		if e.ComplexityRoot.Place.Ticket == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Place.Ticket(childComplexity), true
+	case "Place.unitsAhead":
+		if e.ComplexityRoot.Place.UnitsAhead == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Place.UnitsAhead(childComplexity), true
+
+	case "PlacePayload.place":
+		if e.ComplexityRoot.PlacePayload.Place == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PlacePayload.Place(childComplexity), true
+	case "PlacePayload.userErrors":
+		if e.ComplexityRoot.PlacePayload.UserErrors == nil {
+			break
+		}
+
+		return e.ComplexityRoot.PlacePayload.UserErrors(childComplexity), true
+
 	case "ProofOfWork.algorithm":
 		if e.ComplexityRoot.ProofOfWork.Algorithm == nil {
 			break
@@ -1476,6 +1622,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.MyOrders(childComplexity, args["first"].(int32), args["after"].(*string), args["status"].([]model.OrderStatus), args["saleId"].(*string)), true
+	case "Query.myPlace":
+		if e.ComplexityRoot.Query.MyPlace == nil {
+			break
+		}
+
+		args, err := ec.field_Query_myPlace_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.MyPlace(childComplexity, args["saleId"].(string)), true
 	case "Query.mySales":
 		if e.ComplexityRoot.Query.MySales == nil {
 			break
@@ -1616,12 +1773,24 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Revenue.Currency(childComplexity), true
 
+	case "Sale.admission":
+		if e.ComplexityRoot.Sale.Admission == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Sale.Admission(childComplexity), true
 	case "Sale.captchaKinds":
 		if e.ComplexityRoot.Sale.CaptchaKinds == nil {
 			break
 		}
 
 		return e.ComplexityRoot.Sale.CaptchaKinds(childComplexity), true
+	case "Sale.draw":
+		if e.ComplexityRoot.Sale.Draw == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Sale.Draw(childComplexity), true
 	case "Sale.endsAt":
 		if e.ComplexityRoot.Sale.EndsAt == nil {
 			break
@@ -1741,6 +1910,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Sale.Version(childComplexity), true
+	case "Sale.waiting":
+		if e.ComplexityRoot.Sale.Waiting == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Sale.Waiting(childComplexity), true
 
 	case "SaleConnection.nodes":
 		if e.ComplexityRoot.SaleConnection.Nodes == nil {
@@ -1933,6 +2108,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Subscription.OrderStatus(childComplexity, args["orderId"].(string)), true
+	case "Subscription.placeStatus":
+		if e.ComplexityRoot.Subscription.PlaceStatus == nil {
+			break
+		}
+
+		args, err := ec.field_Subscription_placeStatus_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Subscription.PlaceStatus(childComplexity, args["saleId"].(string)), true
 	case "Subscription.saleStatus":
 		if e.ComplexityRoot.Subscription.SaleStatus == nil {
 			break
@@ -2058,6 +2244,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("CaptchaAnswer", ec.unmarshalInputCaptchaAnswer),
 			graphql.NewInputUnmarshaler("GoodsChanges", ec.unmarshalInputGoodsChanges),
 			graphql.NewInputUnmarshaler("GoodsInput", ec.unmarshalInputGoodsInput),
+			graphql.NewInputUnmarshaler("JoinLineInput", ec.unmarshalInputJoinLineInput),
 			graphql.NewInputUnmarshaler("LoginInput", ec.unmarshalInputLoginInput),
 			graphql.NewInputUnmarshaler("MoneyInput", ec.unmarshalInputMoneyInput),
 			graphql.NewInputUnmarshaler("ProfileChanges", ec.unmarshalInputProfileChanges),
@@ -2569,6 +2756,95 @@ type DeleteAccountPayload {
   userErrors: [UserError!]!
 }
 `, BuiltIn: false},
+	{Name: "../../schema/line.graphqls", Input: `extend type Query {
+  "The caller's latest place in a sale's line, or null if they have not joined it."
+  myPlace(saleId: ID!): Place
+}
+
+extend type Mutation {
+  """
+  Puts the caller in the line of a LINE sale. Before the start that is a ticket in the draw,
+  and after it a place at the back. A buyer has one place: while it is WAITING or once it is
+  ORDERED, the call returns it as it is.
+  """
+  joinLine(input: JoinLineInput!): PlacePayload!
+  "Gives up a WAITING place. The buyer may join again, as a newcomer."
+  leaveLine(saleId: ID!): PlacePayload!
+}
+
+extend type Subscription {
+  "Sends the caller's place at once, then up to twice a second as it moves. Completes when it is no longer WAITING."
+  placeStatus(saleId: ID!): Place!
+}
+
+extend type Sale {
+  admission: Admission!
+  "How many buyers stand in its line."
+  waiting: Int!
+  "Present once a LINE sale is approved."
+  draw: Draw
+}
+
+enum Admission {
+  "Units go to whoever calls ` + "`" + `purchase` + "`" + ` first."
+  FIRST_COME
+  "Units go to the head of a line, which is shuffled at the start."
+  LINE
+}
+
+type Place {
+  "Names the place in ` + "`" + `Draw.tickets` + "`" + ` without naming the buyer."
+  ticket: ID!
+  saleId: ID!
+  status: PlaceStatus!
+  quantity: Int!
+  joinedAt: Time!
+  "Counts from 1 at the head. Null before the draw, and unless WAITING."
+  position: Int
+  "The units that those in front ask for. Null whenever ` + "`" + `position` + "`" + ` is."
+  unitsAhead: Int
+  "Present if ORDERED. Its time to pay runs from when it was made."
+  order: Order
+}
+
+enum PlaceStatus {
+  WAITING
+  "The buyer's turn came, and there is an order."
+  ORDERED
+  LEFT
+  "The sale ended, or all its units were paid for, before the buyer's turn."
+  MISSED
+}
+
+"What anyone needs to check a sale's shuffle."
+type Draw {
+  "SHA-256 of the seed's bytes, in hex. Fixed at approval."
+  seedHash: String!
+  "32 bytes in hex. Secret until the draw."
+  seed: String
+  drawnAt: Time
+  "Up to 5,000 tickets in the order drawn, skipping the first ` + "`" + `offset` + "`" + `. None before the draw."
+  tickets(offset: Int! = 0): [ID!]!
+}
+
+input JoinLineInput {
+  saleId: ID!
+  quantity: Int! = 1
+  channel: Channel! = OTHER
+  "Needed if the sale has ` + "`" + `captchaKinds` + "`" + `."
+  captcha: CaptchaAnswer
+}
+
+type PlacePayload {
+  place: Place
+  userErrors: [UserError!]!
+}
+
+extend enum UserErrorCode {
+  "This sale issues no paths. Call ` + "`" + `joinLine` + "`" + `."
+  LINE_ONLY
+}
+`, BuiltIn: false},
 	{Name: "../../schema/merchant.graphqls", Input: `extend type Mutation {
   createGoods(input: GoodsInput!): GoodsPayload!
   "Puts a sale up for review. It stays hidden from buyers until it is approved."
@@ -2641,6 +2917,7 @@ input SaleInput {
   payWithinSeconds: Int! = 300
   "A buyer must answer a captcha of one of these kinds to get a path."
   captchaKinds: [CaptchaKind!]! = []
+  admission: Admission! = FIRST_COME
 }
 
 type GoodsPayload {
@@ -3021,6 +3298,7 @@ input SaleChanges {
   payWithinSeconds: Int
   "Send an empty list for no captcha."
   captchaKinds: [CaptchaKind!]
+  admission: Admission
 }
 `, BuiltIn: false},
 }
@@ -3116,6 +3394,20 @@ func (ec *executionContext) childFields_DeleteAccountPayload(ctx context.Context
 		return ec.fieldContext_DeleteAccountPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type DeleteAccountPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_Draw(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "seedHash":
+		return ec.fieldContext_Draw_seedHash(ctx, field)
+	case "seed":
+		return ec.fieldContext_Draw_seed(ctx, field)
+	case "drawnAt":
+		return ec.fieldContext_Draw_drawnAt(ctx, field)
+	case "tickets":
+		return ec.fieldContext_Draw_tickets(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Draw", field.Name)
 }
 
 func (ec *executionContext) childFields_Goods(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3308,6 +3600,38 @@ func (ec *executionContext) childFields_PaymentPayload(ctx context.Context, fiel
 	return nil, fmt.Errorf("no field named %q was found under type PaymentPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_Place(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "ticket":
+		return ec.fieldContext_Place_ticket(ctx, field)
+	case "saleId":
+		return ec.fieldContext_Place_saleId(ctx, field)
+	case "status":
+		return ec.fieldContext_Place_status(ctx, field)
+	case "quantity":
+		return ec.fieldContext_Place_quantity(ctx, field)
+	case "joinedAt":
+		return ec.fieldContext_Place_joinedAt(ctx, field)
+	case "position":
+		return ec.fieldContext_Place_position(ctx, field)
+	case "unitsAhead":
+		return ec.fieldContext_Place_unitsAhead(ctx, field)
+	case "order":
+		return ec.fieldContext_Place_order(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Place", field.Name)
+}
+
+func (ec *executionContext) childFields_PlacePayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "place":
+		return ec.fieldContext_PlacePayload_place(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_PlacePayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PlacePayload", field.Name)
+}
+
 func (ec *executionContext) childFields_ProofOfWork(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "algorithm":
@@ -3414,6 +3738,12 @@ func (ec *executionContext) childFields_Sale(ctx context.Context, field graphql.
 		return ec.fieldContext_Sale_captchaKinds(ctx, field)
 	case "version":
 		return ec.fieldContext_Sale_version(ctx, field)
+	case "admission":
+		return ec.fieldContext_Sale_admission(ctx, field)
+	case "waiting":
+		return ec.fieldContext_Sale_waiting(ctx, field)
+	case "draw":
+		return ec.fieldContext_Sale_draw(ctx, field)
 	case "review":
 		return ec.fieldContext_Sale_review(ctx, field)
 	case "reviewNote":

@@ -514,7 +514,7 @@ func (ec *executionContext) unmarshalInputSaleChanges(ctx context.Context, obj a
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"price", "stock", "startsAt", "endsAt", "perBuyerLimit", "payWithinSeconds", "captchaKinds"}
+	fieldsInOrder := [...]string{"price", "stock", "startsAt", "endsAt", "perBuyerLimit", "payWithinSeconds", "captchaKinds", "admission"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -570,6 +570,13 @@ func (ec *executionContext) unmarshalInputSaleChanges(ctx context.Context, obj a
 				return it, err
 			}
 			it.CaptchaKinds = graphql.OmittableOf(data)
+		case "admission":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("admission"))
+			data, err := ec.unmarshalOAdmission2ᚖseckillᚋgraphᚋmodelᚐAdmission(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Admission = graphql.OmittableOf(data)
 		}
 	}
 	return it, nil

@@ -87,6 +87,16 @@ type DeleteAccountPayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+// What anyone needs to check a sale's shuffle.
+type Draw struct {
+	// SHA-256 of the seed's bytes, in hex. Fixed at approval.
+	SeedHash string `json:"seedHash"`
+	// 32 bytes in hex. Secret until the draw.
+	Seed    *string    `json:"seed,omitempty"`
+	DrawnAt *time.Time `json:"drawnAt,omitempty"`
+	Sale    *ent.Sale  `json:"-"`
+}
+
 type Goods struct {
 	ID string `json:"id"`
 	// The code under which the merchant keeps them.
@@ -137,6 +147,14 @@ type GoodsInput struct {
 type GoodsPayload struct {
 	Goods      *Goods       `json:"goods,omitempty"`
 	UserErrors []*UserError `json:"userErrors"`
+}
+
+type JoinLineInput struct {
+	SaleID   string  `json:"saleId"`
+	Quantity int32   `json:"quantity"`
+	Channel  Channel `json:"channel"`
+	// Needed if the sale has `captchaKinds`.
+	Captcha *CaptchaAnswer `json:"captcha,omitempty"`
 }
 
 type LoginInput struct {
@@ -219,6 +237,24 @@ type Payment struct {
 
 type PaymentPayload struct {
 	Payment    *Payment     `json:"payment,omitempty"`
+	UserErrors []*UserError `json:"userErrors"`
+}
+
+type Place struct {
+	// Names the place in `Draw.tickets` without naming the buyer.
+	Ticket   string      `json:"ticket"`
+	SaleID   string      `json:"saleId"`
+	Status   PlaceStatus `json:"status"`
+	Quantity int32       `json:"quantity"`
+	JoinedAt time.Time   `json:"joinedAt"`
+	// Counts from 1 at the head. Null before the draw, and unless WAITING.
+	Position *int32 `json:"position,omitempty"`
+	// The units that those in front ask for. Null whenever `position` is.
+	UnitsAhead *int32 `json:"unitsAhead,omitempty"`
+}
+
+type PlacePayload struct {
+	Place      *Place       `json:"place,omitempty"`
 	UserErrors []*UserError `json:"userErrors"`
 }
 
@@ -328,8 +364,13 @@ type Sale struct {
 	// Unless this is empty, `requestPath` needs the answer to a captcha of one of these kinds.
 	CaptchaKinds []CaptchaKind `json:"captchaKinds"`
 	// Grows with each change. Of two answers, keep the one with the higher version.
-	Version int32        `json:"version"`
-	Review  ReviewStatus `json:"review"`
+	Version   int32     `json:"version"`
+	Admission Admission `json:"admission"`
+	// How many buyers stand in its line.
+	Waiting int32 `json:"waiting"`
+	// Present once a LINE sale is approved.
+	Draw   *Draw        `json:"draw,omitempty"`
+	Review ReviewStatus `json:"review"`
 	// Why the operator rejected it.
 	ReviewNote *string   `json:"reviewNote,omitempty"`
 	Row        *ent.Sale `json:"-"`
@@ -345,6 +386,7 @@ type SaleChanges struct {
 	PayWithinSeconds graphql.Omittable[*int32]      `json:"payWithinSeconds,omitempty"`
 	// Send an empty list for no captcha.
 	CaptchaKinds graphql.Omittable[[]CaptchaKind] `json:"captchaKinds,omitempty"`
+	Admission    graphql.Omittable[*Admission]    `json:"admission,omitempty"`
 }
 
 type SaleConnection struct {
@@ -375,6 +417,7 @@ type SaleInput struct {
 	PayWithinSeconds int32  `json:"payWithinSeconds"`
 	// A buyer must answer a captcha of one of these kinds to get a path.
 	CaptchaKinds []CaptchaKind `json:"captchaKinds"`
+	Admission    Admission     `json:"admission"`
 }
 
 type SalePayload struct {
@@ -457,6 +500,49 @@ type UserError struct {
 type UserPayload struct {
 	User       *User        `json:"user,omitempty"`
 	UserErrors []*UserError `json:"userErrors"`
+}
+
+type Admission string
+
+const (
+	// Units go to whoever calls `purchase` first.
+	AdmissionFirstCome Admission = "FIRST_COME"
+	// Units go to the head of a line, which is shuffled at the start.
+	AdmissionLine Admission = "LINE"
+)
+
+var AllAdmission = []Admission{
+	AdmissionFirstCome,
+	AdmissionLine,
+}
+
+func (e Admission) IsValid() bool {
+	switch e {
+	case AdmissionFirstCome, AdmissionLine:
+		return true
+	}
+	return false
+}
+
+func (e Admission) String() string {
+	return string(e)
+}
+
+func (e *Admission) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = Admission(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid Admission", str)
+	}
+	return nil
+}
+
+func (e Admission) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
 type CaptchaKind string
@@ -746,6 +832,53 @@ func (e *PaymentStatus) UnmarshalGQL(v any) error {
 }
 
 func (e PaymentStatus) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+type PlaceStatus string
+
+const (
+	PlaceStatusWaiting PlaceStatus = "WAITING"
+	// The buyer's turn came, and there is an order.
+	PlaceStatusOrdered PlaceStatus = "ORDERED"
+	PlaceStatusLeft    PlaceStatus = "LEFT"
+	// The sale ended, or all its units were paid for, before the buyer's turn.
+	PlaceStatusMissed PlaceStatus = "MISSED"
+)
+
+var AllPlaceStatus = []PlaceStatus{
+	PlaceStatusWaiting,
+	PlaceStatusOrdered,
+	PlaceStatusLeft,
+	PlaceStatusMissed,
+}
+
+func (e PlaceStatus) IsValid() bool {
+	switch e {
+	case PlaceStatusWaiting, PlaceStatusOrdered, PlaceStatusLeft, PlaceStatusMissed:
+		return true
+	}
+	return false
+}
+
+func (e PlaceStatus) String() string {
+	return string(e)
+}
+
+func (e *PlaceStatus) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = PlaceStatus(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid PlaceStatus", str)
+	}
+	return nil
+}
+
+func (e PlaceStatus) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
@@ -1076,6 +1209,8 @@ const (
 	UserErrorCodeCaptchaWrong UserErrorCode = "CAPTCHA_WRONG"
 	// The queue lost this purchase, and no order will come of it. Start again with a new path.
 	UserErrorCodeInterrupted UserErrorCode = "INTERRUPTED"
+	// This sale issues no paths. Call `joinLine`.
+	UserErrorCodeLineOnly UserErrorCode = "LINE_ONLY"
 	// The order was cancelled or has expired, and its units may be someone else's.
 	UserErrorCodeOrderReleased UserErrorCode = "ORDER_RELEASED"
 )
@@ -1103,12 +1238,13 @@ var AllUserErrorCode = []UserErrorCode{
 	UserErrorCodeCaptchaUsed,
 	UserErrorCodeCaptchaWrong,
 	UserErrorCodeInterrupted,
+	UserErrorCodeLineOnly,
 	UserErrorCodeOrderReleased,
 }
 
 func (e UserErrorCode) IsValid() bool {
 	switch e {
-	case UserErrorCodeInvalidInput, UserErrorCodeNotFound, UserErrorCodeInvalidState, UserErrorCodePhoneTaken, UserErrorCodeRegistrationClosed, UserErrorCodeInvalidCredentials, UserErrorCodeAccountSuspended, UserErrorCodeSessionEnded, UserErrorCodeNotStarted, UserErrorCodePaused, UserErrorCodeEnded, UserErrorCodeSoldOut, UserErrorCodeNotEnoughStock, UserErrorCodeLimitReached, UserErrorCodeInvalidPath, UserErrorCodePathExpired, UserErrorCodeCaptchaRequired, UserErrorCodeInvalidCaptcha, UserErrorCodeCaptchaExpired, UserErrorCodeCaptchaUsed, UserErrorCodeCaptchaWrong, UserErrorCodeInterrupted, UserErrorCodeOrderReleased:
+	case UserErrorCodeInvalidInput, UserErrorCodeNotFound, UserErrorCodeInvalidState, UserErrorCodePhoneTaken, UserErrorCodeRegistrationClosed, UserErrorCodeInvalidCredentials, UserErrorCodeAccountSuspended, UserErrorCodeSessionEnded, UserErrorCodeNotStarted, UserErrorCodePaused, UserErrorCodeEnded, UserErrorCodeSoldOut, UserErrorCodeNotEnoughStock, UserErrorCodeLimitReached, UserErrorCodeInvalidPath, UserErrorCodePathExpired, UserErrorCodeCaptchaRequired, UserErrorCodeInvalidCaptcha, UserErrorCodeCaptchaExpired, UserErrorCodeCaptchaUsed, UserErrorCodeCaptchaWrong, UserErrorCodeInterrupted, UserErrorCodeLineOnly, UserErrorCodeOrderReleased:
 		return true
 	}
 	return false

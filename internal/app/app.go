@@ -12,6 +12,7 @@ import (
 	"seckill/internal/catalog"
 	"seckill/internal/gate"
 	"seckill/internal/ledger"
+	"seckill/internal/line"
 	"seckill/internal/live"
 	"seckill/internal/order"
 	"seckill/internal/purchase"
@@ -34,6 +35,7 @@ type App struct {
 	Catalog   *catalog.Service
 	Purchases *purchase.Service
 	Orders    *order.Service
+	Lines     *line.Service
 
 	till   order.Till
 	doors  account.Doors
@@ -85,13 +87,16 @@ func (a *App) wire(ctx context.Context) error {
 	a.Recorder = recorder.New(a.Ledger, a.Gate, a.Board, a.Settings.BatchSize, a.Log)
 	a.Accounts = account.New(a.DB, a.Redis, a.guards.Limits, a.doors, secret, a.Settings.PhoneRegion)
 	a.Catalog = catalog.New(a.DB, a.Ledger, a.Board)
-	a.Purchases = purchase.New(a.Board, a.Gate, a.Ledger, a.Recorder, captcha.New(a.Redis, secret), a.guards.Limits, secret)
+	captchas := captcha.New(a.Redis, secret)
+	a.Lines = line.New(a.Board, a.Ledger, captchas, a.Log)
+	a.Purchases = purchase.New(a.Board, a.Gate, a.Ledger, a.Recorder, captchas, a.guards.Limits, secret)
 	a.Orders = order.New(a.DB, a.Ledger, a.Board, a.till, a.Settings.PhoneRegion, a.Log)
 	return nil
 }
 
 // Close releases the caches and the stores.
 func (a *App) Close() error {
+	a.Lines.Close()
 	a.Catalog.Close()
 	a.Accounts.Close()
 	a.Board.Close()

@@ -10,6 +10,8 @@ import (
 const (
 	// sweepEvery keeps two sweeps in a row, such as expiry here and a poll elsewhere, within the promised two seconds.
 	sweepEvery = 500 * time.Millisecond
+	// serveEvery can be short, as a line that cannot move costs no query.
+	serveEvery = 100 * time.Millisecond
 	// roundTimeout bounds one round of a worker. What it leaves is the next round's.
 	roundTimeout = time.Minute
 )
@@ -34,6 +36,7 @@ func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
 		{"sweeping gates", sweepEvery, a.Recorder.Sweep},
 		{"expiring orders", sweepEvery, a.Orders.ExpireDue},
 		{"reconciling payments", sweepEvery, a.Orders.Reconcile},
+		{"serving lines", serveEvery, a.Lines.ServeDue},
 		{"settling sales", sweepEvery, a.Catalog.SettleEnded},
 		{"fetching the identity provider's keys", time.Minute, a.refreshProviderKeys},
 		{"purging sessions", time.Minute, a.Accounts.PurgeSessions},

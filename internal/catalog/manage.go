@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent"
+	"seckill/ent/sale"
 	"seckill/internal/access"
 	"seckill/internal/captcha"
 	"seckill/internal/fault"
@@ -59,7 +60,7 @@ func (s *Service) UpdateSale(ctx context.Context, caller access.Caller, id uuid.
 		next := Terms{
 			Price: money.Money{Minor: row.Price, Currency: row.Currency}, Stock: row.Stock,
 			StartsAt: row.StartsAt, EndsAt: row.EndsAt, PayWithinSeconds: row.PayWithinSeconds,
-			CaptchaKinds: captcha.Kinds(row.CaptchaKinds),
+			CaptchaKinds: captcha.Kinds(row.CaptchaKinds), Line: row.Admission == sale.AdmissionLine,
 		}
 		if row.PerBuyerLimit > 0 {
 			next.PerBuyerLimit = new(row.PerBuyerLimit)
@@ -70,6 +71,7 @@ func (s *Service) UpdateSale(ctx context.Context, caller access.Caller, id uuid.
 		row.Price, row.Currency, row.Stock = next.Price.Minor, next.Price.Currency, next.Stock
 		row.StartsAt, row.EndsAt = next.StartsAt, next.EndsAt
 		row.PerBuyerLimit, row.PayWithinSeconds, row.CaptchaKinds = next.limit(), next.PayWithinSeconds, uint8(next.CaptchaKinds)
+		row.Admission = next.admission()
 		return next.check(of)
 	}))
 }

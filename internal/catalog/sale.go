@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent"
+	"seckill/ent/sale"
 	"seckill/ent/saleevent"
 	"seckill/internal/access"
 	"seckill/internal/captcha"
@@ -34,6 +35,8 @@ type Terms struct {
 	PerBuyerLimit    *int
 	PayWithinSeconds int
 	CaptchaKinds     captcha.Kinds
+	// Line sells to the head of a line, and not to whoever comes first.
+	Line bool
 }
 
 func (t Terms) check(of *ent.Goods) error {
@@ -58,6 +61,13 @@ func (t Terms) limit() int {
 	return *t.PerBuyerLimit
 }
 
+func (t Terms) admission() sale.Admission {
+	if t.Line {
+		return sale.AdmissionLine
+	}
+	return sale.AdmissionFirstCome
+}
+
 // SubmitSale applies for a sale. Stock and overlap are judged at approval, as both can change until then.
 func (s *Service) SubmitSale(ctx context.Context, caller access.Caller, goodsID uuid.UUID, terms Terms) (*ent.Sale, error) {
 	if err := caller.RequireMerchant(); err != nil {
@@ -78,7 +88,8 @@ func (s *Service) SubmitSale(ctx context.Context, caller access.Caller, goodsID 
 		created, err = tx.Sale.Create().SetGoodsID(of.ID).SetMerchantID(of.MerchantID).SetCreatedAt(store.Now()).
 			SetPrice(terms.Price.Minor).SetCurrency(of.Currency).SetStock(terms.Stock).SetRemaining(terms.Stock).
 			SetStartsAt(terms.StartsAt).SetEndsAt(terms.EndsAt).
-			SetPerBuyerLimit(terms.limit()).SetPayWithinSeconds(terms.PayWithinSeconds).SetCaptchaKinds(uint8(terms.CaptchaKinds)).Save(ctx)
+			SetPerBuyerLimit(terms.limit()).SetPayWithinSeconds(terms.PayWithinSeconds).SetCaptchaKinds(uint8(terms.CaptchaKinds)).
+			SetAdmission(terms.admission()).Save(ctx)
 		if err != nil {
 			return err
 		}

@@ -37,6 +37,7 @@ const (
 	CaptchaWrong       Code = "CAPTCHA_WRONG"
 	Interrupted        Code = "INTERRUPTED"
 	OrderReleased      Code = "ORDER_RELEASED"
+	LineOnly           Code = "LINE_ONLY"
 )
 
 // Failures: the call was not considered. They are always top-level errors.

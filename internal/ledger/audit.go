@@ -35,9 +35,11 @@ func (l *Ledger) Audit(ctx context.Context) (int, []Difference, error) {
 	return len(ids), differences, nil
 }
 
-// orderChecks each count the rows of a sale ($1) that break a rule.
-func orderChecks() []struct{ problem, count string } {
-	return []struct{ problem, count string }{
+// check counts the rows of a sale ($1) that break a rule.
+type check struct{ problem, count string }
+
+func orderChecks() []check {
+	return []check{
 		{"%d buyers hold more than the limit", `
 			SELECT COUNT(*) FROM (
 				SELECT 1 FROM orders o JOIN sales s ON s.id = o.sale_id
@@ -100,7 +102,14 @@ func (l *Ledger) AuditSale(ctx context.Context, saleID uuid.UUID) ([]Difference,
 		if s.Review == sale.ReviewApproved && !s.Active && s.Remaining != 0 {
 			note("it is settled, but still has %d units", s.Remaining)
 		}
-		for _, check := range orderChecks() {
+		checks := orderChecks()
+		if s.Admission == sale.AdmissionLine {
+			if err := auditLine(ctx, tx, s, note); err != nil {
+				return err
+			}
+			checks = append(checks, lineChecks()...)
+		}
+		for _, check := range checks {
 			var broken int
 			if err := scanRow(ctx, tx, check.count, []any{saleID}, &broken); err != nil {
 				return err

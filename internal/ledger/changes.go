@@ -64,7 +64,7 @@ func (l *Ledger) ChangesSince(ctx context.Context, saleID uuid.UUID, version int
 			changes.Decided = append(changes.Decided, r.ID)
 		}
 		if sale.PerBuyerLimit > 0 && len(buyers) > 0 {
-			_, changes.Held, err = l.lookUp(ctx, tx.Client(), sale, buyers)
+			_, changes.Held, err = l.lookUp(ctx, tx, sale, buyers)
 		}
 		return err
 	})

@@ -21,8 +21,12 @@ import (
 	"seckill/internal/store"
 )
 
-// MaxBatch is the most purchases or orders that one version of a sale touches.
-const MaxBatch = 500
+const (
+	// MaxBatch is the most purchases, orders or places that one version of a sale touches.
+	MaxBatch = 500
+	// MaxQuantity is the most units in one order.
+	MaxQuantity = 1_000_000
+)
 
 // Ledger is the books of every sale.
 type Ledger struct {
@@ -141,12 +145,16 @@ func (e *entry) save(ctx context.Context) error {
 	if e.goods != nil {
 		// Terms are judged against the goods, so they change only under both locks.
 		update.SetPrice(s.Price).SetCurrency(s.Currency).SetStartsAt(s.StartsAt).SetEndsAt(s.EndsAt).
-			SetPerBuyerLimit(s.PerBuyerLimit).SetPayWithinSeconds(s.PayWithinSeconds).SetCaptchaKinds(s.CaptchaKinds)
+			SetPerBuyerLimit(s.PerBuyerLimit).SetPayWithinSeconds(s.PayWithinSeconds).SetCaptchaKinds(s.CaptchaKinds).
+			SetAdmission(s.Admission).SetSeed(s.Seed)
 		err := e.tx.Goods.Update().Where(goods.ID(e.goods.ID)).
 			SetNillableStock(e.goods.Stock).SetNillableLastSaleID(e.goods.LastSaleID).Exec(ctx)
 		if err != nil {
 			return err
 		}
+	}
+	if s.Admission == sale.AdmissionLine {
+		update.SetNillableDrawnAt(s.DrawnAt).SetWaiting(s.Waiting).SetRound(s.Round)
 	}
 	setOrClear(s.ReviewNote, update.SetReviewNote, update.ClearReviewNote)
 	return update.SetVersion(s.Version).SetFreedVersion(s.FreedVersion).

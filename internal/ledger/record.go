@@ -43,7 +43,7 @@ func (l *Ledger) Record(ctx context.Context, saleID uuid.UUID, attempts []Attemp
 	outcomes := make([]Outcome, len(attempts))
 	var changes Changes
 	sale, err := l.change(ctx, saleID, saleAlone, func(e *entry) error {
-		decided, held, err := l.lookUp(ctx, e.tx.Client(), e.sale, attempts)
+		decided, held, err := l.lookUp(ctx, e.tx, e.sale, attempts)
 		if err != nil {
 			return err
 		}

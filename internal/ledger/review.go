@@ -42,6 +42,9 @@ func (l *Ledger) ApproveAs(ctx context.Context, saleID uuid.UUID, reviewed *int,
 			return err
 		}
 		s.Review, s.Active = sale.ReviewApproved, true
+		if s.Admission == sale.AdmissionLine {
+			s.Seed = newSeed()
+		}
 		if err := e.takeFromGoods(s.Stock); err != nil {
 			return err
 		}
@@ -158,6 +161,7 @@ func termsOf(s *ent.Sale) []term {
 		{"endsAt", s.EndsAt.UTC().Format(time.RFC3339Nano)},
 		{"perBuyerLimit", limit},
 		{"payWithinSeconds", strconv.Itoa(s.PayWithinSeconds)},
+		{"admission", string(s.Admission)},
 		{"captchaKinds", captchaNames[s.CaptchaKinds]},
 	}
 }

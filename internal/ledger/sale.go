@@ -65,6 +65,10 @@ func (l *Ledger) Settle(ctx context.Context, saleID uuid.UUID) (*ent.Sale, error
 		if !s.Active || e.now.Before(s.EndsAt) {
 			return errUnchanged
 		}
+		if s.Admission == sale.AdmissionLine {
+			e.drawIfDue()
+			e.dismissLine()
+		}
 		unsold := s.Remaining
 		s.Active, s.Remaining, s.FreedVersion = false, 0, s.Version
 		if err := e.free(unsold); err != nil {

@@ -2,17 +2,14 @@ package ledger
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 
 	"github.com/google/uuid"
-	"github.com/lib/pq"
 
 	"seckill/ent"
+	"seckill/ent/order"
 )
 
-// The statements that run once for every purchase are written by hand.
-// Each takes a whole batch as a few arrays, where ent would bind every value.
+// The statements that run once for every purchase are written by hand, and take a whole batch as a table.
 
 // lookUpSQL probes an index for each attempt. A plain IN list, or a condition
 // on sale_id, would let the planner scan all orders of a sale that is newer
@@ -39,47 +36,41 @@ FROM %s`
 
 // lookUp returns the outcomes that attempts already have and, if the sale has
 // a limit, the units that each of their buyers holds.
-func (l *Ledger) lookUp(ctx context.Context, client *ent.Client, sale *ent.Sale, attempts []Attempt) (map[uuid.UUID]Outcome, map[uuid.UUID]int, error) {
+func (l *Ledger) lookUp(ctx context.Context, tx *ent.Tx, sale *ent.Sale, attempts []Attempt) (map[uuid.UUID]Outcome, map[uuid.UUID]int, error) {
 	limited := sale.PerBuyerLimit > 0
-	table, args, err := l.asTable(attempts, sale.ID, limited)
-	if err != nil {
-		return nil, nil, err
-	}
-	rows, err := client.QueryContext(ctx, fmt.Sprintf(lookUpSQL, table), args...)
-	if err != nil {
-		return nil, nil, err
-	}
-	defer func() { _ = rows.Close() }()
+	query, args := l.bind(lookUpSQL, table{len(attempts), []column{
+		idColumn("id", func(i int) uuid.UUID { return attempts[i].ID }),
+		idColumn("buyer", func(i int) uuid.UUID { return attempts[i].Buyer }),
+	}}, []any{sale.ID, limited})
 
 	var known []uuid.UUID
 	held := make(map[uuid.UUID]int, len(attempts))
 	var n, seen, units int64
-	for rows.Next() {
-		if err := rows.Scan(&n, &seen, &units); err != nil {
-			return nil, nil, err
-		}
+	err := scanRows(ctx, tx, query, args, func() {
 		if seen == 1 {
 			known = append(known, attempts[n-1].ID)
 		}
 		if limited {
 			held[attempts[n-1].Buyer] = int(units)
 		}
-	}
-	if err := rows.Err(); err != nil {
+	}, &n, &seen, &units)
+	if err != nil {
 		return nil, nil, err
 	}
-	decided, err := stored(ctx, client, known)
+	decided, err := stored(ctx, tx.Client(), known)
 	return decided, held, err
 }
 
 // insertOrders stores new orders of one batch, which share all but four columns.
 func (l *Ledger) insertOrders(ctx context.Context, e *entry, orders []*ent.Order) error {
-	attempts := make([]Attempt, len(orders))
-	for i, o := range orders {
-		attempts[i] = Attempt{ID: o.ID, Buyer: o.BuyerID, Quantity: o.Quantity, Channel: o.Channel}
-	}
+	batch := table{len(orders), []column{
+		idColumn("id", func(i int) uuid.UUID { return orders[i].ID }),
+		idColumn("buyer", func(i int) uuid.UUID { return orders[i].BuyerID }),
+		numberColumn("quantity", func(i int) int { return orders[i].Quantity }),
+		enumColumn("channel", func(i int) order.Channel { return orders[i].Channel }),
+	}}
 	o := orders[0]
-	err := l.insert(ctx, e.tx, insertOrdersSQL, attempts, o.SaleID, o.GoodsName, o.UnitPrice, o.Currency, o.CreatedAt, o.PayBy, o.Version)
+	err := l.exec(ctx, e.tx, insertOrdersSQL, batch, o.SaleID, o.GoodsName, o.UnitPrice, o.Currency, o.CreatedAt, o.PayBy, o.Version)
 	if err != nil {
 		return err
 	}
@@ -87,53 +78,6 @@ func (l *Ledger) insertOrders(ctx context.Context, e *entry, orders []*ent.Order
 	if err != nil {
 		return err
 	}
-	return l.insert(ctx, e.tx, insertEventsSQL, attempts, e.sale.MerchantID, e.now, before)
-}
-
-func (l *Ledger) insert(ctx context.Context, tx *ent.Tx, statement string, attempts []Attempt, args ...any) error {
-	table, args, err := l.asTable(attempts, args...)
-	if err == nil {
-		_, err = tx.ExecContext(ctx, fmt.Sprintf(statement, table), args...)
-	}
-	return err
-}
-
-// scanRow runs a statement that returns one row.
-func scanRow(ctx context.Context, tx *ent.Tx, query string, args []any, into ...any) error {
-	rows, err := tx.QueryContext(ctx, query, args...)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = rows.Close() }()
-	for rows.Next() {
-		if err := rows.Scan(into...); err != nil {
-			return err
-		}
-	}
-	return rows.Err()
-}
-
-// asTable returns a table a(id, buyer, quantity, channel, n) of the attempts,
-// with n counting from 1, and appends the parameters it needs to args.
-func (l *Ledger) asTable(attempts []Attempt, args ...any) (string, []any, error) {
-	next := len(args) + 1
-	if !l.db.Postgres {
-		rows := make([][4]any, len(attempts))
-		for i, a := range attempts {
-			rows[i] = [4]any{a.ID, a.Buyer, a.Quantity, a.Channel}
-		}
-		encoded, err := json.Marshal(rows)
-		return fmt.Sprintf(`(SELECT value ->> 0 AS id, value ->> 1 AS buyer, value ->> 2 AS quantity,
-			value ->> 3 AS channel, key + 1 AS n FROM json_each($%d)) AS a`, next), append(args, string(encoded)), err
-	}
-
-	ids, buyers := make([]uuid.UUID, len(attempts)), make([]uuid.UUID, len(attempts))
-	quantities, channels := make([]int64, len(attempts)), make([]string, len(attempts))
-	for i, a := range attempts {
-		ids[i], buyers[i], quantities[i], channels[i] = a.ID, a.Buyer, int64(a.Quantity), string(a.Channel)
-	}
-	table := fmt.Sprintf(`unnest($%d::uuid[], $%d::uuid[], $%d::bigint[], $%d::text[])
-		WITH ORDINALITY AS a(id, buyer, quantity, channel, n)`, next, next+1, next+2, next+3)
-	return table, append(args, pq.StringArray(uuid.UUIDs(ids).Strings()), pq.StringArray(uuid.UUIDs(buyers).Strings()),
-		pq.Int64Array(quantities), pq.StringArray(channels)), nil
+	batch.columns = batch.columns[:2]
+	return l.exec(ctx, e.tx, insertEventsSQL, batch, e.sale.MerchantID, e.now, before)
 }

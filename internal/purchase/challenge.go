@@ -6,10 +6,12 @@ import (
 
 	"github.com/google/uuid"
 
+	"seckill/ent/sale"
 	"seckill/internal/access"
 	"seckill/internal/captcha"
 	"seckill/internal/catalog"
 	"seckill/internal/fault"
+	"seckill/internal/ledger"
 )
 
 var errNoCaptcha = &fault.Error{
@@ -27,7 +29,15 @@ func (s *Service) RequestCaptcha(ctx context.Context, saleID uuid.UUID, kind cap
 	if kind == 0 {
 		kind = accepted & -accepted
 	}
-	switch code, early := refusalFor(catalog.StatusAt(found, now)), found.StartsAt.Sub(now)-captcha.Lead; {
+	code, opens := refusalFor(catalog.StatusAt(found, now)), found.StartsAt
+	if found.Admission == sale.AdmissionLine {
+		// A line is open from approval, and also while every unit is in an unpaid order.
+		if closed := ledger.LineRefusal(found, 1, now); closed != nil {
+			return captcha.Challenge{}, closed
+		}
+		code, opens = "", now
+	}
+	switch early := opens.Sub(now) - captcha.Lead; {
 	case code != "" && code != fault.NotStarted:
 		return captcha.Challenge{}, refusal(code)
 	case accepted == 0:
@@ -47,7 +57,7 @@ func (s *Service) RequestCaptcha(ctx context.Context, saleID uuid.UUID, kind cap
 	if err != nil {
 		return captcha.Challenge{}, err
 	}
-	challenge, err := s.captchas.Issue(ctx, kind, saleID, caller.User, found.StartsAt)
+	challenge, err := s.captchas.Issue(ctx, kind, saleID, caller.User, opens)
 	if err != nil {
 		undo()
 	}

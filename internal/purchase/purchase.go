@@ -26,9 +26,6 @@ import (
 	"seckill/internal/store"
 )
 
-// MaxQuantity is the most units in one order.
-const MaxQuantity = 1_000_000
-
 // Service sells.
 type Service struct {
 	board    *live.Board
@@ -75,6 +72,9 @@ func (s *Service) RequestPath(ctx context.Context, saleID uuid.UUID, answer capt
 	found, err := s.approvedSale(ctx, saleID)
 	if err != nil {
 		return Path{}, err
+	}
+	if found.Admission == sale.AdmissionLine {
+		return Path{}, refusal(fault.LineOnly)
 	}
 	now := time.Now()
 	if code := refusalFor(catalog.StatusAt(found, now)); code != "" {
@@ -156,7 +156,7 @@ func (s *Service) mayBeQueued(t ticket, attempt ledger.Attempt, gateErr error) b
 func judge(t ticket, s *ent.Sale, quantity int, now time.Time) fault.Code {
 	status := catalog.StatusAt(s, now)
 	switch {
-	case quantity < 1 || quantity > MaxQuantity:
+	case quantity < 1 || quantity > ledger.MaxQuantity:
 		return fault.InvalidInput
 	case status != catalog.Open && status != catalog.SoldOut:
 		return refusalFor(status)

@@ -52,7 +52,7 @@ func refusal(code fault.Code) *fault.Error {
 	r := &fault.Error{Code: code}
 	switch code {
 	case fault.InvalidInput:
-		return fault.Invalid("quantity", "must be between 1 and %d", MaxQuantity)
+		return fault.Invalid("quantity", "must be between 1 and %d", ledger.MaxQuantity)
 	case fault.NotStarted:
 		r.Message = "The sale has not started."
 	case fault.Paused:
@@ -65,6 +65,8 @@ func refusal(code fault.Code) *fault.Error {
 		r.Message, r.Field = "Fewer units are left than you asked for.", "quantity"
 	case fault.LimitReached:
 		r.Message = "You would hold more units than this sale allows one buyer."
+	case fault.LineOnly:
+		r.Message = "This sale sells to its line. Call joinLine."
 	case fault.PathExpired:
 		r.Message, r.Field = "The path has expired. Request a new one.", "path"
 	default:

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent"
+	entsale "seckill/ent/sale"
 	"seckill/internal/fault"
 	"seckill/internal/gate"
 	"seckill/internal/ledger"
@@ -57,7 +58,10 @@ func (r *Recorder) Sweep(ctx context.Context) error {
 	return err
 }
 
-func isDue(sale *ent.Sale) bool { return time.Until(sale.StartsAt) < preload }
+// isDue reports whether a sale needs its gate by now. One with a line never does.
+func isDue(sale *ent.Sale) bool {
+	return sale.Admission != entsale.AdmissionLine && time.Until(sale.StartsAt) < preload
+}
 
 func (r *Recorder) wakeIfDue(sale *ent.Sale) {
 	if isDue(sale) {

@@ -12,6 +12,7 @@ import (
 	"seckill/ent/goods"
 	"seckill/ent/order"
 	"seckill/ent/orderevent"
+	"seckill/ent/place"
 	"seckill/ent/refusal"
 	"seckill/ent/sale"
 	"seckill/ent/user"
@@ -143,6 +144,9 @@ func (b Backstage) removeSale(ctx context.Context, saleID uuid.UUID) error {
 			}
 		}
 		if _, err := tx.Order.Delete().Where(order.SaleID(saleID)).Exec(ctx); err != nil {
+			return err
+		}
+		if _, err := tx.Place.Delete().Where(place.SaleID(saleID)).Exec(ctx); err != nil {
 			return err
 		}
 		if _, err := tx.Refusal.Delete().Where(refusal.SaleID(saleID)).Exec(ctx); err != nil {

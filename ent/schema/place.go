@@ -1,0 +1,47 @@
+package schema
+
+import (
+	"entgo.io/ent"
+	"entgo.io/ent/schema/edge"
+	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
+)
+
+// Place is a buyer's place in a sale's line. Its id is the buyer's ticket in
+// the draw, and becomes the id of the order.
+type Place struct{ ent.Schema }
+
+// Fields of a place.
+func (Place) Fields() []ent.Field {
+	return []ent.Field{
+		id(),
+		reference("sale_id"),
+		reference("buyer_id"),
+		field.Int("quantity").Immutable(),
+		channel(),
+		field.Int64("rank").Immutable().Comment("The line is in order of rank, then id."),
+		field.Int("round").Immutable().Comment("A WAITING place of an earlier round than its sale's has missed out."),
+		field.Enum("status").NamedValues("Waiting", "WAITING", "Ordered", "ORDERED", "Left", "LEFT"),
+		field.Bool("drawn").Comment("The ticket is in the draw."),
+		field.Int("free").Default(0).Comment("The units that were free when its turn came, for the audit."),
+		field.Time("joined_at").Immutable(),
+		field.Int64("version").Comment("The sale's version when this row last changed."),
+	}
+}
+
+// Edges of a place.
+func (Place) Edges() []ent.Edge {
+	return []ent.Edge{
+		edge.To("sale", Sale.Type).Field("sale_id").Unique().Required().Immutable(),
+		edge.To("buyer", User.Type).Field("buyer_id").Unique().Required().Immutable(),
+	}
+}
+
+// Indexes of a place.
+func (Place) Indexes() []ent.Index {
+	return []ent.Index{
+		index.Fields("buyer_id"),
+		index.Fields("sale_id", "version"),
+		index.Fields("sale_id", "round", "status", "rank", "id"),
+	}
+}

@@ -1,0 +1,120 @@
+package graph
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"math"
+
+	"github.com/99designs/gqlgen/graphql"
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	entorder "seckill/ent/order"
+	"seckill/graph/generated"
+	"seckill/graph/model"
+	"seckill/internal/fault"
+	"seckill/internal/line"
+)
+
+func (r mutationResolver) JoinLine(ctx context.Context, input model.JoinLineInput) (*model.PlacePayload, error) {
+	caller, saleID, err := r.callerAndID(ctx, "saleId", input.SaleID)
+	if err != nil {
+		return placePayload(nil, err)
+	}
+	return placePayload(r.Lines.Join(ctx, caller, line.Request{
+		Sale: saleID, Quantity: int(input.Quantity), Channel: entorder.Channel(input.Channel), Captcha: fromCaptchaAnswer(input.Captcha),
+	}))
+}
+
+func (r mutationResolver) LeaveLine(ctx context.Context, saleID string) (*model.PlacePayload, error) {
+	caller, id, err := r.callerAndID(ctx, "saleId", saleID)
+	if err != nil {
+		return placePayload(nil, err)
+	}
+	return placePayload(r.Lines.Leave(ctx, caller, id))
+}
+
+func (r queryResolver) MyPlace(ctx context.Context, saleID string) (*model.Place, error) {
+	caller, id, err := r.callerAndID(ctx, "saleId", saleID)
+	if err != nil {
+		return nil, err
+	}
+	place, err := r.Lines.Place(ctx, caller, id)
+	return toPlace(place), nullIfMissing(err)
+}
+
+func (r subscriptionResolver) PlaceStatus(ctx context.Context, saleID string) (<-chan *model.Place, error) {
+	caller, id, err := r.callerAndID(ctx, "saleId", saleID)
+	if err != nil {
+		return nil, err
+	}
+	places, err := r.Lines.Follow(ctx, caller, id)
+	if err != nil {
+		return nil, err
+	}
+	return relay(ctx, places, toPlace), nil
+}
+
+type (
+	placeResolver struct{ *resolver }
+	drawResolver  struct{ *resolver }
+)
+
+func (r *resolver) Place() generated.PlaceResolver { return placeResolver{r} }
+func (r *resolver) Draw() generated.DrawResolver   { return drawResolver{r} }
+
+func (r placeResolver) Order(ctx context.Context, place *model.Place) (*model.Order, error) {
+	if place.Status != model.PlaceStatusOrdered {
+		return nil, nil
+	}
+	found, err := byIDWith(ctx, r.resolver, place.Ticket, "ticket", r.Orders.Get)
+	return toOrder(found), err
+}
+
+func (r drawResolver) Tickets(ctx context.Context, draw *model.Draw, offset int32) ([]string, error) {
+	tickets, err := r.Lines.Tickets(ctx, draw.Sale, int(offset))
+	return uuid.UUIDs(tickets).Strings(), err
+}
+
+func placePayload(place *line.Place, err error) (*model.PlacePayload, error) {
+	userErrors, err := refusals(err)
+	return &model.PlacePayload{Place: toPlace(place), UserErrors: userErrors}, err
+}
+
+func toPlace(place *line.Place) *model.Place {
+	if place == nil {
+		return nil
+	}
+	shown := &model.Place{
+		Ticket: place.Ticket.String(), SaleID: place.Sale.String(), Status: model.PlaceStatus(place.Status),
+		Quantity: int32(place.Quantity), JoinedAt: place.JoinedAt,
+	}
+	if place.Position > 0 {
+		shown.Position, shown.UnitsAhead = new(int32(place.Position)), new(int32(min(place.UnitsAhead, math.MaxInt32)))
+	}
+	return shown
+}
+
+func patchAdmission(isLine *bool, change graphql.Omittable[*model.Admission]) error {
+	admission, sent := change.ValueOK()
+	if sent && admission == nil {
+		return fault.Invalid("admission", "cannot be null")
+	}
+	if sent {
+		*isLine = *admission == model.AdmissionLine
+	}
+	return nil
+}
+
+func toDraw(sale *ent.Sale) *model.Draw {
+	if len(sale.Seed) == 0 {
+		return nil
+	}
+	hash := sha256.Sum256(sale.Seed)
+	draw := &model.Draw{Sale: sale, SeedHash: hex.EncodeToString(hash[:]), DrawnAt: sale.DrawnAt}
+	if sale.DrawnAt != nil {
+		draw.Seed = new(hex.EncodeToString(sale.Seed))
+	}
+	return draw
+}

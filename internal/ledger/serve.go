@@ -1,0 +1,108 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	"seckill/ent/order"
+	"seckill/ent/place"
+)
+
+const servePlacesSQL = `UPDATE places SET status = 'ORDERED', version = $1, free = a.free FROM %s WHERE places.id = a.id`
+
+// NeedsServing reports whether Serve may have anything to do for a sale with a line.
+func NeedsServing(s *ent.Sale, now time.Time) bool {
+	if !s.Active || now.Before(s.StartsAt) {
+		return false
+	}
+	return s.DrawnAt == nil || (s.Waiting > 0 && (isOver(s, now) || (s.Remaining > 0 && !s.Paused)))
+}
+
+// isOver reports whether no turn can come any more.
+func isOver(s *ent.Sale, now time.Time) bool { return allPaid(s) || !now.Before(s.EndsAt) }
+
+// Serve makes orders for up to limit places from the head of a sale's line,
+// passing those that want more than is free. It closes the draw first, and sends
+// everyone home once no turn can come. It returns the sale as it then stands
+// and, even with an error, the places it tried.
+func (l *Ledger) Serve(ctx context.Context, saleID uuid.UUID, limit int) (*ent.Sale, []*ent.Place, error) {
+	var served []*ent.Place
+	sale, err := l.change(ctx, saleID, saleAlone, func(e *entry) error {
+		s := e.sale
+		if !NeedsServing(s, e.now) {
+			return errUnchanged
+		}
+		drew := e.drawIfDue()
+		if isOver(s, e.now) {
+			e.dismissLine()
+			return nil
+		}
+		var head []*ent.Place
+		if !s.Paused {
+			var err error
+			head, err = e.tx.Place.Query().
+				Where(place.SaleID(saleID), place.Round(s.Round), place.StatusEQ(place.StatusWaiting), place.QuantityLTE(s.Remaining)).
+				Order(place.ByRank(), place.ByID()).Limit(limit).All(ctx)
+			if err != nil {
+				return err
+			}
+		}
+
+		var orders []*ent.Order
+		// A buyer has one place, and it is within the limit, so nobody holds anything yet.
+		held := map[uuid.UUID]int{}
+		for _, p := range head {
+			p.Free = s.Remaining
+			outcome := e.decide(Attempt{ID: p.ID, Buyer: p.BuyerID, Quantity: p.Quantity, Channel: order.Channel(p.Channel)}, held)
+			if outcome.Order != nil {
+				served, orders = append(served, p), append(orders, outcome.Order)
+			}
+		}
+		if len(served) == 0 {
+			if drew {
+				return nil
+			}
+			return errUnchanged
+		}
+		s.Waiting -= len(served)
+		err := l.exec(ctx, e.tx, servePlacesSQL, table{len(served), []column{
+			idColumn("id", func(i int) uuid.UUID { return served[i].ID }),
+			numberColumn("free", func(i int) int { return served[i].Free }),
+		}}, s.Version)
+		if err != nil {
+			return err
+		}
+		return l.storeOrders(ctx, e, orders)
+	})
+	return sale, served, err
+}
+
+// dismissLine tells everyone who is waiting that they have missed out, without touching their rows.
+func (e *entry) dismissLine() {
+	if e.sale.Waiting > 0 {
+		e.sale.Round, e.sale.Waiting = e.sale.Round+1, 0
+	}
+}
+
+// placesLimit bounds the places read at a time. It exceeds MaxBatch, so each read covers a whole version.
+const placesLimit = 20 * MaxBatch
+
+// PlacesSince returns, from one snapshot, a sale and a bounded number of its
+// places that changed after a version, with the version up to which they are complete.
+func (l *Ledger) PlacesSince(ctx context.Context, saleID uuid.UUID, version int64) (sale *ent.Sale, places []*ent.Place, to int64, err error) {
+	err = l.db.Snapshot(ctx, func(tx *ent.Tx) (err error) {
+		if sale, err = tx.Sale.Get(ctx, saleID); err != nil {
+			return err
+		}
+		places, err = tx.Place.Query().Where(place.SaleID(saleID), place.VersionGT(version)).
+			Order(place.ByVersion()).Limit(placesLimit).All(ctx)
+		if to = sale.Version; len(places) == placesLimit {
+			to = places[placesLimit-1].Version - 1
+		}
+		return err
+	})
+	return sale, places, to, err
+}

@@ -1,0 +1,183 @@
+// Package line tells the story of standing in line. One line is the draw, the
+// waiting room and the waiting list: the ledger makes orders from its head
+// while units are free. The database has the last word, and Redis no part.
+package line
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/maypok86/otter/v2"
+
+	"seckill/ent"
+	"seckill/ent/order"
+	"seckill/ent/sale"
+	"seckill/internal/access"
+	"seckill/internal/batch"
+	"seckill/internal/captcha"
+	"seckill/internal/fault"
+	"seckill/internal/ledger"
+	"seckill/internal/live"
+	"seckill/internal/store"
+)
+
+const (
+	// placeGap holds a place's subscribers to two updates a second.
+	placeGap = 500 * time.Millisecond
+	// maxReaders is how many callers share one look at a line.
+	maxReaders = 20_000
+	maxViews   = 256
+	viewLife   = time.Minute
+)
+
+// Service is the lines of all sales.
+type Service struct {
+	board    *live.Board
+	ledger   *ledger.Ledger
+	captchas *captcha.Service
+	log      *slog.Logger
+
+	joins batch.Group[uuid.UUID, ledger.Arrival, ledger.Welcome]
+	// reads runs one batch for a sale at a time, which is what guards its view.
+	reads batch.Group[uuid.UUID, reading, struct{}]
+	views *otter.Cache[uuid.UUID, *view]
+	// idleAt has the version at which a sale's line could not move. Only ServeDue uses it.
+	idleAt map[uuid.UUID]int64
+}
+
+// New returns the service.
+func New(board *live.Board, books *ledger.Ledger, captchas *captcha.Service, log *slog.Logger) *Service {
+	s := &Service{
+		board: board, ledger: books, captchas: captchas, log: log,
+		views: otter.Must(&otter.Options[uuid.UUID, *view]{
+			MaximumSize: maxViews, ExpiryCalculator: otter.ExpiryAccessing[uuid.UUID, *view](viewLife),
+		}),
+	}
+	s.joins.Size, s.joins.Run = ledger.MaxBatch, s.joinBatch
+	s.reads.Size, s.reads.Run = maxReaders, s.readBatch
+	return s
+}
+
+// Close stops the cache's housekeeping.
+func (s *Service) Close() { s.views.StopAllGoroutines() }
+
+// Request is a call of joinLine.
+type Request struct {
+	Sale     uuid.UUID
+	Quantity int
+	Channel  order.Channel
+	Captcha  captcha.Answer
+}
+
+// Join gives the caller a place. A buyer who has one gets it back before any
+// refusal, so that a retry is never told that its captcha is spent.
+func (s *Service) Join(ctx context.Context, caller access.Caller, request Request) (*Place, error) {
+	found, err := s.lineSale(ctx, request.Sale)
+	if err != nil {
+		return nil, err
+	}
+	if request.Quantity < 1 || request.Quantity > ledger.MaxQuantity {
+		return nil, fault.Invalid("quantity", "must be between 1 and %d", ledger.MaxQuantity)
+	}
+	arrival := ledger.Arrival{Buyer: caller.User, Quantity: request.Quantity, Channel: request.Channel}
+	if arrival.Refuse = ledger.LineRefusal(found, request.Quantity, time.Now()); arrival.Refuse == nil {
+		err := s.captchas.Check(ctx, captcha.Kinds(found.CaptchaKinds), found.ID, caller.User, request.Captcha)
+		if arrival.Refuse = fault.As(err); err != nil && arrival.Refuse == nil {
+			return nil, err
+		}
+	}
+
+	welcome, err := s.joins.Do(ctx, found.ID, arrival)
+	switch {
+	case err != nil:
+		return nil, err
+	case welcome.Refusal != nil:
+		return nil, welcome.Refusal
+	case s.board.Newest(found).DrawnAt == nil:
+		// There is no position to tell yet, so a crowd that joins makes no instance load the line.
+		return new(placeOf(welcome.Place)), nil
+	default:
+		return s.place(ctx, found.ID, caller.User, true)
+	}
+}
+
+// joinBatch halves a batch that the database rejects, so that only the buyer at fault fails.
+func (s *Service) joinBatch(ctx context.Context, saleID uuid.UUID, arrivals []ledger.Arrival) ([]ledger.Welcome, error) {
+	welcomes, err := s.ledger.Join(ctx, saleID, arrivals)
+	if err == nil || store.IsOutage(err) || fault.As(err) != nil {
+		return welcomes, err
+	}
+	if len(arrivals) == 1 {
+		s.log.Error("refusing a place that cannot be stored", "sale", saleID, "error", err)
+		return []ledger.Welcome{{Refusal: fault.New(fault.Interrupted, "The place could not be stored.")}}, nil
+	}
+	front, err := s.joinBatch(ctx, saleID, arrivals[:len(arrivals)/2])
+	if err != nil {
+		return nil, err
+	}
+	back, err := s.joinBatch(ctx, saleID, arrivals[len(arrivals)/2:])
+	return append(front, back...), err
+}
+
+// Leave gives up the caller's place. Leaving again returns it unchanged.
+func (s *Service) Leave(ctx context.Context, caller access.Caller, saleID uuid.UUID) (*Place, error) {
+	if _, err := s.lineSale(ctx, saleID); err != nil {
+		return nil, err
+	}
+	if err := s.ledger.Leave(ctx, saleID, caller.User); err != nil {
+		return nil, err
+	}
+	left, err := s.place(ctx, saleID, caller.User, true)
+	if err == nil && left.Status != Left {
+		return nil, fault.New(fault.InvalidState, "The place is %s; only a WAITING one can be given up.", left.Status)
+	}
+	return left, err
+}
+
+// Place returns the caller's latest place in a sale's line, or NOT_FOUND.
+func (s *Service) Place(ctx context.Context, caller access.Caller, saleID uuid.UUID) (*Place, error) {
+	if _, err := s.lineSale(ctx, saleID); errors.Is(err, errNoLine) {
+		return nil, errNoPlace
+	} else if err != nil {
+		return nil, err
+	}
+	found, err := s.place(ctx, saleID, caller.User, false)
+	if fault.Is(err, fault.NotFound) {
+		// They may have joined through another instance a moment ago.
+		return s.place(ctx, saleID, caller.User, true)
+	}
+	return found, err
+}
+
+// Follow sends the caller's place now and as it moves, until it is no longer waiting.
+func (s *Service) Follow(ctx context.Context, caller access.Caller, saleID uuid.UUID) (<-chan *Place, error) {
+	return live.Follow(ctx, s.board, live.Feed[*Place]{
+		Sale:    saleID,
+		Gap:     placeGap,
+		Read:    func(ctx context.Context) (*Place, error) { return s.Place(ctx, caller, saleID) },
+		Differs: func(last, next *Place) bool { return *last != *next },
+		Final:   func(p *Place) bool { return p.Status != Waiting },
+	})
+}
+
+func (s *Service) lineSale(ctx context.Context, id uuid.UUID) (*ent.Sale, error) {
+	found, err := s.board.Sale(ctx, id)
+	switch {
+	case err != nil:
+		return nil, err
+	case found == nil || found.Review != sale.ReviewApproved:
+		return nil, fault.Missing("saleId", "sale")
+	case found.Admission != sale.AdmissionLine:
+		return nil, errNoLine
+	default:
+		return found, nil
+	}
+}
+
+var (
+	errNoLine  = fault.New(fault.InvalidState, "This sale has no line. Call requestPath.")
+	errNoPlace = fault.Missing("saleId", "line that you have joined")
+)

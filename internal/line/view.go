@@ -1,0 +1,204 @@
+package line
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	"seckill/ent/place"
+	"seckill/internal/fault"
+	"seckill/internal/ledger"
+)
+
+// ticketsPerPage is the most tickets in one answer.
+const ticketsPerPage = 5000
+
+// Status is how a place stands.
+type Status string
+
+// The statuses of a place. Missed is stored nowhere: it is Waiting in a round that is over.
+const (
+	Waiting Status = "WAITING"
+	Ordered Status = "ORDERED"
+	Left    Status = "LEFT"
+	Missed  Status = "MISSED"
+)
+
+// Place is a buyer's place as they see it. Once it is Ordered, the order has the ticket's id.
+type Place struct {
+	Ticket, Sale uuid.UUID
+	Status       Status
+	Quantity     int
+	JoinedAt     time.Time
+	// Position counts from 1. It is 0 before the draw, and unless the place is Waiting.
+	Position, UnitsAhead int
+}
+
+func placeOf(row *ent.Place) Place {
+	return Place{Ticket: row.ID, Sale: row.SaleID, Status: Status(row.Status), Quantity: row.Quantity, JoinedAt: row.JoinedAt}
+}
+
+// view is this instance's copy of a line. It follows the ledger by version, as
+// a gate does, so any number of watchers cost one read for each change.
+type view struct {
+	// sale is from the snapshot of the last read.
+	sale    *ent.Sale
+	version int64
+	// spots are in the order of the line once counted.
+	spots    []*spot
+	byTicket map[uuid.UUID]*spot
+	byBuyer  map[uuid.UUID]*spot
+	sorted   bool
+	counted  bool
+	// drawn is the result of the draw, which never changes.
+	drawn []uuid.UUID
+}
+
+type spot struct {
+	ticket                    uuid.UUID
+	rank, joinedMilli, ahead  int64
+	quantity, round, position int32
+	ordered, left, drawn      bool
+}
+
+// reading is something to look up in a view.
+type reading struct {
+	// fresh asks the database even if the board knows of no change.
+	fresh bool
+	read  func(*view)
+}
+
+func (s *Service) readBatch(ctx context.Context, saleID uuid.UUID, readings []reading) ([]struct{}, error) {
+	v, _ := s.views.ComputeIfAbsent(saleID, func() (*view, bool) { return newView(), false })
+	known, err := s.board.Sale(ctx, saleID)
+	if err != nil {
+		return nil, err
+	}
+	behind := v.sale == nil || known == nil || v.version < max(known.Version, v.sale.Version) ||
+		slices.ContainsFunc(readings, func(r reading) bool { return r.fresh })
+	for behind {
+		sale, places, to, err := s.ledger.PlacesSince(ctx, saleID, v.version)
+		switch {
+		case ent.IsNotFound(err):
+			return nil, fault.Missing("saleId", "sale")
+		case err != nil:
+			return nil, err
+		case to < v.version:
+			// The database has been put back to an earlier state.
+			*v = *newView()
+		default:
+			v.apply(sale, places, to)
+			behind = to < sale.Version
+		}
+	}
+	v.count()
+	for _, r := range readings {
+		r.read(v)
+	}
+	return make([]struct{}, len(readings)), nil
+}
+
+func newView() *view {
+	return &view{byTicket: map[uuid.UUID]*spot{}, byBuyer: map[uuid.UUID]*spot{}}
+}
+
+func (v *view) apply(sale *ent.Sale, places []*ent.Place, to int64) {
+	v.counted = v.counted && len(places) == 0 && sale.Round == v.sale.Round
+	v.sale, v.version = sale, to
+	for _, p := range places {
+		at := v.byTicket[p.ID]
+		if at == nil {
+			at = &spot{ticket: p.ID, rank: p.Rank, joinedMilli: p.JoinedAt.UnixMilli(), quantity: int32(p.Quantity), round: int32(p.Round)}
+			v.sorted = v.sorted && (len(v.spots) == 0 || compareSpots(v.spots[len(v.spots)-1], at) < 0)
+			v.byTicket[p.ID], v.spots = at, append(v.spots, at)
+			// A buyer's earlier place stops changing before the next is made, so the last seen is the latest.
+			v.byBuyer[p.BuyerID] = at
+		}
+		at.ordered, at.left, at.drawn = p.Status == place.StatusOrdered, p.Status == place.StatusLeft, p.Drawn
+	}
+}
+
+func compareSpots(a, b *spot) int { return ledger.CompareTurns(a.rank, a.ticket, b.rank, b.ticket) }
+
+// count numbers those who wait. Before the draw their order is a secret, and is not worked out.
+func (v *view) count() {
+	if v.counted || v.sale.DrawnAt == nil {
+		return
+	}
+	if !v.sorted {
+		slices.SortFunc(v.spots, compareSpots)
+	}
+	var position int32
+	var ahead int64
+	for _, at := range v.spots {
+		if v.status(at) == Waiting {
+			position++
+			at.position, at.ahead = position, ahead
+			ahead += int64(at.quantity)
+		}
+	}
+	v.sorted, v.counted = true, true
+}
+
+func (v *view) status(at *spot) Status {
+	switch {
+	case at.ordered:
+		return Ordered
+	case at.left:
+		return Left
+	case int(at.round) < v.sale.Round:
+		return Missed
+	default:
+		return Waiting
+	}
+}
+
+func (s *Service) place(ctx context.Context, saleID, buyer uuid.UUID, fresh bool) (*Place, error) {
+	var found *Place
+	_, err := s.reads.Do(ctx, saleID, reading{fresh, func(v *view) {
+		at := v.byBuyer[buyer]
+		if at == nil {
+			return
+		}
+		found = &Place{Ticket: at.ticket, Sale: saleID, Status: v.status(at), Quantity: int(at.quantity), JoinedAt: time.UnixMilli(at.joinedMilli)}
+		if found.Status == Waiting {
+			found.Position, found.UnitsAhead = int(at.position), int(at.ahead)
+		}
+	}})
+	if err != nil {
+		return nil, err
+	}
+	if found == nil {
+		return nil, errNoPlace
+	}
+	return found, nil
+}
+
+// Tickets returns a page of a sale's draw, in the order drawn.
+func (s *Service) Tickets(ctx context.Context, sale *ent.Sale, offset int) ([]uuid.UUID, error) {
+	if offset < 0 {
+		return nil, fault.Invalid("offset", "must not be negative")
+	}
+	if sale.DrawnAt == nil {
+		return nil, nil
+	}
+	var tickets []uuid.UUID
+	_, err := s.reads.Do(ctx, sale.ID, reading{read: func(v *view) {
+		if v.drawn == nil && v.sale.DrawnAt != nil {
+			v.drawn = []uuid.UUID{}
+			for _, at := range v.spots {
+				if at.drawn {
+					v.drawn = append(v.drawn, at.ticket)
+				}
+			}
+		}
+		tickets = v.drawn[min(offset, len(v.drawn)):min(offset+ticketsPerPage, len(v.drawn))]
+	}})
+	if err != nil {
+		return nil, err
+	}
+	return tickets, nil
+}
