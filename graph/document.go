@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/99designs/gqlgen/graphql/executor"
@@ -37,6 +38,8 @@ type document struct {
 	affordable bool
 	// conditions are the variables that @skip and @include read.
 	conditions []string
+	// finished holds operation contexts to use again.
+	finished *sync.Pool
 }
 
 // limitedExecutor holds operations to the limits, on every transport. It reads
@@ -69,7 +72,11 @@ func (e limitedExecutor) CreateOperationContext(ctx context.Context, params *gra
 		}
 		e.documents.byText.Set(query, doc)
 	}
-	op, errs := e.Executor.CreateOperationContext(ctx, params)
+	var errs gqlerror.List
+	op := e.reuse(doc, params)
+	if op == nil {
+		op, errs = e.Executor.CreateOperationContext(ctx, params)
+	}
 	switch {
 	case op.Operation == nil:
 		return op, refuse(errUnknownOperation)
@@ -104,7 +111,7 @@ func (e limitedExecutor) read(query string) (document, gqlerror.List) {
 		return document{}, refuse(excess)
 	}
 	// The text counts twice, as the tree holds a copy of every string with an escape in it.
-	doc := document{parsed: parsed, bytes: 2*len(query) + tokens*parsedTokenBytes, affordable: true}
+	doc := document{parsed: parsed, bytes: 2*len(query) + tokens*parsedTokenBytes, affordable: true, finished: &sync.Pool{}}
 	checks := discreetRules()
 	checks.AddRule("Conditions", doc.noteConditions)
 	if errs := validator.ValidateWithRules(e.schema, parsed, checks); len(errs) > 0 {

@@ -55,8 +55,10 @@ func NewHandler(services Services) *transport.Handler {
 	exec.AroundOperations(r.keepReadOnly)
 	exec.AroundOperations(r.guard)
 	exec.AroundRootFields(withDeadline)
+	limited := withLimits(exec, r.schema)
 	return transport.New(transport.Options{
-		Executor:   withLimits(exec, r.schema),
+		Executor:   limited,
+		Release:    limited.release,
 		IsPublic:   isPublic,
 		Origins:    services.Origins,
 		MaxStreams: services.MaxStreams,

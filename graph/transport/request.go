@@ -60,6 +60,7 @@ func (h *Handler) serveRequest(w http.ResponseWriter, r *http.Request) {
 		h.answerPublic(ctx, w, r, accept, op)
 	case !isSubscription(op):
 		h.answer(w, accept, h.execute(ctx, op))
+		h.opts.Release(op)
 	case accept.events:
 		h.streamSubscription(ctx, w, op)
 	default:
