@@ -95,6 +95,7 @@ linters:
             - seckill/internal/gate
             - seckill/internal/captcha
             - seckill/internal/limit
+            - seckill/internal/idp
             - seckill/internal/live
             - seckill/internal/payment
             - seckill/internal/store
@@ -131,6 +132,7 @@ linters:
             - seckill/internal/gate
             - seckill/internal/captcha
             - seckill/internal/limit
+            - seckill/internal/idp
             - seckill/internal/live
             - seckill/internal/payment
             - seckill/internal/store
@@ -163,6 +165,7 @@ linters:
             - seckill/internal/gate
             - seckill/internal/captcha
             - seckill/internal/limit
+            - seckill/internal/idp
             - seckill/internal/live
             - seckill/internal/payment
             - seckill/internal/fault
@@ -196,6 +199,7 @@ linters:
             - seckill/internal/gate
             - seckill/internal/captcha
             - seckill/internal/limit
+            - seckill/internal/idp
             - seckill/internal/live
             - seckill/internal/payment
             - seckill/internal/store
@@ -227,6 +231,7 @@ linters:
             - seckill/internal/gate
             - seckill/internal/captcha
             - seckill/internal/limit
+            - seckill/internal/idp
             - seckill/internal/live
             - seckill/internal/payment
             - seckill/internal/store
@@ -253,6 +258,7 @@ linters:
             - "${config-path}/internal/gate/**"
             - "${config-path}/internal/captcha/**"
             - "${config-path}/internal/limit/**"
+            - "${config-path}/internal/idp/**"
             - "!$test"
           allow:
             - seckill/internal/live

@@ -68,6 +68,8 @@ func TestAProvidersTokenMakesABuyerOnceAndLogsThemIn(t *testing.T) {
 		assert.Equal(t, first.User.ID, must[user](s.operator(), `{ userByExternalId(externalId: "c-1") { id } }`, nil).ID)
 		assert.NotEqual(t, first.User.ID, in.loginWith(p.token("C-1", nil)).me().ID)
 
+		assert.Equal(t, "INVALID_CREDENTIALS", ada.objection(changePasswordMutation, vars{"old": "", "new": password}).Code)
+
 		o := ada.mustBuy(s.openSale(1))
 		assert.Equal(t, vars{"buyer": vars{"externalId": "c-1"}}, s.operator().fieldsOf("order", o.ID, `buyer { externalId }`))
 		assert.Equal(t, vars{"buyer": vars{"externalId": nil}}, ada.fieldsOf("order", o.ID, `buyer { externalId }`))
