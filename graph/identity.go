@@ -45,7 +45,7 @@ func (r mutationResolver) DeleteAccount(ctx context.Context, value string) (*mod
 	payload := &model.DeleteAccountPayload{}
 	caller, id, err := r.callerAndID(ctx, "id", value)
 	if err == nil {
-		err = r.Accounts.Erase(ctx, caller, id, r.Orders.CancelUnpaid)
+		err = r.Accounts.Erase(ctx, caller, id, r.Orders.GiveUp)
 	}
 	if err == nil {
 		payload.DeletedID = new(id.String())

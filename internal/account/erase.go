@@ -16,9 +16,11 @@ import (
 const erasedNickname = "Deleted user"
 
 // Erase removes all that says who a user is, and leaves an anonymous row for
-// their orders to point at. It first has cancelUnpaid give up what they have
+// their orders to point at. It first has giveUp free what they hold and have
 // not paid for, but only if nothing else stands in the way.
-func (s *Service) Erase(ctx context.Context, caller access.Caller, id uuid.UUID, cancelUnpaid func(context.Context, access.Caller, uuid.UUID) error) error {
+func (s *Service) Erase(ctx context.Context, caller access.Caller, id uuid.UUID,
+	giveUp func(context.Context, access.Caller, uuid.UUID) error,
+) error {
 	if err := caller.RequirePerson(); err != nil {
 		return err
 	}
@@ -30,7 +32,7 @@ func (s *Service) Erase(ctx context.Context, caller access.Caller, id uuid.UUID,
 	if err := s.db.Write(ctx, func(tx *ent.Tx) error { return s.mayErase(ctx, tx, caller, id) }); err != nil {
 		return err
 	}
-	if err := cancelUnpaid(ctx, caller, id); err != nil {
+	if err := giveUp(ctx, caller, id); err != nil {
 		return err
 	}
 	_, err := s.changeAndEnd(ctx, session.UserID(id), func(tx *ent.Tx) error {

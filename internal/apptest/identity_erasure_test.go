@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -149,6 +150,21 @@ func TestAnAccountWithUnfinishedBusinessIsNotDeleted(t *testing.T) {
 	})
 	buyer.mustAct("deleteAccount", buyer.me().ID, "")
 	merchant.mustAct("deleteAccount", merchant.me().ID, "")
+	s.audit()
+}
+
+func TestDeletingAnAccountGivesUpItsPlaceInALine(t *testing.T) {
+	t.Parallel()
+	s := newShopOn(t, testenv.SQLitePath(t))
+	s.serve()
+	onSale := s.operator().applyFor(s.operator().createGoods(), 1, window(time.Now().Add(time.Hour), time.Hour), vars{"admission": "LINE"})
+	s.operator().mustAct("approveSale", onSale.ID, "")
+	buyers := s.buyers(2)
+	for _, buyer := range buyers {
+		require.Zero(t, buyer.objection(`mutation($id: ID!) { joinLine(input: {saleId: $id}) { `+userErrorFields+` } }`, vars{"id": onSale.ID}))
+	}
+	buyers[0].mustAct("deleteAccount", buyers[0].me().ID, "")
+	assert.Equal(t, vars{"waiting": 1.0}, s.operator().fieldsOf("sale", onSale.ID, "waiting"))
 	s.audit()
 }
 

@@ -9,6 +9,7 @@ import (
 	"seckill/ent"
 	"seckill/ent/order"
 	"seckill/ent/orderevent"
+	"seckill/ent/place"
 	"seckill/ent/sale"
 	"seckill/internal/fault"
 	"seckill/internal/store"
@@ -48,6 +49,18 @@ func RequireNoLimitHeld(ctx context.Context, tx *ent.Tx, buyer uuid.UUID) error 
 		order.HasSaleWith(sale.Active(true), sale.PerBuyerLimitGT(0))).Exist(ctx)
 	if held {
 		return fault.New(fault.InvalidState, "You bought in a sale that limits each buyer and is not over. Wait for its end, or ask the shop.")
+	}
+	return err
+}
+
+// LeaveAll takes a buyer out of every line in which they wait.
+func (l *Ledger) LeaveAll(ctx context.Context, buyer uuid.UUID) error {
+	places, err := l.db.Place.Query().
+		Where(place.BuyerID(buyer), place.StatusEQ(place.StatusWaiting), place.HasSaleWith(sale.Active(true))).All(ctx)
+	for _, p := range places {
+		if err := l.Leave(ctx, p.SaleID, buyer); err != nil {
+			return err
+		}
 	}
 	return err
 }

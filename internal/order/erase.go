@@ -9,8 +9,11 @@ import (
 	"seckill/internal/access"
 )
 
-// CancelUnpaid cancels every unpaid order of a buyer who is leaving.
-func (s *Service) CancelUnpaid(ctx context.Context, caller access.Caller, buyer uuid.UUID) error {
+// GiveUp frees what a buyer who is leaving holds: their places in lines, and then their unpaid orders.
+func (s *Service) GiveUp(ctx context.Context, caller access.Caller, buyer uuid.UUID) error {
+	if err := s.ledger.LeaveAll(ctx, buyer); err != nil {
+		return err
+	}
 	ids, err := s.db.Order.Query().Where(entorder.BuyerID(buyer), entorder.StatusEQ(entorder.StatusUnpaid)).IDs(ctx)
 	for _, id := range ids {
 		if _, err := s.Cancel(ctx, caller, id); err != nil {
