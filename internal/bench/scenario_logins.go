@@ -15,8 +15,8 @@ var logins = scenario{
 	size:  func(o options) int { return o.Logins },
 	run:   measureLogins,
 	targets: []target{memoryTarget, {
-		what: "logins a minute", limit: 50_000,
-		value: func(own result, _ map[string]result) (float64, bool) { return 60 * own.PerSecond, true },
+		what: "logins a second", limit: 834, // 50,000 in a minute.
+		value: func(own result, _ map[string]result) (float64, bool) { return own.PerSecond, true },
 	}},
 }
 
