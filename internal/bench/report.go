@@ -68,7 +68,7 @@ func (r report) print(out io.Writer) error {
 			fmt.Fprintf(w, "%s: %d %s in %d requests\n", s.Name, s.Counts[what], what, s.Requests)
 		}
 		for _, what := range slices.Sorted(maps.Keys(s.Figures)) {
-			fmt.Fprintf(w, "%s: %.0f %s\n", s.Name, s.Figures[what], what)
+			fmt.Fprintf(w, "%s: %.5g %s\n", s.Name, s.Figures[what], what)
 		}
 		if len(s.MemoryMB) > 0 {
 			fmt.Fprintf(w, "%s: resident MB over time %.0f\n", s.Name, s.MemoryMB)

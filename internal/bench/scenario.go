@@ -10,13 +10,15 @@ import (
 )
 
 // scenarios run in this order.
-var scenarios = []scenario{bare, soldOut, orders, noRedis, unbatched, overload, logins}
+var scenarios = []scenario{bare, soldOut, orders, noRedis, unbatched, results, subscribers, large, overload, logins}
 
 type scenario struct {
 	name  string
 	title string
 	// size is the number of timed requests, and so of buyers.
 	size func(options) int
+	// spare, if set, is how many more buyers it needs off the clock.
+	spare func(size int) int
 	// run must return an error if any answer was wrong.
 	run     func(ctx context.Context, l *lab, name string, size int) (sample, error)
 	targets []target
@@ -49,6 +51,9 @@ func choose(o options) (chosen []scenario, buyers int) {
 		if len(o.Only) == 0 || slices.Contains(o.Only, s.name) {
 			chosen = append(chosen, s)
 			buyers = max(buyers, s.size(o))
+			if s.spare != nil {
+				buyers = max(buyers, s.size(o)+s.spare(s.size(o)))
+			}
 		}
 	}
 	return chosen, buyers

@@ -19,7 +19,7 @@ var (
 		title:   "orders committed through Redis",
 		size:    func(o options) int { return o.Units },
 		run:     shopOptions{redis: true}.measureOrders,
-		targets: []target{rateAtLeast(0.15, "bare"), rateAtLeast(15, "unbatched"), memoryTarget},
+		targets: []target{rateAtLeast(0.25, "bare"), rateAtLeast(15, "unbatched"), memoryTarget},
 	}
 	noRedis = scenario{
 		name:    "no-redis",

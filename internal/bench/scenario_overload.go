@@ -91,13 +91,9 @@ func measureOverload(ctx context.Context, l *lab, name string, requests int) (sa
 
 // flood sends each buyer's purchase once, at a fixed rate. Its sample's rate counts only useful answers.
 func flood(ctx context.Context, s *shop, saleID string, buyers int, perSecond float64) (sample, error) {
-	paths, err := requestPaths(ctx, s, saleID, buyers)
+	requests, err := preparePurchases(ctx, s, saleID, 0, buyers)
 	if err != nil {
 		return sample{}, err
-	}
-	requests := make([]load.Request, buyers)
-	for i := range requests {
-		requests[i] = s.endpoint.Purchase(s.lab.buyers[i], saleID, paths[i])
 	}
 
 	var volley load.Volley

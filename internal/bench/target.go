@@ -21,12 +21,26 @@ func rateAtLeast(ratio float64, yardstick string) target {
 	}
 }
 
+// figureAtMost bounds one of a scenario's figures in its worst round.
+func figureAtMost(limit float64, figure string) target {
+	return target{
+		what: figure, limit: limit, atMost: true,
+		value: func(own result, _ map[string]result) (float64, bool) {
+			return slices.Max(own.each(func(s sample) float64 { return s.Figures[figure] })), true
+		},
+	}
+}
+
 // memoryTarget takes the worst round, since a median would hide a spike.
-var memoryTarget = target{
-	what: "peak memory, MB", limit: 300, atMost: true,
-	value: func(own result, _ map[string]result) (float64, bool) {
-		return slices.Max(own.each(func(s sample) float64 { return s.PeakMB })), true
-	},
+var memoryTarget = memoryAtMost(300)
+
+func memoryAtMost(megabytes float64) target {
+	return target{
+		what: "peak memory, MB", limit: megabytes, atMost: true,
+		value: func(own result, _ map[string]result) (float64, bool) {
+			return slices.Max(own.each(func(s sample) float64 { return s.PeakMB })), true
+		},
+	}
 }
 
 // verdict is a target held against a result.

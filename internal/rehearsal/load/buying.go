@@ -1,6 +1,7 @@
 package load
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ const (
 	requestPathOperation    = `mutation RequestPath($input: RequestPathInput!) { requestPath(input: $input) { path userErrors { code retryAfterMs } } }`
 	purchaseOperation       = `mutation Purchase($input: PurchaseInput!) { purchase(input: $input) { purchase { id status order { id } refusal { code } } userErrors { code retryAfterMs } } }`
 	purchaseResultOperation = `query PurchaseResult($id: ID!) { purchaseResult(purchaseId: $id) { id status order { id } refusal { code } } }`
+	orderResultOperation    = `subscription OrderResult($id: ID!) { purchaseResult: orderResult(purchaseId: $id) { id status order { id } refusal { code } } }`
 )
 
 // The statuses of a purchase.
@@ -45,6 +47,22 @@ func (e Endpoint) Purchase(token, saleID, path string) Request {
 // PurchaseResult encodes a poll for a purchase. ReadPurchase reads the answer.
 func (e Endpoint) PurchaseResult(token, purchaseID string) Request {
 	return e.Request(token, purchaseResultOperation, Variables{"id": purchaseID})
+}
+
+// OrderResult encodes a subscription over server-sent events. LastEvent gives ReadPurchase its outcome.
+func (e Endpoint) OrderResult(token, purchaseID string) Request {
+	return e.request("text/event-stream", token, orderResultOperation, Variables{"id": purchaseID})
+}
+
+// LastEvent returns the last result of an event stream that has completed.
+func LastEvent(stream Response) Response {
+	const start = "data: {"
+	at := bytes.LastIndex(stream.Body, []byte(start))
+	if at < 0 {
+		return stream
+	}
+	event, _, _ := bytes.Cut(stream.Body[at+len(start)-1:], []byte("\n"))
+	return Response{Status: stream.Status, Body: event}
 }
 
 // ReadPath returns the path, or the refusal as a *fault.Error.

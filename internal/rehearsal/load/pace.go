@@ -16,8 +16,15 @@ const maxPacedConnections = 4000
 // and opens a connection whenever none is free. Each latency counts from when
 // its request was due, so a sender that falls behind hides no delay.
 func (e Endpoint) Pace(ctx context.Context, perSecond float64, requests []Request) (Volley, error) {
+	return e.PaceCalls(ctx, perSecond, len(requests), func(ctx context.Context, conn *Conn, i int) (Response, error) {
+		return conn.Do(ctx, requests[i])
+	})
+}
+
+// PaceCalls is Pace for calls that may take several requests.
+func (e Endpoint) PaceCalls(ctx context.Context, perSecond float64, count int, call func(context.Context, *Conn, int) (Response, error)) (Volley, error) {
 	group, ctx := errgroup.WithContext(ctx)
-	volley := Volley{Responses: make([]Response, len(requests)), Latencies: make([]time.Duration, len(requests)), Start: time.Now()}
+	volley := Volley{Responses: make([]Response, count), Latencies: make([]time.Duration, count), Start: time.Now()}
 	dueAt := func(i int) time.Time {
 		return volley.Start.Add(time.Duration(float64(i) / perSecond * float64(time.Second)))
 	}
@@ -27,7 +34,7 @@ func (e Endpoint) Pace(ctx context.Context, perSecond float64, requests []Reques
 		conn := e.Conn()
 		defer conn.Close()
 		for more := true; more; i, more = <-due {
-			response, err := conn.Do(ctx, requests[i])
+			response, err := call(ctx, conn, i)
 			if err != nil {
 				return err
 			}
@@ -37,7 +44,7 @@ func (e Endpoint) Pace(ctx context.Context, perSecond float64, requests []Reques
 		return nil
 	}
 	group.SetLimit(maxPacedConnections)
-	for i := 0; i < len(requests) && ctx.Err() == nil; i++ {
+	for i := 0; i < count && ctx.Err() == nil; i++ {
 		time.Sleep(time.Until(dueAt(i)))
 		select {
 		case due <- i:

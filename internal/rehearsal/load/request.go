@@ -46,6 +46,10 @@ type Variables = map[string]any
 // Request encodes an operation. An empty token sends no Authorization header.
 // It panics on variables that JSON cannot express, which only a bug supplies.
 func (e Endpoint) Request(token, operation string, variables Variables) Request {
+	return e.request("application/json", token, operation, variables)
+}
+
+func (e Endpoint) request(accept, token, operation string, variables Variables) Request {
 	body, err := json.Marshal(struct {
 		Query     string    `json:"query"`
 		Variables Variables `json:"variables,omitempty"`
@@ -57,5 +61,5 @@ func (e Endpoint) Request(token, operation string, variables Variables) Request 
 	if token != "" {
 		request = fmt.Appendf(request, "Authorization: Bearer %s\r\n", token)
 	}
-	return fmt.Appendf(request, "Accept: application/json\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", len(body), body)
+	return fmt.Appendf(request, "Accept: %s\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", accept, len(body), body)
 }

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"context"
+
+	"seckill/internal/rehearsal/load"
+)
+
+const (
+	// loneRate leaves each purchase finished long before the next.
+	loneRate     = 50
+	maxLone      = 300
+	loneP99      = "ms at p99 for a lone purchase"
+	p99OverLone  = "p99 over a lone purchase's"
+	resultsShare = 0.5
+)
+
+var results = scenario{
+	name:    "results",
+	title:   "purchase to result, at half the peak rate",
+	size:    func(o options) int { return o.Units },
+	run:     measureResults,
+	targets: []target{figureAtMost(5, p99OverLone), memoryTarget},
+}
+
+func measureResults(ctx context.Context, l *lab, name string, units int) (sample, error) {
+	s, err := l.openShop(ctx, name, shopOptions{redis: true})
+	if err != nil {
+		return sample{}, err
+	}
+	defer s.close()
+	saleID, err := s.openSale(ctx, units)
+	if err != nil {
+		return sample{}, err
+	}
+	peak, err := sell(ctx, s, saleID, units)
+	if err != nil {
+		return sample{}, err
+	}
+	lone, err := buyAndFollow(ctx, s, min(units, maxLone), loneRate)
+	if err != nil {
+		return sample{}, err
+	}
+	measured, err := buyAndFollow(ctx, s, units, resultsShare*peak.PerSecond)
+	if err != nil {
+		return sample{}, err
+	}
+	measured.Figures = map[string]float64{
+		peakRate: peak.PerSecond, loneP99: lone.Latency.P99, p99OverLone: measured.Latency.P99 / lone.Latency.P99,
+	}
+	if measured.PeakMB, err = s.stop(); err != nil {
+		return sample{}, err
+	}
+	return measured, l.audit(ctx)
+}
+
+// buyAndFollow has buyers purchase at a fixed rate, and subscribe to the result if they are queued.
+func buyAndFollow(ctx context.Context, s *shop, buyers int, perSecond float64) (sample, error) {
+	saleID, err := s.openSale(ctx, buyers)
+	if err != nil {
+		return sample{}, err
+	}
+	purchases, err := preparePurchases(ctx, s, saleID, 0, buyers)
+	if err != nil {
+		return sample{}, err
+	}
+	volley, err := s.endpoint.PaceCalls(ctx, perSecond, buyers, func(ctx context.Context, conn *load.Conn, i int) (load.Response, error) {
+		response, err := conn.Do(ctx, purchases[i])
+		if purchase, _ := load.ReadPurchase(response); purchase.Status == load.Queued {
+			response, err = conn.Do(ctx, s.endpoint.OrderResult(s.lab.buyers[i], purchase.ID))
+			response = load.LastEvent(response)
+		}
+		return response, err
+	})
+	if err != nil {
+		return sample{}, err
+	}
+	ordered := make([]string, buyers)
+	for i, response := range volley.Responses {
+		purchase, err := load.ReadPurchase(response)
+		if err != nil || purchase.Status != load.Ordered {
+			return sample{}, wrongAnswer(i, response, "ORDERED")
+		}
+		ordered[i] = purchase.Order.ID
+	}
+	return newSample(volley, volley.Elapsed), checkOrders(ctx, s, saleID, buyers, ordered)
+}
+
+// preparePurchases gets paths for the buyers numbered from up to to, and encodes their purchases.
+func preparePurchases(ctx context.Context, s *shop, saleID string, from, to int) ([]load.Request, error) {
+	some, lab := *s, *s.lab
+	some.lab, lab.buyers = &lab, lab.buyers[from:to]
+	paths, err := requestPaths(ctx, &some, saleID, to-from)
+	purchases := make([]load.Request, len(paths))
+	for i, path := range paths {
+		purchases[i] = s.endpoint.Purchase(lab.buyers[i], saleID, path)
+	}
+	return purchases, err
+}
