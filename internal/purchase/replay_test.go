@@ -8,6 +8,7 @@ import (
 
 	"seckill/internal/fault"
 	"seckill/internal/fixture"
+	"seckill/internal/ledger"
 	"seckill/internal/testenv"
 )
 
@@ -48,7 +49,7 @@ func TestQueuedPurchaseThatIsRefusedWhileRedisIsAwayNeverBecomesAnOrder(t *testi
 	p := newPath(t, shop, sale)
 	require.Equal(t, queued, told(p.buy(t, cutOff, 1)))
 	proxy.Cut()
-	_, err := cutOff.Ledger.SetPaused(t.Context(), sale.ID, true)
+	_, err := cutOff.Ledger.SetPaused(t.Context(), sale.ID, true, ledger.Server)
 	require.NoError(t, err)
 
 	answer := told(p.buy(t, cutOff, 1))
