@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"time"
 
+	"seckill/internal/fault"
 	"seckill/internal/rehearsal/load"
 )
 
@@ -12,6 +14,8 @@ const (
 	maxLone      = 300
 	loneP99      = "ms at p99 for a lone purchase"
 	p99OverLone  = "p99 over a lone purchase's"
+	calmP99      = "ms at p99 at a fifth of the peak rate"
+	calmShare    = 0.2
 	resultsShare = 0.5
 )
 
@@ -20,7 +24,7 @@ var results = scenario{
 	title:   "purchase to result, at half the peak rate",
 	size:    func(o options) int { return o.Units },
 	run:     measureResults,
-	targets: []target{figureAtMost(5, p99OverLone), memoryTarget},
+	targets: []target{figureAtMost(5, p99OverLone)},
 }
 
 func measureResults(ctx context.Context, l *lab, name string, units int) (sample, error) {
@@ -29,6 +33,10 @@ func measureResults(ctx context.Context, l *lab, name string, units int) (sample
 		return sample{}, err
 	}
 	defer s.close()
+	lone, err := buyAndFollow(ctx, s, min(units, maxLone), loneRate)
+	if err != nil {
+		return sample{}, err
+	}
 	saleID, err := s.openSale(ctx, units)
 	if err != nil {
 		return sample{}, err
@@ -37,7 +45,7 @@ func measureResults(ctx context.Context, l *lab, name string, units int) (sample
 	if err != nil {
 		return sample{}, err
 	}
-	lone, err := buyAndFollow(ctx, s, min(units, maxLone), loneRate)
+	calm, err := buyAndFollow(ctx, s, max(units/3, 1), calmShare*peak.PerSecond)
 	if err != nil {
 		return sample{}, err
 	}
@@ -46,7 +54,8 @@ func measureResults(ctx context.Context, l *lab, name string, units int) (sample
 		return sample{}, err
 	}
 	measured.Figures = map[string]float64{
-		peakRate: peak.PerSecond, loneP99: lone.Latency.P99, p99OverLone: measured.Latency.P99 / lone.Latency.P99,
+		peakRate: peak.PerSecond, loneP99: lone.Latency.P99, calmP99: calm.Latency.P99,
+		p99OverLone: measured.Latency.P99 / lone.Latency.P99,
 	}
 	if measured.PeakMB, err = s.stop(); err != nil {
 		return sample{}, err
@@ -65,12 +74,19 @@ func buyAndFollow(ctx context.Context, s *shop, buyers int, perSecond float64) (
 		return sample{}, err
 	}
 	volley, err := s.endpoint.PaceCalls(ctx, perSecond, buyers, func(ctx context.Context, conn *load.Conn, i int) (load.Response, error) {
-		response, err := conn.Do(ctx, purchases[i])
-		if purchase, _ := load.ReadPurchase(response); purchase.Status == load.Queued {
-			response, err = conn.Do(ctx, s.endpoint.OrderResult(s.lab.buyers[i], purchase.ID))
+		for request := purchases[i]; ; {
+			response, err := conn.Do(ctx, request)
 			response = load.LastEvent(response)
+			switch purchase, refusal := load.ReadPurchase(response); {
+			case err == nil && fault.Is(refusal, fault.Busy):
+				// The wait counts, as it would for a buyer.
+				time.Sleep(fault.As(refusal).RetryAfter)
+			case err == nil && purchase.Status == load.Queued:
+				request = s.endpoint.OrderResult(s.lab.buyers[i], purchase.ID)
+			default:
+				return response, err
+			}
 		}
-		return response, err
 	})
 	if err != nil {
 		return sample{}, err

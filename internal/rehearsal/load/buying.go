@@ -54,7 +54,7 @@ func (e Endpoint) OrderResult(token, purchaseID string) Request {
 	return e.request("text/event-stream", token, orderResultOperation, Variables{"id": purchaseID})
 }
 
-// LastEvent returns the last result of an event stream that has completed.
+// LastEvent returns the last result of an event stream that has completed, and any other response as it is.
 func LastEvent(stream Response) Response {
 	const start = "data: {"
 	at := bytes.LastIndex(stream.Body, []byte(start))
