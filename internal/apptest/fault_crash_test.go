@@ -33,7 +33,10 @@ func TestAnswersMatchTheRecordAfterAnInstanceAndPostgresCrashMidRush(t *testing.
 				}
 				buyer := buyers[i].once()
 				if first[i] = buyer.spend(sale, paths[i], 1); first[i].code == "QUEUED" {
-					if polled := buyer.poll(first[i].purchase.ID); polled.purchase.ID != "" {
+					if i < lanes {
+						// However fast the rush, some outcomes are known before anything dies.
+						first[i] = buyers[i].settle(first[i])
+					} else if polled := buyer.poll(first[i].purchase.ID); polled.purchase.ID != "" {
 						first[i] = polled
 					}
 				}
