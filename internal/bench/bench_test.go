@@ -37,6 +37,13 @@ func TestEveryScenarioRunsAgainstTheRealProgram(t *testing.T) {
 			t.Errorf("%s timed %d of %d requests and peaked at %.1f MB", r.Name, r.Latency.Count, r.Requests, r.PeakMB)
 		}
 	}
+	chart := filepath.Join(t.TempDir(), "chart.svg")
+	if err := got.writeChart(chart); err != nil {
+		t.Fatal(err)
+	}
+	if svg, _ := os.ReadFile(chart); bytes.Count(svg, []byte(`height="18"`)) != len(charted) {
+		t.Errorf("the chart should have a bar for each of %v:\n%s", charted, svg)
+	}
 	if profile, err := os.ReadFile(filepath.Join(o.CPUProfile, "orders.prof")); len(profile) == 0 {
 		t.Errorf("no CPU profile was written: %v", err)
 	}
@@ -69,7 +76,7 @@ func TestTargetsAreJudgedOnTheMedianRateAndTheWorstMemory(t *testing.T) {
 
 	// The target against unbatched is absent, because that scenario did not run.
 	want := []verdict{
-		{Scenario: "orders", What: "rate over bare", Value: 0.2, Limit: 0.15, Met: true},
+		{Scenario: "orders", What: "rate over bare", Value: 0.2, Limit: 0.25, Met: false},
 		{Scenario: "orders", What: "peak memory, MB", Value: 301, Limit: 300, AtMost: true},
 	}
 	if !slices.Equal(r.Verdicts, want) {

@@ -30,6 +30,7 @@ type options struct {
 	Logins           int      `help:"First logins in logins, each of another subject." default:"50000"`
 	Subscribers      int      `help:"Sockets that follow the sale in subscribers." default:"10000"`
 	CPUProfile       string   `help:"Write the server's CPU profiles of the last round to DIR/SCENARIO.prof." type:"path" placeholder:"DIR"`
+	Chart            string   `help:"Draw the rates in this SVG file." type:"path" placeholder:"FILE"`
 	JSON             bool     `help:"Print the report as JSON."`
 }
 
@@ -56,6 +57,9 @@ func main() {
 	stop()
 	parser.FatalIfErrorf(err)
 
+	if o.Chart != "" {
+		parser.FatalIfErrorf(result.writeChart(o.Chart))
+	}
 	if o.JSON {
 		encoder := json.NewEncoder(os.Stdout)
 		encoder.SetIndent("", "  ")
