@@ -18,7 +18,7 @@ build: ## Build ./seckill
 
 test: $(STRIPE_MOCK) ## Run every test with the race detector; installs Postgres, Redis, nginx and stripe-mock if they are missing
 	@scripts/ensure.sh postgres redis nginx cc
-	go test -race -count=1 -timeout 30m $(ARGS) ./...
+	go test -race -count=1 -parallel 4 -timeout 30m $(ARGS) ./...
 
 clients: build $(NODE_MODULES) ## Run the graphql-http audits and real client libraries against ./seckill
 	cd clients && node --test *.test.js

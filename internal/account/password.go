@@ -6,7 +6,6 @@ import (
 	"crypto/subtle"
 	"encoding/base64"
 	"fmt"
-	"runtime"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/crypto/argon2"
 	"golang.org/x/text/unicode/norm"
 
+	"seckill/internal/batch"
 	"seckill/internal/fault"
 	"seckill/internal/text"
 )
@@ -28,7 +28,6 @@ const (
 	hashSize      = 32
 	saltSize      = 16
 
-	maxHashers = 8
 	// hashWait is how long a login waits for its turn before it is told BUSY.
 	hashWait       = 5 * time.Second
 	maxHashWaiters = 512
@@ -38,17 +37,10 @@ var errHashersBusy = &fault.Error{
 	Code: fault.Busy, Message: "Many people are logging in. Send the same call again.", RetryAfter: time.Second,
 }
 
-// hasher runs argon2id on at most half of the cores, so that a wave of logins leaves the rest to a sale.
-type hasher struct {
-	waiting, running chan struct{}
-}
+// hasher runs argon2id, which is meant to be costly, without starving a sale.
+type hasher struct{ cores *batch.Cores }
 
-func newHasher() *hasher {
-	return &hasher{
-		waiting: make(chan struct{}, maxHashWaiters),
-		running: make(chan struct{}, min(max(runtime.GOMAXPROCS(0)/2, 1), maxHashers)),
-	}
-}
+func newHasher() *hasher { return &hasher{batch.NewCores(maxHashWaiters, hashWait, errHashersBusy)} }
 
 func checkPassword(field, password string) error {
 	if length := utf8.RuneCountInString(norm.NFKC.String(password)); length < minPassword || length > maxPassword {
@@ -87,20 +79,10 @@ func (h *hasher) matches(ctx context.Context, password, hash string) (bool, erro
 }
 
 func (h *hasher) derive(ctx context.Context, password string, salt []byte, memory, passes uint32) ([]byte, error) {
-	select {
-	case h.waiting <- struct{}{}:
-		defer func() { <-h.waiting }()
-	default:
-		return nil, errHashersBusy
+	if err := h.cores.Take(ctx); err != nil {
+		return nil, err
 	}
-	select {
-	case h.running <- struct{}{}:
-		defer func() { <-h.running }()
-	case <-time.After(hashWait):
-		return nil, errHashersBusy
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+	defer h.cores.Release()
 	// Keyboards differ in how they compose accents and in the width of what they type.
 	return argon2.IDKey([]byte(norm.NFKC.String(password)), salt, passes, memory, 1, hashSize), nil
 }

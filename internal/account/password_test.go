@@ -28,10 +28,11 @@ func TestHashIsSaltedAndMatchesOnlyItsPassword(t *testing.T) {
 func TestLoginWaveIsToldBusyAndThenServedAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		h := newHasher()
-		assert.LessOrEqual(t, cap(h.running), max(runtime.GOMAXPROCS(0)/2, 1))
-		for range cap(h.running) {
-			h.running <- struct{}{}
+		taken := 0
+		for h.cores.Take(t.Context()) == nil {
+			taken++
 		}
+		assert.LessOrEqual(t, taken, max(runtime.GOMAXPROCS(0)/2, 1))
 		answers := make(chan error, maxHashWaiters+1)
 		for range cap(answers) {
 			go func() {
@@ -45,7 +46,7 @@ func TestLoginWaveIsToldBusyAndThenServedAgain(t *testing.T) {
 			require.True(t, fault.Is(<-answers, fault.Busy))
 		}
 
-		<-h.running
+		h.cores.Release()
 		_, err := h.hash(t.Context(), "correct horse")
 		assert.NoError(t, err)
 	})

@@ -112,15 +112,20 @@ func (s *Service) Recognize(token string) (access.Caller, bool) {
 	if token == "" {
 		return access.Caller{}, false
 	}
-	who, known := s.verified.GetIfPresent(sha256.Sum256([]byte(token)))
-	if !known {
-		var err error
-		if who, err = s.parseAccessToken(token); err != nil {
-			return access.Caller{}, false
-		}
+	who, err := s.identify(token)
+	if err != nil {
+		return access.Caller{}, false
 	}
 	caller, err := s.changes.apply(who.caller)
 	return caller, err == nil
+}
+
+// identify returns what a token says, without asking a store whether its session is live.
+func (s *Service) identify(token string) (identity, error) {
+	if who, known := s.verified.GetIfPresent(sha256.Sum256([]byte(token))); known {
+		return who, nil
+	}
+	return s.parseAccessToken(token)
 }
 
 // WhileSignedIn returns a context that ends when the token expires or its
@@ -130,7 +135,7 @@ func (s *Service) WhileSignedIn(ctx context.Context, token string) (context.Cont
 	if id, ok := keyID(token); ok {
 		return s.whileKeyHolds(ctx, id)
 	}
-	who, err := s.parseAccessToken(token)
+	who, err := s.identify(token)
 	if err != nil {
 		return context.WithCancel(ctx)
 	}

@@ -1,6 +1,6 @@
 // Package batch lets concurrent callers share one call to a store. While a
 // batch runs, newcomers gather in the next, so batches grow with the load and
-// a lone caller waits for nobody.
+// a lone caller waits for nobody. It also has callers take turns at the cores.
 package batch
 
 import (

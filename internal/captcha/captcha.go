@@ -8,7 +8,6 @@ import (
 	"crypto/hmac"
 	"crypto/rand"
 	"encoding/binary"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"seckill/internal/batch"
 	"seckill/internal/fault"
 	"seckill/internal/sign"
 	"seckill/internal/store"
@@ -76,16 +76,15 @@ const (
 type Service struct {
 	tokenKey, answerKey *sign.Key
 	tries               *tries
-	// Challenges are made on at most half of the cores, which leaves the rest to selling.
-	waiting, making chan struct{}
+	cores               *batch.Cores
 }
 
 // New returns the service. Redis may be nil.
 func New(redis *store.Redis, secret string) *Service {
 	return &Service{
 		tokenKey: sign.NewKey(secret, "captcha"), answerKey: sign.NewKey(secret, "captcha answer"),
-		tries:   newTries(redis),
-		waiting: make(chan struct{}, maxMakeWaiters), making: make(chan struct{}, max(runtime.GOMAXPROCS(0)/2, 1)),
+		tries: newTries(redis),
+		cores: batch.NewCores(maxMakeWaiters, makeWait, errMakersBusy),
 	}
 }
 
@@ -103,20 +102,10 @@ type Answer struct{ ID, Text string }
 
 // Issue makes a challenge of one kind for a sale that starts, or started, at startsAt.
 func (s *Service) Issue(ctx context.Context, kind Kinds, sale, buyer uuid.UUID, startsAt time.Time) (Challenge, error) {
-	select {
-	case s.waiting <- struct{}{}:
-		defer func() { <-s.waiting }()
-	default:
-		return Challenge{}, errMakersBusy
+	if err := s.cores.Take(ctx); err != nil {
+		return Challenge{}, err
 	}
-	select {
-	case s.making <- struct{}{}:
-		defer func() { <-s.making }()
-	case <-time.After(makeWait):
-		return Challenge{}, errMakersBusy
-	case <-ctx.Done():
-		return Challenge{}, ctx.Err()
-	}
+	defer s.cores.Release()
 
 	var challenge Challenge
 	var solution int

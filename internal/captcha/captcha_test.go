@@ -85,8 +85,8 @@ func TestSumsAreRightAndNoAnswerIsAGoodGuess(t *testing.T) {
 func TestCrowdAskingForPicturesIsToldBusyAndThenServedAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := New(nil, "secret")
-		for range cap(s.making) {
-			s.making <- struct{}{}
+		for err := error(nil); err == nil; {
+			err = s.cores.Take(t.Context())
 		}
 		answers := make(chan error, maxMakeWaiters+1)
 		for range cap(answers) {
@@ -101,7 +101,7 @@ func TestCrowdAskingForPicturesIsToldBusyAndThenServedAgain(t *testing.T) {
 			require.True(t, fault.Is(<-answers, fault.Busy))
 		}
 
-		<-s.making
+		s.cores.Release()
 		challenge, err := s.Issue(t.Context(), Picture, sale, buyer, time.Now().Add(time.Minute))
 		require.NoError(t, err)
 		assert.WithinDuration(t, time.Now().Add(time.Minute+life), challenge.ExpiresAt, 0)

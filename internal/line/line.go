@@ -104,22 +104,14 @@ func (s *Service) Join(ctx context.Context, caller access.Caller, request Reques
 	}
 }
 
-// joinBatch halves a batch that the database rejects, so that only the buyer at fault fails.
+// joinBatch lets only the buyer at fault fail if the database will not take a place.
 func (s *Service) joinBatch(ctx context.Context, saleID uuid.UUID, arrivals []ledger.Arrival) ([]ledger.Welcome, error) {
-	welcomes, err := s.ledger.Join(ctx, saleID, arrivals)
-	if err == nil || store.IsOutage(err) || fault.As(err) != nil {
-		return welcomes, err
-	}
-	if len(arrivals) == 1 {
-		s.log.Error("refusing a place that cannot be stored", "sale", saleID, "error", err)
-		return []ledger.Welcome{{Refusal: fault.New(fault.Interrupted, "The place could not be stored.")}}, nil
-	}
-	front, err := s.joinBatch(ctx, saleID, arrivals[:len(arrivals)/2])
-	if err != nil {
-		return nil, err
-	}
-	back, err := s.joinBatch(ctx, saleID, arrivals[len(arrivals)/2:])
-	return append(front, back...), err
+	return batch.Isolate(arrivals, func(part []ledger.Arrival) ([]ledger.Welcome, error) {
+		return s.ledger.Join(ctx, saleID, part)
+	}, store.IsRejection, func(_ ledger.Arrival, cause error) (ledger.Welcome, error) {
+		s.log.Error("refusing a place that cannot be stored", "sale", saleID, "error", cause)
+		return ledger.Welcome{Refusal: fault.New(fault.Interrupted, "The place could not be stored.")}, nil
+	})
 }
 
 // Leave gives up the caller's place. Leaving again returns it unchanged.

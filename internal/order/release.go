@@ -13,6 +13,7 @@ import (
 	entorder "seckill/ent/order"
 	entpayment "seckill/ent/payment"
 	"seckill/internal/access"
+	"seckill/internal/batch"
 	"seckill/internal/fault"
 	"seckill/internal/ledger"
 	"seckill/internal/page"
@@ -135,15 +136,14 @@ func (s *Service) stillClosing(ctx context.Context, orders []*ent.Order) (map[uu
 	return closing, err
 }
 
-// expire halves a batch that the database rejects, until the order at fault is alone.
+// expire reports the orders that the database will not change, and expires the rest.
 func (s *Service) expire(ctx context.Context, sale uuid.UUID, ids []uuid.UUID) error {
-	_, err := s.ledger.Release(ctx, sale, ids, entorder.StatusExpired, ledger.Server)
-	switch half := len(ids) / 2; {
-	case err == nil, store.IsOutage(err):
-		return err
-	case half == 0:
-		return fmt.Errorf("order %s: %w", ids[0], err)
-	default:
-		return errors.Join(s.expire(ctx, sale, ids[:half]), s.expire(ctx, sale, ids[half:]))
-	}
+	var failures []error
+	_, err := batch.Isolate(ids, func(part []uuid.UUID) ([]*ent.Order, error) {
+		return s.ledger.Release(ctx, sale, part, entorder.StatusExpired, ledger.Server)
+	}, store.IsRejection, func(id uuid.UUID, cause error) (*ent.Order, error) {
+		failures = append(failures, fmt.Errorf("order %s: %w", id, cause))
+		return nil, nil
+	})
+	return errors.Join(append(failures, err)...)
 }

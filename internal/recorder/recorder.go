@@ -52,24 +52,25 @@ func (r *Recorder) RecordNow(ctx context.Context, sale uuid.UUID, attempt ledger
 	return r.direct.Do(ctx, sale, attempt)
 }
 
-// record halves a batch that the database rejects until it finds the purchase
-// at fault, and refuses that one. It returns changes only if there was one transaction.
+// record refuses any purchase that the database will not take, and decides the
+// rest. It returns changes only if that took one transaction.
 func (r *Recorder) record(ctx context.Context, sale uuid.UUID, attempts []ledger.Attempt) ([]ledger.Outcome, *ledger.Changes, error) {
-	outcomes, changes, err := r.ledger.Record(ctx, sale, attempts)
-	if err == nil || store.IsOutage(err) || fault.As(err) != nil {
-		return outcomes, &changes, err
-	}
-	if len(attempts) == 1 {
-		r.log.Error("refusing a purchase that cannot be stored", "sale", sale, "purchase", attempts[0].ID, "error", err)
-		outcomes, changes, err = r.ledger.Record(ctx, sale, []ledger.Attempt{Interruption(attempts[0].ID)})
-		return outcomes, &changes, err
-	}
-	front, _, err := r.record(ctx, sale, attempts[:len(attempts)/2])
-	if err != nil {
-		return nil, nil, err
-	}
-	back, _, err := r.record(ctx, sale, attempts[len(attempts)/2:])
-	return append(front, back...), nil, err
+	var whole *ledger.Changes
+	outcomes, err := batch.Isolate(attempts, func(part []ledger.Attempt) ([]ledger.Outcome, error) {
+		outcomes, changes, err := r.ledger.Record(ctx, sale, part)
+		if err == nil && len(part) == len(attempts) {
+			whole = &changes
+		}
+		return outcomes, err
+	}, store.IsRejection, func(bad ledger.Attempt, cause error) (ledger.Outcome, error) {
+		r.log.Error("refusing a purchase that cannot be stored", "sale", sale, "purchase", bad.ID, "error", cause)
+		outcomes, _, err := r.ledger.Record(ctx, sale, []ledger.Attempt{Interruption(bad.ID)})
+		if err != nil {
+			return ledger.Outcome{}, err
+		}
+		return outcomes[0], nil
+	})
+	return outcomes, whole, err
 }
 
 // Interruption is the attempt that ends a purchase as INTERRUPTED, unless it has an outcome.

@@ -11,6 +11,8 @@ import (
 	"github.com/lib/pq"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"seckill/internal/fault"
 )
 
 // IsOutage reports whether err is about the database's state and not about
@@ -47,6 +49,9 @@ func IsOutage(err error) bool {
 	}
 	return false
 }
+
+// IsRejection reports whether the database is well but would not take what it was sent.
+func IsRejection(err error) bool { return err != nil && !IsOutage(err) && fault.As(err) == nil }
 
 // IsDuplicate reports whether err is a unique violation. ent's own check reads
 // the message, which Postgres translates.
