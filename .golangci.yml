@@ -88,6 +88,7 @@ linters:
             - seckill/internal/purchase
             - seckill/internal/order
             - seckill/internal/line
+            - seckill/internal/feed
             - seckill/internal/catalog
             - seckill/internal/account
             - seckill/internal/recorder
@@ -125,6 +126,7 @@ linters:
             - seckill/internal/purchase
             - seckill/internal/order
             - seckill/internal/line
+            - seckill/internal/feed
             - seckill/internal/catalog
             - seckill/internal/account
             - seckill/internal/recorder
@@ -158,6 +160,7 @@ linters:
             - seckill/internal/purchase
             - seckill/internal/order
             - seckill/internal/line
+            - seckill/internal/feed
             - seckill/internal/catalog
             - seckill/internal/account
             - seckill/internal/recorder
@@ -190,6 +193,7 @@ linters:
             - "${config-path}/internal/purchase/**"
             - "${config-path}/internal/order/**"
             - "${config-path}/internal/line/**"
+            - "${config-path}/internal/feed/**"
             - "!$test"
           allow:
             - seckill/internal/catalog

@@ -83,6 +83,7 @@ models:
       buyer: { resolver: true }
       history: { resolver: true }
       payments: { resolver: true }
+      sku: { resolver: true }
   OrderEvent:
     extraFields:
       Row: { type: "*seckill/ent.OrderEvent" }

@@ -20,6 +20,7 @@ import (
 	"seckill/ent/session"
 	"seckill/ent/setting"
 	"seckill/ent/user"
+	"seckill/ent/webhook"
 	"sync"
 
 	"entgo.io/ent"
@@ -98,6 +99,7 @@ func checkColumn(t, c string) error {
 			session.Table:        session.ValidColumn,
 			setting.Table:        setting.ValidColumn,
 			user.Table:           user.ValidColumn,
+			webhook.Table:        webhook.ValidColumn,
 		})
 	})
 	return columnCheck(t, c)

@@ -16,6 +16,7 @@ import (
 	"seckill/ent/schema"
 	"seckill/ent/session"
 	"seckill/ent/user"
+	"seckill/ent/webhook"
 
 	"github.com/google/uuid"
 )
@@ -168,4 +169,18 @@ func init() {
 	userDescID := userFields[0].Descriptor()
 	// user.DefaultID holds the default value on creation for the id field.
 	user.DefaultID = userDescID.Default.(func() uuid.UUID)
+	webhookFields := schema.Webhook{}.Fields()
+	_ = webhookFields
+	// webhookDescReplays is the schema descriptor for replays field.
+	webhookDescReplays := webhookFields[7].Descriptor()
+	// webhook.DefaultReplays holds the default value on creation for the replays field.
+	webhook.DefaultReplays = webhookDescReplays.Default.(int)
+	// webhookDescFailures is the schema descriptor for failures field.
+	webhookDescFailures := webhookFields[10].Descriptor()
+	// webhook.DefaultFailures holds the default value on creation for the failures field.
+	webhook.DefaultFailures = webhookDescFailures.Default.(int)
+	// webhookDescID is the schema descriptor for id field.
+	webhookDescID := webhookFields[0].Descriptor()
+	// webhook.DefaultID holds the default value on creation for the id field.
+	webhook.DefaultID = webhookDescID.Default.(func() uuid.UUID)
 }

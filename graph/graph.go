@@ -16,6 +16,7 @@ import (
 	"seckill/graph/transport"
 	"seckill/internal/account"
 	"seckill/internal/catalog"
+	"seckill/internal/feed"
 	"seckill/internal/line"
 	"seckill/internal/order"
 	"seckill/internal/purchase"
@@ -32,6 +33,7 @@ type Services struct {
 	Catalog   *catalog.Service
 	Purchases *purchase.Service
 	Orders    *order.Service
+	Feed      *feed.Service
 	Lines     *line.Service
 	Guards
 	// IsOutage tells an error of an unreachable store from a bug.

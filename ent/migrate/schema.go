@@ -484,6 +484,44 @@ var (
 			},
 		},
 	}
+	// WebhooksColumns holds the columns for the "webhooks" table.
+	WebhooksColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeUUID},
+		{Name: "url", Type: field.TypeString},
+		{Name: "secret", Type: field.TypeString},
+		{Name: "created_at", Type: field.TypeTime},
+		{Name: "position", Type: field.TypeInt64},
+		{Name: "message_end", Type: field.TypeInt64},
+		{Name: "replays", Type: field.TypeInt, Default: 0},
+		{Name: "lease", Type: field.TypeUUID, Nullable: true},
+		{Name: "due_at", Type: field.TypeTime},
+		{Name: "failures", Type: field.TypeInt, Default: 0},
+		{Name: "delivered_at", Type: field.TypeTime, Nullable: true},
+		{Name: "last_error", Type: field.TypeString, Nullable: true},
+		{Name: "last_error_at", Type: field.TypeTime, Nullable: true},
+		{Name: "merchant_id", Type: field.TypeUUID},
+	}
+	// WebhooksTable holds the schema information for the "webhooks" table.
+	WebhooksTable = &schema.Table{
+		Name:       "webhooks",
+		Columns:    WebhooksColumns,
+		PrimaryKey: []*schema.Column{WebhooksColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "webhooks_users_merchant",
+				Columns:    []*schema.Column{WebhooksColumns[13]},
+				RefColumns: []*schema.Column{UsersColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "webhook_merchant_id",
+				Unique:  false,
+				Columns: []*schema.Column{WebhooksColumns[13]},
+			},
+		},
+	}
 	// Tables holds all the tables in the schema.
 	Tables = []*schema.Table{
 		FeedsTable,
@@ -499,6 +537,7 @@ var (
 		SessionsTable,
 		SettingsTable,
 		UsersTable,
+		WebhooksTable,
 	}
 )
 
@@ -525,4 +564,5 @@ func init() {
 	}
 	SaleEventsTable.ForeignKeys[0].RefTable = SalesTable
 	SessionsTable.ForeignKeys[0].RefTable = UsersTable
+	WebhooksTable.ForeignKeys[0].RefTable = UsersTable
 }

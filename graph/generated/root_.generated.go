@@ -79,7 +79,18 @@ type ComplexityRoot struct {
 		UserErrors func(childComplexity int) int
 	}
 
+	CreateWebhookPayload struct {
+		Secret     func(childComplexity int) int
+		UserErrors func(childComplexity int) int
+		Webhook    func(childComplexity int) int
+	}
+
 	DeleteAccountPayload struct {
+		DeletedID  func(childComplexity int) int
+		UserErrors func(childComplexity int) int
+	}
+
+	DeleteWebhookPayload struct {
 		DeletedID  func(childComplexity int) int
 		UserErrors func(childComplexity int) int
 	}
@@ -89,6 +100,21 @@ type ComplexityRoot struct {
 		Seed     func(childComplexity int) int
 		SeedHash func(childComplexity int) int
 		Tickets  func(childComplexity int, offset int32) int
+	}
+
+	FeedEvent struct {
+		At     func(childComplexity int) int
+		Cursor func(childComplexity int) int
+		ID     func(childComplexity int) int
+		Kind   func(childComplexity int) int
+		Note   func(childComplexity int) int
+		Order  func(childComplexity int) int
+		Status func(childComplexity int) int
+	}
+
+	FeedEventConnection struct {
+		Nodes    func(childComplexity int) int
+		PageInfo func(childComplexity int) int
 	}
 
 	Goods struct {
@@ -131,7 +157,9 @@ type ComplexityRoot struct {
 		ConfirmReceipt      func(childComplexity int, id string) int
 		CreateAPIKey        func(childComplexity int, input model.APIKeyInput) int
 		CreateGoods         func(childComplexity int, input model.GoodsInput) int
+		CreateWebhook       func(childComplexity int, input model.WebhookInput) int
 		DeleteAccount       func(childComplexity int, id string) int
+		DeleteWebhook       func(childComplexity int, id string) int
 		EndSale             func(childComplexity int, id string) int
 		ExtendOrderDeadline func(childComplexity int, id string, payBy time.Time) int
 		JoinLine            func(childComplexity int, input model.JoinLineInput) int
@@ -146,6 +174,7 @@ type ComplexityRoot struct {
 		RefundOrder         func(childComplexity int, id string, reason *string) int
 		Register            func(childComplexity int, input model.RegisterInput) int
 		RejectSale          func(childComplexity int, id string, reason string) int
+		ReplayWebhook       func(childComplexity int, id string, after *string) int
 		RequestCaptcha      func(childComplexity int, input model.RequestCaptchaInput) int
 		RequestPath         func(childComplexity int, input model.RequestPathInput) int
 		RescheduleSale      func(childComplexity int, id string, startsAt time.Time, endsAt time.Time) int
@@ -181,6 +210,7 @@ type ComplexityRoot struct {
 		Quantity  func(childComplexity int) int
 		Sale      func(childComplexity int) int
 		Shipment  func(childComplexity int) int
+		Sku       func(childComplexity int) int
 		Status    func(childComplexity int) int
 		Total     func(childComplexity int) int
 		UnitPrice func(childComplexity int) int
@@ -278,6 +308,7 @@ type ComplexityRoot struct {
 		MyPlace          func(childComplexity int, saleID string) int
 		MySales          func(childComplexity int, first int32, after *string, review []model.ReviewStatus, status []model.SaleStatus, goodsID *string, merchantID *string) int
 		Order            func(childComplexity int, id string) int
+		OrderEvents      func(childComplexity int, after *string, first int32, merchantID *string) int
 		PurchaseResult   func(childComplexity int, purchaseID string) int
 		ReviewQueue      func(childComplexity int, first int32, after *string, merchantID *string) int
 		Sale             func(childComplexity int, id string) int
@@ -285,6 +316,7 @@ type ComplexityRoot struct {
 		ServerTime       func(childComplexity int) int
 		UserByExternalID func(childComplexity int, externalID string) int
 		UserByPhone      func(childComplexity int, phone string) int
+		Webhooks         func(childComplexity int, merchantID *string) int
 	}
 
 	RequestCaptchaPayload struct {
@@ -407,6 +439,26 @@ type ComplexityRoot struct {
 	UserPayload struct {
 		User       func(childComplexity int) int
 		UserErrors func(childComplexity int) int
+	}
+
+	Webhook struct {
+		CreatedAt       func(childComplexity int) int
+		Cursor          func(childComplexity int) int
+		Failures        func(childComplexity int) int
+		ID              func(childComplexity int) int
+		LagEvents       func(childComplexity int) int
+		LagSeconds      func(childComplexity int) int
+		LastDeliveredAt func(childComplexity int) int
+		LastError       func(childComplexity int) int
+		LastErrorAt     func(childComplexity int) int
+		MerchantID      func(childComplexity int) int
+		RetryAt         func(childComplexity int) int
+		URL             func(childComplexity int) int
+	}
+
+	WebhookPayload struct {
+		UserErrors func(childComplexity int) int
+		Webhook    func(childComplexity int) int
 	}
 }
 
@@ -556,6 +608,25 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.CreateApiKeyPayload.UserErrors(childComplexity), true
 
+	case "CreateWebhookPayload.secret":
+		if e.ComplexityRoot.CreateWebhookPayload.Secret == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CreateWebhookPayload.Secret(childComplexity), true
+	case "CreateWebhookPayload.userErrors":
+		if e.ComplexityRoot.CreateWebhookPayload.UserErrors == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CreateWebhookPayload.UserErrors(childComplexity), true
+	case "CreateWebhookPayload.webhook":
+		if e.ComplexityRoot.CreateWebhookPayload.Webhook == nil {
+			break
+		}
+
+		return e.ComplexityRoot.CreateWebhookPayload.Webhook(childComplexity), true
+
 	case "DeleteAccountPayload.deletedId":
 		if e.ComplexityRoot.DeleteAccountPayload.DeletedID == nil {
 			break
@@ -568,6 +639,19 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.DeleteAccountPayload.UserErrors(childComplexity), true
+
+	case "DeleteWebhookPayload.deletedId":
+		if e.ComplexityRoot.DeleteWebhookPayload.DeletedID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.DeleteWebhookPayload.DeletedID(childComplexity), true
+	case "DeleteWebhookPayload.userErrors":
+		if e.ComplexityRoot.DeleteWebhookPayload.UserErrors == nil {
+			break
+		}
+
+		return e.ComplexityRoot.DeleteWebhookPayload.UserErrors(childComplexity), true
 
 	case "Draw.drawnAt":
 		if e.ComplexityRoot.Draw.DrawnAt == nil {
@@ -598,6 +682,62 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Draw.Tickets(childComplexity, args["offset"].(int32)), true
+
+	case "FeedEvent.at":
+		if e.ComplexityRoot.FeedEvent.At == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FeedEvent.At(childComplexity), true
+	case "FeedEvent.cursor":
+		if e.ComplexityRoot.FeedEvent.Cursor == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FeedEvent.Cursor(childComplexity), true
+	case "FeedEvent.id":
+		if e.ComplexityRoot.FeedEvent.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FeedEvent.ID(childComplexity), true
+	case "FeedEvent.kind":
+		if e.ComplexityRoot.FeedEvent.Kind == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FeedEvent.Kind(childComplexity), true
+	case "FeedEvent.note":
+		if e.ComplexityRoot.FeedEvent.Note == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FeedEvent.Note(childComplexity), true
+	case "FeedEvent.order":
+		if e.ComplexityRoot.FeedEvent.Order == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FeedEvent.Order(childComplexity), true
+	case "FeedEvent.status":
+		if e.ComplexityRoot.FeedEvent.Status == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FeedEvent.Status(childComplexity), true
+
+	case "FeedEventConnection.nodes":
+		if e.ComplexityRoot.FeedEventConnection.Nodes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FeedEventConnection.Nodes(childComplexity), true
+	case "FeedEventConnection.pageInfo":
+		if e.ComplexityRoot.FeedEventConnection.PageInfo == nil {
+			break
+		}
+
+		return e.ComplexityRoot.FeedEventConnection.PageInfo(childComplexity), true
 
 	case "Goods.currentPrice":
 		if e.ComplexityRoot.Goods.CurrentPrice == nil {
@@ -778,6 +918,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.CreateGoods(childComplexity, args["input"].(model.GoodsInput)), true
+	case "Mutation.createWebhook":
+		if e.ComplexityRoot.Mutation.CreateWebhook == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_createWebhook_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.CreateWebhook(childComplexity, args["input"].(model.WebhookInput)), true
 	case "Mutation.deleteAccount":
 		if e.ComplexityRoot.Mutation.DeleteAccount == nil {
 			break
@@ -789,6 +940,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.DeleteAccount(childComplexity, args["id"].(string)), true
+	case "Mutation.deleteWebhook":
+		if e.ComplexityRoot.Mutation.DeleteWebhook == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_deleteWebhook_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.DeleteWebhook(childComplexity, args["id"].(string)), true
 	case "Mutation.endSale":
 		if e.ComplexityRoot.Mutation.EndSale == nil {
 			break
@@ -943,6 +1105,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.RejectSale(childComplexity, args["id"].(string), args["reason"].(string)), true
+	case "Mutation.replayWebhook":
+		if e.ComplexityRoot.Mutation.ReplayWebhook == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_replayWebhook_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.ReplayWebhook(childComplexity, args["id"].(string), args["after"].(*string)), true
 	case "Mutation.requestCaptcha":
 		if e.ComplexityRoot.Mutation.RequestCaptcha == nil {
 			break
@@ -1231,6 +1404,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Order.Shipment(childComplexity), true
+	case "Order.sku":
+		if e.ComplexityRoot.Order.Sku == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Order.Sku(childComplexity), true
 	case "Order.status":
 		if e.ComplexityRoot.Order.Status == nil {
 			break
@@ -1655,6 +1834,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Order(childComplexity, args["id"].(string)), true
+	case "Query.orderEvents":
+		if e.ComplexityRoot.Query.OrderEvents == nil {
+			break
+		}
+
+		args, err := ec.field_Query_orderEvents_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.OrderEvents(childComplexity, args["after"].(*string), args["first"].(int32), args["merchantId"].(*string)), true
 	case "Query.purchaseResult":
 		if e.ComplexityRoot.Query.PurchaseResult == nil {
 			break
@@ -1727,6 +1917,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.UserByPhone(childComplexity, args["phone"].(string)), true
+	case "Query.webhooks":
+		if e.ComplexityRoot.Query.Webhooks == nil {
+			break
+		}
+
+		args, err := ec.field_Query_webhooks_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Webhooks(childComplexity, args["merchantId"].(*string)), true
 
 	case "RequestCaptchaPayload.captcha":
 		if e.ComplexityRoot.RequestCaptchaPayload.Captcha == nil {
@@ -2230,6 +2431,92 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.UserPayload.UserErrors(childComplexity), true
 
+	case "Webhook.createdAt":
+		if e.ComplexityRoot.Webhook.CreatedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Webhook.CreatedAt(childComplexity), true
+	case "Webhook.cursor":
+		if e.ComplexityRoot.Webhook.Cursor == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Webhook.Cursor(childComplexity), true
+	case "Webhook.failures":
+		if e.ComplexityRoot.Webhook.Failures == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Webhook.Failures(childComplexity), true
+	case "Webhook.id":
+		if e.ComplexityRoot.Webhook.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Webhook.ID(childComplexity), true
+	case "Webhook.lagEvents":
+		if e.ComplexityRoot.Webhook.LagEvents == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Webhook.LagEvents(childComplexity), true
+	case "Webhook.lagSeconds":
+		if e.ComplexityRoot.Webhook.LagSeconds == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Webhook.LagSeconds(childComplexity), true
+	case "Webhook.lastDeliveredAt":
+		if e.ComplexityRoot.Webhook.LastDeliveredAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Webhook.LastDeliveredAt(childComplexity), true
+	case "Webhook.lastError":
+		if e.ComplexityRoot.Webhook.LastError == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Webhook.LastError(childComplexity), true
+	case "Webhook.lastErrorAt":
+		if e.ComplexityRoot.Webhook.LastErrorAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Webhook.LastErrorAt(childComplexity), true
+	case "Webhook.merchantId":
+		if e.ComplexityRoot.Webhook.MerchantID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Webhook.MerchantID(childComplexity), true
+	case "Webhook.retryAt":
+		if e.ComplexityRoot.Webhook.RetryAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Webhook.RetryAt(childComplexity), true
+	case "Webhook.url":
+		if e.ComplexityRoot.Webhook.URL == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Webhook.URL(childComplexity), true
+
+	case "WebhookPayload.userErrors":
+		if e.ComplexityRoot.WebhookPayload.UserErrors == nil {
+			break
+		}
+
+		return e.ComplexityRoot.WebhookPayload.UserErrors(childComplexity), true
+	case "WebhookPayload.webhook":
+		if e.ComplexityRoot.WebhookPayload.Webhook == nil {
+			break
+		}
+
+		return e.ComplexityRoot.WebhookPayload.Webhook(childComplexity), true
+
 	}
 	return 0, false
 }
@@ -2254,6 +2541,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("RequestPathInput", ec.unmarshalInputRequestPathInput),
 			graphql.NewInputUnmarshaler("SaleChanges", ec.unmarshalInputSaleChanges),
 			graphql.NewInputUnmarshaler("SaleInput", ec.unmarshalInputSaleInput),
+			graphql.NewInputUnmarshaler("WebhookInput", ec.unmarshalInputWebhookInput),
 		)
 	}
 	first := true
@@ -2698,6 +2986,100 @@ type Shipment {
   carrier: String!
   trackingNumber: String!
   shippedAt: Time!
+}
+`, BuiltIn: false},
+	{Name: "../../schema/feed.graphqls", Input: `extend type Query {
+  """
+  Every change to the calling merchant's orders, in the order of their commits. Keep
+  ` + "`" + `pageInfo.endCursor` + "`" + `, which an empty page has too, and pass it as ` + "`" + `after` + "`" + `: nothing is
+  missed and nothing comes twice. An operator may name another merchant. At most 100 a page.
+  """
+  orderEvents(after: String, first: Int! = 100, merchantId: ID): FeedEventConnection!
+  "The calling merchant's webhooks, from the first. An operator may name another merchant."
+  webhooks(merchantId: ID): [Webhook!]!
+}
+
+extend type Mutation {
+  "For operators, and not for their API keys. Has a merchant's ` + "`" + `orderEvents` + "`" + ` sent to an endpoint. A merchant can have five."
+  createWebhook(input: WebhookInput!): CreateWebhookPayload!
+  "For operators. A request that is under way may still arrive."
+  deleteWebhook(id: ID!): DeleteWebhookPayload!
+  """
+  For the merchant. Delivers from the event behind ` + "`" + `after` + "`" + `, or from the very first without it,
+  and ends any wait after a failure. A cursor ahead of the webhook's own skips events.
+  """
+  replayWebhook(id: ID!, after: String): WebhookPayload!
+}
+
+extend type Order {
+  "The SKU that the goods have now."
+  sku: String
+}
+
+"One change in a merchant's feed."
+type FeedEvent {
+  "The same as in ` + "`" + `Order.history` + "`" + `, and in every delivery of this event."
+  id: ID!
+  "Pass it as ` + "`" + `after` + "`" + ` to read on from here."
+  cursor: String!
+  kind: OrderEventKind!
+  "The order's status just after the change."
+  status: OrderStatus!
+  at: Time!
+  note: String
+  "The order as it is now, which may be several changes later."
+  order: Order!
+}
+
+type FeedEventConnection {
+  nodes: [FeedEvent!]!
+  pageInfo: PageInfo!
+}
+
+type Webhook {
+  id: ID!
+  merchantId: ID!
+  url: String!
+  createdAt: Time!
+  "The endpoint has accepted everything up to here."
+  cursor: String!
+  "How many events the endpoint has yet to accept."
+  lagEvents: Int!
+  "The age of the oldest of them; 0 if there is none."
+  lagSeconds: Int!
+  lastDeliveredAt: Time
+  "Failed tries since the last success or replay."
+  failures: Int!
+  "When the next try is due. Null unless the webhook is waiting after a failure."
+  retryAt: Time
+  "Why the last failed try failed. It stays after a success, and never quotes the response."
+  lastError: String
+  lastErrorAt: Time
+}
+
+input WebhookInput {
+  merchantId: ID!
+  "An https:// address. Plain http:// is accepted only for localhost and loopback addresses."
+  url: String!
+  "A cursor of the merchant's feed to start behind. Without it, delivery starts with the next change."
+  after: String
+}
+
+type CreateWebhookPayload {
+  webhook: Webhook
+  "The key that verifies the signatures: ` + "`" + `whsec_…` + "`" + `. It is shown only here."
+  secret: String
+  userErrors: [UserError!]!
+}
+
+type WebhookPayload {
+  webhook: Webhook
+  userErrors: [UserError!]!
+}
+
+type DeleteWebhookPayload {
+  deletedId: ID
+  userErrors: [UserError!]!
 }
 `, BuiltIn: false},
 	{Name: "../../schema/identity.graphqls", Input: `extend type Query {
@@ -3386,6 +3768,18 @@ func (ec *executionContext) childFields_CreateApiKeyPayload(ctx context.Context,
 	return nil, fmt.Errorf("no field named %q was found under type CreateApiKeyPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_CreateWebhookPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "webhook":
+		return ec.fieldContext_CreateWebhookPayload_webhook(ctx, field)
+	case "secret":
+		return ec.fieldContext_CreateWebhookPayload_secret(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_CreateWebhookPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type CreateWebhookPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_DeleteAccountPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "deletedId":
@@ -3394,6 +3788,16 @@ func (ec *executionContext) childFields_DeleteAccountPayload(ctx context.Context
 		return ec.fieldContext_DeleteAccountPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type DeleteAccountPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_DeleteWebhookPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "deletedId":
+		return ec.fieldContext_DeleteWebhookPayload_deletedId(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_DeleteWebhookPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type DeleteWebhookPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_Draw(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3408,6 +3812,36 @@ func (ec *executionContext) childFields_Draw(ctx context.Context, field graphql.
 		return ec.fieldContext_Draw_tickets(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Draw", field.Name)
+}
+
+func (ec *executionContext) childFields_FeedEvent(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_FeedEvent_id(ctx, field)
+	case "cursor":
+		return ec.fieldContext_FeedEvent_cursor(ctx, field)
+	case "kind":
+		return ec.fieldContext_FeedEvent_kind(ctx, field)
+	case "status":
+		return ec.fieldContext_FeedEvent_status(ctx, field)
+	case "at":
+		return ec.fieldContext_FeedEvent_at(ctx, field)
+	case "note":
+		return ec.fieldContext_FeedEvent_note(ctx, field)
+	case "order":
+		return ec.fieldContext_FeedEvent_order(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FeedEvent", field.Name)
+}
+
+func (ec *executionContext) childFields_FeedEventConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_FeedEventConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_FeedEventConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FeedEventConnection", field.Name)
 }
 
 func (ec *executionContext) childFields_Goods(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -3508,6 +3942,8 @@ func (ec *executionContext) childFields_Order(ctx context.Context, field graphql
 		return ec.fieldContext_Order_address(ctx, field)
 	case "shipment":
 		return ec.fieldContext_Order_shipment(ctx, field)
+	case "sku":
+		return ec.fieldContext_Order_sku(ctx, field)
 	case "buyer":
 		return ec.fieldContext_Order_buyer(ctx, field)
 	case "payments":
@@ -3904,6 +4340,46 @@ func (ec *executionContext) childFields_UserPayload(ctx context.Context, field g
 		return ec.fieldContext_UserPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type UserPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_Webhook(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Webhook_id(ctx, field)
+	case "merchantId":
+		return ec.fieldContext_Webhook_merchantId(ctx, field)
+	case "url":
+		return ec.fieldContext_Webhook_url(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Webhook_createdAt(ctx, field)
+	case "cursor":
+		return ec.fieldContext_Webhook_cursor(ctx, field)
+	case "lagEvents":
+		return ec.fieldContext_Webhook_lagEvents(ctx, field)
+	case "lagSeconds":
+		return ec.fieldContext_Webhook_lagSeconds(ctx, field)
+	case "lastDeliveredAt":
+		return ec.fieldContext_Webhook_lastDeliveredAt(ctx, field)
+	case "failures":
+		return ec.fieldContext_Webhook_failures(ctx, field)
+	case "retryAt":
+		return ec.fieldContext_Webhook_retryAt(ctx, field)
+	case "lastError":
+		return ec.fieldContext_Webhook_lastError(ctx, field)
+	case "lastErrorAt":
+		return ec.fieldContext_Webhook_lastErrorAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Webhook", field.Name)
+}
+
+func (ec *executionContext) childFields_WebhookPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "webhook":
+		return ec.fieldContext_WebhookPayload_webhook(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_WebhookPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WebhookPayload", field.Name)
 }
 
 func (ec *executionContext) childFields___Directive(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

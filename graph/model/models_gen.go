@@ -82,7 +82,19 @@ type CreateAPIKeyPayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+type CreateWebhookPayload struct {
+	Webhook *Webhook `json:"webhook,omitempty"`
+	// The key that verifies the signatures: `whsec_…`. It is shown only here.
+	Secret     *string      `json:"secret,omitempty"`
+	UserErrors []*UserError `json:"userErrors"`
+}
+
 type DeleteAccountPayload struct {
+	DeletedID  *string      `json:"deletedId,omitempty"`
+	UserErrors []*UserError `json:"userErrors"`
+}
+
+type DeleteWebhookPayload struct {
 	DeletedID  *string      `json:"deletedId,omitempty"`
 	UserErrors []*UserError `json:"userErrors"`
 }
@@ -95,6 +107,26 @@ type Draw struct {
 	Seed    *string    `json:"seed,omitempty"`
 	DrawnAt *time.Time `json:"drawnAt,omitempty"`
 	Sale    *ent.Sale  `json:"-"`
+}
+
+// One change in a merchant's feed.
+type FeedEvent struct {
+	// The same as in `Order.history`, and in every delivery of this event.
+	ID string `json:"id"`
+	// Pass it as `after` to read on from here.
+	Cursor string         `json:"cursor"`
+	Kind   OrderEventKind `json:"kind"`
+	// The order's status just after the change.
+	Status OrderStatus `json:"status"`
+	At     time.Time   `json:"at"`
+	Note   *string     `json:"note,omitempty"`
+	// The order as it is now, which may be several changes later.
+	Order *Order `json:"order"`
+}
+
+type FeedEventConnection struct {
+	Nodes    []*FeedEvent `json:"nodes"`
+	PageInfo *PageInfo    `json:"pageInfo"`
 }
 
 type Goods struct {
@@ -499,6 +531,40 @@ type UserError struct {
 
 type UserPayload struct {
 	User       *User        `json:"user,omitempty"`
+	UserErrors []*UserError `json:"userErrors"`
+}
+
+type Webhook struct {
+	ID         string    `json:"id"`
+	MerchantID string    `json:"merchantId"`
+	URL        string    `json:"url"`
+	CreatedAt  time.Time `json:"createdAt"`
+	// The endpoint has accepted everything up to here.
+	Cursor string `json:"cursor"`
+	// How many events the endpoint has yet to accept.
+	LagEvents int32 `json:"lagEvents"`
+	// The age of the oldest of them; 0 if there is none.
+	LagSeconds      int32      `json:"lagSeconds"`
+	LastDeliveredAt *time.Time `json:"lastDeliveredAt,omitempty"`
+	// Failed tries since the last success or replay.
+	Failures int32 `json:"failures"`
+	// When the next try is due. Null unless the webhook is waiting after a failure.
+	RetryAt *time.Time `json:"retryAt,omitempty"`
+	// Why the last failed try failed. It stays after a success, and never quotes the response.
+	LastError   *string    `json:"lastError,omitempty"`
+	LastErrorAt *time.Time `json:"lastErrorAt,omitempty"`
+}
+
+type WebhookInput struct {
+	MerchantID string `json:"merchantId"`
+	// An https:// address. Plain http:// is accepted only for localhost and loopback addresses.
+	URL string `json:"url"`
+	// A cursor of the merchant's feed to start behind. Without it, delivery starts with the next change.
+	After *string `json:"after,omitempty"`
+}
+
+type WebhookPayload struct {
+	Webhook    *Webhook     `json:"webhook,omitempty"`
 	UserErrors []*UserError `json:"userErrors"`
 }
 

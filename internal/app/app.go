@@ -10,6 +10,7 @@ import (
 	"seckill/internal/account"
 	"seckill/internal/captcha"
 	"seckill/internal/catalog"
+	"seckill/internal/feed"
 	"seckill/internal/gate"
 	"seckill/internal/ledger"
 	"seckill/internal/line"
@@ -35,6 +36,7 @@ type App struct {
 	Catalog   *catalog.Service
 	Purchases *purchase.Service
 	Orders    *order.Service
+	Feed      *feed.Service
 	Lines     *line.Service
 
 	till   order.Till
@@ -90,6 +92,7 @@ func (a *App) wire(ctx context.Context) error {
 	captchas := captcha.New(a.Redis, secret)
 	a.Lines = line.New(a.Board, a.Ledger, captchas, a.Log)
 	a.Purchases = purchase.New(a.Board, a.Gate, a.Ledger, a.Recorder, captchas, a.guards.Limits, secret)
+	a.Feed = feed.New(a.DB)
 	a.Orders = order.New(a.DB, a.Ledger, a.Board, a.till, a.Settings.PhoneRegion, a.Log)
 	return nil
 }

@@ -49,7 +49,7 @@ func (a *App) Run(ctx context.Context, listener net.Listener) error {
 	defer runtime.KeepAlive(make([]byte, heapHeadroom))
 
 	api := graph.NewHandler(graph.Services{
-		Accounts: a.Accounts, Catalog: a.Catalog, Purchases: a.Purchases, Orders: a.Orders, Lines: a.Lines,
+		Accounts: a.Accounts, Catalog: a.Catalog, Purchases: a.Purchases, Orders: a.Orders, Feed: a.Feed, Lines: a.Lines,
 		Guards: a.guards, IsOutage: store.IsOutage, Log: a.Log,
 		Origins: a.Settings.Origins, MaxStreams: a.Settings.MaxStreams,
 	})

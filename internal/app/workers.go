@@ -27,6 +27,7 @@ func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
 	// An unreachable Redis is worth only the warning that this logs.
 	_ = a.Redis.Ping(ctx)
 
+	couriers := a.Feed.Couriers(ctx, a.Log)
 	var workers sync.WaitGroup
 	workers.Go(func() { a.Recorder.Run(ctx) })
 	workers.Go(func() { a.Board.ExchangeHints(ctx) })
@@ -39,6 +40,7 @@ func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
 		{"serving lines", serveEvery, a.Lines.ServeDue},
 		{"settling sales", sweepEvery, a.Catalog.SettleEnded},
 		{"fetching the identity provider's keys", time.Minute, a.refreshProviderKeys},
+		{"dispatching webhooks", time.Second, couriers.Dispatch},
 		{"purging sessions", time.Minute, a.Accounts.PurgeSessions},
 	} {
 		workers.Go(func() { a.repeat(ctx, w) })
@@ -46,6 +48,7 @@ func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
 	return func() {
 		cancel()
 		workers.Wait()
+		couriers.Wait()
 	}, nil
 }
 

@@ -2,6 +2,8 @@ package apptest
 
 import (
 	"cmp"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"regexp"
 	"strconv"
@@ -96,6 +98,12 @@ func rights() map[string]verdicts {
 		`revokeApiKey(id: $key)`:                        owner,
 		`deleteAccount(id: $user)`:                      operators,
 		`userByExternalId(externalId: "nobody") { id }`: {who, no, no, no, no, nothing},
+
+		`orderEvents(first: 1, merchantId: $merchant) { nodes { id } }`:      {who, no, no, ok, no, ok},
+		`webhooks(merchantId: $merchant) { id }`:                             {who, no, no, ok, no, ok},
+		`createWebhook(input: {merchantId: $otherMerchant, url: $endpoint})`: operators,
+		`deleteWebhook(id: $webhook)`:                                        operators,
+		`replayWebhook(id: $webhook)`:                                        owner,
 
 		`reviewQueue { nodes { id } }`:                     operators,
 		`approveSale(id: $pending)`:                        operators,
@@ -234,6 +242,10 @@ func (s stage) prop(name string) string {
 		"key":      s.key,
 		"merchant": func() string { return s.theMerchant().me().ID },
 		"shipped":  s.shipped,
+
+		"webhook":       s.webhook,
+		"endpoint":      s.endpoint,
+		"otherMerchant": func() string { return s.callers[4].me().ID },
 	}
 	require.Contains(s.t, makers, name)
 	return strconv.Quote(makers[name]())
@@ -283,4 +295,19 @@ func (s stage) line() string {
 func (s stage) key() string {
 	const create = `mutation { createApiKey(input: {name: "Warehouse"}) { apiKey { id } } }`
 	return must[struct{ APIKey struct{ ID string } }](s.theMerchant(), create, nil).APIKey.ID
+}
+
+func (s stage) endpoint() string {
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	s.t.Cleanup(server.Close)
+	return server.URL
+}
+
+// webhook replaces the merchant's last one, as they may have only a few.
+func (s stage) webhook() string {
+	for _, old := range must[[]webhookView](s.theMerchant(), webhooksQuery, nil) {
+		require.Zero(s.t, s.operator().objection(deleteWebhookMutation, vars{"id": old.ID}))
+	}
+	input := vars{"merchantId": s.theMerchant().me().ID, "url": s.endpoint()}
+	return must[struct{ Webhook webhookView }](s.operator(), createWebhookMutation, vars{"input": input}).Webhook.ID
 }

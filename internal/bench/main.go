@@ -24,7 +24,7 @@ type options struct {
 	Rounds           int      `help:"Run the scenarios this many times in turn, and report medians." default:"1"`
 	Connections      int      `help:"Connections, each with one request in flight." default:"128"`
 	Requests         int      `help:"Requests for bare and sold-out, each from another buyer." default:"100000"`
-	Units            int      `help:"Units to sell in orders, no-redis and results, each to another buyer; large sells ten times as many." default:"30000"`
+	Units            int      `help:"Units to sell in orders, webhook, no-redis and results, each to another buyer; large sells ten times as many." default:"30000"`
 	UnbatchedUnits   int      `help:"Units to sell in unbatched." default:"2000"`
 	OverloadRequests int      `help:"Purchases to offer in overload, each from another buyer." default:"12000"`
 	Logins           int      `help:"First logins in logins, each of another subject." default:"50000"`

@@ -105,6 +105,7 @@ func (s *shop) openSale(ctx context.Context, units int) (string, error) {
 type payload struct {
 	Session     struct{ AccessToken string }
 	Goods, Sale struct{ ID string }
+	Secret      string
 	UserErrors  []load.UserError
 }
 

@@ -1,0 +1,97 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"time"
+
+	"seckill/graph/model"
+	"seckill/internal/feed"
+)
+
+func (r queryResolver) OrderEvents(ctx context.Context, after *string, first int32, merchantID *string) (*model.FeedEventConnection, error) {
+	caller, err := r.caller(ctx)
+	merchant, idErr := parseOptionalID("merchantId", merchantID)
+	if err := cmp.Or(err, idErr); err != nil {
+		return nil, err
+	}
+	p, err := r.Feed.Read(ctx, caller, merchant, after, int(first))
+	return &model.FeedEventConnection{
+		Nodes:    convertAll(p.Events, toFeedEvent),
+		PageInfo: &model.PageInfo{HasNextPage: p.HasNext, EndCursor: new(p.End.String())},
+	}, err
+}
+
+func (r queryResolver) Webhooks(ctx context.Context, merchantID *string) ([]*model.Webhook, error) {
+	caller, err := r.caller(ctx)
+	merchant, idErr := parseOptionalID("merchantId", merchantID)
+	if err := cmp.Or(err, idErr); err != nil {
+		return nil, err
+	}
+	hooks, err := r.Feed.Webhooks(ctx, caller, merchant)
+	return convertAll(hooks, toWebhook), err
+}
+
+func (r mutationResolver) CreateWebhook(ctx context.Context, input model.WebhookInput) (*model.CreateWebhookPayload, error) {
+	caller, merchant, err := r.callerAndID(ctx, "merchantId", input.MerchantID)
+	var hook *feed.Webhook
+	if err == nil {
+		hook, err = r.Feed.CreateWebhook(ctx, caller, merchant, input.URL, input.After)
+	}
+	if err != nil {
+		userErrors, err := refusals(err)
+		return &model.CreateWebhookPayload{UserErrors: userErrors}, err
+	}
+	return &model.CreateWebhookPayload{Webhook: toWebhook(hook), Secret: &hook.Secret, UserErrors: []*model.UserError{}}, nil
+}
+
+func (r mutationResolver) DeleteWebhook(ctx context.Context, id string) (*model.DeleteWebhookPayload, error) {
+	deleted, err := byID(ctx, r.resolver, id, r.Feed.DeleteWebhook)
+	userErrors, err := refusals(err)
+	payload := &model.DeleteWebhookPayload{UserErrors: userErrors}
+	if deleted != nil {
+		payload.DeletedID = new(deleted.String())
+	}
+	return payload, err
+}
+
+func (r mutationResolver) ReplayWebhook(ctx context.Context, id string, after *string) (*model.WebhookPayload, error) {
+	hook, err := byIDWith(ctx, r.resolver, id, after, r.Feed.Replay)
+	userErrors, err := refusals(err)
+	return &model.WebhookPayload{Webhook: toWebhook(hook), UserErrors: userErrors}, err
+}
+
+func (r orderResolver) Sku(ctx context.Context, o *model.Order) (*string, error) {
+	sale, err := r.Catalog.Sale(ctx, o.Row.SaleID)
+	if sale == nil {
+		return nil, err
+	}
+	goods, err := r.Catalog.Goods(ctx, sale.GoodsID)
+	if goods == nil {
+		return nil, err
+	}
+	return goods.Sku, nil
+}
+
+func toFeedEvent(event feed.Event) *model.FeedEvent {
+	return &model.FeedEvent{
+		ID: event.ID.String(), Cursor: feed.CursorOf(event.OrderEvent).String(), Kind: model.OrderEventKind(event.Kind),
+		Status: model.OrderStatus(event.Status), At: event.At, Note: event.Note, Order: toOrder(event.Order),
+	}
+}
+
+func toWebhook(hook *feed.Webhook) *model.Webhook {
+	if hook == nil {
+		return nil
+	}
+	shown := &model.Webhook{
+		ID: hook.ID.String(), MerchantID: hook.MerchantID.String(), URL: hook.URL, CreatedAt: hook.CreatedAt,
+		Cursor: hook.Cursor.String(), LagEvents: int32(min(hook.LagEvents, math.MaxInt32)), LagSeconds: roundUp(hook.Lag, time.Second),
+		LastDeliveredAt: hook.DeliveredAt, Failures: int32(hook.Failures), LastError: hook.LastError, LastErrorAt: hook.LastErrorAt,
+	}
+	if hook.Failures > 0 && hook.Lease == nil {
+		shown.RetryAt = &hook.DueAt
+	}
+	return shown
+}

@@ -1,0 +1,119 @@
+package feed
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	"seckill/ent/goods"
+	"seckill/ent/sale"
+	"seckill/ent/user"
+	"seckill/internal/money"
+)
+
+// The body of a webhook's request. An event has the names and the nesting that
+// it has in GraphQL, so that one parser serves for both.
+type (
+	message struct {
+		Type      string      `json:"type"`
+		Timestamp string      `json:"timestamp"`
+		Data      messageData `json:"data"`
+	}
+	messageData struct {
+		MerchantID uuid.UUID   `json:"merchantId"`
+		Events     []eventJSON `json:"events"`
+	}
+	eventJSON struct {
+		ID     uuid.UUID `json:"id"`
+		Cursor string    `json:"cursor"`
+		Kind   string    `json:"kind"`
+		Status string    `json:"status"`
+		At     string    `json:"at"`
+		Note   *string   `json:"note"`
+		Order  orderJSON `json:"order"`
+	}
+	orderJSON struct {
+		ID        uuid.UUID     `json:"id"`
+		Status    string        `json:"status"`
+		Sale      saleJSON      `json:"sale"`
+		SKU       *string       `json:"sku"`
+		GoodsName string        `json:"goodsName"`
+		Quantity  int           `json:"quantity"`
+		UnitPrice moneyJSON     `json:"unitPrice"`
+		Total     moneyJSON     `json:"total"`
+		PayBy     string        `json:"payBy"`
+		Buyer     buyerJSON     `json:"buyer"`
+		Address   *addressJSON  `json:"address"`
+		Shipment  *shipmentJSON `json:"shipment"`
+	}
+	saleJSON struct {
+		ID uuid.UUID `json:"id"`
+	}
+	moneyJSON struct {
+		Amount   money.Decimal `json:"amount"`
+		Currency string        `json:"currency"`
+	}
+	buyerJSON struct {
+		ID         uuid.UUID `json:"id"`
+		Nickname   string    `json:"nickname"`
+		ExternalID *string   `json:"externalId"`
+	}
+	addressJSON struct {
+		Recipient *string `json:"recipient"`
+		Phone     *string `json:"phone"`
+		Address   *string `json:"address"`
+	}
+	shipmentJSON struct {
+		Carrier        *string `json:"carrier"`
+		TrackingNumber *string `json:"trackingNumber"`
+	}
+)
+
+// compose returns the body of the message that a webhook is at.
+func (s *Service) compose(ctx context.Context, hook *ent.Webhook) ([]byte, error) {
+	events, err := s.read(ctx, hook.MerchantID, hook.Position, hook.MessageEnd, s.db.Order.Query().
+		WithBuyer(func(q *ent.UserQuery) { q.Select(user.FieldNickname, user.FieldExternalID) }).
+		WithSale(func(q *ent.SaleQuery) {
+			q.WithGoods(func(q *ent.GoodsQuery) { q.Select(goods.FieldSku) }).Select(sale.FieldGoodsID)
+		}))
+	if len(events) == 0 {
+		return nil, cmp.Or(err, fmt.Errorf("the feed has no event behind %d", hook.Position))
+	}
+	data := messageData{MerchantID: hook.MerchantID, Events: make([]eventJSON, len(events))}
+	for i, event := range events {
+		o, err := toOrderJSON(event.Order)
+		if err != nil {
+			return nil, err
+		}
+		data.Events[i] = eventJSON{
+			ID: event.ID, Cursor: CursorOf(event.OrderEvent).String(), Kind: string(event.Kind),
+			Status: string(event.Status), At: stamp(event.At), Note: event.Note, Order: o,
+		}
+	}
+	return json.Marshal(message{Type: "order.events", Timestamp: data.Events[len(events)-1].At, Data: data})
+}
+
+func toOrderJSON(o *ent.Order) (orderJSON, error) {
+	price := money.Money{Minor: o.UnitPrice, Currency: o.Currency}
+	unit, unitErr := price.Amount()
+	total, totalErr := price.Times(o.Quantity).Amount()
+	shown := orderJSON{
+		ID: o.ID, Status: string(o.Status), Sale: saleJSON{o.SaleID}, SKU: o.Edges.Sale.Edges.Goods.Sku,
+		GoodsName: o.GoodsName, Quantity: o.Quantity, UnitPrice: moneyJSON{unit, o.Currency}, Total: moneyJSON{total, o.Currency},
+		PayBy: stamp(o.PayBy), Buyer: buyerJSON{o.BuyerID, o.Edges.Buyer.Nickname, o.Edges.Buyer.ExternalID},
+	}
+	if o.Address != nil {
+		shown.Address = &addressJSON{o.Recipient, o.RecipientPhone, o.Address}
+	}
+	if o.ShippedAt != nil {
+		shown.Shipment = &shipmentJSON{o.Carrier, o.TrackingNumber}
+	}
+	return shown, cmp.Or(unitErr, totalErr)
+}
+
+func stamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
