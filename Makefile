@@ -8,7 +8,7 @@ GOLANGCI_LINT := .cache/bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 STRIPE_MOCK   := .cache/bin/stripe-mock-$(STRIPE_MOCK_VERSION)
 NODE_MODULES  := clients/node_modules/.package-lock.json
 
-.PHONY: help build test clients check-schema schema-baseline bench generate lint check-generated check-tidy check-compose
+.PHONY: help build test clients browser check-schema schema-baseline bench generate lint check-generated check-tidy check-compose
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -22,6 +22,10 @@ test: $(STRIPE_MOCK) ## Run every test with the race detector; installs Postgres
 
 clients: build $(NODE_MODULES) ## Run the graphql-http audits and real client libraries against ./seckill
 	cd clients && node --test *.test.js
+
+browser: build $(NODE_MODULES) ## Drive the storefront, the console and GraphiQL in Chromium; installs it if it is missing
+	@scripts/ensure.sh chromium
+	cd clients && node --test --test-concurrency=1 $(ARGS) browser/*.test.js
 
 bench: ## Measure the speed on private servers; ARGS=--help lists the options
 	@scripts/ensure.sh postgres redis >&2

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs those of the named tools that are missing, with apt or Homebrew.
-# Usage: scripts/ensure.sh postgres redis nginx cc node make
+# Usage: scripts/ensure.sh postgres redis nginx cc node chromium make
 set -euo pipefail
 
 have() { command -v "$1" >/dev/null 2>&1; }
@@ -19,6 +19,10 @@ have_postgres() {
 # The race detector links through cgo everywhere but on macOS.
 have_cc() { [[ $(uname -s) == Darwin ]] || have "$(go env CC)"; }
 
+have_chromium() {
+	[[ -n ${CHROMIUM:-} || -d "/Applications/Google Chrome.app" ]] || have chromium || have chromium-browser || have google-chrome
+}
+
 missing=() debs=() formulae=()
 want() {
 	missing+=("$1")
@@ -33,9 +37,10 @@ for tool in "$@"; do
 	nginx) have nginx || have /usr/sbin/nginx || want nginx nginx nginx ;;
 	cc) have_cc || want "a C compiler" gcc gcc libc6-dev ;;
 	node) { have node && have npm; } || want Node.js node nodejs npm ;;
+	chromium) have_chromium || want Chromium google-chrome chromium ;;
 	make) have make || want make make make ;;
 	*)
-		echo "$0: unknown tool '$tool'; choose from postgres, redis, nginx, cc, node and make" >&2
+		echo "$0: unknown tool '$tool'; choose from postgres, redis, nginx, cc, node, chromium and make" >&2
 		exit 2
 		;;
 	esac

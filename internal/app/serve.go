@@ -15,6 +15,7 @@ import (
 	"seckill/graph"
 	"seckill/graph/playground"
 	"seckill/internal/store"
+	"seckill/web"
 )
 
 const (
@@ -83,8 +84,12 @@ func (a *App) routes(api http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/graphql", api)
 	mux.Handle("GET /playground", playground.Handler())
-	mux.Handle("GET /{$}", http.RedirectHandler("/playground", http.StatusFound))
 	mux.HandleFunc("GET /sales/{id}/orders.csv", a.exportOrders)
+	if a.Settings.Web {
+		web.Routes(mux)
+	} else {
+		mux.Handle("GET /{$}", http.RedirectHandler("/playground", http.StatusFound))
+	}
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
 	mux.HandleFunc("GET /readyz", a.ready)
 	for _, provider := range a.till.Providers {

@@ -29,6 +29,7 @@ type Settings struct {
 	Secret       string `help:"Signs tokens and paths; 32 characters or more. By default one is made and kept in the database." placeholder:"TEXT"`
 	PhoneRegion  string `default:"CN" help:"Region of phone numbers that have no country code."`
 	BatchSize    int    `default:"500" help:"Most purchases in one transaction."`
+	Web          bool   `default:"true" help:"Serve the storefront at / and the console at /console. --web=false leaves only the API."`
 
 	Origins    []string `help:"Other sites whose pages may call the API and open sockets, such as https://shop.example.com." placeholder:"ORIGIN"`
 	MaxStreams int      `default:"20000" help:"Most WebSockets and event streams open at once; 0 is no limit."`

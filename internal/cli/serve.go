@@ -43,6 +43,10 @@ func serve(ctx context.Context, a *app.App, next func(address string) string) er
 		return err
 	}
 	base := app.LocalURL(a.Settings.Listen)
-	fmt.Printf("seckill is serving.\n  GraphQL     %s/graphql\n  Playground  %s/playground\n%s", base, base, next(a.Settings.Listen))
+	pages := ""
+	if a.Settings.Web {
+		pages = fmt.Sprintf("  Storefront  %s/\n  Console     %s/console\n", base, base)
+	}
+	fmt.Printf("seckill is serving.\n%s  GraphQL     %s/graphql\n  Playground  %s/playground\n%s", pages, base, base, next(a.Settings.Listen))
 	return a.Run(ctx, listener)
 }

@@ -1,0 +1,168 @@
+// Real Chromium against the real program. A test file calls `useShop` once, and gets a demo shop of its own.
+
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { after, before } from "node:test";
+import { chromium } from "playwright-core";
+import { startDemo } from "../demo.js";
+
+/** @import { BrowserContextOptions, Page } from "playwright-core" */
+/** @typedef {{accessToken: string, refreshToken: string, user: {id: string, phone: string}}} Session */
+
+export const PASSWORD = "seckill-demo";
+export const PHONE = { width: 390, height: 844 };
+export const DESKTOP = { width: 1280, height: 800 };
+
+const PATIENCE_MS = 30_000;
+const SESSION = "session { accessToken refreshToken user { id nickname phone role } } userErrors { code message }";
+
+function findChromium() {
+  const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((folder) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)));
+  const found = process.env.CHROMIUM ?? [...onPath, "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"].find(existsSync);
+  assert(found, "There is no Chromium. Run `make browser`, or set CHROMIUM to its path.");
+  return found;
+}
+
+export class Shop {
+  /** The origin, such as http://127.0.0.1:4321. */
+  url = "";
+  merchant = /** @type {Session} */ ({});
+  operator = /** @type {Session} */ ({});
+  /** @type {import("playwright-core").Browser | undefined} */
+  #browser;
+  /** @type {(() => Promise<unknown>) | undefined} */
+  #stopDemo;
+  #buyers = 0;
+
+  async start() {
+    const demo = await startDemo();
+    this.#stopDemo = demo.stop;
+    this.url = new URL(demo.url).origin;
+    this.#browser = await chromium.launch({ executablePath: findChromium() });
+    this.merchant = await this.login("+8613800138001");
+    this.operator = await this.login("+8613800138002");
+  }
+
+  async stop() {
+    await this.#browser?.close();
+    await this.#stopDemo?.();
+  }
+
+  /**
+   * Runs an operation of one field and returns its value. Any error or refusal fails the test.
+   * @param {Session | null} as
+   * @param {string} query
+   * @param {object} [variables]
+   * @returns {Promise<any>}
+   */
+  async call(as, query, variables) {
+    const response = await fetch(`${this.url}/graphql`, {
+      method: "POST",
+      headers: { "Content-Type": "application/json", Authorization: `Bearer ${as?.accessToken ?? ""}` },
+      body: JSON.stringify({ query, variables }),
+    });
+    const { data, errors } = /** @type {any} */ (await response.json());
+    assert.equal(errors, undefined, JSON.stringify(errors));
+    const [value] = Object.values(data);
+    assert.deepEqual(value?.userErrors ?? [], []);
+    return value;
+  }
+
+  /**
+   * @param {string} phone
+   * @returns {Promise<Session>}
+   */
+  async login(phone) {
+    return (await this.call(null, `mutation ($input: LoginInput!) { login(input: $input) { ${SESSION} } }`, { input: { phone, password: PASSWORD } })).session;
+  }
+
+  /** A number that has no account yet. */
+  newPhone() {
+    return `+86139${String(++this.#buyers).padStart(8, "0")}`;
+  }
+
+  /**
+   * @param {string} [nickname]
+   * @returns {Promise<Session>}
+   */
+  async newBuyer(nickname) {
+    const input = { phone: this.newPhone(), password: PASSWORD, nickname };
+    return (await this.call(null, `mutation ($input: RegisterInput!) { register(input: $input) { ${SESSION} } }`, { input })).session;
+  }
+
+  /**
+   * Approves a sale of new goods, by default of five units and open now.
+   * @param {{opensInMs?: number, goods?: object} & Record<string, unknown>} [terms] the rest goes into SaleInput
+   * @returns {Promise<string>} its id
+   */
+  async newSale({ opensInMs = 0, goods, ...terms } = {}) {
+    const made = await this.call(this.merchant, "mutation ($input: GoodsInput!) { createGoods(input: $input) { goods { id } userErrors { message } } }", {
+      input: { name: "Teapot", price: { amount: "100", currency: "CNY" }, ...goods },
+    });
+    const start = Date.now() + opensInMs;
+    const { sale } = await this.call(this.merchant, "mutation ($input: SaleInput!) { submitSale(input: $input) { sale { id } userErrors { message } } }", {
+      input: {
+        goodsId: made.goods.id,
+        price: { amount: "9.90", currency: "CNY" },
+        stock: 5,
+        startsAt: new Date(start),
+        endsAt: new Date(start + 3_600_000),
+        ...terms,
+      },
+    });
+    await this.call(this.operator, "mutation ($id: ID!) { approveSale(id: $id) { userErrors { message } } }", sale);
+    return sale.id;
+  }
+
+  /**
+   * Opens a page on a device of its own. An exception, a console error, a breach of the
+   * content security policy or a request to another site fails the test.
+   * @param {import("node:test").TestContext} t
+   * @param {string} path
+   * @param {BrowserContextOptions & {as?: Session, prepare?: (page: Page) => Promise<unknown>, expected?: RegExp}} [options]
+   *   `prepare` runs before the page loads, and `expected` matches the console errors that the test provokes
+   */
+  async open(t, path, { as, prepare, expected, ...device } = {}) {
+    assert(this.#browser);
+    const localStorage = as ? [{ name: "seckill.session", value: JSON.stringify(as) }] : [];
+    const context = await this.#browser.newContext({
+      baseURL: this.url,
+      viewport: PHONE,
+      locale: "en-US",
+      reducedMotion: "reduce",
+      storageState: { cookies: [], origins: [{ origin: this.url, localStorage }] },
+      ...device,
+    });
+    context.setDefaultTimeout(PATIENCE_MS);
+
+    /** @type {string[]} */
+    const problems = [];
+    context.on("weberror", (thrown) => problems.push(String(thrown.error().stack)));
+    // Chromium reports a breach of the policy as a console error.
+    context.on("console", (message) => message.type() === "error" && problems.push(`${message.text()} ${message.location().url}`));
+    await context.route(
+      (url) => url.origin !== this.url,
+      (route) => {
+        problems.push(`a request to ${route.request().url()}`);
+        return route.abort();
+      },
+    );
+    t.after(async () => {
+      await context.close();
+      assert.deepEqual(problems.filter((problem) => !expected?.test(problem)), []);
+    });
+
+    const page = await context.newPage();
+    await prepare?.(page);
+    await page.goto(path);
+    return page;
+  }
+}
+
+export function useShop() {
+  const shop = new Shop();
+  before(() => shop.start());
+  after(() => shop.stop());
+  return shop;
+}

@@ -1,0 +1,51 @@
+import { ApiError } from "./api.js";
+import { language, translator } from "./i18n.js";
+
+/** @satisfies {Record<string, [string, string]>} */
+const reasons = {
+  NETWORK: ["We could not reach the shop. Check your connection and try again.", "无法连接，请检查网络后重试。"],
+  BUSY: ["The shop is very busy. Please try again in a moment.", "当前人数较多，请稍后重试。"],
+  RATE_LIMITED: ["Too many tries. Please wait {seconds} s.", "操作过于频繁，请 {seconds} 秒后再试。"],
+  UNAVAILABLE: ["The shop is unavailable for a moment. Please try again.", "服务暂时不可用，请稍后重试。"],
+  INTERNAL: ["Something went wrong on our side. Please try again.", "系统出错了，请稍后重试。"],
+  UNAUTHENTICATED: ["Please sign in to continue.", "请先登录。"],
+  FORBIDDEN: ["Your account may not do this.", "当前账号无权进行此操作。"],
+  NOT_FOUND: ["We could not find this.", "没有找到相关内容。"],
+  PHONE_TAKEN: ["This number already has an account. Sign in instead.", "该手机号已注册，请直接登录。"],
+  INVALID_CREDENTIALS: ["The number or the password is wrong.", "手机号或密码错误。"],
+  ACCOUNT_SUSPENDED: ["This account is suspended.", "该账号已被停用。"],
+  NOT_STARTED: ["The sale has not started yet.", "活动尚未开始。"],
+  PAUSED: ["The sale is paused.", "活动已暂停。"],
+  ENDED: ["The sale has ended.", "活动已结束。"],
+  SOLD_OUT: ["Every unit is taken.", "已被抢光。"],
+  NOT_ENOUGH_STOCK: ["There are not that many left.", "剩余库存不足。"],
+  LIMIT_REACHED: ["That would take you past the limit per buyer.", "已超出每人限购数量。"],
+  INVALID_PATH: ["That try did not go through. Please try again.", "本次抢购未成功，请重试。"],
+  PATH_EXPIRED: ["That try took too long. Please try again.", "本次抢购已超时，请重试。"],
+  INTERRUPTED: ["That try was interrupted and made no order. Please try again.", "本次抢购中断，未生成订单，请重试。"],
+  ORDER_RELEASED: ["This order was cancelled or has expired.", "订单已取消或已超时。"],
+  CAPTCHA_WRONG: ["That was not the answer. Here is another sum.", "答案不正确，已为你换了一题。"],
+};
+
+const t = translator({
+  ...reasons,
+  INVALID_INPUT: ["Please check what you entered.", "填写有误，请检查。"],
+  INVALID_STATE: ["This can no longer be done.", "当前状态下无法进行此操作。"],
+  detail: ["{message}", "{reason}（{message}）"],
+});
+
+/**
+ * Puts a failure into the reader's words. Where the code alone says too little, the server's English is shown.
+ * @param {unknown} error
+ */
+export function explain(error) {
+  if (!(error instanceof ApiError)) {
+    console.error(error);
+    return t("INTERNAL");
+  }
+  if (error.code in reasons) {
+    return t(/** @type {keyof typeof reasons} */ (error.code), { seconds: Math.ceil((error.retryAfterMs ?? 1000) / 1000) });
+  }
+  const message = language === "en" ? error.message.replace(/^./, (first) => first.toUpperCase()) : error.message;
+  return t("detail", { message, reason: t(error.code === "INVALID_STATE" ? "INVALID_STATE" : "INVALID_INPUT") });
+}

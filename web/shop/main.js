@@ -1,0 +1,3 @@
+import { startApp } from "../shared/shell.js";
+
+startApp({ name: "seckill", routes: {}, links: () => [] });
