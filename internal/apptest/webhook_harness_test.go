@@ -113,10 +113,9 @@ func (e *endpoint) calls() []webhookCall {
 	return slices.Clone(e.seen)
 }
 
-func (e *endpoint) awaitCalls(count int) []webhookCall {
+func (e *endpoint) awaitCalls(count int) {
 	e.t.Helper()
 	eventually(e.t, func(c *assert.CollectT) { assert.GreaterOrEqual(c, len(e.calls()), count) })
-	return e.calls()
 }
 
 // await waits until the merchant's view of the webhook passes check.

@@ -54,7 +54,7 @@ func measureWithWebhook(ctx context.Context, l *lab, name string, units int) (sa
 		return sample{}, err
 	}
 	measured.Counts["events delivered during the sale"] = int64(during)
-	measured.Counts["ms until the rest were"] = time.Since(sold).Milliseconds()
+	measured.Counts["ms to deliver the remaining events"] = time.Since(sold).Milliseconds()
 
 	if measured.PeakMB, err = s.stop(); err != nil {
 		return sample{}, err
