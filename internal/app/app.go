@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/http"
 
 	"seckill/graph"
 	"seckill/internal/account"
@@ -38,6 +39,9 @@ type App struct {
 	Orders    *order.Service
 	Feed      *feed.Service
 	Lines     *line.Service
+
+	// MoreRoutes, if set before Run, adds a command's own pages.
+	MoreRoutes func(*http.ServeMux)
 
 	till   order.Till
 	doors  account.Doors

@@ -95,6 +95,9 @@ func (a *App) routes(api http.Handler) http.Handler {
 	for _, provider := range a.till.Providers {
 		provider.Routes(mux, a.notice)
 	}
+	if a.MoreRoutes != nil {
+		a.MoreRoutes(mux)
+	}
 	return mux
 }
 

@@ -23,13 +23,12 @@ func (demoCommand) Run(ctx context.Context, settings app.Settings, log *slog.Log
 	settings.PaymentSettings = app.PaymentSettings{PublicURL: settings.PublicURL, ReturnURLs: settings.ReturnURLs, SandboxPayments: true}
 
 	return withApp(ctx, settings, log, func(a *app.App) error {
-		guide, err := demo.Stock(ctx, a.Accounts, a.Catalog)
-		if err != nil {
-			return err
-		}
-		return serve(ctx, a, func(address string) string {
+		a.MoreRoutes = demo.Pictures
+		// The pictures' URLs hold the port, which may not be known before it is open.
+		return serve(ctx, a, func(address string) (string, error) {
+			guide, err := demo.Stock(ctx, a.Accounts, a.Catalog, a.PublicURL())
 			return guide + "\nTo send a crowd at it, run this in another terminal:\n" +
-				"  go run . rehearse --database-url " + settings.DatabaseURL + " --listen " + address + "\n"
+				"  go run . rehearse --database-url " + settings.DatabaseURL + " --listen " + address + "\n", err
 		})
 	})
 }

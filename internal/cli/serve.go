@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -32,21 +33,25 @@ func (c serveCommand) Run(ctx context.Context, settings app.Settings, log *slog.
 		if staffed, err := a.DB.User.Query().Where(user.RoleEQ(user.RoleOperator)).Exist(ctx); err == nil && !staffed {
 			next = "\nThere is no operator yet. Make one with:\n  seckill users add --phone NUMBER --role operator --password-stdin\n"
 		}
-		return serve(ctx, a, func(string) string { return next })
+		return serve(ctx, a, func(string) (string, error) { return next, nil })
 	})
 }
 
 // serve prints where the instance is and what to do next, and runs it.
-func serve(ctx context.Context, a *app.App, next func(address string) string) error {
+func serve(ctx context.Context, a *app.App, next func(address string) (string, error)) error {
 	listener, err := a.Listen(ctx)
 	if err != nil {
 		return err
+	}
+	advice, err := next(a.Settings.Listen)
+	if err != nil {
+		return errors.Join(err, listener.Close())
 	}
 	base := app.LocalURL(a.Settings.Listen)
 	pages := ""
 	if a.Settings.Web {
 		pages = fmt.Sprintf("  Storefront  %s/\n  Console     %s/console\n", base, base)
 	}
-	fmt.Printf("seckill is serving.\n%s  GraphQL     %s/graphql\n  Playground  %s/playground\n%s", pages, base, base, next(a.Settings.Listen))
+	fmt.Printf("seckill is serving.\n%s  GraphQL     %s/graphql\n  Playground  %s/playground\n%s", pages, base, base, advice)
 	return a.Run(ctx, listener)
 }

@@ -24,6 +24,10 @@ const reasons = {
   PATH_EXPIRED: ["That try took too long. Please try again.", "本次抢购已超时，请重试。"],
   INTERRUPTED: ["That try was interrupted and made no order. Please try again.", "本次抢购中断，未生成订单，请重试。"],
   ORDER_RELEASED: ["This order was cancelled or has expired.", "订单已取消或已超时。"],
+  REGISTRATION_CLOSED: ["This shop is not taking new accounts here.", "本店暂不开放注册。"],
+  NEEDS_HTTPS: ["This sale's check needs a secure connection. Open the shop with https://.", "本场活动的安全验证需要 HTTPS 连接。"],
+  CAPTCHA_EXPIRED: ["That check has expired. Please try again.", "验证已过期，请重试。"],
+  CAPTCHA_USED: ["That check has expired. Please try again.", "验证已过期，请重试。"],
   CAPTCHA_WRONG: ["That was not the answer. Here is another sum.", "答案不正确，已为你换了一题。"],
 };
 

@@ -1,0 +1,71 @@
+// What the storefront reads of a sale and an order.
+
+import { now } from "../shared/clock.js";
+
+/** @import { Money } from "../shared/format.js" */
+/** @typedef {"UPCOMING" | "OPEN" | "SOLD_OUT" | "PAUSED" | "ENDED"} Status */
+
+/**
+ * @typedef {object} Sale
+ * @property {string} id
+ * @property {number} version
+ * @property {Status} status
+ * @property {string} startsAt
+ * @property {string} endsAt
+ * @property {number} stock
+ * @property {number} remaining
+ * @property {number} unpaid
+ * @property {number} waiting
+ * @property {{seedHash: string, seed: string | null, drawnAt: string | null} | null} draw
+ * @property {Money} price
+ * @property {number | null} perBuyerLimit
+ * @property {number} payWithinSeconds
+ * @property {"FIRST_COME" | "LINE"} admission
+ * @property {("PICTURE" | "PROOF_OF_WORK")[]} captchaKinds
+ * @property {{name: string, title: string | null, detail?: string | null, imageUrl: string | null, price: Money}} goods
+ */
+
+/** The fields that can change once a sale is approved. All are public, so a CDN may keep them. */
+export const SALE_STATE = "version status startsAt endsAt stock remaining unpaid waiting draw { seedHash seed drawnAt }";
+export const SALE = `id ${SALE_STATE} price { amount currency } perBuyerLimit payWithinSeconds admission captchaKinds
+  goods { name title imageUrl price { amount currency } }`;
+
+/**
+ * @typedef {object} Order
+ * @property {string} id
+ * @property {number} version
+ * @property {"UNPAID" | "PAID" | "SHIPPED" | "COMPLETED" | "CANCELLED" | "EXPIRED" | "REFUNDED"} status
+ * @property {string} goodsName
+ * @property {number} quantity
+ * @property {Money} unitPrice
+ * @property {Money} total
+ * @property {string} createdAt
+ * @property {string} payBy
+ * @property {{id: string, goods: {imageUrl: string | null}}} sale
+ * @property {{recipient: string, phone: string, address: string} | null} address
+ * @property {{carrier: string, trackingNumber: string, shippedAt: string} | null} shipment
+ */
+
+export const ORDER = `id version status goodsName quantity unitPrice { amount currency } total { amount currency } createdAt payBy
+  sale { id goods { imageUrl } } address { recipient phone address } shipment { carrier trackingNumber shippedAt }`;
+
+/**
+ * The sale's status at this instant. The clock decides the start and the end, so neither waits for a message.
+ * @param {Sale} sale
+ * @returns {Status}
+ */
+export function statusNow(sale) {
+  if (sale.status === "ENDED" || now() >= Date.parse(sale.endsAt)) return "ENDED";
+  if (sale.status !== "UPCOMING" || now() < Date.parse(sale.startsAt)) return sale.status;
+  return sale.remaining > 0 ? "OPEN" : "SOLD_OUT";
+}
+
+/**
+ * Takes in an answer unless it is older than what is known, as a cached one can be.
+ * @template {{version: number}} T
+ * @param {T} known
+ * @param {T} answer
+ */
+export function absorb(known, answer) {
+  if (answer.version >= known.version) Object.assign(known, answer);
+}

@@ -1,0 +1,130 @@
+// One order, from paying to receipt, kept current by a subscription.
+
+import { USER_ERRORS, hasCode, mutate, query } from "../shared/api.js";
+import { confirmed } from "../shared/dialog.js";
+import { h } from "../shared/dom.js";
+import { actionButton } from "../shared/form.js";
+import { formatMoney, formatTime } from "../shared/format.js";
+import { currentUser } from "../shared/session.js";
+import { subscribe } from "../shared/socket.js";
+import { emptyState } from "../shared/states.js";
+import { addressCard } from "./address.js";
+import { ORDER, absorb } from "./model.js";
+import { keyed, orderBadge, picture, signInFirst } from "./parts.js";
+import { payCard } from "./pay.js";
+import { poll } from "./poll.js";
+import { t } from "./words.js";
+
+/** @import { Order } from "./model.js" */
+
+const POLL_MS = 10_000;
+const CHANGED = `{ order { ${ORDER} } ${USER_ERRORS} }`;
+
+/** @type {import("../shared/shell.js").View} */
+export async function orderView({ id, signal }) {
+  if (!currentUser()) return signInFirst();
+  const read = async () => (await query(`query Order($id: ID!) { order(id: $id) { ${ORDER} } }`, { id }, { signal })).order;
+  /** @type {Order | null} */
+  const found = await read().catch((error) => (hasCode(error, "BAD_USER_INPUT") ? null : Promise.reject(error)));
+  if (!found) return emptyState(t("noOrder"), t("noOrderText"), h("a", { class: "button", href: "#/orders" }, t("myOrders")));
+  const order = found;
+
+  /** @param {Order} next */
+  function show(next) {
+    absorb(order, next);
+    for (const part of [headline, steps, payment, shipment, address, summary]) part.update();
+  }
+
+  /**
+   * @param {string} document
+   * @param {object} [variables]
+   */
+  const change = async (document, variables) => show((await mutate(document, { id, ...variables }, { signal })).order);
+
+  async function cancel() {
+    if (await confirmed(t("cancelTitle"), t("cancelText"), t("cancelOrder"))) await change(`mutation Cancel($id: ID!) { cancelOrder(id: $id) ${CHANGED} }`);
+  }
+
+  async function receive() {
+    if (await confirmed(t("receiptTitle"), t("receiptText"), t("confirmReceipt"))) await change(`mutation Receive($id: ID!) { confirmReceipt(id: $id) ${CHANGED} }`);
+  }
+
+  const headline = keyed(
+    h("div", { class: "intro", role: "status" }),
+    () => [order.status, !order.address],
+    () => [h("h1", {}, t(`${order.status}_title`)), h("p", { class: "muted" }, t(order.status === "PAID" && !order.address ? "addAddress" : `${order.status}_text`))],
+  );
+  const steps = keyed(h("div", { class: "slot" }), () => order.status, () => progress(order));
+  const payment = keyed(h("div", { class: "slot" }), () => order.status, () => order.status === "UNPAID" && payCard(order, signal));
+  const shipment = keyed(h("div", { class: "slot" }), () => [order.status, order.shipment], () => shipmentCard(order, receive));
+  const address = addressCard(order, (input) => change(`mutation Address($id: ID!, $input: AddressInput!) { setOrderAddress(id: $id, input: $input) ${CHANGED} }`, { input }));
+  const summary = keyed(h("section", { class: "card stack" }), () => order.status, () => summaryOf(order, cancel));
+
+  show(order);
+  subscribe(`subscription OrderStatus($id: ID!) { orderStatus(orderId: $id) { ${ORDER} } }`, { id }, { signal, next: show });
+  poll(POLL_MS, signal, async () => order.status === "UNPAID" && show(await read()));
+
+  return h(
+    "div",
+    { class: "order" },
+    h("div", { class: "order-head stack" }, headline.element, steps.element),
+    h("div", { class: "stack" }, payment.element, shipment.element, address.element),
+    summary.element,
+  );
+}
+
+/** @param {Order} order */
+function progress({ status }) {
+  const reached = ["UNPAID", "PAID", "SHIPPED", "COMPLETED"].indexOf(status);
+  const labels = [t("ordered"), t("PAID"), t("SHIPPED"), t("COMPLETED")];
+  return reached >= 0 && h("ol", { class: "steps" }, labels.map((label, i) => h("li", { class: i <= reached && "done", "aria-current": i === reached && "step" }, label)));
+}
+
+/**
+ * @param {Order} order
+ * @param {() => unknown} receive
+ */
+function shipmentCard({ status, shipment }, receive) {
+  if (!shipment) return null;
+  return h(
+    "section",
+    { class: "card stack" },
+    h("h2", {}, t("tracking")),
+    h(
+      "dl",
+      { class: "facts" },
+      [h("dt", {}, t("carrier")), h("dd", {}, shipment.carrier)],
+      [h("dt", {}, t("trackingNumber")), h("dd", {}, shipment.trackingNumber)],
+      [h("dt", {}, t("shippedAt")), h("dd", {}, formatTime(shipment.shippedAt))],
+    ),
+    status === "SHIPPED" && actionButton(t("confirmReceipt"), receive, { class: "button primary" }),
+  );
+}
+
+/**
+ * @param {Order} order
+ * @param {() => unknown} cancel
+ */
+function summaryOf(order, cancel) {
+  return [
+    h(
+      "div",
+      { class: "item" },
+      picture(order.sale.goods.imageUrl),
+      h(
+        "div",
+        {},
+        h("h2", {}, h("a", { href: `#/sales/${order.sale.id}`, dir: "auto" }, order.goodsName)),
+        h("p", { class: "muted small digits" }, `${formatMoney(order.unitPrice)} × ${order.quantity}`),
+        h("p", { class: "row spread" }, orderBadge(order), h("b", { class: "digits" }, formatMoney(order.total))),
+      ),
+    ),
+    h(
+      "dl",
+      { class: "facts stacked" },
+      [h("dt", {}, t("orderedAt")), h("dd", {}, formatTime(order.createdAt))],
+      [h("dt", {}, t("orderNumber")), h("dd", {}, h("code", {}, order.id))],
+    ),
+    order.status === "UNPAID" && actionButton(t("cancelOrder"), cancel),
+  ];
+}

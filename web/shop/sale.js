@@ -1,0 +1,74 @@
+// One sale, kept current by a subscription and the server's clock.
+
+import { hasCode, query } from "../shared/api.js";
+import { everyTick } from "../shared/clock.js";
+import { h } from "../shared/dom.js";
+import { formatTime } from "../shared/format.js";
+import { locale } from "../shared/i18n.js";
+import { subscribe } from "../shared/socket.js";
+import { emptyState } from "../shared/states.js";
+import { buyPanel } from "./buy.js";
+import { drawFacts, linePanel } from "./line.js";
+import { SALE, SALE_STATE, absorb } from "./model.js";
+import { countdown, keyed, picture, prices, shareSold, toSales } from "./parts.js";
+import { poll } from "./poll.js";
+import { t } from "./words.js";
+
+/** @import { Sale } from "./model.js" */
+
+const POLL_MS = 10_000;
+
+/** @type {import("../shared/shell.js").View} */
+export async function saleView({ id, signal }) {
+  const options = { cacheable: true, signal };
+  /** @type {{sale: Sale | null}} */
+  const { sale } = await query(`query Sale($id: ID!) { sale(id: $id) { ${SALE} goods { detail } } }`, { id }, options).catch((error) =>
+    hasCode(error, "BAD_USER_INPUT") ? { sale: null } : Promise.reject(error),
+  );
+  if (!sale) return emptyState(t("noSale"), t("noSaleText"), toSales());
+
+  subscribe(`subscription SaleStatus($id: ID!) { saleStatus(saleId: $id) { ${SALE_STATE} } }`, { id }, { signal, next: (next) => absorb(sale, next) });
+  poll(POLL_MS, signal, async () => absorb(sale, (await query(`query SaleState($id: ID!) { sale(id: $id) { ${SALE_STATE} } }`, { id }, options)).sale));
+
+  const isLine = sale.admission === "LINE";
+  const offer = [countdown(sale), shareSold(sale), isLine ? linePanel(sale, signal) : buyPanel(sale, signal)];
+  const terms = keyed(h("dl", { class: "facts" }), () => [sale.startsAt, sale.endsAt], () => termsOf(sale));
+  const draw = isLine ? [drawFacts(sale)] : [];
+  everyTick(() => [...offer, terms, ...draw].forEach((part) => part.update()), signal);
+
+  const { name, title, detail, imageUrl } = sale.goods;
+  return h(
+    "article",
+    { class: "sale" },
+    picture(imageUrl),
+    h(
+      "div",
+      { class: "sale-offer stack" },
+      h("div", { class: "intro" }, h("h1", { dir: "auto" }, name), title && h("p", { class: "muted prose", dir: "auto" }, title)),
+      h("div", { class: "card stack" }, prices(sale), offer.map((part) => part.element)),
+      h("section", { class: "card stack" }, h("h2", {}, t("terms")), terms.element),
+    ),
+    h(
+      "div",
+      { class: "sale-about stack" },
+      detail && h("section", { class: "card stack" }, h("h2", {}, t("about")), h("p", { class: "prose", dir: "auto" }, detail)),
+      draw.map((part) => part.element),
+    ),
+  );
+}
+
+/** @param {Sale} sale */
+function termsOf(sale) {
+  return [
+    [t("starts"), formatTime(sale.startsAt)],
+    [t("ends"), formatTime(sale.endsAt)],
+    [t("limit"), sale.perBuyerLimit ? t("perBuyer", { count: sale.perBuyerLimit }) : t("noLimit")],
+    [t("timeToPay"), duration(sale.payWithinSeconds)],
+  ].map(([term, value]) => [h("dt", {}, term), h("dd", {}, value)]);
+}
+
+/** @param {number} seconds */
+function duration(seconds) {
+  const [unit, size] = seconds % 3600 === 0 ? ["hour", 3600] : seconds % 60 === 0 ? ["minute", 60] : ["second", 1];
+  return (seconds / size).toLocaleString(locale, { style: "unit", unit, unitDisplay: "long" });
+}
