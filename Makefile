@@ -24,7 +24,7 @@ clients: build $(NODE_MODULES) ## Run the graphql-http audits and real client li
 	cd clients && node --test *.test.js
 
 browser: build $(NODE_MODULES) ## Drive the storefront, the console and GraphiQL in Chromium; installs it if it is missing
-	@scripts/ensure.sh chromium
+	@scripts/ensure.sh chromium redis
 	cd clients && node --test --test-concurrency=1 $(ARGS) browser/*.test.js
 
 bench: ## Measure the speed on private servers; ARGS=--help lists the options

@@ -35,8 +35,9 @@ export class Shop {
   #stopDemo;
   #buyers = 0;
 
-  async start() {
-    const demo = await startDemo();
+  /** @param {() => Promise<{url: string, stop: () => Promise<unknown>}>} [launch] starts a server that has the demo's staff */
+  async start(launch = startDemo) {
+    const demo = await launch();
     this.#stopDemo = demo.stop;
     this.url = new URL(demo.url).origin;
     this.#browser = await chromium.launch({ executablePath: findChromium() });
@@ -116,6 +117,27 @@ export class Shop {
   }
 
   /**
+   * Calls `purchase` with a new path.
+   * @param {Session} as
+   * @param {string} saleId
+   * @returns {Promise<{status: string, order: {id: string} | null}>}
+   */
+  async buy(as, saleId) {
+    const { path } = await this.call(as, "mutation ($input: RequestPathInput!) { requestPath(input: $input) { path userErrors { code } } }", { input: { saleId } });
+    const document = "mutation ($input: PurchaseInput!) { purchase(input: $input) { purchase { status order { id } } userErrors { code } } }";
+    return (await this.call(as, document, { input: { saleId, path } })).purchase;
+  }
+
+  /**
+   * The ids of a buyer's orders.
+   * @param {Session} as
+   * @returns {Promise<string[]>}
+   */
+  async ordersOf(as) {
+    return (await this.call(as, "{ myOrders { nodes { id } } }")).nodes.map((/** @type {{id: string}} */ order) => order.id);
+  }
+
+  /**
    * Opens a page on a device of its own. An exception, a console error, a breach of the
    * content security policy or a request to another site fails the test.
    * @param {import("node:test").TestContext} t
@@ -160,9 +182,22 @@ export class Shop {
   }
 }
 
-export function useShop() {
+/**
+ * Hands the test the page's requests for a named operation.
+ * @param {Page} page
+ * @param {string} name
+ * @param {(route: import("playwright-core").Route, count: number) => unknown} handle `count` starts at 1
+ */
+export function intercept(page, name, handle) {
+  let count = 0;
+  const named = new RegExp(`"(query|mutation) ${name}\\b`);
+  return page.route("/graphql", (route) => (named.test(route.request().postData() ?? "") ? handle(route, ++count) : route.fallback()));
+}
+
+/** @param {Parameters<Shop["start"]>[0]} [launch] */
+export function useShop(launch) {
   const shop = new Shop();
-  before(() => shop.start());
+  before(() => shop.start(launch));
   after(() => shop.stop());
   return shop;
 }
