@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net"
 	"net/http"
 
 	"seckill/graph"
@@ -46,6 +47,8 @@ type App struct {
 	till   order.Till
 	doors  account.Doors
 	guards graph.Guards
+	// monitoring is nil without a metrics address.
+	monitoring net.Listener
 }
 
 // Open checks the settings, connects to the stores and applies pending migrations.
@@ -103,6 +106,9 @@ func (a *App) wire(ctx context.Context) error {
 
 // Close releases the caches and the stores.
 func (a *App) Close() error {
+	if a.monitoring != nil {
+		_ = a.monitoring.Close()
+	}
 	a.Lines.Close()
 	a.Catalog.Close()
 	a.Accounts.Close()

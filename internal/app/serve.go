@@ -28,13 +28,16 @@ const (
 	heapHeadroom = 64 << 20
 )
 
-// Listen opens the address in the settings.
+// Listen opens the addresses in the settings, and returns the public one.
 func (a *App) Listen(ctx context.Context) (net.Listener, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", a.Settings.Listen)
 	if err != nil {
 		return nil, settingError("listen", err)
 	}
 	a.Settings.Listen = listener.Addr().String()
+	if err := a.listenForMonitoring(ctx); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
 	return listener, nil
 }
 
@@ -54,13 +57,8 @@ func (a *App) Run(ctx context.Context, listener net.Listener) error {
 		Guards: a.guards, IsOutage: store.IsOutage, Log: a.Log,
 		Origins: a.Settings.Origins, MaxStreams: a.Settings.MaxStreams,
 	})
-	server := &http.Server{
-		Handler:           a.routes(api),
-		ReadHeaderTimeout: headerTimeout,
-		IdleTimeout:       idleTimeout,
-		MaxHeaderBytes:    maxHeaderBytes,
-		ErrorLog:          slog.NewLogLogger(a.Log.Handler(), slog.LevelWarn),
-	}
+	defer a.serveMonitoring()()
+	server := a.newServer(a.routes(api))
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {
@@ -78,6 +76,16 @@ func (a *App) Run(ctx context.Context, listener net.Listener) error {
 		return errors.Join(err, server.Close())
 	}
 	return err
+}
+
+func (a *App) newServer(handler http.Handler) *http.Server {
+	return &http.Server{
+		Handler:           handler,
+		ReadHeaderTimeout: headerTimeout,
+		IdleTimeout:       idleTimeout,
+		MaxHeaderBytes:    maxHeaderBytes,
+		ErrorLog:          slog.NewLogLogger(a.Log.Handler(), slog.LevelWarn),
+	}
 }
 
 func (a *App) routes(api http.Handler) http.Handler {

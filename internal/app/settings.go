@@ -31,6 +31,8 @@ type Settings struct {
 	BatchSize    int    `default:"500" help:"Most purchases in one transaction."`
 	Web          bool   `default:"true" help:"Serve the storefront at / and the console at /console. --web=false leaves only the API."`
 
+	MetricsListen string `help:"A private address for Prometheus metrics and pprof, such as 127.0.0.1:9464. Off by default." placeholder:"ADDRESS"`
+
 	Origins    []string `help:"Other sites whose pages may call the API and open sockets, such as https://shop.example.com." placeholder:"ORIGIN"`
 	MaxStreams int      `default:"20000" help:"Most WebSockets and event streams open at once; 0 is no limit."`
 
@@ -41,7 +43,7 @@ type Settings struct {
 
 // check tidies the settings, and names the first that is wrong.
 func (s *Settings) check() error {
-	for _, pasted := range []*string{&s.Listen, &s.DatabaseURL, &s.RedisURL, &s.Secret, &s.PhoneRegion} {
+	for _, pasted := range []*string{&s.Listen, &s.MetricsListen, &s.DatabaseURL, &s.RedisURL, &s.Secret, &s.PhoneRegion} {
 		*pasted = strings.TrimSpace(*pasted)
 	}
 	s.PhoneRegion = strings.ToUpper(s.PhoneRegion)
@@ -51,9 +53,11 @@ func (s *Settings) check() error {
 	}
 	s.Origins = origins
 
-	switch _, _, err := net.SplitHostPort(s.Listen); {
-	case err != nil:
+	switch {
+	case !isAddress(s.Listen):
 		return settingError("listen", errors.New("must be a host and port, such as 127.0.0.1:8080 or :8080"))
+	case s.MetricsListen != "" && !isAddress(s.MetricsListen):
+		return settingError("metrics-listen", errors.New("must be a host and port, such as 127.0.0.1:9464"))
 	case !strings.Contains(s.DatabaseURL, "://") && holdsLogin.MatchString(s.DatabaseURL):
 		return settingError("database-url", errors.New("must be a postgres:// URL or the path of a SQLite file"))
 	case s.DatabasePool < minPool:
@@ -69,6 +73,11 @@ func (s *Settings) check() error {
 	default:
 		return s.PaymentSettings.check()
 	}
+}
+
+func isAddress(address string) bool {
+	_, _, err := net.SplitHostPort(address)
+	return err == nil
 }
 
 // settingError names a setting in both its forms, as either may be where the value came from.

@@ -52,6 +52,10 @@ func serve(ctx context.Context, a *app.App, next func(address string) (string, e
 	if a.Settings.Web {
 		pages = fmt.Sprintf("  Storefront  %s/\n  Console     %s/console\n", base, base)
 	}
-	fmt.Printf("seckill is serving.\n%s  GraphQL     %s/graphql\n  Playground  %s/playground\n%s", pages, base, base, advice)
+	private := ""
+	if a.Settings.MetricsListen != "" {
+		private = fmt.Sprintf("  Profiles    %s/debug/pprof/\n", app.LocalURL(a.Settings.MetricsListen))
+	}
+	fmt.Printf("seckill is serving.\n%s  GraphQL     %s/graphql\n  Playground  %s/playground\n%s%s", pages, base, base, private, advice)
 	return a.Run(ctx, listener)
 }

@@ -1,0 +1,45 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"net/http/pprof"
+)
+
+// listenForMonitoring opens the private address, if the settings have one.
+func (a *App) listenForMonitoring(ctx context.Context) (err error) {
+	if a.Settings.MetricsListen == "" {
+		return nil
+	}
+	if a.monitoring, err = new(net.ListenConfig).Listen(ctx, "tcp", a.Settings.MetricsListen); err != nil {
+		return settingError("metrics-listen", err)
+	}
+	a.Settings.MetricsListen = a.monitoring.Addr().String()
+	return nil
+}
+
+// serveMonitoring serves profiles until stop. Selling does not depend on it.
+func (a *App) serveMonitoring() (stop func()) {
+	if a.monitoring == nil {
+		return func() {}
+	}
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /debug/pprof/", pprof.Index)
+	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+	mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
+	// pprof.Cmdline is left out, as flags may hold passwords.
+
+	server, stopped := a.newServer(mux), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		if err := server.Serve(a.monitoring); !errors.Is(err, http.ErrServerClosed) {
+			a.Log.Error("the metrics address has stopped answering", "error", err)
+		}
+	}()
+	return func() {
+		_ = server.Close()
+		<-stopped
+	}
+}
