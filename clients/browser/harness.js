@@ -93,27 +93,57 @@ export class Shop {
   }
 
   /**
-   * Approves a sale of new goods, by default of five units and open now.
+   * Runs a mutation that takes an id.
+   * @param {string} field
+   * @param {string} id
+   * @param {string} [more] its other arguments, as GraphQL
+   * @param {Session} [as]
+   */
+  act(field, id, more = "", as = this.merchant) {
+    return this.call(as, `mutation ($id: ID!) { ${field}(id: $id ${more}) { userErrors { message } } }`, { id });
+  }
+
+  /**
+   * @param {object} [goods] goes into GoodsInput
+   * @returns {Promise<string>} their id
+   */
+  async newGoods(goods) {
+    const input = { name: "Teapot", price: { amount: "100", currency: "CNY" }, ...goods };
+    return (await this.call(this.merchant, "mutation ($input: GoodsInput!) { createGoods(input: $input) { goods { id } userErrors { message } } }", { input })).goods.id;
+  }
+
+  /**
+   * Applies for a sale of new goods, by default of five units and from now on.
    * @param {{opensInMs?: number, goods?: object} & Record<string, unknown>} [terms] the rest goes into SaleInput
    * @returns {Promise<string>} its id
    */
-  async newSale({ opensInMs = 0, goods, ...terms } = {}) {
-    const made = await this.call(this.merchant, "mutation ($input: GoodsInput!) { createGoods(input: $input) { goods { id } userErrors { message } } }", {
-      input: { name: "Teapot", price: { amount: "100", currency: "CNY" }, ...goods },
-    });
+  async newApplication({ opensInMs = 0, goods, ...terms } = {}) {
+    const goodsId = await this.newGoods(goods);
     const start = Date.now() + opensInMs;
     const { sale } = await this.call(this.merchant, "mutation ($input: SaleInput!) { submitSale(input: $input) { sale { id } userErrors { message } } }", {
-      input: {
-        goodsId: made.goods.id,
-        price: { amount: "9.90", currency: "CNY" },
-        stock: 5,
-        startsAt: new Date(start),
-        endsAt: new Date(start + 3_600_000),
-        ...terms,
-      },
+      input: { goodsId, price: { amount: "9.90", currency: "CNY" }, stock: 5, startsAt: new Date(start), endsAt: new Date(start + 3_600_000), ...terms },
     });
-    await this.call(this.operator, "mutation ($id: ID!) { approveSale(id: $id) { userErrors { message } } }", sale);
     return sale.id;
+  }
+
+  /**
+   * Applies for a sale and approves it.
+   * @param {Parameters<Shop["newApplication"]>[0]} [terms]
+   */
+  async newSale(terms) {
+    const id = await this.newApplication(terms);
+    await this.act("approveSale", id, "", this.operator);
+    return id;
+  }
+
+  /**
+   * Brings a sale's start near, so that a test need not race a start that was set before its pages loaded.
+   * @param {string} id
+   * @param {number} milliseconds
+   */
+  startIn(id, milliseconds) {
+    const start = Date.now() + milliseconds;
+    return this.act("rescheduleSale", id, `startsAt: "${new Date(start).toISOString()}", endsAt: "${new Date(start + 3_600_000).toISOString()}"`);
   }
 
   /**
@@ -180,6 +210,26 @@ export class Shop {
     await page.goto(path);
     return page;
   }
+}
+
+/**
+ * @param {Page | import("playwright-core").Locator} within
+ * @param {string} name
+ */
+export const button = (within, name) => within.getByRole("button", { name, exact: true });
+
+/** @param {string} field */
+export const markup = (field) => `<u id=x>${field}</u><img src=x>&amp;`;
+
+/**
+ * Waits for the `markup` of each field to be shown letter for letter, on a page no wider than its window.
+ * @param {Page} page
+ * @param {...string} fields
+ */
+export async function showsAsText(page, ...fields) {
+  for (const field of fields) await page.getByText(markup(field)).filter({ visible: true }).first().waitFor();
+  assert.equal(await page.locator("#x, img[src=x]").count(), 0);
+  assert.equal(await page.evaluate("document.documentElement.scrollWidth - innerWidth"), 0);
 }
 
 /**

@@ -1,14 +1,12 @@
 import assert from "node:assert/strict";
 import { pbkdf2Sync } from "node:crypto";
 import { test } from "node:test";
-import { PASSWORD, intercept, useShop } from "./harness.js";
+import { PASSWORD, button, intercept, markup, showsAsText, useShop } from "./harness.js";
 
 const shop = useShop();
 
-const button = (page, name) => page.getByRole("button", { name, exact: true });
 const won = (page) => page.getByRole("heading", { name: "You got it" }).waitFor();
 const shownOrder = (page) => page.url().split("/orders/")[1];
-const act = (field, id, more = "") => shop.call(shop.merchant, `mutation ($id: ID!) { ${field}(id: $id ${more}) { userErrors { message } } }`, { id });
 
 async function openSale(t, terms, options) {
   const [id, buyer] = await Promise.all([shop.newSale(terms), shop.newBuyer()]);
@@ -43,7 +41,7 @@ test("a newcomer finds a sale, registers, buys, pays, gives an address and confi
   await button(page, "Save address").click();
   await page.getByText("Front desk · +8613800138000").waitFor();
 
-  await act("shipOrder", id, `carrier: "Post", trackingNumber: "PN123"`);
+  await shop.act("shipOrder", id, `carrier: "Post", trackingNumber: "PN123"`);
   await page.getByText("PN123").waitFor();
   await button(page, "Confirm receipt").click();
   await button(page.getByRole("dialog"), "Confirm receipt").click();
@@ -81,7 +79,11 @@ test("the button comes alive at the start by the clock alone, on a device that i
     await page.routeWebSocket("/graphql", () => {});
     await page.route(/SaleState/, () => {});
   };
-  const { page, buyer } = await openSale(t, { opensInMs: 8_000 }, { prepare });
+  // The page is up before the sale is made, so that loading it does not eat the wait.
+  const buyer = await shop.newBuyer();
+  const page = await shop.open(t, "/#/orders", { as: buyer, prepare });
+  await page.getByRole("heading", { name: "No orders yet" }).waitFor();
+  await page.goto(`/#/sales/${await shop.newSale({ opensInMs: 8_000 })}`);
   assert(await button(page, "Not open yet").isDisabled());
   await button(page, "Buy now").dblclick();
   await won(page);
@@ -118,10 +120,10 @@ test("the page follows a pause and the end across a broken socket", async (t) =>
   };
   const { page, id } = await openSale(t, {}, { prepare });
   await button(page, "Buy now").waitFor();
-  await act("pauseSale", id);
+  await shop.act("pauseSale", id);
   assert(await button(page, "Paused").isDisabled());
   await sockets[0].close({ code: 1001 });
-  await act("endSale", id);
+  await shop.act("endSale", id);
   assert(await button(page, "Ended").isDisabled());
   assert.equal(sockets.length, 2);
 });
@@ -221,7 +223,7 @@ test("a buyer enters a draw, leaves, enters again and wins; the next in line get
   await page.reload();
   await page.getByText("You are in the draw.").waitFor();
   await page.getByText("Secret until the draw").waitFor();
-  await act("rescheduleSale", id, `startsAt: "${new Date(Date.now() + 3_000).toISOString()}", endsAt: "${new Date(Date.now() + 600_000).toISOString()}"`);
+  await shop.startIn(id, 3_000);
   await won(page);
 
   const later = [];
@@ -237,22 +239,17 @@ test("a buyer enters a draw, leaves, enters again and wins; the next in line get
   await shop.call(buyer, "mutation ($id: ID!) { cancelOrder(id: $id) { userErrors { message } } }", { id: shownOrder(page) });
   await won(later[0]);
   await later[1].getByText("No. 1").waitFor();
-  await act("endSale", id);
+  await shop.act("endSale", id);
   await later[1].getByText("Not this time").waitFor();
 });
 
 test("markup in every text field stays text, and fits a phone", async (t) => {
-  const markup = (field) => `<u id=x>${field}</u><img src=x>&amp;`;
   const imageUrl = `https://pictures.example/a.svg?"><u/id=x>`;
   const name = `${markup("name")}${"W".repeat(100)}`;
   const id = await shop.newSale({ goods: { name, title: markup("title"), detail: markup("detail"), imageUrl } });
   const prepare = (page) => page.route(/pictures\.example/, (route) => route.fulfill({ contentType: "image/svg+xml", body: `<svg xmlns="http://www.w3.org/2000/svg"/>` }));
   const page = await shop.open(t, "/", { as: await shop.newBuyer(markup("nickname")), prepare });
-  async function shows(...fields) {
-    for (const field of fields) await page.getByText(markup(field)).waitFor();
-    assert.equal(await page.locator("#x, img[src=x]").count(), 0);
-    assert.equal(await page.evaluate("document.documentElement.scrollWidth - innerWidth"), 0);
-  }
+  const shows = (...fields) => showsAsText(page, ...fields);
 
   await shows("nickname", "name", "title");
   await page.goto(`/#/sales/${id}`);
@@ -262,8 +259,8 @@ test("markup in every text field stays text, and fits a phone", async (t) => {
   await page.getByLabel("Address").fill(markup("address"));
   await button(page, "Save address").click();
   await button(page, "Change address").waitFor();
-  await act("markOrderPaid", shownOrder(page), `reference: "cash", amount: {amount: "9.90", currency: "CNY"}`);
-  await act("shipOrder", shownOrder(page), `carrier: "${markup("carrier")}", trackingNumber: "${markup("number")}"`);
+  await shop.act("markOrderPaid", shownOrder(page), `reference: "cash", amount: {amount: "9.90", currency: "CNY"}`);
+  await shop.act("shipOrder", shownOrder(page), `carrier: "${markup("carrier")}", trackingNumber: "${markup("number")}"`);
   await shows("name", "recipient", "address", "carrier", "number");
   await page.getByRole("link", { name: "My orders" }).click();
   await page.locator(".orders").waitFor();

@@ -46,7 +46,7 @@ export const USER_ERRORS = "userErrors { code message field retryAfterMs }";
  * @typedef {object} Options
  * @property {AbortSignal} [signal]
  * @property {boolean} [cacheable] Sends a public query by GET and without a token, so that a CDN can answer.
- * @property {boolean} [once] For a mutation that is not safe to repeat: it is sent again only if it was turned away.
+ * @property {boolean} [once] For a mutation that is not safe to repeat: it is sent again only if it was turned away, and else fails as OUTCOME_UNKNOWN.
  * @property {number} [tries]
  * @property {string | null} [token] Sent in place of the session's, and never refreshed.
  * @property {(error: ApiError) => void} [onRetry]
@@ -73,8 +73,9 @@ export async function query(document, variables = {}, options = {}) {
         refreshed = true;
         if (await refreshSession(token)) continue;
       }
+      if (once && error.passing && !error.turnedAway) throw new ApiError({ code: "OUTCOME_UNKNOWN" });
       const worthWaiting = (error.retryAfterMs ?? 0) <= LONGEST_WAIT_MS || tries === Infinity;
-      if (attempt >= tries || !worthWaiting || !(once ? error.turnedAway : error.passing)) throw error;
+      if (attempt >= tries || !worthWaiting || !error.passing) throw error;
       options.onRetry?.(error);
       await sleep(retryWait(attempt, error.retryAfterMs), signal);
     }

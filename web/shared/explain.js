@@ -4,6 +4,7 @@ import { language, translator } from "./i18n.js";
 /** @satisfies {Record<string, [string, string]>} */
 const reasons = {
   NETWORK: ["We could not reach the shop. Check your connection and try again.", "无法连接，请检查网络后重试。"],
+  OUTCOME_UNKNOWN: ["No clear answer came. It may have been saved, so look at the list before you send it again.", "未收到明确结果，可能已经保存。请先查看列表，再决定是否重新提交。"],
   BUSY: ["The shop is very busy. Please try again in a moment.", "当前人数较多，请稍后重试。"],
   RATE_LIMITED: ["Too many tries. Please wait {seconds} s.", "操作过于频繁，请 {seconds} 秒后再试。"],
   UNAVAILABLE: ["The shop is unavailable for a moment. Please try again.", "服务暂时不可用，请稍后重试。"],
@@ -29,6 +30,8 @@ const reasons = {
   CAPTCHA_EXPIRED: ["That check has expired. Please try again.", "验证已过期，请重试。"],
   CAPTCHA_USED: ["That check has expired. Please try again.", "验证已过期，请重试。"],
   CAPTCHA_WRONG: ["That was not the answer. Here is another sum.", "答案不正确，已为你换了一题。"],
+  TIME_SKIPPED: ["The clocks of this zone skip that time. Choose another.", "该时区因夏令时跳过了这个时间，请另选。"],
+  TIME_REPEATED: ["The clocks of this zone show that time twice. Choose another, or enter the times in UTC.", "该时区因夏令时会两次出现这个时间，请另选或改用 UTC。"],
 };
 
 const t = translator({
@@ -41,8 +44,9 @@ const t = translator({
 /**
  * Puts a failure into the reader's words. Where the code alone says too little, the server's English is shown.
  * @param {unknown} error
+ * @param {string} [label] stands in for the API's name of the field at fault
  */
-export function explain(error) {
+export function explain(error, label) {
   if (!(error instanceof ApiError)) {
     console.error(error);
     return t("INTERNAL");
@@ -50,6 +54,7 @@ export function explain(error) {
   if (error.code in reasons) {
     return t(/** @type {keyof typeof reasons} */ (error.code), { seconds: Math.ceil((error.retryAfterMs ?? 1000) / 1000) });
   }
-  const message = language === "en" ? error.message.replace(/^./, (first) => first.toUpperCase()) : error.message;
+  const named = label && error.field && error.message.startsWith(error.field) ? label + error.message.slice(error.field.length).replace(/^:/, "") : error.message;
+  const message = language === "en" ? named.replace(/^./, (first) => first.toUpperCase()) : named;
   return t("detail", { message, reason: t(error.code === "INVALID_STATE" ? "INVALID_STATE" : "INVALID_INPUT") });
 }

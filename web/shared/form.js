@@ -21,7 +21,7 @@ export function field(label, control, { hint, invalid } = {}) {
     h("label", { for: id }, label),
     control,
     h("p", { class: "hint", id: `${id}-hint` }, hint),
-    h("p", { class: "error", id: `${id}-error`, role: "alert", "data-invalid": invalid }),
+    h("p", { class: "error", id: `${id}-error`, role: "alert", "data-label": label, "data-invalid": invalid }),
   );
 }
 
@@ -50,7 +50,7 @@ export function form({ label, submit, actions }, ...children) {
     const control = named && (element.elements.namedItem(named) ?? element.elements.namedItem(named.split(".")[0]));
     const beside = control instanceof HTMLElement && document.getElementById(`${control.id}-error`);
     if (!beside) return void (problem.textContent = explain(error));
-    beside.textContent = (hasCode(error, "INVALID_INPUT") && beside.dataset.invalid) || explain(error);
+    beside.textContent = (hasCode(error, "INVALID_INPUT") && beside.dataset.invalid) || explain(error, beside.dataset.label);
     control.setAttribute("aria-invalid", "true");
     control.focus();
   }

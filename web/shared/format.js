@@ -44,3 +44,9 @@ export function formatCountdown(milliseconds) {
   const clock = parts.map((part) => String(Math.floor(part)).padStart(2, "0")).join(":");
   return days ? `${days}${language === "zh" ? "天" : "d"} ${clock}` : clock;
 }
+
+/** @param {number} seconds */
+export function formatDuration(seconds) {
+  const [unit, size] = seconds % 3600 === 0 ? ["hour", 3600] : seconds % 60 === 0 ? ["minute", 60] : ["second", 1];
+  return (seconds / size).toLocaleString(locale, { style: "unit", unit, unitDisplay: "long" });
+}

@@ -1,16 +1,16 @@
 import { h } from "../shared/dom.js";
 import { field, form } from "../shared/form.js";
+import { keyed } from "../shared/parts.js";
 import { currentUser } from "../shared/session.js";
-import { keyed } from "./parts.js";
 import { t } from "./words.js";
 
-/** @import { Order } from "./model.js" */
+/** @import { Order } from "../shared/model.js" */
 
 /**
  * The address, or its form. What is half typed stays when the order turns to paid.
  * @param {Order} order
  * @param {(input: Record<string, string>) => Promise<unknown>} save
- * @returns {import("./parts.js").Part}
+ * @returns {import("../shared/parts.js").Part}
  */
 export function addressCard(order, save) {
   let editing = false;

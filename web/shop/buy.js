@@ -3,19 +3,19 @@
 import { fill, h, setText } from "../shared/dom.js";
 import { explain } from "../shared/explain.js";
 import { actionButton } from "../shared/form.js";
+import { statusNow } from "../shared/model.js";
 import { currentUser, onUserChange } from "../shared/session.js";
 import { signIn } from "../shared/signin.js";
-import { statusNow } from "./model.js";
 import { quantityField } from "./parts.js";
 import { buy, isUnfinished, latestOrder } from "./purchase.js";
 import { t } from "./words.js";
 
-/** @import { Sale } from "./model.js" */
+/** @import { Sale } from "../shared/model.js" */
 
 /**
  * @param {Sale} sale
  * @param {AbortSignal} signal
- * @returns {import("./parts.js").Part}
+ * @returns {import("../shared/parts.js").Part}
  */
 export function buyPanel(sale, signal) {
   const quantity = quantityField(sale);

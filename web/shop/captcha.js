@@ -4,7 +4,7 @@ import { h } from "../shared/dom.js";
 import { actionButton, field, form } from "../shared/form.js";
 import { t } from "./words.js";
 
-/** @import { Sale } from "./model.js" */
+/** @import { Sale } from "../shared/model.js" */
 /** @import { Progress } from "./purchase.js" */
 /** @typedef {{id: string, answer: string}} Answer */
 

@@ -6,17 +6,18 @@ import { h, setText } from "../shared/dom.js";
 import { explain } from "../shared/explain.js";
 import { actionButton } from "../shared/form.js";
 import { formatTime } from "../shared/format.js";
+import { statusNow } from "../shared/model.js";
+import { keyed } from "../shared/parts.js";
+import { poll } from "../shared/poll.js";
 import { currentUser, onUserChange } from "../shared/session.js";
 import { signIn } from "../shared/signin.js";
 import { subscribe } from "../shared/socket.js";
 import { withCaptcha } from "./captcha.js";
-import { statusNow } from "./model.js";
-import { keyed, quantityField } from "./parts.js";
-import { poll } from "./poll.js";
+import { quantityField } from "./parts.js";
 import { t } from "./words.js";
 
-/** @import { Sale } from "./model.js" */
-/** @import { Part } from "./parts.js" */
+/** @import { Sale } from "../shared/model.js" */
+/** @import { Part } from "../shared/parts.js" */
 
 /**
  * @typedef {object} Place

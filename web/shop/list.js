@@ -4,13 +4,14 @@ import { query } from "../shared/api.js";
 import { everyTick } from "../shared/clock.js";
 import { h } from "../shared/dom.js";
 import { actionButton } from "../shared/form.js";
+import { SALE, absorb, statusNow } from "../shared/model.js";
+import { keyed, picture } from "../shared/parts.js";
+import { poll } from "../shared/poll.js";
 import { emptyState } from "../shared/states.js";
-import { SALE, absorb, statusNow } from "./model.js";
-import { countdown, keyed, picture, prices, shareSold } from "./parts.js";
-import { poll } from "./poll.js";
+import { countdown, prices, shareSold } from "./parts.js";
 import { t } from "./words.js";
 
-/** @import { Sale } from "./model.js" */
+/** @import { Sale } from "../shared/model.js" */
 
 const POLL_MS = 4_000;
 const PAGE_SIZE = 24;

@@ -5,17 +5,19 @@ import { confirmed } from "../shared/dialog.js";
 import { h } from "../shared/dom.js";
 import { actionButton } from "../shared/form.js";
 import { formatMoney, formatTime } from "../shared/format.js";
+import { ORDER, absorb } from "../shared/model.js";
+import { keyed, picture } from "../shared/parts.js";
+import { poll } from "../shared/poll.js";
 import { currentUser } from "../shared/session.js";
 import { subscribe } from "../shared/socket.js";
 import { emptyState } from "../shared/states.js";
+import { badge } from "../shared/status.js";
 import { addressCard } from "./address.js";
-import { ORDER, absorb } from "./model.js";
-import { keyed, orderBadge, picture, signInFirst } from "./parts.js";
+import { signInFirst } from "./parts.js";
 import { payCard } from "./pay.js";
-import { poll } from "./poll.js";
 import { t } from "./words.js";
 
-/** @import { Order } from "./model.js" */
+/** @import { Order } from "../shared/model.js" */
 
 const POLL_MS = 10_000;
 const CHANGED = `{ order { ${ORDER} } ${USER_ERRORS} }`;
@@ -116,7 +118,7 @@ function summaryOf(order, cancel) {
         {},
         h("h2", {}, h("a", { href: `#/sales/${order.sale.id}`, dir: "auto" }, order.goodsName)),
         h("p", { class: "muted small digits" }, `${formatMoney(order.unitPrice)} × ${order.quantity}`),
-        h("p", { class: "row spread" }, orderBadge(order), h("b", { class: "digits" }, formatMoney(order.total))),
+        h("p", { class: "row spread" }, badge(order.status), h("b", { class: "digits" }, formatMoney(order.total))),
       ),
     ),
     h(

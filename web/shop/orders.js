@@ -1,10 +1,12 @@
 import { query } from "../shared/api.js";
 import { h } from "../shared/dom.js";
 import { formatMoney, formatTime } from "../shared/format.js";
+import { ORDER } from "../shared/model.js";
+import { picture } from "../shared/parts.js";
 import { currentUser } from "../shared/session.js";
 import { emptyState, pagedList } from "../shared/states.js";
-import { ORDER } from "./model.js";
-import { orderBadge, picture, signInFirst, toSales } from "./parts.js";
+import { badge } from "../shared/status.js";
+import { signInFirst, toSales } from "./parts.js";
 import { t } from "./words.js";
 
 const MY_ORDERS = `query MyOrders($after: String) { myOrders(after: $after) { nodes { ${ORDER} } pageInfo { hasNextPage endCursor } } }`;
@@ -21,7 +23,7 @@ export async function ordersView({ signal }) {
   return h("div", { class: "narrow stack" }, h("h1", {}, t("myOrders")), orders);
 }
 
-/** @param {import("./model.js").Order} order */
+/** @param {import("../shared/model.js").Order} order */
 function row(order) {
   const needsAddress = order.status === "PAID" && !order.address;
   return h(
@@ -36,7 +38,7 @@ function row(order) {
       h(
         "p",
         { class: "row spread" },
-        h("span", { class: "row" }, orderBadge(order), needsAddress && h("span", { class: "badge warn" }, t("addressNeeded"))),
+        h("span", { class: "row" }, badge(order.status), needsAddress && h("span", { class: "badge warn" }, t("addressNeeded"))),
         h("b", { class: "digits" }, formatMoney(order.total)),
       ),
     ),

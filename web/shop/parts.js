@@ -1,53 +1,17 @@
 // Pieces that several views share.
 
 import { now } from "../shared/clock.js";
-import { fill, h, setText } from "../shared/dom.js";
-import { formatCountdown, formatMoney } from "../shared/format.js";
+import { h, setText } from "../shared/dom.js";
 import { actionButton } from "../shared/form.js";
+import { formatCountdown, formatMoney } from "../shared/format.js";
+import { statusNow } from "../shared/model.js";
 import { signIn } from "../shared/signin.js";
 import { emptyState } from "../shared/states.js";
-import { statusNow } from "./model.js";
+import { badgeClass } from "../shared/status.js";
 import { t } from "./words.js";
 
-/** @import { Child } from "../shared/dom.js" */
-/** @import { Order, Sale } from "./model.js" */
-
-/**
- * An element that `update` keeps current.
- * @typedef {{element: HTMLElement, update: () => void}} Part
- */
-
-/**
- * A part that is drawn again only when its key changes, so that typing and focus survive other changes.
- * @param {HTMLElement} element
- * @param {() => unknown} key
- * @param {() => Child} draw
- * @returns {Part}
- */
-export function keyed(element, key, draw) {
-  /** @type {string | undefined} */
-  let drawn;
-  return {
-    element,
-    update() {
-      const next = JSON.stringify([key()]);
-      if (next === drawn) return;
-      drawn = next;
-      const hadFocus = element.contains(document.activeElement);
-      fill(element, draw());
-      if (hadFocus) /** @type {HTMLElement | null} */ (element.querySelector("a, button, input") ?? element.closest("main"))?.focus();
-    },
-  };
-}
-
-/**
- * The name is always beside a picture, so it has no text of its own. One that fails leaves the placeholder.
- * @param {string | null} url
- */
-export function picture(url) {
-  const onerror = (/** @type {{target: Element}} */ event) => event.target.remove();
-  return h("div", { class: "picture" }, url && h("img", { loading: "lazy", src: url, alt: "", onerror }));
-}
+/** @import { Sale } from "../shared/model.js" */
+/** @import { Part } from "../shared/parts.js" */
 
 /** @param {Sale} sale */
 export function prices({ price, goods }) {
@@ -85,8 +49,6 @@ export function shareSold(sale) {
   };
 }
 
-const SALE_TONES = { UPCOMING: "info", OPEN: "hot", PAUSED: "warn", SOLD_OUT: "", ENDED: "" };
-
 /**
  * The status, and the time to the start or the end.
  * @param {Sale} sale
@@ -99,20 +61,12 @@ export function countdown(sale) {
     update() {
       const status = statusNow(sale);
       const isDraw = status === "UPCOMING" && sale.admission === "LINE";
-      badge.className = `badge ${SALE_TONES[status] ?? ""}`;
+      badge.className = badgeClass(status);
       setText(badge, t(isDraw ? "drawOpen" : status));
       setText(label, status === "ENDED" ? "" : t(isDraw ? "drawIn" : status === "UPCOMING" ? "startsIn" : "endsIn"));
       setText(time, status === "ENDED" ? "" : formatCountdown(Date.parse(status === "UPCOMING" ? sale.startsAt : sale.endsAt) - now()));
     },
   };
-}
-
-/** @type {Partial<Record<Order["status"], string>>} */
-const ORDER_TONES = { UNPAID: "warn", PAID: "good", SHIPPED: "info", COMPLETED: "good" };
-
-/** @param {Order} order */
-export function orderBadge({ status }) {
-  return h("span", { class: `badge ${ORDER_TONES[status] ?? ""}` }, t(status));
 }
 
 const MAX_QUANTITY = 1_000_000;

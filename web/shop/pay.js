@@ -6,7 +6,7 @@ import { load } from "../shared/states.js";
 import { recall, remember } from "../shared/storage.js";
 import { t } from "./words.js";
 
-/** @import { Order } from "./model.js" */
+/** @import { Order } from "../shared/model.js" */
 
 /** A pay page leads back to `/`. This takes a buyer who left from an order on to that order. */
 export function returnFromPayPage() {

@@ -8,7 +8,7 @@ import { subscribe } from "../shared/socket.js";
 import { recall, remember } from "../shared/storage.js";
 import { withCaptcha } from "./captcha.js";
 
-/** @import { Sale } from "./model.js" */
+/** @import { Sale } from "../shared/model.js" */
 /** @typedef {"sending" | "checking" | "retrying" | "queued"} Step */
 /** @typedef {{signal: AbortSignal, onStep: (step: Step) => void}} Progress */
 /** @typedef {{path: string, quantity: number, at: number}} Attempt */

@@ -3,18 +3,18 @@
 import { hasCode, query } from "../shared/api.js";
 import { everyTick } from "../shared/clock.js";
 import { h } from "../shared/dom.js";
-import { formatTime } from "../shared/format.js";
-import { locale } from "../shared/i18n.js";
+import { formatDuration, formatTime } from "../shared/format.js";
+import { SALE, SALE_STATE, absorb } from "../shared/model.js";
+import { facts, keyed, picture } from "../shared/parts.js";
+import { poll } from "../shared/poll.js";
 import { subscribe } from "../shared/socket.js";
 import { emptyState } from "../shared/states.js";
 import { buyPanel } from "./buy.js";
 import { drawFacts, linePanel } from "./line.js";
-import { SALE, SALE_STATE, absorb } from "./model.js";
-import { countdown, keyed, picture, prices, shareSold, toSales } from "./parts.js";
-import { poll } from "./poll.js";
+import { countdown, prices, shareSold, toSales } from "./parts.js";
 import { t } from "./words.js";
 
-/** @import { Sale } from "./model.js" */
+/** @import { Sale } from "../shared/model.js" */
 
 const POLL_MS = 10_000;
 
@@ -59,16 +59,10 @@ export async function saleView({ id, signal }) {
 
 /** @param {Sale} sale */
 function termsOf(sale) {
-  return [
+  return facts(
     [t("starts"), formatTime(sale.startsAt)],
     [t("ends"), formatTime(sale.endsAt)],
     [t("limit"), sale.perBuyerLimit ? t("perBuyer", { count: sale.perBuyerLimit }) : t("noLimit")],
-    [t("timeToPay"), duration(sale.payWithinSeconds)],
-  ].map(([term, value]) => [h("dt", {}, term), h("dd", {}, value)]);
-}
-
-/** @param {number} seconds */
-function duration(seconds) {
-  const [unit, size] = seconds % 3600 === 0 ? ["hour", 3600] : seconds % 60 === 0 ? ["minute", 60] : ["second", 1];
-  return (seconds / size).toLocaleString(locale, { style: "unit", unit, unitDisplay: "long" });
+    [t("timeToPay"), formatDuration(sale.payWithinSeconds)],
+  );
 }

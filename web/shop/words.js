@@ -1,6 +1,8 @@
 import { translator } from "../shared/i18n.js";
+import { statusWords } from "../shared/status.js";
 
 export const t = translator({
+  ...statusWords,
   sales: ["Sales", "秒杀"],
   myOrders: ["My orders", "我的订单"],
   signIn: ["Sign in", "登录"],
@@ -17,11 +19,6 @@ export const t = translator({
   noSalesText: ["New sales appear here as soon as they are announced.", "新活动发布后会自动显示在这里。"],
 
   // A sale
-  UPCOMING: ["Soon", "未开始"],
-  OPEN: ["On sale", "抢购中"],
-  SOLD_OUT: ["Sold out", "已抢光"],
-  PAUSED: ["Paused", "已暂停"],
-  ENDED: ["Ended", "已结束"],
   UPCOMING_note: ["The button turns on at the start. There is no need to reload.", "开始时按钮会自动亮起，无需刷新。"],
   OPEN_note: ["The sale is open. You pay after your order is confirmed.", "抢购进行中，下单成功后再付款。"],
   SOLD_OUT_note: ["Every unit has been sold.", "商品已全部售出。"],
@@ -97,13 +94,6 @@ export const t = translator({
   drawnAt: ["Drawn", "抽签时间"],
 
   // Orders
-  UNPAID: ["Unpaid", "待付款"],
-  PAID: ["Paid", "已付款"],
-  SHIPPED: ["Shipped", "已发货"],
-  COMPLETED: ["Received", "已收货"],
-  CANCELLED: ["Cancelled", "已取消"],
-  EXPIRED: ["Expired", "已超时"],
-  REFUNDED: ["Refunded", "已退款"],
   UNPAID_title: ["You got it", "抢购成功"],
   PAID_title: ["Paid, thank you", "付款成功"],
   SHIPPED_title: ["On its way", "商品已发出"],

@@ -1,4 +1,4 @@
-import { sleep } from "../shared/api.js";
+import { sleep } from "./api.js";
 
 /**
  * Repeats a read while the page is in view, at uneven intervals so that a crowd does not fall into step.

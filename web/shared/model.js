@@ -1,8 +1,8 @@
-// What the storefront reads of a sale and an order.
+// What both front ends read of a sale and an order.
 
-import { now } from "../shared/clock.js";
+import { now } from "./clock.js";
 
-/** @import { Money } from "../shared/format.js" */
+/** @import { Money } from "./format.js" */
 /** @typedef {"UPCOMING" | "OPEN" | "SOLD_OUT" | "PAUSED" | "ENDED"} Status */
 
 /**

@@ -1,0 +1,116 @@
+// Pieces that several views share.
+
+import { openDialog } from "../shared/dialog.js";
+import { h } from "../shared/dom.js";
+import { form } from "../shared/form.js";
+import { formatDuration, formatMoney, formatTime } from "../shared/format.js";
+import { locale } from "../shared/i18n.js";
+import { facts } from "../shared/parts.js";
+import { emptyState, load } from "../shared/states.js";
+import { isOperator } from "./model.js";
+import { t } from "./words.js";
+
+/** @import { Attributes, Child } from "../shared/dom.js" */
+/** @import { Sale } from "./model.js" */
+
+export const MAX_STOCK = 1_000_000_000;
+
+/** @param {number} number */
+export const count = (number) => number.toLocaleString(locale);
+
+/**
+ * @param {string} title
+ * @param {Child} [actions]
+ */
+export const heading = (title, actions) => h("div", { class: "row spread" }, h("h1", { dir: "auto" }, title), actions);
+
+/**
+ * @param {string} label
+ * @param {string} path
+ * @param {string} [look]
+ */
+export const linkButton = (label, path, look = "") => h("a", { class: `button ${look}`, href: `#${path}` }, label);
+
+export const notFound = () => emptyState(t("notFound"), t("notFoundText"), linkButton(t("sales"), "/"));
+
+/**
+ * @param {string} name
+ * @param {[value: string, label: string][]} options
+ * @param {string | null} [chosen]
+ */
+export function select(name, options, chosen) {
+  return h("select", { name }, options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+}
+
+/**
+ * @param {string} name
+ * @param {number | null | undefined} value
+ * @param {Attributes} [attributes]
+ */
+export function wholeNumber(name, value, attributes) {
+  return h("input", { name, value, type: "number", inputmode: "numeric", min: 0, max: MAX_STOCK, ...attributes });
+}
+
+/**
+ * Text, as the server reads an amount however it is typed, and exactly.
+ * @param {string} [value]
+ */
+export const priceInput = (value) => h("input", { name: "price", value, inputmode: "decimal", autocomplete: "off", required: true });
+
+/**
+ * Shows a form in a dialog, which stays open if `submit` throws.
+ * @param {{title: string, label: string, submit: (values: Record<string, string>) => Promise<unknown>, signal: AbortSignal}} options
+ * @param {...Child} children
+ */
+export function ask({ title, label, submit, signal }, ...children) {
+  return openDialog(title, (close) => form({ label, submit: (values) => submit(values).then(() => close()) }, ...children), signal);
+}
+
+/**
+ * A list under its filters. They are kept in the address, and changing one leaves the focus on it.
+ * @param {HTMLElement[]} fields
+ * @param {(filters: Record<string, string>, signal: AbortSignal) => Promise<Child>} list
+ * @param {AbortSignal} page
+ */
+export function filtered(fields, list, page) {
+  const results = h("div", { class: "stack" });
+  const filters = h("form", { class: "filters", role: "search", onchange: show, onsubmit: show }, fields);
+  let reading = new AbortController();
+  /** @type {string | undefined} */
+  let shown;
+
+  /** @param {Event} [event] */
+  function show(event) {
+    event?.preventDefault();
+    const chosen = [...new FormData(filters)].map(([name, value]) => [name, String(value).trim()]).filter(([, value]) => value);
+    const search = String(new URLSearchParams(chosen));
+    if (search === shown || page.aborted) return;
+    shown = search;
+    if (event) history.replaceState(null, "", `${location.hash.split("?")[0] || "#/"}${search && "?"}${search}`);
+    reading.abort();
+    const signal = AbortSignal.any([page, (reading = new AbortController()).signal]);
+    void load(results, () => list(Object.fromEntries(chosen), signal), signal);
+  }
+
+  show();
+  return [filters, results];
+}
+
+/** @param {Sale} sale */
+export function terms(sale) {
+  return h(
+    "dl",
+    { class: "facts" },
+    facts(
+      [t("merchant"), isOperator() && h("bdi", {}, sale.merchant.nickname)],
+      [t("salePrice"), t("insteadOf", { price: formatMoney(sale.price), regular: formatMoney(sale.goods.price) })],
+      [t("units"), count(sale.stock)],
+      [t("starts"), formatTime(sale.startsAt)],
+      [t("ends"), formatTime(sale.endsAt)],
+      [t("limit"), sale.perBuyerLimit ? count(sale.perBuyerLimit) : t("none")],
+      [t("timeToPay"), formatDuration(sale.payWithinSeconds)],
+      [t("admission"), t(sale.admission)],
+      [t("captcha"), sale.captchaKinds.map((kind) => t(kind)).join(" / ") || t("none")],
+    ),
+  );
+}

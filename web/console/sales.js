@@ -1,0 +1,60 @@
+import { query } from "../shared/api.js";
+import { h } from "../shared/dom.js";
+import { field } from "../shared/form.js";
+import { formatMoney, formatTime } from "../shared/format.js";
+import { picture } from "../shared/parts.js";
+import { emptyState, pagedList } from "../shared/states.js";
+import { badge } from "../shared/status.js";
+import { OWN_SALE, PAGE_INFO, isOperator, stage } from "./model.js";
+import { filtered, heading, linkButton, select } from "./parts.js";
+import { t } from "./words.js";
+
+const MY_SALES = `query MySales($after: String, $review: [ReviewStatus!], $status: [SaleStatus!]) {
+  mySales(after: $after, review: $review, status: $status) { nodes { ${OWN_SALE} } ${PAGE_INFO} } }`;
+
+/** @type {Record<string, {label: string, review?: string[], status?: string[]}>} */
+const FILTERS = {
+  "": { label: t("all") },
+  running: { label: t("running"), status: ["OPEN", "SOLD_OUT", "PAUSED"] },
+  coming: { label: t("UPCOMING"), status: ["UPCOMING"] },
+  ended: { label: t("ENDED"), status: ["ENDED"] },
+  pending: { label: t("PENDING"), review: ["PENDING"] },
+  returned: { label: t("rejectedOrWithdrawn"), review: ["REJECTED", "WITHDRAWN"] },
+};
+
+/** @type {import("../shared/shell.js").View} */
+export function salesView({ params, signal }) {
+  const list = filtered(
+    [field(t("status"), select("show", Object.entries(FILTERS).map(([key, { label }]) => [key, label]), params.get("show")))],
+    ({ show = "" }, signal) => {
+      const { review, status } = FILTERS[show];
+      return pagedList({
+        page: async (after) => (await query(MY_SALES, { after, review, status }, { signal })).mySales,
+        item: row,
+        list: h("ul", { class: "entries" }),
+        empty: show ? emptyState(t("noMatch")) : emptyState(t("noSales"), t("noSalesText")),
+      });
+    },
+    signal,
+  );
+  return h("div", { class: "stack" }, heading(t("sales"), linkButton(t("chooseGoods"), "/goods", "primary")), list);
+}
+
+/** @param {import("./model.js").Sale} sale */
+function row(sale) {
+  const isRunning = sale.review === "APPROVED" && stage(sale) !== "UPCOMING" && stage(sale) !== "ENDED";
+  const units = isRunning ? t("freeOf", { free: sale.remaining, count: sale.stock }) : t("unitCount", { count: sale.stock });
+  return h(
+    "li",
+    { class: "entry" },
+    picture(sale.goods.imageUrl),
+    h(
+      "div",
+      {},
+      h("h2", {}, h("a", { href: `#/sales/${sale.id}`, dir: "auto" }, sale.goods.name)),
+      h("p", { class: "muted small" }, `${formatMoney(sale.price)} · ${units}`, isOperator() && [" · ", h("bdi", {}, sale.merchant.nickname)]),
+      h("p", { class: "muted small" }, t("startsAt", { time: formatTime(sale.startsAt) })),
+    ),
+    h("p", { class: "actions" }, sale.admission === "LINE" && h("span", { class: "badge" }, t("lineOf", { count: sale.waiting })), badge(stage(sale))),
+  );
+}
