@@ -14,6 +14,7 @@ import (
 
 	"seckill/graph/model"
 	"seckill/internal/fault"
+	"seckill/internal/metrics"
 )
 
 // maxMessage cuts short a library's message, which may list any number of names.
@@ -58,10 +59,13 @@ func (r *resolver) present(ctx context.Context, err error) *gqlerror.Error {
 	}
 	failure := r.classify(ctx, located)
 
-	extensions := map[string]any{"code": failure.Code}
-	if failure.Code == fault.InvalidInput {
-		extensions["code"] = fault.BadUserInput
+	code := failure.Code
+	if code == fault.InvalidInput {
+		code = fault.BadUserInput
 	}
+	metrics.Errors.Of(code).Inc()
+
+	extensions := map[string]any{"code": code}
 	if failure.Field != "" {
 		extensions["field"] = failure.Field
 	}

@@ -6,6 +6,8 @@ import (
 
 	entorder "seckill/ent/order"
 	"seckill/graph/model"
+	"seckill/internal/fault"
+	"seckill/internal/metrics"
 	"seckill/internal/purchase"
 )
 
@@ -20,7 +22,11 @@ func (r mutationResolver) RequestPath(ctx context.Context, input model.RequestPa
 			payload.Path, payload.ExpiresAt = new(path.Token), new(path.ExpiresAt)
 		}
 	}
-	payload.UserErrors, err = refusals(err)
+	if payload.UserErrors, err = refusals(err); len(payload.UserErrors) > 0 {
+		metrics.PathAnswers.Of(fault.Code(payload.UserErrors[0].Code)).Inc()
+	} else if err == nil {
+		metrics.PathAnswers.Of(metrics.OK).Inc()
+	}
 	return payload, err
 }
 
@@ -39,8 +45,21 @@ func (r mutationResolver) Purchase(ctx context.Context, input model.PurchaseInpu
 			payload.Purchase = toPurchase(bought)
 		}
 	}
-	payload.UserErrors, err = refusals(err)
+	if payload.UserErrors, err = refusals(err); err == nil {
+		metrics.PurchaseAnswers.Of(answerOf(payload)).Inc()
+	}
 	return payload, err
+}
+
+func answerOf(payload *model.PurchasePayload) fault.Code {
+	switch {
+	case payload.Purchase == nil:
+		return fault.Code(payload.UserErrors[0].Code)
+	case payload.Purchase.Refusal != nil:
+		return fault.Code(payload.Purchase.Refusal.Code)
+	default:
+		return fault.Code(payload.Purchase.Status)
+	}
 }
 
 func (r queryResolver) PurchaseResult(ctx context.Context, purchaseID string) (*model.Purchase, error) {

@@ -135,6 +135,13 @@ func (h *Handler) admitStream() *fault.Error {
 	return nil
 }
 
+// OpenStreams returns how many sockets and event streams count against MaxStreams.
+func (h *Handler) OpenStreams() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.openStreams
+}
+
 func (h *Handler) releaseStream() {
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -6,6 +6,12 @@ import (
 	"net"
 	"net/http"
 	"net/http/pprof"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"seckill/graph/transport"
+	"seckill/internal/metrics"
 )
 
 // listenForMonitoring opens the private address, if the settings have one.
@@ -20,12 +26,13 @@ func (a *App) listenForMonitoring(ctx context.Context) (err error) {
 	return nil
 }
 
-// serveMonitoring serves profiles until stop. Selling does not depend on it.
-func (a *App) serveMonitoring() (stop func()) {
+// serveMonitoring serves metrics and profiles until stop. Selling does not depend on it.
+func (a *App) serveMonitoring(api *transport.Handler) (stop func()) {
 	if a.monitoring == nil {
 		return func() {}
 	}
 	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", promhttp.HandlerFor(prometheus.Gatherers{metrics.Process, a.gauges(api)}, promhttp.HandlerOpts{}))
 	mux.HandleFunc("GET /debug/pprof/", pprof.Index)
 	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
 	mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)

@@ -57,7 +57,7 @@ func (a *App) Run(ctx context.Context, listener net.Listener) error {
 		Guards: a.guards, IsOutage: store.IsOutage, Log: a.Log,
 		Origins: a.Settings.Origins, MaxStreams: a.Settings.MaxStreams,
 	})
-	defer a.serveMonitoring()()
+	defer a.serveMonitoring(api)()
 	server := a.newServer(a.routes(api))
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

@@ -5,6 +5,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"seckill/internal/metrics"
 )
 
 const (
@@ -62,6 +64,7 @@ type worker struct {
 func (a *App) repeat(ctx context.Context, w worker) {
 	ticker := time.NewTicker(w.every)
 	defer ticker.Stop()
+	succeeded, failed := metrics.Rounds(w.name)
 	for failing := false; ; {
 		roundCtx, cancel := context.WithTimeout(ctx, roundTimeout)
 		err := w.runOnce(roundCtx)
@@ -74,7 +77,11 @@ func (a *App) repeat(ctx context.Context, w worker) {
 		case err == nil && failing:
 			a.Log.Info(w.name + " works again")
 		}
-		failing = err != nil
+		if failing = err != nil; failing {
+			failed.Inc()
+		} else {
+			succeeded.Inc()
+		}
 		select {
 		case <-ticker.C:
 		case <-ctx.Done():

@@ -19,6 +19,8 @@ import (
 type root struct {
 	app.Settings `group:"Settings"`
 
+	Version kong.VersionFlag `env:"-" help:"Print the commit that this program was built from."`
+
 	Serve    serveCommand    `cmd:"" default:"withargs" help:"Serve the API. This is the default."`
 	Demo     demoCommand     `cmd:"" help:"Serve a throwaway sample shop."`
 	Users    usersCommand    `cmd:"" help:"Make users."`
@@ -41,6 +43,7 @@ func Main(args []string) int {
 	parser := kong.Must(&line,
 		kong.Name("seckill"),
 		kong.Description("A flash-sale backend that sells exactly its stock."),
+		kong.Vars{"version": "seckill " + app.Version()},
 		kong.DefaultEnvars("SECKILL"),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)

@@ -54,7 +54,7 @@ func serve(ctx context.Context, a *app.App, next func(address string) (string, e
 	}
 	private := ""
 	if a.Settings.MetricsListen != "" {
-		private = fmt.Sprintf("  Profiles    %s/debug/pprof/\n", app.LocalURL(a.Settings.MetricsListen))
+		private = fmt.Sprintf("  Metrics     %s/metrics\n  Profiles    %[1]s/debug/pprof/\n", app.LocalURL(a.Settings.MetricsListen))
 	}
 	fmt.Printf("seckill is serving.\n%s  GraphQL     %s/graphql\n  Playground  %s/playground\n%s%s", pages, base, base, private, advice)
 	return a.Run(ctx, listener)

@@ -121,13 +121,19 @@ func (g *Gate) Head(ctx context.Context, sale uuid.UUID, limit int) (State, []En
 	return State{version, values[1] == "1"}, entries, nil
 }
 
-// Unsettled returns, from one round trip, the sales whose gate has a queue or differs from them.
-func (g *Gate) Unsettled(ctx context.Context, sales []*ent.Sale) ([]*ent.Sale, error) {
+// Lag is a gate that needs work. Its queue has the places from Head up to Tail.
+type Lag struct {
+	Sale       uuid.UUID
+	Head, Tail int64
+}
+
+// Unsettled returns, from one round trip, the gates that have a queue or differ from their sales.
+func (g *Gate) Unsettled(ctx context.Context, sales []*ent.Sale) ([]Lag, error) {
 	replies := make([]*redis.SliceCmd, len(sales))
 	err := g.redis.Do(ctx, func(ctx context.Context, client redis.UniversalClient) error {
 		_, err := client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
 			for i, sale := range sales {
-				replies[i] = pipe.HMGet(ctx, g.redis.GateKey(sale.ID), "version", "ready", "queued")
+				replies[i] = pipe.HMGet(ctx, g.redis.GateKey(sale.ID), "version", "ready", "queued", "head", "tail")
 			}
 			return nil
 		})
@@ -139,14 +145,24 @@ func (g *Gate) Unsettled(ctx context.Context, sales []*ent.Sale) ([]*ent.Sale, e
 	if err != nil {
 		return nil, err
 	}
-	var unsettled []*ent.Sale
+	var unsettled []Lag
 	for i, sale := range sales {
 		state := replies[i].Val()
 		if len(state) == 0 || state[0] != strconv.FormatInt(sale.Version, 10) || state[1] != "1" || state[2] != "0" {
-			unsettled = append(unsettled, sale)
+			unsettled = append(unsettled, Lag{sale.ID, numberAt(state, 3), numberAt(state, 4)})
 		}
 	}
 	return unsettled, nil
+}
+
+// numberAt reads a field that is missing or corrupt as 0.
+func numberAt(fields []any, i int) int64 {
+	if i >= len(fields) {
+		return 0
+	}
+	digits, _ := fields[i].(string)
+	number, _ := strconv.ParseInt(digits, 10, 64)
+	return number
 }
 
 // Changes is the ledger's account of what followed version From.

@@ -15,9 +15,11 @@ import (
 
 	"seckill/ent"
 	"seckill/ent/goods"
+	"seckill/ent/order"
 	"seckill/ent/sale"
 	"seckill/internal/fault"
 	"seckill/internal/live"
+	"seckill/internal/metrics"
 	"seckill/internal/store"
 )
 
@@ -59,6 +61,21 @@ type entry struct {
 	now   time.Time
 	// events are the history of the orders that the change touches.
 	events []*ent.OrderEventCreate
+
+	// What to count once the change is committed.
+	ordered int
+	moved   []order.Status
+	refused []fault.Code
+}
+
+func (e *entry) count() {
+	metrics.Orders.Of(string(order.StatusUnpaid)).Add(float64(e.ordered))
+	for _, status := range e.moved {
+		metrics.Orders.Of(string(status)).Inc()
+	}
+	for _, code := range e.refused {
+		metrics.Refusals.Of(code).Inc()
+	}
 }
 
 // errUnchanged ends a change that has nothing to write.
@@ -81,13 +98,13 @@ func (l *Ledger) change(ctx context.Context, saleID uuid.UUID, locks scope, fn f
 		return nil, ctx.Err()
 	}
 
-	var before, after *ent.Sale
-	err := l.db.Write(ctx, func(tx *ent.Tx) error {
-		e, err := l.lock(ctx, tx, saleID, locks)
-		if err != nil {
+	var e *entry
+	var before *ent.Sale
+	err := l.db.Write(ctx, func(tx *ent.Tx) (err error) {
+		if e, err = l.lock(ctx, tx, saleID, locks); err != nil {
 			return err
 		}
-		before, after = new(*e.sale), e.sale
+		before = new(*e.sale)
 		e.sale.Version++
 		if err := fn(e); err != nil {
 			return err
@@ -103,8 +120,9 @@ func (l *Ledger) change(ctx context.Context, saleID uuid.UUID, locks scope, fn f
 	if err != nil {
 		return nil, err
 	}
-	l.board.Announce(after.Unwrap())
-	return after, nil
+	e.count()
+	l.board.Announce(e.sale.Unwrap())
+	return e.sale, nil
 }
 
 // lock takes the goods' row before the sale's, always, so that two changes cannot deadlock.

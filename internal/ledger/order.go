@@ -34,7 +34,7 @@ func (e *entry) move(o *ent.Order, to order.Status, actor uuid.UUID, note *strin
 	if o.Status == order.StatusUnpaid {
 		e.sale.Unpaid -= o.Quantity
 	}
-	o.Status = to
+	o.Status, e.moved = to, append(e.moved, to)
 	e.remember(o, orderevent.Kind(to), actor, note)
 
 	o.Released = to == order.StatusCancelled || to == order.StatusExpired || (to == order.StatusRefunded && o.ShippedAt == nil)

@@ -61,6 +61,7 @@ func (l *Ledger) Record(ctx context.Context, saleID uuid.UUID, attempts []Attemp
 				if outcome.Order != nil {
 					orders = append(orders, outcome.Order)
 				} else if outcome.Final {
+					e.refused = append(e.refused, outcome.Refusal)
 					refusals = append(refusals, e.tx.Refusal.Create().
 						SetID(a.ID).SetSaleID(saleID).SetCode(string(outcome.Refusal)).SetVersion(e.sale.Version))
 				}
@@ -128,6 +129,7 @@ func (l *Ledger) storeOrders(ctx context.Context, e *entry, orders []*ent.Order)
 	for _, o := range orders {
 		o.GoodsName = name
 	}
+	e.ordered += len(orders)
 	return l.insertOrders(ctx, e, orders)
 }
 

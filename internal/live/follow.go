@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/internal/fault"
+	"seckill/internal/metrics"
 )
 
 // retryRead is the wait after a read has failed in mid-subscription.
@@ -41,7 +42,9 @@ func Follow[T any](ctx context.Context, b *Board, feed Feed[T]) (<-chan T, error
 	values := make(chan T, 1)
 	values <- last
 
+	metrics.Subscriptions.Inc()
 	go func() {
+		defer metrics.Subscriptions.Dec()
 		defer close(values)
 		defer b.unfollow(feed.Sale)
 		for feed.Final == nil || !feed.Final(last) {

@@ -21,6 +21,7 @@ import (
 	"seckill/internal/ledger"
 	"seckill/internal/limit"
 	"seckill/internal/live"
+	"seckill/internal/metrics"
 	"seckill/internal/recorder"
 	"seckill/internal/sign"
 	"seckill/internal/store"
@@ -119,6 +120,9 @@ func (s *Service) Buy(ctx context.Context, caller access.Caller, request Request
 	}
 
 	verdict, err := s.admit(ctx, t.sale, attempt)
+	if err == nil && verdict != gate.Cold {
+		metrics.Gate.Purchases.Inc()
+	}
 	switch {
 	case verdict == gate.Queued:
 		return s.purchase(t, ledger.Outcome{}), nil
@@ -132,6 +136,7 @@ func (s *Service) Buy(ctx context.Context, caller access.Caller, request Request
 		return Purchase{}, explain(refusalAtGate(verdict, attempt), found, now)
 	}
 
+	metrics.Fallback.Purchases.Inc()
 	outcome, err := s.recorder.RecordNow(ctx, t.sale, attempt)
 	if err != nil {
 		return Purchase{}, err

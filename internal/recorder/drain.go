@@ -13,6 +13,7 @@ import (
 	"seckill/internal/fault"
 	"seckill/internal/gate"
 	"seckill/internal/ledger"
+	"seckill/internal/metrics"
 	"seckill/internal/store"
 )
 
@@ -46,14 +47,16 @@ func (r *Recorder) setRunning(running bool) {
 func (r *Recorder) Sweep(ctx context.Context) error {
 	due := slices.DeleteFunc(r.board.Active(), func(sale *ent.Sale) bool { return !isDue(sale) })
 	if len(due) == 0 {
+		r.backlog.note(nil, time.Now())
 		return nil
 	}
 	unsettled, err := r.gate.Unsettled(ctx, due)
+	r.backlog.note(unsettled, time.Now())
 	if store.IsRedisDown(err) {
 		return nil
 	}
-	for _, sale := range unsettled {
-		r.Wake(sale.ID)
+	for _, lag := range unsettled {
+		r.Wake(lag.Sale)
 	}
 	return err
 }
@@ -151,7 +154,7 @@ func (r *Recorder) recordQueue(ctx context.Context, sale *ent.Sale, state gate.S
 	for i, e := range entries {
 		attempts[i] = ledger.Attempt{ID: e.ID, Buyer: e.Buyer, Quantity: e.Quantity, Channel: e.Channel, Queued: true}
 	}
-	_, changes, err := r.record(ctx, sale.ID, attempts)
+	_, changes, err := r.record(ctx, metrics.Gate, sale.ID, attempts)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -14,6 +15,7 @@ import (
 	"seckill/internal/gate"
 	"seckill/internal/ledger"
 	"seckill/internal/live"
+	"seckill/internal/metrics"
 	"seckill/internal/store"
 )
 
@@ -25,6 +27,7 @@ type Recorder struct {
 	log       *slog.Logger
 	batchSize int
 	direct    batch.Group[uuid.UUID, ledger.Attempt, ledger.Outcome]
+	backlog   backlog
 
 	mu sync.Mutex
 	// woken has the sales that are being drained; true if one must be looked at again.
@@ -38,7 +41,7 @@ func New(books *ledger.Ledger, gates *gate.Gate, board *live.Board, batchSize in
 	r := &Recorder{ledger: books, gate: gates, board: board, log: log, batchSize: batchSize, woken: map[uuid.UUID]bool{}}
 	r.direct.Size = batchSize
 	r.direct.Run = func(ctx context.Context, sale uuid.UUID, attempts []ledger.Attempt) ([]ledger.Outcome, error) {
-		outcomes, _, err := r.record(ctx, sale, attempts)
+		outcomes, _, err := r.record(ctx, metrics.Fallback, sale, attempts)
 		return outcomes, err
 	}
 	board.OnChange(r.wakeIfDue)
@@ -54,7 +57,8 @@ func (r *Recorder) RecordNow(ctx context.Context, sale uuid.UUID, attempt ledger
 
 // record refuses any purchase that the database will not take, and decides the
 // rest. It returns changes only if that took one transaction.
-func (r *Recorder) record(ctx context.Context, sale uuid.UUID, attempts []ledger.Attempt) ([]ledger.Outcome, *ledger.Changes, error) {
+func (r *Recorder) record(ctx context.Context, route *metrics.Route, sale uuid.UUID, attempts []ledger.Attempt) ([]ledger.Outcome, *ledger.Changes, error) {
+	began := time.Now()
 	var whole *ledger.Changes
 	outcomes, err := batch.Isolate(attempts, func(part []ledger.Attempt) ([]ledger.Outcome, error) {
 		outcomes, changes, err := r.ledger.Record(ctx, sale, part)
@@ -70,6 +74,9 @@ func (r *Recorder) record(ctx context.Context, sale uuid.UUID, attempts []ledger
 		}
 		return outcomes[0], nil
 	})
+	if err == nil {
+		route.Batch(len(attempts), began)
+	}
 	return outcomes, whole, err
 }
 

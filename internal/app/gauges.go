@@ -1,0 +1,64 @@
+package app
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+
+	"seckill/graph/transport"
+)
+
+// gauges returns the series that are read from the instance at each scrape. None calls a store.
+func (a *App) gauges(api *transport.Handler) prometheus.Gatherer {
+	registry := prometheus.NewRegistry()
+	made := promauto.With(registry)
+	gauge := func(name, help string, read func() float64) {
+		made.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, read)
+	}
+	counter := func(name, help string, read func() float64) {
+		made.NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help}, read)
+	}
+
+	made.NewGauge(prometheus.GaugeOpts{
+		Name: "seckill_build_info", Help: "Always 1.", ConstLabels: prometheus.Labels{"version": Version()},
+	}).Set(1)
+	gauge("seckill_sales_active", "Sales that are approved and not yet settled.",
+		func() float64 { return float64(len(a.Board.Active())) })
+	gauge("seckill_streams", "Open WebSockets and event streams.",
+		func() float64 { return float64(api.OpenStreams()) })
+	gauge("seckill_streams_limit", "The setting --max-streams.",
+		func() float64 { return float64(a.Settings.MaxStreams) })
+
+	gauge("seckill_database_connections", "Open connections to the database.",
+		func() float64 { return float64(a.DB.PoolStats().OpenConnections) })
+	gauge("seckill_database_connections_in_use", "Connections to the database that are at work.",
+		func() float64 { return float64(a.DB.PoolStats().InUse) })
+	gauge("seckill_database_connections_limit", "The setting --database-pool.",
+		func() float64 { return float64(a.DB.PoolStats().MaxOpenConnections) })
+	counter("seckill_database_wait_seconds_total", "Time spent waiting for a connection to the database.",
+		func() float64 { return a.DB.PoolStats().WaitDuration.Seconds() })
+	if a.Redis == nil {
+		return registry
+	}
+
+	gauge("seckill_queue_depth", "Purchases in the queues of all sales.", func() float64 {
+		depth, _ := a.Recorder.Backlog()
+		return float64(depth)
+	})
+	gauge("seckill_queue_age_seconds", "How long the oldest queued purchase has waited.", func() float64 {
+		_, oldest := a.Recorder.Backlog()
+		return oldest.Seconds()
+	})
+	gauge("seckill_redis_up", "1 unless the latest calls to Redis have failed.", func() float64 {
+		if a.Redis.DownFor(0) {
+			return 0
+		}
+		return 1
+	})
+	gauge("seckill_redis_connections", "Open connections to Redis.",
+		func() float64 { return float64(a.Redis.PoolStats().TotalConns) })
+	gauge("seckill_redis_connections_idle", "Connections to Redis that are not at work.",
+		func() float64 { return float64(a.Redis.PoolStats().IdleConns) })
+	counter("seckill_redis_pool_timeouts_total", "Calls that gave up waiting for a connection to Redis.",
+		func() float64 { return float64(a.Redis.PoolStats().Timeouts) })
+	return registry
+}
