@@ -3,18 +3,24 @@ TYPESCRIPT_VERSION    := 7.1.2
 COMPOSE_VERSION       := 5.5.1
 STRIPE_MOCK_VERSION   := v0.203.0
 
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+COMMIT    ?= $(shell git describe --always --dirty --abbrev=12 --exclude '*' 2>/dev/null || echo unknown)
+
 # The version is in the name, so that raising it installs the new one.
 GOLANGCI_LINT := .cache/bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 STRIPE_MOCK   := .cache/bin/stripe-mock-$(STRIPE_MOCK_VERSION)
 NODE_MODULES  := clients/node_modules/.package-lock.json
 
-.PHONY: help build test clients browser check-schema schema-baseline bench generate lint check-generated check-tidy check-compose
+.PHONY: help build dist test clients browser check-schema schema-baseline bench generate lint check-generated check-tidy check-compose check-alerts
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build ./seckill
-	go build -o seckill .
+	go build -ldflags '-X seckill/internal/app.commit=$(COMMIT)' -o seckill .
+
+dist: ## Build static archives and their checksums in dist/; PLATFORMS=linux/amd64 builds only that
+	@scripts/dist.sh $(COMMIT) $(PLATFORMS)
 
 test: $(STRIPE_MOCK) ## Run every test with the race detector; installs Postgres, Redis, nginx and stripe-mock if they are missing
 	@scripts/ensure.sh postgres redis nginx cc
@@ -53,6 +59,11 @@ check-tidy: ## Fail if go.mod or go.sum is untidy
 
 check-compose: ## Validate docker-compose.yml; needs no Docker engine
 	@scripts/check-compose.sh $(COMPOSE_VERSION)
+
+check-alerts: ## Check and test the alert rules; installs promtool if it is missing
+	@scripts/ensure.sh promtool
+	promtool check rules deploy/alerts.yml
+	promtool test rules deploy/alerts_test.yml
 
 $(NODE_MODULES): clients/package-lock.json
 	@scripts/ensure.sh node

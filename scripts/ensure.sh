@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs those of the named tools that are missing, with apt or Homebrew.
-# Usage: scripts/ensure.sh postgres redis nginx cc node chromium make
+# Usage: scripts/ensure.sh postgres redis nginx cc node chromium promtool make
 set -euo pipefail
 
 have() { command -v "$1" >/dev/null 2>&1; }
@@ -38,9 +38,10 @@ for tool in "$@"; do
 	cc) have_cc || want "a C compiler" gcc gcc libc6-dev ;;
 	node) { have node && have npm; } || want Node.js node nodejs npm ;;
 	chromium) have_chromium || want Chromium google-chrome chromium ;;
+	promtool) have promtool || want promtool prometheus prometheus ;;
 	make) have make || want make make make ;;
 	*)
-		echo "$0: unknown tool '$tool'; choose from postgres, redis, nginx, cc, node, chromium and make" >&2
+		echo "$0: unknown tool '$tool'; choose from postgres, redis, nginx, cc, node, chromium, promtool and make" >&2
 		exit 2
 		;;
 	esac
