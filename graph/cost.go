@@ -4,6 +4,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 
+	"seckill/internal/line"
 	"seckill/internal/page"
 )
 
@@ -52,6 +53,9 @@ func (p pricing) field(field *ast.Field, items int) int {
 		// The page is either the field itself or the list in its connection.
 		items = p.pageSize(field)
 		cost, itemsBelow = cost+pageCost, items
+	}
+	if field.Name == "tickets" && field.ObjectDefinition.Name == "Draw" {
+		items = line.TicketsPerPage
 	}
 	if field.Definition.Type.Elem != nil {
 		return cost + items*(1+p.selections(field.SelectionSet, unpagedItems))

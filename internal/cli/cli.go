@@ -21,12 +21,13 @@ type root struct {
 
 	Version kong.VersionFlag `env:"-" help:"Print the commit that this program was built from."`
 
-	Serve    serveCommand    `cmd:"" default:"withargs" help:"Serve the API. This is the default."`
-	Demo     demoCommand     `cmd:"" help:"Serve a throwaway sample shop."`
-	Users    usersCommand    `cmd:"" help:"Make users."`
-	Rehearse rehearseCommand `cmd:"" help:"Send a crowd at a running server, and report what happened."`
-	Audit    auditCommand    `cmd:"" help:"Check the books of every sale."`
-	Schema   schemaCommand   `cmd:"" help:"Print the GraphQL schema, for client generators."`
+	Serve      serveCommand      `cmd:"" default:"withargs" help:"Serve the API. This is the default."`
+	Demo       demoCommand       `cmd:"" help:"Serve a throwaway sample shop."`
+	Users      usersCommand      `cmd:"" help:"Make users."`
+	Rehearse   rehearseCommand   `cmd:"" help:"Send a crowd at a running server, and report what happened."`
+	Audit      auditCommand      `cmd:"" help:"Check the books of every sale."`
+	VerifyDraw verifyDrawCommand `cmd:"" help:"Check the draw of a sale, from the public API alone."`
+	Schema     schemaCommand     `cmd:"" help:"Print the GraphQL schema, for client generators."`
 }
 
 // Main runs a command line and returns its exit status.

@@ -131,14 +131,16 @@ func (s *Service) Leave(ctx context.Context, caller access.Caller, saleID uuid.U
 
 // Place returns the caller's latest place in a sale's line, or NOT_FOUND.
 func (s *Service) Place(ctx context.Context, caller access.Caller, saleID uuid.UUID) (*Place, error) {
-	if _, err := s.lineSale(ctx, saleID); errors.Is(err, errNoLine) {
+	known, err := s.lineSale(ctx, saleID)
+	if errors.Is(err, errNoLine) {
 		return nil, errNoPlace
 	} else if err != nil {
 		return nil, err
 	}
 	found, err := s.place(ctx, saleID, caller.User, false)
-	if fault.Is(err, fault.NotFound) {
-		// They may have joined through another instance a moment ago.
+	outside := fault.Is(err, fault.NotFound) || (err == nil && (found.Status == Left || found.Status == Missed))
+	if outside && known.Active {
+		// They may have joined, or joined again, through another instance a moment ago.
 		return s.place(ctx, saleID, caller.User, true)
 	}
 	return found, err
@@ -146,10 +148,17 @@ func (s *Service) Place(ctx context.Context, caller access.Caller, saleID uuid.U
 
 // Follow sends the caller's place now and as it moves, until it is no longer waiting.
 func (s *Service) Follow(ctx context.Context, caller access.Caller, saleID uuid.UUID) (<-chan *Place, error) {
+	started := false
 	return live.Follow(ctx, s.board, live.Feed[*Place]{
-		Sale:    saleID,
-		Gap:     placeGap,
-		Read:    func(ctx context.Context) (*Place, error) { return s.Place(ctx, caller, saleID) },
+		Sale: saleID,
+		Gap:  placeGap,
+		Read: func(ctx context.Context) (*Place, error) {
+			if started {
+				return s.place(ctx, saleID, caller.User, false)
+			}
+			started = true
+			return s.Place(ctx, caller, saleID)
+		},
 		Differs: func(last, next *Place) bool { return *last != *next },
 		Final:   func(p *Place) bool { return p.Status != Waiting },
 	})

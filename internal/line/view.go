@@ -13,8 +13,8 @@ import (
 	"seckill/internal/ledger"
 )
 
-// ticketsPerPage is the most tickets in one answer.
-const ticketsPerPage = 5000
+// TicketsPerPage is the most tickets in one answer.
+const TicketsPerPage = 5000
 
 // Status is how a place stands.
 type Status string
@@ -68,7 +68,9 @@ type spot struct {
 type reading struct {
 	// fresh asks the database even if the board knows of no change.
 	fresh bool
-	read  func(*view)
+	// atLeast is a version that the reader has seen, and the board may not have.
+	atLeast int64
+	read    func(*view)
 }
 
 func (s *Service) readBatch(ctx context.Context, saleID uuid.UUID, readings []reading) ([]struct{}, error) {
@@ -78,7 +80,7 @@ func (s *Service) readBatch(ctx context.Context, saleID uuid.UUID, readings []re
 		return nil, err
 	}
 	behind := v.sale == nil || known == nil || v.version < max(known.Version, v.sale.Version) ||
-		slices.ContainsFunc(readings, func(r reading) bool { return r.fresh })
+		slices.ContainsFunc(readings, func(r reading) bool { return r.fresh || v.version < r.atLeast })
 	for behind {
 		sale, places, to, err := s.ledger.PlacesSince(ctx, saleID, v.version)
 		switch {
@@ -158,7 +160,7 @@ func (v *view) status(at *spot) Status {
 
 func (s *Service) place(ctx context.Context, saleID, buyer uuid.UUID, fresh bool) (*Place, error) {
 	var found *Place
-	_, err := s.reads.Do(ctx, saleID, reading{fresh, func(v *view) {
+	_, err := s.reads.Do(ctx, saleID, reading{fresh: fresh, read: func(v *view) {
 		at := v.byBuyer[buyer]
 		if at == nil {
 			return
@@ -186,7 +188,7 @@ func (s *Service) Tickets(ctx context.Context, sale *ent.Sale, offset int) ([]uu
 		return nil, nil
 	}
 	var tickets []uuid.UUID
-	_, err := s.reads.Do(ctx, sale.ID, reading{read: func(v *view) {
+	_, err := s.reads.Do(ctx, sale.ID, reading{atLeast: sale.Version, read: func(v *view) {
 		if v.drawn == nil && v.sale.DrawnAt != nil {
 			v.drawn = []uuid.UUID{}
 			for _, at := range v.spots {
@@ -195,7 +197,7 @@ func (s *Service) Tickets(ctx context.Context, sale *ent.Sale, offset int) ([]uu
 				}
 			}
 		}
-		tickets = v.drawn[min(offset, len(v.drawn)):min(offset+ticketsPerPage, len(v.drawn))]
+		tickets = v.drawn[min(offset, len(v.drawn)):min(offset+TicketsPerPage, len(v.drawn))]
 	}})
 	if err != nil {
 		return nil, err

@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"seckill/internal/line"
+	"seckill/internal/rehearsal/load"
+)
+
+type verifyDrawCommand struct {
+	URL      string `arg:"" help:"The shop's GraphQL URL."`
+	Sale     string `arg:"" help:"The sale's id."`
+	Ticket   string `help:"Your ticket. It must be in the draw." placeholder:"ID"`
+	SeedHash string `help:"The seed hash that you noted before the start. It must not have changed." placeholder:"HEX"`
+
+	endpoint load.Endpoint
+	sale     uuid.UUID
+	noted    line.Noted
+}
+
+// AfterApply is called by kong.
+func (c *verifyDrawCommand) AfterApply() (err error) {
+	if c.endpoint, err = load.ParseEndpoint(pasted(c.URL)); err != nil {
+		return err
+	}
+	if c.sale, err = uuid.Parse(pasted(c.Sale)); err != nil {
+		return fmt.Errorf("%q is not a sale's id, which is a UUID", c.Sale)
+	}
+	if c.Ticket != "" {
+		if c.noted.Ticket, err = uuid.Parse(pasted(c.Ticket)); err != nil || c.noted.Ticket == uuid.Nil {
+			return fmt.Errorf("--ticket: %q is not a ticket, which is a UUID", c.Ticket)
+		}
+	}
+	if c.SeedHash != "" {
+		if c.noted.SeedHash, err = line.ParseDigest(strings.Join(strings.Fields(pasted(c.SeedHash)), "")); err != nil {
+			return fmt.Errorf("--seed-hash %w", err)
+		}
+	}
+	return nil
+}
+
+// pasted drops what comes along when a value is copied from a page or from JSON.
+func pasted(value string) string { return strings.Trim(strings.TrimSpace(value), `"`) }
+
+func (c *verifyDrawCommand) Run(ctx context.Context) error {
+	draw, err := c.endpoint.Draw(ctx, c.sale)
+	if err != nil {
+		return err
+	}
+	if differences := draw.Differences(c.noted); len(differences) > 0 {
+		fmt.Println(strings.Join(differences, "\n"))
+		return errors.New("the draw does not check out")
+	}
+
+	fmt.Printf("Seed hash  %x\nSeed       %x\n", draw.SeedHash, draw.Seed)
+	fmt.Printf("The draw checks out: the seed matches its hash, and gives the published order. Tickets: %d.\n", len(draw.Tickets))
+	if c.noted.Ticket != uuid.Nil {
+		fmt.Printf("Your ticket was drawn as number %d.\n", slices.Index(draw.Tickets, c.noted.Ticket)+1)
+	}
+	if c.noted.SeedHash != nil {
+		fmt.Println("The hash is the one that you noted.")
+	} else {
+		fmt.Println("To rule out a seed chosen afterwards, pass the hash from before the start as --seed-hash.")
+	}
+	return nil
+}
