@@ -53,7 +53,8 @@ func auditLine(ctx context.Context, tx *ent.Tx, s *ent.Sale, note func(string, .
 			switch place.Status(status) {
 			case place.StatusOrdered:
 				for wanted, until := range ahead {
-					if wanted <= free && until > version {
+					// Whatever the row says, the order's own units were free.
+					if wanted <= max(free, quantity) && until > version {
 						jumped++
 						break
 					}

@@ -13,13 +13,20 @@ import (
 	"seckill/internal/fault"
 )
 
-// MaxLine is the most buyers who wait in one line.
-const MaxLine = 2_000_000
+const (
+	// MaxLine is the most buyers who wait in one line.
+	MaxLine = 2_000_000
+	// MaxJoins is how often one buyer may join one line. Each time leaves a row, which instances hold in memory.
+	MaxJoins = 10
+)
 
-// standingSQL finds the places that buyers already have. Like lookUpSQL, it keeps the planner off the sale's indexes.
+// standingSQL finds the place that each buyer has, and counts those they have had.
+// Like lookUpSQL, it keeps the planner off the sale's indexes.
 const standingSQL = `
-SELECT (SELECT id FROM places WHERE buyer_id = a.buyer
-	AND CASE WHEN sale_id = $1 THEN status = 'ORDERED' OR (status = 'WAITING' AND round = $2) END)
+SELECT n,
+	(SELECT id FROM places WHERE buyer_id = a.buyer
+		AND CASE WHEN sale_id = $1 THEN status = 'ORDERED' OR (status = 'WAITING' AND round = $2) END),
+	(SELECT COUNT(CASE WHEN sale_id = $1 THEN 1 END) FROM places WHERE buyer_id = a.buyer)
 FROM %s`
 
 const insertPlacesSQL = `
@@ -46,7 +53,7 @@ type Welcome struct {
 func (l *Ledger) Join(ctx context.Context, saleID uuid.UUID, arrivals []Arrival) ([]Welcome, error) {
 	welcomes := make([]Welcome, len(arrivals))
 	_, err := l.change(ctx, saleID, saleAlone, func(e *entry) error {
-		standing, err := l.standing(ctx, e, arrivals)
+		standing, spent, err := l.standing(ctx, e, arrivals)
 		if err != nil {
 			return err
 		}
@@ -55,7 +62,7 @@ func (l *Ledger) Join(ctx context.Context, saleID uuid.UUID, arrivals []Arrival)
 		var places []*ent.Place
 		for i, a := range arrivals {
 			if standing[a.Buyer] == nil {
-				if welcomes[i].Refusal = cmp.Or(a.Refuse, LineRefusal(s, a.Quantity, e.now)); welcomes[i].Refusal != nil {
+				if welcomes[i].Refusal = cmp.Or(a.Refuse, LineRefusal(s, a.Quantity, e.now), spent[a.Buyer]); welcomes[i].Refusal != nil {
 					continue
 				}
 				p := &ent.Place{
@@ -106,32 +113,38 @@ func LineRefusal(s *ent.Sale, quantity int, now time.Time) *fault.Error {
 
 func allPaid(s *ent.Sale) bool { return s.Remaining == 0 && s.Unpaid == 0 }
 
-func (l *Ledger) standing(ctx context.Context, e *entry, arrivals []Arrival) (map[uuid.UUID]*ent.Place, error) {
+// standing returns the places that buyers have, and a refusal for each who may not join again.
+func (l *Ledger) standing(ctx context.Context, e *entry, arrivals []Arrival) (map[uuid.UUID]*ent.Place, map[uuid.UUID]*fault.Error, error) {
 	query, args := l.bind(standingSQL, table{len(arrivals), []column{
 		idColumn("buyer", func(i int) uuid.UUID { return arrivals[i].Buyer }),
 	}}, []any{e.sale.ID, e.sale.Round})
-	var ids []uuid.UUID
-	var id uuid.NullUUID
+	var (
+		ids      []uuid.UUID
+		id       uuid.NullUUID
+		n, joins int64
+	)
+	standing, spent := make(map[uuid.UUID]*ent.Place, len(arrivals)), map[uuid.UUID]*fault.Error{}
 	err := scanRows(ctx, e.tx, query, args, func() {
 		if id.Valid {
 			ids = append(ids, id.UUID)
+		} else if joins >= MaxJoins {
+			spent[arrivals[n-1].Buyer] = fault.New(fault.InvalidState, "You have joined this line %d times, which is the most.", MaxJoins)
 		}
-	}, &id)
-	standing := make(map[uuid.UUID]*ent.Place, len(arrivals))
+	}, &n, &id, &joins)
 	if err != nil || len(ids) == 0 {
-		return standing, err
+		return standing, spent, err
 	}
 	places, err := e.tx.Place.Query().Where(place.IDIn(ids...)).All(ctx)
 	for _, p := range places {
 		standing[p.BuyerID] = p
 	}
-	return standing, err
+	return standing, spent, err
 }
 
 // Leave takes a buyer out of a sale's line, if they are waiting in it.
 func (l *Ledger) Leave(ctx context.Context, saleID, buyer uuid.UUID) error {
 	_, err := l.change(ctx, saleID, saleAlone, func(e *entry) error {
-		standing, err := l.standing(ctx, e, []Arrival{{Buyer: buyer}})
+		standing, _, err := l.standing(ctx, e, []Arrival{{Buyer: buyer}})
 		if err != nil {
 			return err
 		}

@@ -24,11 +24,11 @@ func NeedsServing(s *ent.Sale, now time.Time) bool {
 // isOver reports whether no turn can come any more.
 func isOver(s *ent.Sale, now time.Time) bool { return allPaid(s) || !now.Before(s.EndsAt) }
 
-// Serve makes orders for up to limit places from the head of a sale's line,
+// Serve makes orders for up to MaxBatch places from the head of a sale's line,
 // passing those that want more than is free. It closes the draw first, and sends
-// everyone home once no turn can come. It returns the sale as it then stands
-// and, even with an error, the places it tried.
-func (l *Ledger) Serve(ctx context.Context, saleID uuid.UUID, limit int) (*ent.Sale, []*ent.Place, error) {
+// everyone home once no turn can come. It returns the sale as it then stands,
+// and how many orders it made.
+func (l *Ledger) Serve(ctx context.Context, saleID uuid.UUID) (*ent.Sale, int, error) {
 	var served []*ent.Place
 	sale, err := l.change(ctx, saleID, saleAlone, func(e *entry) error {
 		s := e.sale
@@ -45,7 +45,7 @@ func (l *Ledger) Serve(ctx context.Context, saleID uuid.UUID, limit int) (*ent.S
 			var err error
 			head, err = e.tx.Place.Query().
 				Where(place.SaleID(saleID), place.Round(s.Round), place.StatusEQ(place.StatusWaiting), place.QuantityLTE(s.Remaining)).
-				Order(place.ByRank(), place.ByID()).Limit(limit).All(ctx)
+				Order(place.ByRank(), place.ByID()).Limit(MaxBatch).All(ctx)
 			if err != nil {
 				return err
 			}
@@ -77,7 +77,10 @@ func (l *Ledger) Serve(ctx context.Context, saleID uuid.UUID, limit int) (*ent.S
 		}
 		return l.storeOrders(ctx, e, orders)
 	})
-	return sale, served, err
+	if err != nil {
+		return nil, 0, err
+	}
+	return sale, len(served), nil
 }
 
 // dismissLine tells everyone who is waiting that they have missed out, without touching their rows.
