@@ -196,7 +196,7 @@ test("an application whose reply is lost is not sent twice, and the form keeps w
   assert.equal((await shop.call(shop.merchant, "query ($goodsId: ID) { mySales(goodsId: $goodsId) { nodes { id } } }", { goodsId })).nodes.length, 1);
 });
 
-test("orders are filtered, marked paid, refunded and exported", async (t) => {
+test("orders are filtered, looked up, marked paid, refunded and exported", async (t) => {
   const id = await shop.newSale();
   const orders = [await newOrder(id, "Ready"), await newOrder(id, "Owing")];
   await pay(orders[0]);
@@ -211,6 +211,14 @@ test("orders are filtered, marked paid, refunded and exported", async (t) => {
   await inDialog(page, "Mark paid").click();
   await button(owing, "Refund").waitFor();
   assert.equal(await button(owing, "Ship").count(), 0);
+
+  const search = (text) => page.getByLabel("Order number").fill(text).then(() => page.keyboard.press("Enter"));
+  await search("nonsense");
+  await page.getByText("Nothing matches").waitFor();
+  await search(` ${orders[1].toUpperCase()} `);
+  await owing.waitFor();
+  assert.equal(await page.getByRole("listitem").count(), 1);
+  await search("");
 
   await page.getByLabel("Status").selectOption("Ready to ship");
   await page.reload();

@@ -2,6 +2,7 @@
 
 import { h } from "../shared/dom.js";
 import { formatMoney } from "../shared/format.js";
+import { locale } from "../shared/i18n.js";
 import { facts, keyed } from "../shared/parts.js";
 import { count } from "./parts.js";
 import { SERIES, plot } from "./plot.js";
@@ -40,7 +41,7 @@ export function liveView(sale, report) {
     SERIES.map((name) => figure(name, units[name])),
     sale.admission === "LINE" && figure("waiting", sale.waiting),
   ]);
-  const totals = keyed(h("dl", { class: "totals digits" }), () => report.totals, () => {
+  const totals = keyed(h("dl", { class: "totals digits" }), () => [report.totals, report.countedAt], () => {
     const { revenue, toShip, expired, cancelled, refunded, returned } = report.totals;
     return facts(
       [t("revenue"), formatMoney(revenue)],
@@ -49,6 +50,7 @@ export function liveView(sale, report) {
       [t("CANCELLED"), count(cancelled)],
       [t("REFUNDED"), count(refunded)],
       [t("returned"), returned > 0 && count(returned)],
+      [t("countedAt"), new Date(report.countedAt).toLocaleTimeString(locale)],
     ).map((pair) => h("div", {}, pair));
   });
   const links = h("p", { class: "row small" }, h("a", { href: `#/orders?sale=${sale.id}` }, t("itsOrders")), h("a", { href: `/#/sales/${sale.id}` }, t("inStorefront")));

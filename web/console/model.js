@@ -41,7 +41,7 @@ export const isOperator = () => currentUser()?.role === "OPERATOR";
 export const stage = (sale) => (sale.review === "APPROVED" ? statusNow(sale) : sale.review);
 
 /**
- * Runs a query of one field by an id from the address bar.
+ * Runs a query of one field by an id that a person gave.
  * @param {string} document
  * @param {string} id
  * @param {AbortSignal} signal

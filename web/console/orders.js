@@ -38,8 +38,12 @@ export async function ordersView({ params, signal }) {
   const sale = select("sale", [["", t("all")], ...sales.map(saleOption)], chosen);
   const status = select("status", [["", t("all")], ["ready", t("readyToShip")], ...STATUSES.map(statusOption)], params.get("status"));
   const list = filtered(
-    [field(t("sale"), sale), field(t("status"), status)],
-    ({ sale: saleId, status }, signal) => {
+    [field(t("sale"), sale), field(t("status"), status), field(t("orderNumber"), h("input", { name: "number", type: "search", maxlength: 100, value: params.get("number") }))],
+    async ({ sale: saleId, status, number }, signal) => {
+      if (number) {
+        const order = await find(`query ShopOrder($id: ID!) { order(id: $id) { ${SHOP_ORDER} } }`, number, signal);
+        return order ? h("ul", { class: "entries" }, row(order, signal)) : emptyState(t("noMatch"));
+      }
       const filter = status === "ready" ? { status: ["PAID"], hasAddress: true } : { status: status && [status] };
       return pagedList({
         page: async (after) => (await query(ORDERS, { after, saleId, ...filter }, { signal })).merchantOrders,
@@ -133,6 +137,7 @@ function actions({ status, total, address, shipment, buyer }, change, signal) {
     t(shipment ? "editTracking" : "ship"),
     `mutation Ship($id: ID!, $carrier: String!, $trackingNumber: String!) { shipOrder(id: $id, carrier: $carrier, trackingNumber: $trackingNumber) ${CHANGED} }`,
     () => [
+      address && h("p", { class: "prose" }, t("shipTo", address)),
       field(t("carrier"), h("input", { name: "carrier", value: shipment?.carrier, required: true })),
       field(t("trackingNumber"), h("input", { name: "trackingNumber", value: shipment?.trackingNumber, autocomplete: "off", required: true })),
     ],

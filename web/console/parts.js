@@ -84,6 +84,7 @@ export function filtered(fields, list, page) {
     event?.preventDefault();
     const chosen = [...new FormData(filters)].map(([name, value]) => [name, String(value).trim()]).filter(([, value]) => value);
     const search = String(new URLSearchParams(chosen));
+    // Enter in a text field fires both events. Leaving that field fires `change`, and must not redraw what is being clicked.
     if (search === shown || page.aborted) return;
     shown = search;
     if (event) history.replaceState(null, "", `${location.hash.split("?")[0] || "#/"}${search && "?"}${search}`);

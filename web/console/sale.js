@@ -25,7 +25,7 @@ import { t } from "./words.js";
  * @property {string | null} note
  */
 
-/** @typedef {Sale & {totals: import("./live.js").Totals, history: SaleEvent[]}} Report */
+/** @typedef {Sale & {totals: import("./live.js").Totals, history: SaleEvent[], countedAt: number}} Report */
 
 const POLL_MS = 5_000;
 const REPORT = `query Report($id: ID!) { sale(id: $id) { ${OWN_SALE} totals { ${TOTALS} } history { kind at actor { nickname } note } } }`;
@@ -36,12 +36,12 @@ export async function saleView({ id, signal }) {
   const found = await find(REPORT, id, signal);
   if (!found) return notFound();
   // The report is counted from the orders, so it is read seldom. The sale comes from memory, four times a second.
-  const report = found;
+  const report = { ...found, countedAt: now() };
   const sale = { ...found };
 
   async function read() {
     const next = (await query(REPORT, { id }, { signal })).sale;
-    absorb(report, next);
+    absorb(report, { ...next, countedAt: now() });
     absorb(sale, next);
   }
 

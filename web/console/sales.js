@@ -55,6 +55,6 @@ function row(sale) {
       h("p", { class: "muted small" }, `${formatMoney(sale.price)} · ${units}`, isOperator() && [" · ", h("bdi", {}, sale.merchant.nickname)]),
       h("p", { class: "muted small" }, t("startsAt", { time: formatTime(sale.startsAt) })),
     ),
-    h("p", { class: "actions" }, sale.admission === "LINE" && h("span", { class: "badge" }, t("lineOf", { count: sale.waiting })), badge(stage(sale))),
+    h("p", { class: "actions" }, sale.admission === "LINE" && h("span", { class: "badge" }, sale.waiting ? t("lineOf", { count: sale.waiting }) : t("LINE")), badge(stage(sale))),
   );
 }

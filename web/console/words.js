@@ -3,7 +3,7 @@ import { statusWords } from "../shared/status.js";
 
 export const t = translator({
   ...statusWords,
-  console: ["seckill console", "seckill 管理后台"],
+  console: ["Console", "管理后台"],
   sales: ["Sales", "活动"],
   goods: ["Goods", "商品"],
   orders: ["Orders", "订单"],
@@ -91,7 +91,7 @@ export const t = translator({
   running: ["Running", "进行中"],
   rejectedOrWithdrawn: ["Rejected or withdrawn", "已驳回或已撤回"],
   unitCount: ["Units: {count}", "共 {count} 件"],
-  freeOf: ["{free} of {count} free", "剩余 {free} / {count} 件"],
+  freeOf: ["{free} of {count} left", "剩余 {free} / {count} 件"],
   startsAt: ["Start: {time}", "开始时间：{time}"],
   lineOf: ["Line: {count} waiting", "{count} 人排队"],
   startsIn: ["Starts in {time}", "距开始 {time}"],
@@ -133,6 +133,7 @@ export const t = translator({
   revenue: ["Revenue", "销售额"],
   toShip: ["To ship", "待发货"],
   returned: ["Back in stock", "已退回库存"],
+  countedAt: ["As of", "统计时间"],
   itsOrders: ["See the orders", "查看订单"],
   inStorefront: ["See it as a buyer", "查看买家页面"],
 
@@ -149,6 +150,7 @@ export const t = translator({
 
   // Orders
   sale: ["Sale", "活动"],
+  orderNumber: ["Order number", "订单编号"],
   readyToShip: ["Ready to ship", "可发货"],
   noOrders: ["No orders yet", "还没有订单"],
   noOrdersText: ["What buyers order is listed here, latest first.", "买家的订单会显示在这里，最新的在前。"],
@@ -159,6 +161,7 @@ export const t = translator({
   orderIsNow: ["Saved. Order status: {status}.", "已保存，订单状态：{status}。"],
   ship: ["Ship", "发货"],
   editTracking: ["Edit tracking", "修改物流"],
+  shipTo: ["To {recipient}, {address}", "寄往：{recipient}，{address}"],
   carrier: ["Carrier", "快递公司"],
   trackingNumber: ["Tracking number", "运单号"],
   markPaid: ["Mark paid", "确认收款"],
