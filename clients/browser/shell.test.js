@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { startDemo } from "../demo.js";
 import { PASSWORD, useShop } from "./harness.js";
 
 const shop = useShop();
@@ -24,4 +25,11 @@ test("signing in names a wrong number, and lasts through a reload until signing 
 test("the browser itself refuses markup from a string", async (t) => {
   const page = await shop.open(t, "/", { expected: /TrustedHTML/ });
   await assert.rejects(page.evaluate("document.body.innerHTML = '<b>bold</b>'"), /TrustedHTML/);
+});
+
+test("--web=false leaves only the API and its playground", async (t) => {
+  const { url, stop } = await startDemo("--web=false");
+  t.after(stop);
+  assert.equal(new URL((await fetch(new URL("/", url))).url).pathname, "/playground");
+  assert.equal((await fetch(new URL("/console", url))).status, 404);
 });
