@@ -7,6 +7,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"seckill/ent/session"
+	"seckill/internal/store"
 )
 
 const lookUpSize = 500
@@ -16,8 +17,11 @@ const lookUpSize = 500
 // logout for longer than a token lives.
 func (s *Service) areLive(ctx context.Context, _ struct{}, ids []uuid.UUID) ([]bool, error) {
 	live := make([]bool, len(ids))
-	for i, reply := range s.eachKey(ctx, ids, func(ctx context.Context, pipe redis.Pipeliner, key string) { pipe.Exists(ctx, key) }) {
-		live[i] = reply.(*redis.IntCmd).Val() == 1
+	for i, reply := range store.Each(ctx, s.redis, ids, s.redis.SessionKey,
+		func(ctx context.Context, pipe redis.Pipeliner, key string, _ uuid.UUID) *redis.IntCmd {
+			return pipe.Exists(ctx, key)
+		}) {
+		live[i] = reply != nil && reply.Val() == 1
 	}
 	var missing []uuid.UUID
 	for i, id := range ids {
@@ -45,30 +49,13 @@ func (s *Service) areLive(ctx context.Context, _ struct{}, ids []uuid.UUID) ([]b
 }
 
 func (s *Service) cacheLive(ctx context.Context, ids ...uuid.UUID) {
-	s.eachKey(ctx, ids, func(ctx context.Context, pipe redis.Pipeliner, key string) { pipe.Set(ctx, key, 1, accessLife) })
+	store.Each(ctx, s.redis, ids, s.redis.SessionKey, func(ctx context.Context, pipe redis.Pipeliner, key string, _ uuid.UUID) redis.Cmder {
+		return pipe.Set(ctx, key, 1, accessLife)
+	})
 }
 
 func (s *Service) uncache(ctx context.Context, ids []uuid.UUID) {
-	s.eachKey(ctx, ids, func(ctx context.Context, pipe redis.Pipeliner, key string) { pipe.Del(ctx, key) })
-}
-
-// eachKey sends one command for each session in a pipeline. It returns no replies if Redis fails.
-func (s *Service) eachKey(ctx context.Context, ids []uuid.UUID, command func(context.Context, redis.Pipeliner, string)) []redis.Cmder {
-	if len(ids) == 0 {
-		return nil
-	}
-	var replies []redis.Cmder
-	err := s.redis.Do(ctx, func(ctx context.Context, client redis.UniversalClient) (err error) {
-		replies, err = client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
-			for _, id := range ids {
-				command(ctx, pipe, s.redis.SessionKey(id))
-			}
-			return nil
-		})
-		return err
+	store.Each(ctx, s.redis, ids, s.redis.SessionKey, func(ctx context.Context, pipe redis.Pipeliner, key string, _ uuid.UUID) redis.Cmder {
+		return pipe.Del(ctx, key)
 	})
-	if err != nil {
-		return nil
-	}
-	return replies
 }

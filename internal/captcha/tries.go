@@ -44,14 +44,11 @@ func (t *tries) use(ctx context.Context, n nonce) error {
 	if err := t.useHere(n); err != nil {
 		return err
 	}
-	switch first, err := t.claims.Do(ctx, struct{}{}, n); {
-	case store.IsRedisDown(err):
-		return nil
-	case err == nil && !first:
+	first, err := t.claims.Do(ctx, struct{}{}, n)
+	if err == nil && !first {
 		return errUsed
-	default:
-		return err
 	}
+	return err
 }
 
 func (t *tries) useHere(n nonce) error {
@@ -74,16 +71,11 @@ func (t *tries) useHere(n nonce) error {
 
 func (t *tries) claim(ctx context.Context, _ struct{}, nonces []nonce) ([]bool, error) {
 	first := make([]bool, len(nonces))
-	return first, t.redis.Do(ctx, func(ctx context.Context, client redis.UniversalClient) error {
-		replies, err := client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
-			for _, n := range nonces {
-				pipe.SetNX(ctx, t.redis.CaptchaKey(n[:]), 1, remembered)
-			}
-			return nil
-		})
-		for i, reply := range replies {
-			first[i] = reply.(*redis.BoolCmd).Val()
-		}
-		return err
-	})
+	for i, reply := range store.Each(ctx, t.redis, nonces, func(n nonce) string { return t.redis.CaptchaKey(n[:]) },
+		func(ctx context.Context, pipe redis.Pipeliner, key string, _ nonce) *redis.BoolCmd {
+			return pipe.SetNX(ctx, key, 1, remembered)
+		}) {
+		first[i] = reply == nil || reply.Val()
+	}
+	return first, nil
 }

@@ -57,8 +57,10 @@ func New(redis *store.Redis) *Gate { return &Gate{redis} }
 // Enabled reports whether a Redis is configured.
 func (g *Gate) Enabled() bool { return g.redis != nil }
 
-// DownFor reports whether the gates have been out of reach for at least d.
-func (g *Gate) DownFor(d time.Duration) bool { return g.redis.DownFor(d) }
+// DownFor reports whether a sale's gate has been out of reach for at least d.
+func (g *Gate) DownFor(ctx context.Context, sale uuid.UUID, d time.Duration) bool {
+	return !g.Enabled() || g.redis.KeyDownFor(ctx, g.redis.GateKey(sale), d)
+}
 
 // Verdict is the gate's answer to a purchase.
 type Verdict byte
@@ -127,32 +129,23 @@ type Lag struct {
 	Head, Tail int64
 }
 
-// Unsettled returns, from one round trip, the gates that have a queue or differ from their sales.
-func (g *Gate) Unsettled(ctx context.Context, sales []*ent.Sale) ([]Lag, error) {
-	replies := make([]*redis.SliceCmd, len(sales))
-	err := g.redis.Do(ctx, func(ctx context.Context, client redis.UniversalClient) error {
-		_, err := client.Pipelined(ctx, func(pipe redis.Pipeliner) error {
-			for i, sale := range sales {
-				replies[i] = pipe.HMGet(ctx, g.redis.GateKey(sale.ID), "version", "ready", "queued", "head", "tail")
-			}
-			return nil
+// Unsettled returns, from one round trip, the gates within reach that have a queue or differ from their sales.
+func (g *Gate) Unsettled(ctx context.Context, sales []*ent.Sale) []Lag {
+	replies := store.Each(ctx, g.redis, sales, func(sale *ent.Sale) string { return g.redis.GateKey(sale.ID) },
+		func(ctx context.Context, pipe redis.Pipeliner, key string, _ *ent.Sale) *redis.SliceCmd {
+			return pipe.HMGet(ctx, key, "version", "ready", "queued", "head", "tail")
 		})
-		if isCorrupt(err) {
-			return nil
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
 	var unsettled []Lag
 	for i, sale := range sales {
+		if replies[i] == nil {
+			continue
+		}
 		state := replies[i].Val()
 		if len(state) == 0 || state[0] != strconv.FormatInt(sale.Version, 10) || state[1] != "1" || state[2] != "0" {
 			unsettled = append(unsettled, Lag{sale.ID, numberAt(state, 3), numberAt(state, 4)})
 		}
 	}
-	return unsettled, nil
+	return unsettled
 }
 
 // numberAt reads a field that is missing or corrupt as 0.
@@ -199,16 +192,21 @@ func (g *Gate) Drop(ctx context.Context, sale uuid.UUID) error {
 	if !g.Enabled() {
 		return nil
 	}
-	return g.redis.Do(ctx, func(ctx context.Context, client redis.UniversalClient) error {
-		return client.Unlink(ctx, g.redis.GateKey(sale)).Err()
+	key := g.redis.GateKey(sale)
+	return g.redis.Do(ctx, key, func(ctx context.Context, client redis.UniversalClient) error {
+		return client.Unlink(ctx, key).Err()
 	})
 }
 
 // run keeps a fault of one sale's gate from counting as a failure of Redis.
 func (g *Gate) run(ctx context.Context, script *redis.Script, sale uuid.UUID, args ...any) (*redis.Cmd, error) {
+	if !g.Enabled() {
+		return nil, store.ErrRedisOff
+	}
 	var reply *redis.Cmd
-	err := g.redis.Do(ctx, func(ctx context.Context, client redis.UniversalClient) error {
-		reply = script.Run(ctx, client, []string{g.redis.GateKey(sale)}, args...)
+	key := g.redis.GateKey(sale)
+	err := g.redis.Do(ctx, key, func(ctx context.Context, client redis.UniversalClient) error {
+		reply = script.Run(ctx, client, []string{key}, args...)
 		if isCorrupt(reply.Err()) {
 			return nil
 		}

@@ -141,23 +141,19 @@ func (l *limiter) refusal(wait time.Duration) error {
 // It sends the source, because a pipeline cannot recover from NOSCRIPT.
 func (l *limiter) runDebits(ctx context.Context, _ struct{}, debits []debit) ([]standing, error) {
 	standings := make([]standing, len(debits))
-	return standings, l.redis.Do(ctx, func(ctx context.Context, client redis.UniversalClient) error {
-		pipe := client.Pipeline()
-		replies := make([]*redis.Cmd, len(debits))
-		for i, d := range debits {
-			replies[i] = pipe.Eval(ctx, debitSource, []string{l.redis.LimitKey(l.name, d.key)},
+	for i, reply := range store.Each(ctx, l.redis, debits, func(d debit) string { return l.redis.LimitKey(l.name, d.key) },
+		func(ctx context.Context, pipe redis.Pipeliner, key string, d debit) *redis.Cmd {
+			return pipe.Eval(ctx, debitSource, []string{key},
 				d.owed.Microseconds(), d.age.Microseconds(), d.cost.Microseconds(), d.room.Microseconds())
+		}) {
+		// Without Redis's word, the instance's own stands.
+		standings[i].allowed = true
+		if reply == nil {
+			continue
 		}
-		if _, err := pipe.Exec(ctx); err != nil {
-			return err
-		}
-		for i, reply := range replies {
-			numbers, err := reply.Int64Slice()
-			if err != nil {
-				return err
-			}
+		if numbers, err := reply.Int64Slice(); err == nil {
 			standings[i] = standing{allowed: numbers[0] == 1, backlog: time.Duration(numbers[1]) * time.Microsecond}
 		}
-		return nil
-	})
+	}
+	return standings, nil
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/redis/go-redis/v9"
 
 	"seckill/ent/sale"
 )
@@ -86,9 +85,7 @@ func (b *Board) ExchangeHints(ctx context.Context) {
 	workers.Go(func() {
 		b.announced.drain(ctx, func(ids []uuid.UUID) {
 			hint := self + " " + strings.Join(uuid.UUIDs(ids).Strings(), " ")
-			_ = b.redis.Do(ctx, func(ctx context.Context, client redis.UniversalClient) error {
-				return client.Publish(ctx, channel, hint).Err()
-			})
+			_ = b.redis.Publish(ctx, channel, hint)
 		})
 	})
 	workers.Go(func() {

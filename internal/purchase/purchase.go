@@ -129,7 +129,7 @@ func (s *Service) Buy(ctx context.Context, caller access.Caller, request Request
 	case verdict == gate.Decided:
 		return s.result(ctx, t)
 	case verdict == gate.Cold, store.IsRedisDown(err), errors.Is(err, gate.ErrCorrupt):
-		attempt.Queued = s.mayBeQueued(t, attempt, err)
+		attempt.Queued = s.mayBeQueued(ctx, t, attempt, err)
 	case err != nil:
 		return Purchase{}, err
 	default:
@@ -149,12 +149,12 @@ func (s *Service) Buy(ctx context.Context, caller access.Caller, request Request
 
 // mayBeQueued reports whether a purchase could be in a queue that is out of
 // reach: put there by a script whose reply was lost, or by a call before the outage.
-func (s *Service) mayBeQueued(t ticket, attempt ledger.Attempt, gateErr error) bool {
+func (s *Service) mayBeQueued(ctx context.Context, t ticket, attempt ledger.Attempt, gateErr error) bool {
 	if !store.IsRedisDown(gateErr) || attempt.Refuse == fault.InvalidInput {
 		return false
 	}
 	lostReply := attempt.Refuse == "" && errors.Is(gateErr, store.ErrRedisFailed)
-	return lostReply || !s.gate.DownFor(time.Since(t.issuedAt()))
+	return lostReply || !s.gate.DownFor(ctx, t.sale, time.Since(t.issuedAt()))
 }
 
 // judge returns the reason, if any, not to let a new purchase try for stock.

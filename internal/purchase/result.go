@@ -61,7 +61,7 @@ func (s *Service) result(ctx context.Context, t ticket) (Purchase, error) {
 		return s.purchase(t, ledger.Outcome{}), nil
 	case ledgerErr != nil:
 		return Purchase{}, ledgerErr
-	case store.IsRedisDown(gateErr) && !s.gate.DownFor(gatePatience):
+	case store.IsRedisDown(gateErr) && !s.gate.DownFor(ctx, t.sale, gatePatience):
 		return s.purchase(t, ledger.Outcome{}), nil
 	case gateErr != nil && !store.IsRedisDown(gateErr) && !errors.Is(gateErr, gate.ErrCorrupt):
 		return Purchase{}, gateErr

@@ -46,19 +46,12 @@ func (r *Recorder) setRunning(running bool) {
 // died with purchases queued, and notices a Redis that came back stale or empty.
 func (r *Recorder) Sweep(ctx context.Context) error {
 	due := slices.DeleteFunc(r.board.Active(), func(sale *ent.Sale) bool { return !isDue(sale) })
-	if len(due) == 0 {
-		r.backlog.note(nil, time.Now())
-		return nil
-	}
-	unsettled, err := r.gate.Unsettled(ctx, due)
+	unsettled := r.gate.Unsettled(ctx, due)
 	r.backlog.note(unsettled, time.Now())
-	if store.IsRedisDown(err) {
-		return nil
-	}
 	for _, lag := range unsettled {
 		r.Wake(lag.Sale)
 	}
-	return err
+	return nil
 }
 
 // isDue reports whether a sale needs its gate by now. One with a line never does.

@@ -45,15 +45,13 @@ func TestCorruptGateIsNoticedAndRebuilt(t *testing.T) {
 			shop.OnGate(sale, command[0].(string), command[1:]...)
 
 			for range 2 {
-				unsettled, err := shop.Gate.Unsettled(t.Context(), []*ent.Sale{shop.Reread(sale)})
-				require.NoError(t, err)
-				require.Len(t, unsettled, 1)
+				require.Len(t, shop.Gate.Unsettled(t.Context(), []*ent.Sale{shop.Reread(sale)}), 1)
 				shop.Drain(sale)
 			}
 
 			_, verdicts := offer(t, shop, sale, b...)
 			assert.Equal(t, "LQS", verdicts)
-			assert.False(t, shop.Gate.DownFor(0), "one bad key counted as an outage")
+			assert.False(t, shop.Redis.DownFor(0), "one bad key counted as an outage")
 		})
 	}
 }

@@ -3,21 +3,12 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
-	"github.com/sony/gobreaker/v2"
-)
-
-const (
-	// redisTimeout is how long a call waits before the database takes over.
-	redisTimeout = 500 * time.Millisecond
-	// redisRest is how long Redis is left alone after redisFailures failures in a row.
-	redisRest     = time.Second
-	redisFailures = 2
 )
 
 var (
@@ -27,16 +18,20 @@ var (
 	ErrRedisFailed = errors.New("redis failed")
 )
 
-// Redis is a connection that fails fast. A nil *Redis is an installation without one.
+// Redis is a connection that fails fast, to a server, a Sentinel's primary or a
+// Cluster, whose shards fail one by one. A nil *Redis is an installation without one.
 type Redis struct {
-	client    redis.UniversalClient
-	prefix    string
-	breaker   *gobreaker.CircuitBreaker[struct{}]
-	downSince atomic.Pointer[time.Time]
-	// refusedWriteAt is in Unix nanoseconds. A Redis that is full or a replica
-	// still answers reads, which must not pass for health.
-	refusedWriteAt atomic.Int64
-	log            *slog.Logger
+	client redis.UniversalClient
+	prefix string
+	log    *slog.Logger
+	// whole stands for every key, except those whose primary in a Cluster is known.
+	whole *shard
+
+	cluster *redis.ClusterClient
+	// mapped is set once the Cluster has answered. From then on, finding a key's primary takes no call.
+	mapped atomic.Bool
+	// shards has a *shard for each primary's address, and whole.
+	shards sync.Map
 }
 
 // OpenRedis prepares a connection without needing the server to be up. It returns nil for an empty URL.
@@ -44,79 +39,136 @@ func OpenRedis(url, installation string, log *slog.Logger) (*Redis, error) {
 	if url == "" {
 		return nil, nil
 	}
-	options, err := redis.ParseURL(url)
+	client, err := newRedisClient(url)
 	if err != nil {
-		return nil, withoutURL(err)
+		return nil, err
 	}
-	// The database is the retry.
-	options.MaxRetries, options.DialerRetries = -1, 1
-	options.ContextTimeoutEnabled = true
-	options.DialTimeout, options.ReadTimeout, options.WriteTimeout = redisTimeout, redisTimeout, redisTimeout
-	return &Redis{
-		client: redis.NewClient(options),
-		prefix: "seckill:" + installation + ":",
-		log:    log,
-		breaker: gobreaker.NewCircuitBreaker[struct{}](gobreaker.Settings{
-			Timeout:     redisRest,
-			ReadyToTrip: func(counts gobreaker.Counts) bool { return counts.ConsecutiveFailures >= redisFailures },
-		}),
-	}, nil
+	r := &Redis{client: client, prefix: "seckill:" + installation + ":", log: log, whole: newShard(log)}
+	r.cluster, _ = client.(*redis.ClusterClient)
+	r.shards.Store("", r.whole)
+	return r, nil
 }
 
-// Do runs fn with a deadline. Its error is ErrRedisOff or wraps ErrRedisFailed.
-func (r *Redis) Do(ctx context.Context, fn func(context.Context, redis.UniversalClient) error) error {
+// Do runs fn, which may use only the given key, with a deadline. Its error is ErrRedisOff or wraps ErrRedisFailed.
+func (r *Redis) Do(ctx context.Context, key string, fn func(context.Context, redis.UniversalClient) error) error {
 	if r == nil {
 		return ErrRedisOff
 	}
-	sinceRefusal := time.Since(time.Unix(0, r.refusedWriteAt.Load()))
-	if sinceRefusal < redisRest {
-		return ErrRedisOff
-	}
-	// A caller who hangs up says nothing about Redis's health.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), redisTimeout)
-	defer cancel()
-	_, err := r.breaker.Execute(func() (struct{}, error) { return struct{}{}, fn(ctx, r.client) })
+	err := r.shardOf(ctx, key).do(ctx, key, func(ctx context.Context) error { return fn(ctx, r.client) })
 	switch {
+	case r.cluster == nil:
 	case err == nil:
-		if sinceRefusal > 2*redisRest && r.downSince.Load() != nil && r.downSince.Swap(nil) != nil {
-			r.log.Info("Redis is back")
+		r.mapped.Store(true)
+		r.endMovedOutages(ctx)
+	case errors.Is(err, ErrRedisFailed):
+		// A dead primary redirects nobody to its successor.
+		r.cluster.ReloadState(ctx)
+	}
+	return err
+}
+
+// Each sends one command for each item, in a pipeline to each shard. A reply is
+// nil if its shard failed, and has an error if its key is of the wrong type.
+func Each[Item any, Reply redis.Cmder](ctx context.Context, r *Redis, items []Item, key func(Item) string,
+	command func(ctx context.Context, pipe redis.Pipeliner, key string, item Item) Reply,
+) []Reply {
+	replies := make([]Reply, len(items))
+	if r == nil {
+		return replies
+	}
+	keys, groups := make([]string, len(items)), map[*shard][]int{}
+	for i, item := range items {
+		keys[i] = key(item)
+		home := r.shardOf(ctx, keys[i])
+		groups[home] = append(groups[home], i)
+	}
+	send := func(group []int) {
+		err := r.Do(ctx, keys[group[0]], func(ctx context.Context, client redis.UniversalClient) error {
+			pipe := client.Pipeline()
+			for _, i := range group {
+				replies[i] = command(ctx, pipe, keys[i], items[i])
+			}
+			if _, err := pipe.Exec(ctx); !redis.HasErrorPrefix(err, "WRONGTYPE") {
+				return err
+			}
+			return nil
+		})
+		if err != nil {
+			for _, i := range group {
+				replies[i] = *new(Reply)
+			}
 		}
+	}
+	var sending sync.WaitGroup
+	for _, group := range groups {
+		if len(groups) == 1 {
+			send(group)
+		} else {
+			sending.Go(func() { send(group) })
+		}
+	}
+	sending.Wait()
+	return replies
+}
+
+// primaryOf returns the Cluster's primary for a key, or nil if none is known.
+func (r *Redis) primaryOf(ctx context.Context, key string) *redis.Client {
+	if !r.mapped.Load() {
 		return nil
-	case errors.Is(err, gobreaker.ErrOpenState), errors.Is(err, gobreaker.ErrTooManyRequests):
-		return ErrRedisOff
-	default:
-		if redis.IsReadOnlyError(err) || redis.IsOOMError(err) || redis.HasErrorPrefix(err, "MISCONF") {
-			r.refusedWriteAt.Store(time.Now().UnixNano())
+	}
+	primary, _ := r.cluster.MasterForKey(ctx, key)
+	return primary
+}
+
+func (r *Redis) shardOf(ctx context.Context, key string) *shard {
+	primary := r.primaryOf(ctx, key)
+	if primary == nil {
+		return r.whole
+	}
+	address := primary.Options().Addr
+	found, known := r.shards.Load(address)
+	if !known {
+		found, _ = r.shards.LoadOrStore(address, newShard(r.log.With("shard", address)))
+	}
+	return found.(*shard)
+}
+
+// endMovedOutages closes the outage of a primary that was replaced, as no call will go there to end it.
+func (r *Redis) endMovedOutages(ctx context.Context) {
+	for _, value := range r.shards.Range {
+		s := value.(*shard)
+		if current := s.outage.Load(); current != nil && r.shardOf(ctx, current.key) != s {
+			s.endOutage("Redis has moved the shard's keys to another primary")
 		}
-		if r.downSince.CompareAndSwap(nil, new(time.Now())) {
-			r.log.Warn("Redis is unreachable; selling through the database alone", "error", err)
-		}
-		return fmt.Errorf("%w: %w", ErrRedisFailed, err)
 	}
 }
 
-// Ping reports whether Redis answers.
+// Ping reports whether Redis, or one shard of it, answers.
 func (r *Redis) Ping(ctx context.Context) error {
-	return r.Do(ctx, func(ctx context.Context, client redis.UniversalClient) error { return client.Ping(ctx).Err() })
+	if r == nil {
+		return ErrRedisOff
+	}
+	return r.Do(ctx, r.prefix, func(ctx context.Context, client redis.UniversalClient) error {
+		return client.Exists(ctx, r.prefix).Err()
+	})
 }
 
-// DownFor reports whether every call has failed for at least d. An unset Redis has always been down.
+// DownFor reports whether every call to some shard has failed for at least d. An unset Redis has always been down.
 func (r *Redis) DownFor(d time.Duration) bool {
 	if r == nil {
 		return true
 	}
-	since := r.downSince.Load()
-	return since != nil && time.Since(*since) >= d
+	for _, s := range r.shards.Range {
+		if s.(*shard).downFor(d) {
+			return true
+		}
+	}
+	return false
 }
 
-// Listen passes a channel's messages to receive until ctx ends. It reconnects
-// by itself, and misses what is published meanwhile.
-func (r *Redis) Listen(ctx context.Context, channel string, receive func(payload string)) {
-	subscription := r.client.Subscribe(ctx, channel)
-	defer context.AfterFunc(ctx, func() { _ = subscription.Close() })()
-	for message := range subscription.Channel() {
-		receive(message.Payload)
-	}
+// KeyDownFor is DownFor for the shard that has the key.
+func (r *Redis) KeyDownFor(ctx context.Context, key string, d time.Duration) bool {
+	return r == nil || r.shardOf(ctx, key).downFor(d)
 }
 
 // Close ends the connection.

@@ -1,0 +1,57 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"os"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+)
+
+const (
+	// listenQuiet is how long a subscription may be silent before it is pinged, and then before it is given up.
+	listenQuiet = 3 * time.Second
+	listenRetry = 200 * time.Millisecond
+)
+
+// Publish sends a message to those who Listen. Its errors are those of Do.
+func (r *Redis) Publish(ctx context.Context, channel, message string) error {
+	return r.Do(ctx, channel, func(ctx context.Context, client redis.UniversalClient) error {
+		// The Cluster client would pick any node, whose failure would count against the wrong shard.
+		if primary := r.primaryOf(ctx, channel); primary != nil {
+			client = primary
+		}
+		return client.Publish(ctx, channel, message).Err()
+	})
+}
+
+// Listen passes a channel's messages to receive until ctx ends. It reconnects
+// by itself, and misses what is published meanwhile.
+func (r *Redis) Listen(ctx context.Context, channel string, receive func(payload string)) {
+	for ctx.Err() == nil {
+		r.listenWhileAlive(ctx, channel, receive)
+		select {
+		case <-time.After(listenRetry):
+		case <-ctx.Done():
+		}
+	}
+}
+
+// listenWhileAlive stands in for go-redis's Channel, which pings but never misses
+// the answer, and so stays with a primary that has frozen and been replaced.
+func (r *Redis) listenWhileAlive(ctx context.Context, channel string, receive func(payload string)) {
+	subscription := r.client.Subscribe(ctx, channel)
+	defer func() { _ = subscription.Close() }()
+	defer context.AfterFunc(ctx, func() { _ = subscription.Close() })()
+	for pinged := false; ; {
+		reply, err := subscription.ReceiveTimeout(ctx, listenQuiet)
+		if message, ok := reply.(*redis.Message); ok {
+			receive(message.Payload)
+		}
+		if err != nil && (pinged || !errors.Is(err, os.ErrDeadlineExceeded) || subscription.Ping(ctx) != nil) {
+			return
+		}
+		pinged = err != nil
+	}
+}
