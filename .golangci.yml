@@ -79,6 +79,7 @@ linters:
             - "${config-path}/internal/cli/**"
             - "${config-path}/internal/apptest/**"
             - "${config-path}/internal/bench/**"
+            - "${config-path}/internal/drill/**"
             - "!$test"
           allow:
             - seckill/internal/app

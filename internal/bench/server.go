@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +10,6 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
@@ -39,23 +37,16 @@ type server struct {
 
 // startServer returns once the process has printed its URL. What it logs goes to the terminal.
 func startServer(ctx context.Context, cmd *exec.Cmd) (*server, error) {
-	var stdout lockedBuffer
+	var stdout testenv.Output
 	cmd.Stdout, cmd.Stderr = &stdout, os.Stderr
 	process, err := testenv.StartProcess(cmd)
 	if err != nil {
 		return nil, err
 	}
 	s := &server{cmd: cmd, process: process}
-	err = waitFor(ctx, "the server to print its URL", func() (bool, error) {
-		select {
-		case <-process.Exited():
-			return false, fmt.Errorf("it exited with status %d", process.ExitCode())
-		default:
-			return printedURL.MatchString(stdout.String()), nil
-		}
-	})
+	address, err := process.Await(ctx, &stdout, printedURL)
 	if err == nil {
-		s.endpoint, err = load.ParseEndpoint(printedURL.FindString(stdout.String()))
+		s.endpoint, err = load.ParseEndpoint(address)
 	}
 	if err != nil {
 		process.Kill()
@@ -126,21 +117,4 @@ func waitFor(ctx context.Context, what string, done func() (bool, error)) error 
 		case <-time.After(pollEvery):
 		}
 	}
-}
-
-type lockedBuffer struct {
-	mu     sync.Mutex
-	buffer bytes.Buffer
-}
-
-func (b *lockedBuffer) Write(p []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.buffer.Write(p)
-}
-
-func (b *lockedBuffer) String() string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.buffer.String()
 }

@@ -12,6 +12,7 @@ type Proxy struct {
 	listener net.Listener
 	target   *url.URL
 	trap     atomic.Pointer[trap]
+	requests atomic.Int64
 	pumps    sync.WaitGroup
 
 	mu    sync.Mutex
@@ -53,6 +54,9 @@ func (p *Proxy) URL() string {
 	u.Host = p.listener.Addr().String()
 	return u.String()
 }
+
+// Requests counts the writes of clients so far.
+func (p *Proxy) Requests() int64 { return p.requests.Load() }
 
 // DropReply lets the next request that matches reach the server, then closes
 // the connection in place of the reply: the work is done and the client cannot
@@ -123,6 +127,7 @@ func (p *Proxy) serve(client net.Conn) {
 
 	p.pumps.Go(func() {
 		l.pump(server, client, func(request []byte) bool {
+			p.requests.Add(1)
 			if t := p.trap.Load(); t != nil && t.matches(request) && p.trap.CompareAndSwap(t, nil) {
 				l.trap.Store(t)
 			}

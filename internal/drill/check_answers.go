@@ -1,0 +1,114 @@
+package main
+
+import (
+	"slices"
+
+	"seckill/internal/fault"
+	"seckill/internal/rehearsal/load"
+)
+
+// outcomesAreFinal compares what buyers heard with each other, and with the database.
+func (k *checker) outcomesAreFinal() {
+	for _, calls := range k.byPath {
+		last := calls[len(calls)-1]
+		for _, c := range calls {
+			switch o, stored := k.orders[c.Order]; {
+			case c.Status == load.Queued && !last.final():
+				k.broke(3, "%v, but in the end %v", c, last)
+			case c.final() && (c.Status != last.Status || c.Code != last.Code):
+				k.broke(3, "%v, but in the end %v", c, last)
+			case c.Status == load.Ordered && (!stored || o.Buyer != c.Caller || o.Units != c.Units):
+				k.broke(3, "%v, but the database has no such order", c)
+			case c.Status == load.Ordered && o.Committed > c.Answered:
+				k.broke(3, "%v before the commit at %v", c, o.Committed)
+			}
+		}
+	}
+	for _, c := range k.Calls {
+		if (c.Field == markPaid || c.Field == cancelOrder) && c.Code == "" && c.Status != k.orders[c.Order].Status {
+			k.broke(3, "%v, but order %s ended %s", c, c.Order, k.orders[c.Order].Status)
+		}
+	}
+}
+
+// aPathBuysOnce pairs paths with orders. The last replay of each path names its order, if it has one.
+func (k *checker) aPathBuysOnce() {
+	paths := map[string]int{}
+	for number, calls := range k.byPath {
+		var first call
+		for _, c := range calls {
+			switch {
+			case first.Purchase == "":
+				first = c
+			case c.Purchase != "" && c.Purchase != first.Purchase:
+				k.broke(4, "path %d made two purchases", number)
+			case c.Purchase == "" && c.Code.IsRefusal() && !c.undecided() && c.Sent > first.Answered && !k.gateMayLag(c):
+				k.broke(4, "%v, but later %v", first, c)
+			}
+			if other, taken := paths[c.Order]; taken && other != number {
+				k.broke(4, "paths %d and %d have the same order", other, number)
+			} else if c.Order != "" {
+				paths[c.Order] = number
+			}
+		}
+		if last := calls[len(calls)-1]; slices.ContainsFunc(calls, func(c call) bool { return c.Order != "" && c.Order != last.Order }) {
+			k.broke(4, "path %d has two orders", number)
+		}
+	}
+	for id := range k.orders {
+		if paths[id] == 0 {
+			k.broke(4, "order %s belongs to no path", id)
+		}
+	}
+}
+
+// gateMayLag reports whether Redis may have lost a purchase, or never seen it, without the instance knowing yet.
+// The schema allows that during an outage a refused call says nothing of an earlier one.
+func (k *checker) gateMayLag(c call) bool {
+	return k.inTheDark(c) || k.troubled(everyone, c.Sent-promisedWithin, c.Answered, theRedis)
+}
+
+// redisIsDisposable allows each kind of failure only where something other than Redis explains it.
+func (k *checker) redisIsDisposable() {
+	loggingOut, loggedOut := map[int]bool{}, map[int]moment{}
+	for _, c := range k.Calls {
+		if c.Field == logout {
+			loggingOut[c.Caller] = true
+			if !c.undecided() {
+				loggedOut[c.Caller] = c.Answered
+			}
+		}
+		if at, out := loggedOut[c.Caller]; out && c.Code == "" && c.Sent > at+promisedWithin && !k.inTheDark(c) {
+			k.broke(5, "%v, after the logout at %v", c, at)
+		}
+		if !k.isExplained(c, loggingOut[c.Caller]) {
+			k.broke(5, "%v for no reason", c)
+		}
+	}
+	for _, crash := range k.Crashes {
+		k.broke(5, "an instance crashed: %s", crash)
+	}
+}
+
+func (k *checker) isExplained(c call, loggingOut bool) bool {
+	switch c.Code {
+	case "", fault.SoldOut, fault.NotEnoughStock, fault.LimitReached, fault.RateLimited, fault.Busy:
+		return true
+	case fault.InvalidState, fault.OrderReleased:
+		return c.Path == 0 && c.Order != ""
+	case fault.Ended:
+		return c.Answered > k.Ended
+	case fault.Unauthenticated:
+		return loggingOut
+	case fault.Interrupted:
+		// An instance that is frozen gives up on Redis too.
+		return c.Path != 0 && k.troubled(everyone, k.byPath[c.Path][0].Sent-promisedWithin, c.Answered, theRedis, theInstance)
+	case fault.Unavailable:
+		return k.inTheDark(c)
+	case noAnswer:
+		// A stream stays silent while its purchase cannot be recorded.
+		return k.inTheDark(c) || (c.Field == followResult && k.troubled(everyone, c.Sent, c.Answered, theDatabase))
+	default:
+		return false
+	}
+}

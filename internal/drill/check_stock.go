@@ -1,0 +1,147 @@
+package main
+
+import (
+	"slices"
+
+	"seckill/internal/fault"
+	"seckill/internal/rehearsal/load"
+)
+
+// claim is units that are, or may be, taken from..to.
+type claim struct {
+	path, buyer, units int
+	from, to           moment
+}
+
+// unitsAt adds up the claims that stand at a moment.
+func unitsAt(claims []claim, at moment, counts func(claim) bool) (units int) {
+	for _, c := range claims {
+		if c.from <= at && at < c.to && counts(c) {
+			units += c.units
+		}
+	}
+	return units
+}
+
+// stockAt returns the least and the most that the stock can have been.
+func (k *checker) stockAt(restocks []call, at moment) (least, most int) {
+	least, most = k.Stock, k.Stock
+	for _, c := range restocks {
+		if c.Sent <= at {
+			most = max(most, c.Units)
+		}
+		if c.Answered <= at && c.Code == "" {
+			least = max(least, c.Units)
+		}
+	}
+	return least, most
+}
+
+func (k *checker) restocks() []call {
+	return slices.DeleteFunc(slices.Clone(k.Calls), func(c call) bool { return c.Field != setStock })
+}
+
+// neverOversold looks at the books after every commit, and at why each order let go of its units.
+func (k *checker) neverOversold() {
+	var held []claim
+	for _, o := range k.Orders {
+		held = append(held, claim{buyer: o.Buyer, units: o.Units, from: o.Committed, to: o.Released})
+	}
+	restocks := k.restocks()
+	for _, o := range k.Orders {
+		_, stock := k.stockAt(restocks, o.Committed)
+		if units := unitsAt(held, o.Committed, func(claim) bool { return true }); units > stock {
+			k.broke(1, "at %v orders held %d units of %d", o.Committed, units, stock)
+		}
+		if units := unitsAt(held, o.Committed, func(c claim) bool { return c.buyer == o.Buyer }); units > k.Limit {
+			k.broke(1, "at %v buyer %d held %d units", o.Committed, o.Buyer, units)
+		}
+		asked := func(c call) bool { return c.Field == cancelOrder && c.Order == o.ID && c.Sent <= o.Released }
+		if o.Released < o.PayBy && !k.anyCall(asked) {
+			k.broke(1, "order %s lost its units before its deadline, unasked", o.ID)
+		}
+	}
+	if k.Audit != "" {
+		k.broke(1, "%s", k.Audit)
+	}
+}
+
+// neverUndersold wants a reason for every refusal: some moment, up to two seconds
+// before it, at which orders and purchases that may have been queued left too little.
+func (k *checker) neverUndersold() {
+	claims, restocks := k.claims(), k.restocks()
+	for _, c := range k.Calls {
+		limited := c.Code == fault.LimitReached
+		if (!limited && c.Code != fault.SoldOut && c.Code != fault.NotEnoughStock) || k.inTheDark(c) {
+			continue
+		}
+		from := c.Sent - promisedWithin
+		if c.Status == load.Refused { // It was decided at some time since the first call.
+			from = k.byPath[c.Path][0].Sent - promisedWithin
+		}
+		tooLittleAt := func(at moment) bool {
+			taken := unitsAt(claims, at, func(other claim) bool { return other.path != c.Path && (!limited || other.buyer == c.Caller) })
+			room, _ := k.stockAt(restocks, at)
+			if limited {
+				room = k.Limit
+			}
+			return taken+c.Units > room
+		}
+		// Only the start of a claim makes things tighter.
+		if !tooLittleAt(from) && !slices.ContainsFunc(claims, func(other claim) bool {
+			return from < other.from && other.from <= c.Answered && tooLittleAt(other.from)
+		}) {
+			k.broke(2, "%v, though there was room all the while", c)
+		}
+	}
+
+	stock, _ := k.stockAt(restocks, k.Ended)
+	for _, o := range k.Orders {
+		if o.Released > k.Ended {
+			stock -= o.Units
+		}
+	}
+	if stock > 0 {
+		k.broke(2, "%d units found no buyer after the faults", stock)
+	}
+}
+
+// claims gives each path the longest time for which it can have held units.
+func (k *checker) claims() (claims []claim) {
+	for number, calls := range k.byPath {
+		c := claim{path: number, buyer: calls[0].Caller, units: calls[0].Units, from: calls[0].Sent}
+		for _, told := range calls {
+			if o, ordered := k.orders[told.Order]; ordered {
+				c.to = o.Released
+				break
+			}
+		}
+		if c.to == 0 {
+			c.to = doubtfulUntil(calls)
+		}
+		claims = append(claims, c)
+	}
+	return claims
+}
+
+// doubtfulUntil returns when a path that made no order was last heard to be, perhaps, in a queue.
+func doubtfulUntil(calls []call) (until moment) {
+	doubtful := false
+	for _, c := range calls {
+		if c.final() {
+			return max(until, c.Answered)
+		}
+		if doubtful {
+			until = max(until, c.Answered)
+		}
+		doubtful = c.Status == load.Queued || c.undecided()
+	}
+	return until
+}
+
+// losersAreCheap allows for the workers' polls, which the silence it is compared with has too.
+func (k *checker) losersAreCheap() {
+	if k.ProbeRequests > k.Probes/2 {
+		k.broke(6, "%d sold-out calls made %d requests to the stores", k.Probes, k.ProbeRequests)
+	}
+}

@@ -1,0 +1,173 @@
+package main
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"math/rand/v2"
+	"regexp"
+	"sync"
+	"time"
+
+	"github.com/golang-jwt/jwt/v5"
+	"golang.org/x/sync/errgroup"
+)
+
+// soldOutProbes is how many sold-out calls are sent to see whether they reach a store.
+const soldOutProbes = 1000
+
+var crashReport = regexp.MustCompile(`(?m)^(panic|fatal error):.*`)
+
+// drill is one sale under one schedule of faults.
+type drill struct {
+	world         *world
+	notes         notebook
+	sale          string
+	operatorToken string
+	tokens        []string
+
+	mu    sync.Mutex
+	paths []path
+}
+
+// perform runs the drill and returns its history. The seed fixes the faults and the buyers' habits;
+// how they interleave is up to the machine.
+func perform(ctx context.Context, w *world, seed uint64, length time.Duration) (*history, error) {
+	password, tokens, err := w.addAccounts(ctx, buyerCount+leaverCount)
+	if err != nil {
+		return nil, err
+	}
+	d := &drill{world: w, tokens: tokens}
+	if err := d.openSale(ctx, password); err != nil {
+		return nil, err
+	}
+	// Other instances learn of the sale within the promised time.
+	pause(ctx, promisedWithin)
+	d.notes.history = history{Began: time.Now(), Stock: firstStock, Limit: perBuyerLimit}
+
+	random := rand.New(rand.NewPCG(seed, 0))
+	if err := d.storm(ctx, random, length); err != nil {
+		return nil, err
+	}
+	d.notes.Calm = d.notes.now()
+	d.sellOut(ctx, random)
+	d.probeSoldOut(ctx)
+	if err := d.endSale(ctx); err != nil {
+		return nil, err
+	}
+	pause(ctx, promisedWithin)
+	d.replayAll(ctx)
+	return &d.notes.history, errors.Join(d.inspect(ctx), context.Cause(ctx))
+}
+
+// storm is the sale under faults. It returns when every fault is over and every buyer has an answer.
+func (d *drill) storm(ctx context.Context, random *rand.Rand, length time.Duration) error {
+	actors, ctx := errgroup.WithContext(ctx)
+	for _, l := range lanes() {
+		steps := l.plan(random, length)
+		actors.Go(func() error { return (&saboteur{drill: d, target: l.instance}).follow(ctx, steps) })
+	}
+	var crowd sync.WaitGroup
+	defer crowd.Wait()
+	for i := range leaverCount {
+		at := between(random, 0, length)
+		crowd.Go(func() { d.leave(ctx, buyerCount+i, at, length) })
+	}
+	merchant, buyers := fork(random), fork(random)
+	crowd.Go(func() { d.restock(ctx, merchant, length) })
+	actors.Go(func() error {
+		d.arrive(ctx, buyers, func() bool { return d.notes.now() > length }, d.visit)
+		crowd.Wait()
+		return nil
+	})
+	return actors.Wait()
+}
+
+// sellOut sends buyers who pay until no unit is left, or it is plain that some cannot be bought.
+func (d *drill) sellOut(ctx context.Context, random *rand.Rand) {
+	giveUp := time.Now().Add(patience / 2)
+	for !d.allPaid(ctx) && time.Now().Before(giveUp) && ctx.Err() == nil {
+		look := time.Now().Add(time.Second / 2)
+		d.arrive(ctx, random, func() bool { return time.Now().After(look) }, d.mopUp)
+	}
+}
+
+func (d *drill) probeSoldOut(ctx context.Context) {
+	pause(ctx, promisedWithin/2)
+	began, before := time.Now(), d.world.storeRequests()
+	for i := range soldOutProbes {
+		d.takePath(ctx, i%buyerCount, 1)
+	}
+	after := d.world.storeRequests()
+	pause(ctx, time.Since(began))
+	d.notes.Probes, d.notes.ProbeRequests = soldOutProbes, (after-before)-(d.world.storeRequests()-after)
+}
+
+// replayAll sends every path once more. With the sale over, each can only tell what became of it.
+func (d *drill) replayAll(ctx context.Context) {
+	var replays errgroup.Group
+	replays.SetLimit(16)
+	for _, p := range d.paths {
+		replays.Go(func() error {
+			d.buy(ctx, p, false)
+			return nil
+		})
+	}
+	_ = replays.Wait()
+}
+
+// inspect adds to the history what the buyers cannot see.
+func (d *drill) inspect(ctx context.Context) (err error) {
+	for _, in := range d.world.instances {
+		d.notes.Crashes = append(d.notes.Crashes, crashReport.FindAllString(in.log.String(), -1)...)
+	}
+	if _, err := d.world.seckill(ctx, "", "audit"); err != nil {
+		d.notes.Audit = err.Error()
+	}
+	d.notes.Orders, err = d.readOrders(ctx)
+	return err
+}
+
+// readOrders takes the moments from Postgres's own record of commits, not from what seckill wrote.
+func (d *drill) readOrders(ctx context.Context) ([]order, error) {
+	buyers := map[string]int{}
+	for i, token := range d.tokens {
+		var claims jwt.RegisteredClaims
+		if _, _, err := jwt.NewParser().ParseUnverified(token, &claims); err != nil {
+			return nil, err
+		}
+		buyers[claims.Subject] = i
+	}
+	db, err := sql.Open("postgres", d.world.postgres.URL())
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	rows, err := db.QueryContext(ctx, `
+		SELECT o.id, o.buyer_id, o.quantity, o.status, o.pay_by,
+			min(pg_xact_commit_timestamp(e.xmin)),
+			min(pg_xact_commit_timestamp(e.xmin)) FILTER (WHERE e.status IN ('CANCELLED', 'EXPIRED'))
+		FROM orders o LEFT JOIN order_events e ON e.order_id = o.id GROUP BY o.id`)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var orders []order
+	for rows.Next() {
+		var (
+			o                = order{Released: never}
+			buyer            string
+			payBy, committed time.Time
+			released         sql.NullTime
+		)
+		if err := rows.Scan(&o.ID, &buyer, &o.Units, &o.Status, &payBy, &committed, &released); err != nil {
+			return nil, err
+		}
+		o.Buyer, o.PayBy, o.Committed = buyers[buyer], payBy.Sub(d.notes.Began), committed.Sub(d.notes.Began)
+		if released.Valid {
+			o.Released = released.Time.Sub(d.notes.Began)
+		}
+		orders = append(orders, o)
+	}
+	return orders, rows.Err()
+}

@@ -1,0 +1,79 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"strconv"
+	"time"
+
+	"seckill/internal/rehearsal/load"
+)
+
+const (
+	firstStock    = 40
+	perBuyerLimit = 3
+	unitPrice     = 10
+	payWithin     = 3 * time.Second
+)
+
+func yuan(amount int) load.Variables {
+	return load.Variables{"amount": strconv.Itoa(amount), "currency": "CNY"}
+}
+
+// manage is a call of the operator's that must succeed.
+func (d *drill) manage(ctx context.Context, field, operation string, variables load.Variables) (answer, error) {
+	got, told := d.ask(ctx, call{Field: field, Caller: operator}, operation, variables)
+	if told.Code != "" {
+		return got, fmt.Errorf("%s: %s", field, told.Code)
+	}
+	return got, nil
+}
+
+func (d *drill) openSale(ctx context.Context, password string) error {
+	login, err := d.manage(ctx, "login", `mutation($input: LoginInput!) { login(input: $input) { session { accessToken } `+refusalFields+` } }`,
+		load.Variables{"input": load.Variables{"phone": operatorPhone, "password": password}})
+	if err != nil {
+		return err
+	}
+	d.operatorToken = login.Session.AccessToken
+	created, err := d.manage(ctx, "createGoods", `mutation($input: GoodsInput!) { createGoods(input: $input) { goods { id } `+refusalFields+` } }`,
+		load.Variables{"input": load.Variables{"name": "Drill kettle", "price": yuan(2 * unitPrice)}})
+	if err != nil {
+		return err
+	}
+	submitted, err := d.manage(ctx, "submitSale", `mutation($input: SaleInput!) { submitSale(input: $input) { sale { id } `+refusalFields+` } }`,
+		load.Variables{"input": load.Variables{
+			"goodsId": created.Goods.ID, "price": yuan(unitPrice), "stock": firstStock, "perBuyerLimit": perBuyerLimit,
+			"payWithinSeconds": payWithin / time.Second, "startsAt": time.Now(), "endsAt": time.Now().Add(24 * time.Hour),
+		}})
+	if err != nil {
+		return err
+	}
+	d.sale = submitted.Sale.ID
+	_, err = d.manage(ctx, "approveSale", `mutation($id: ID!) { approveSale(id: $id) { `+refusalFields+` } }`, load.Variables{"id": d.sale})
+	return err
+}
+
+// restock adds units in waves, so that the sale is sold out about half the time.
+// Each total is sent until it is confirmed, and the stock only ever rises.
+func (d *drill) restock(ctx context.Context, random *rand.Rand, until moment) {
+	for stock := firstStock; pause(ctx, between(random, time.Second, 4*time.Second)) && d.notes.now() < until; {
+		stock += 1 + random.IntN(firstStock)
+		d.ask(ctx, call{Field: setStock, Caller: operator, Units: stock},
+			`mutation($id: ID!, $stock: Int!) { setSaleStock(id: $id, stock: $stock) { `+refusalFields+` } }`,
+			load.Variables{"id": d.sale, "stock": stock})
+	}
+}
+
+// allPaid reports whether every unit is in a paid order.
+func (d *drill) allPaid(ctx context.Context) bool {
+	got, err := d.manage(ctx, "sale", `query($id: ID!) { sale(id: $id) { id remaining unpaid } }`, load.Variables{"id": d.sale})
+	return err == nil && got.ID != "" && got.Remaining+got.Unpaid == 0
+}
+
+func (d *drill) endSale(ctx context.Context) error {
+	d.notes.write(func(h *history) { h.Ended = d.notes.now() })
+	_, err := d.manage(ctx, "endSale", `mutation($id: ID!) { endSale(id: $id) { `+refusalFields+` } }`, load.Variables{"id": d.sale})
+	return err
+}
