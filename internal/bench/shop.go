@@ -76,6 +76,18 @@ func (s *shop) disconnect(ctx context.Context) error {
 
 // openSale returns an open sale of one unit per buyer. With Redis, its gate is built.
 func (s *shop) openSale(ctx context.Context, units int) (string, error) {
+	saleID, err := s.approveSale(ctx, units, "FIRST_COME", time.Now().Add(-time.Second))
+	if err != nil || !s.gated {
+		return saleID, err
+	}
+	return saleID, waitFor(ctx, "the sale's gate", func() (bool, error) {
+		keys, err := s.lab.redis.Keys(ctx, "*:gate:*"+saleID+"*").Result()
+		return len(keys) > 0, err
+	})
+}
+
+// approveSale puts new goods on sale for an hour, one unit per buyer.
+func (s *shop) approveSale(ctx context.Context, units int, admission string, start time.Time) (string, error) {
 	price := func(amount string) load.Variables { return load.Variables{"amount": amount, "currency": "CNY"} }
 	created, err := s.mutate(ctx, `mutation($input: GoodsInput!) { createGoods(input: $input) { goods { id } userErrors { code message } } }`,
 		load.Variables{"input": load.Variables{"name": "Benchmark kettle", "price": price("199.00"), "stock": units}})
@@ -85,20 +97,14 @@ func (s *shop) openSale(ctx context.Context, units int) (string, error) {
 	submitted, err := s.mutate(ctx, `mutation($input: SaleInput!) { submitSale(input: $input) { sale { id } userErrors { code message } } }`,
 		load.Variables{"input": load.Variables{
 			"goodsId": created.Goods.ID, "price": price("9.90"), "stock": units,
-			"startsAt": time.Now().Add(-time.Second), "endsAt": time.Now().Add(time.Hour),
+			"admission": admission, "startsAt": start, "endsAt": start.Add(time.Hour),
 		}})
 	if err != nil {
 		return "", err
 	}
 	saleID := submitted.Sale.ID
 	_, err = s.mutate(ctx, `mutation($id: ID!) { approveSale(id: $id) { userErrors { code message } } }`, load.Variables{"id": saleID})
-	if err != nil || !s.gated {
-		return saleID, err
-	}
-	return saleID, waitFor(ctx, "the sale's gate", func() (bool, error) {
-		keys, err := s.lab.redis.Keys(ctx, "*:gate:*"+saleID+"*").Result()
-		return len(keys) > 0, err
-	})
+	return saleID, err
 }
 
 // payload holds what the benchmark reads from any mutation.

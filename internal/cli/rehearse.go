@@ -29,6 +29,7 @@ type rehearseCommand struct {
 	Stock       int           `default:"1000" help:"Units on sale."`
 	Connections int           `default:"128" help:"Connections, and so buyers at a time."`
 	Logins      bool          `help:"Have the buyers arrive in a wave of first logins through loginWithToken."`
+	Line        bool          `help:"Sell to a line: the buyers join, the draw is held and checked, and each asks for their outcome."`
 	Patience    time.Duration `default:"30s" help:"Give up when no buyer has had a final answer for this long."`
 	JSON        bool          `help:"Print the report as JSON."`
 }
@@ -59,12 +60,12 @@ func (c rehearseCommand) Run(ctx context.Context, settings app.Settings, log *sl
 	}
 	return withApp(ctx, settings, log, func(a *app.App) error {
 		fmt.Fprintf(os.Stderr, "Rehearsing at %s. Making %d buyers, who are removed afterwards.\n", endpoint, c.Buyers)
-		bar := newProgressBar(c.Buyers)
-		backstage := rehearsal.Backstage{DB: a.DB, Accounts: a.Accounts, Ledger: a.Ledger, Gate: a.Gate}
-		report, err := backstage.Run(ctx, rehearsal.Plan{
-			Endpoint: endpoint, Buyers: c.Buyers, Stock: c.Stock, Connections: c.Connections, Patience: c.Patience,
-			Logins: c.Logins, OnAnswer: func() { _ = bar.Add(1) },
-		})
+		plan := rehearsal.Plan{
+			Endpoint: endpoint, Buyers: c.Buyers, Stock: c.Stock, Connections: c.Connections, Patience: c.Patience, Logins: c.Logins, Line: c.Line,
+		}
+		bar := newProgressBar(plan.Answers())
+		plan.OnAnswer = func() { _ = bar.Add(1) }
+		report, err := rehearsal.Backstage{DB: a.DB, Accounts: a.Accounts, Ledger: a.Ledger, Gate: a.Gate}.Run(ctx, plan)
 		if !bar.IsFinished() && bar.IsStarted() {
 			fmt.Fprintln(os.Stderr)
 		}
@@ -91,15 +92,15 @@ func (c rehearseCommand) print(report rehearsal.Report) (err error) {
 	return err
 }
 
-func newProgressBar(buyers int) *progressbar.ProgressBar {
+func newProgressBar(answers int) *progressbar.ProgressBar {
 	// A log file keeps every redraw.
 	redraw := 5 * time.Second
 	if term.IsTerminal(int(os.Stderr.Fd())) {
 		redraw = 100 * time.Millisecond
 	}
-	return progressbar.NewOptions(buyers,
+	return progressbar.NewOptions(answers,
 		progressbar.OptionSetWriter(os.Stderr),
-		progressbar.OptionSetDescription("Buyers answered"),
+		progressbar.OptionSetDescription("Answers to buyers"),
 		progressbar.OptionSetWidth(30),
 		progressbar.OptionShowCount(),
 		progressbar.OptionThrottle(redraw),

@@ -24,22 +24,27 @@ func (b Backstage) checkBooks(ctx context.Context, saleID uuid.UUID, told []stri
 	if err != nil {
 		return nil, err
 	}
-	unclaimed := make(map[string]bool, len(stored))
-	for _, id := range stored {
-		unclaimed[id.String()] = true
-	}
-	missing := 0
-	for _, id := range told {
-		if !unclaimed[id] {
-			missing++
-		}
-		delete(unclaimed, id)
-	}
+	missing, unclaimed := compare(told, uuid.UUIDs(stored).Strings())
 	if missing > 0 {
 		differences = append(differences, fmt.Sprintf("%d buyers were told ORDERED, but have no order stored", missing))
 	}
-	if len(unclaimed) > 0 {
-		differences = append(differences, fmt.Sprintf("%d orders are stored that no buyer was told of", len(unclaimed)))
+	if unclaimed > 0 {
+		differences = append(differences, fmt.Sprintf("%d orders are stored that no buyer was told of", unclaimed))
 	}
 	return differences, nil
+}
+
+// compare counts the ids that buyers were told and the record lacks, and the other way round. An id serves one buyer.
+func compare(told, record []string) (missing, unclaimed int) {
+	left := make(map[string]bool, len(record))
+	for _, id := range record {
+		left[id] = true
+	}
+	for _, id := range told {
+		if !left[id] {
+			missing++
+		}
+		delete(left, id)
+	}
+	return missing, len(left)
 }

@@ -15,6 +15,8 @@ const (
 	stepPath     = "requestPath"
 	stepPurchase = "purchase"
 	stepResult   = "purchaseResult"
+	stepJoin     = "joinLine"
+	stepPlace    = "myPlace"
 	stepWhole    = "whole"
 )
 
@@ -25,6 +27,8 @@ type tally struct {
 	latencies map[string][]time.Duration
 	orders    []string
 	lastOrder time.Time
+	// tickets are set for the whole crowd at once, and add leaves them alone.
+	tickets []string
 }
 
 func newTally() tally {
@@ -53,8 +57,8 @@ func sendCrowd(ctx context.Context, plan Plan, saleID string, tokens []string) (
 	return eachBuyer(ctx, plan, func(ctx context.Context, l *lane, i int) error {
 		l.saleID = saleID
 		err := l.buy(ctx, tokens[i])
-		if err == nil && plan.OnAnswer != nil {
-			plan.OnAnswer()
+		if err == nil {
+			plan.answered()
 		}
 		return err
 	})

@@ -38,10 +38,26 @@ type Plan struct {
 	Connections int
 	// Logins has the buyers arrive in a wave of first logins, instead of being written to the database.
 	Logins bool
+	// Line makes the sale one with a line, which the buyers join before its start.
+	Line bool
 	// Patience is how long the whole crowd may go without a final answer.
 	Patience time.Duration
-	// OnAnswer, if set, is called when a buyer has a final answer, from many goroutines.
+	// OnAnswer, if set, is called when a buyer has a final answer or a place in the line, from many goroutines.
 	OnAnswer func()
+}
+
+// Answers is how often a whole rehearsal calls OnAnswer.
+func (p Plan) Answers() int {
+	if p.Line {
+		return 2 * p.Buyers
+	}
+	return p.Buyers
+}
+
+func (p Plan) answered() {
+	if p.OnAnswer != nil {
+		p.OnAnswer()
+	}
 }
 
 // Run rehearses a sale of one unit per buyer. Books that do not balance are
@@ -65,7 +81,7 @@ func (b Backstage) Run(ctx context.Context, plan Plan) (report Report, err error
 		}
 	}()
 
-	saleID, err := b.openSale(ctx, id, plan.Stock)
+	saleID, err := b.openSale(ctx, id, plan)
 	if err != nil {
 		return Report{}, fmt.Errorf("make the sale: %w", err)
 	}
@@ -90,21 +106,45 @@ func (b Backstage) Run(ctx context.Context, plan Plan) (report Report, err error
 			return Report{}, err
 		}
 	}
-	b.awaitGate(ctx, saleID)
+	if report, err = b.sell(ctx, plan, saleID, tokens, logins); err != nil {
+		return Report{}, err
+	}
+	report.Logins = wave
+	return report, nil
+}
 
+// sell sends the crowd, and checks what it was told.
+func (b Backstage) sell(ctx context.Context, plan Plan, saleID uuid.UUID, tokens []string, logins tally) (_ Report, err error) {
+	var (
+		seen   tally
+		timing Line
+	)
 	start := time.Now()
-	seen, err := sendCrowd(ctx, plan, saleID.String(), tokens)
+	if plan.Line {
+		seen, timing, err = b.sendToLine(ctx, plan, saleID, tokens)
+	} else {
+		b.awaitGate(ctx, saleID)
+		start = time.Now()
+		seen, err = sendCrowd(ctx, plan, saleID.String(), tokens)
+	}
 	if err != nil {
 		return Report{}, fmt.Errorf("the crowd at %s gave up: %w", plan.Endpoint, err)
 	}
 	elapsed := time.Since(start)
+	seen.add(logins)
 
 	differences, err := b.checkBooks(ctx, saleID, seen.orders)
 	if err != nil {
 		return Report{}, fmt.Errorf("check the books: %w", err)
 	}
-	seen.add(logins)
-	report = newReport(plan, seen, start, elapsed, differences)
-	report.Logins = wave
+	if !plan.Line {
+		return newReport(plan, seen, elapsed, seen.lastOrder.Sub(start).Seconds(), differences), nil
+	}
+	inDraw, err := checkDraw(ctx, plan, saleID, seen)
+	if err != nil {
+		return Report{}, fmt.Errorf("check the draw: %w", err)
+	}
+	report := newReport(plan, seen, elapsed, timing.LastOrderSeconds, append(differences, inDraw...))
+	report.Line = &timing
 	return report, nil
 }

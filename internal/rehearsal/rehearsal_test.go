@@ -320,7 +320,7 @@ func wantEmpty(t *testing.T, b rehearsal.Backstage) {
 	for table, rows := range map[string]int{
 		"users": db.User.Query().CountX(ctx), "sessions": db.Session.Query().CountX(ctx),
 		"goods": db.Goods.Query().CountX(ctx), "sales": db.Sale.Query().CountX(ctx),
-		"orders": db.Order.Query().CountX(ctx), "refusals": db.Refusal.Query().CountX(ctx),
+		"orders": db.Order.Query().CountX(ctx), "refusals": db.Refusal.Query().CountX(ctx), "places": db.Place.Query().CountX(ctx),
 	} {
 		if rows > 0 {
 			t.Errorf("%d rows are left in %s", rows, table)

@@ -20,11 +20,13 @@ type Report struct {
 	Seconds     float64 `json:"seconds"`
 	// Logins is nil unless the plan asked for them.
 	Logins *Wave `json:"logins,omitempty"`
-	// Outcomes counts buyers by their final answer: ORDERED, or a refusal's code.
+	// Line is nil unless the plan asked for one.
+	Line *Line `json:"line,omitempty"`
+	// Outcomes counts buyers by their final answer: ORDERED, MISSED, or a refusal's code.
 	Outcomes map[string]int `json:"outcomes"`
 	// Retries counts the answers that made a buyer try again. NO_ANSWER is a lost reply.
 	Retries map[string]int `json:"retries"`
-	// OrdersPerSecond is taken from the first request until the last winner knew.
+	// OrdersPerSecond is taken from the first request until the last winner knew or, in a line, from the start to the last order.
 	OrdersPerSecond float64 `json:"ordersPerSecond"`
 	// Latency has an entry for each operation, and "whole" for a buyer's way to the final answer.
 	Latency  map[string]load.Latency `json:"latency"`
@@ -33,7 +35,7 @@ type Report struct {
 	Differences []string `json:"differences"`
 }
 
-func newReport(plan Plan, seen tally, start time.Time, elapsed time.Duration, differences []string) Report {
+func newReport(plan Plan, seen tally, elapsed time.Duration, orderingSeconds float64, differences []string) Report {
 	r := Report{
 		Buyers: plan.Buyers, Stock: plan.Stock, Connections: min(plan.Connections, plan.Buyers),
 		Seconds: elapsed.Seconds(), Outcomes: seen.outcomes, Retries: seen.retries,
@@ -41,7 +43,7 @@ func newReport(plan Plan, seen tally, start time.Time, elapsed time.Duration, di
 		Balanced: len(differences) == 0, Differences: append([]string{}, differences...),
 	}
 	if len(seen.orders) > 0 {
-		r.OrdersPerSecond = float64(len(seen.orders)) / seen.lastOrder.Sub(start).Seconds()
+		r.OrdersPerSecond = float64(len(seen.orders)) / orderingSeconds
 	}
 	for step, samples := range seen.latencies {
 		r.Latency[step] = load.Summarize(samples)
@@ -55,13 +57,17 @@ func (r Report) Print(out io.Writer) error {
 	if r.Logins != nil {
 		fmt.Fprintf(w, "%d buyers logged in for the first time in %.2f s: %.0f a second.\n", r.Buyers, r.Logins.Seconds, r.Logins.PerSecond)
 	}
+	if r.Line != nil {
+		fmt.Fprintf(w, "%d buyers joined the line in %.2f s: %.0f a second. The first orders came %.2f s after the start, and the last %.2f s after it.\n",
+			r.Buyers, r.Line.JoinSeconds, r.Line.JoinsPerSecond, r.Line.FirstOrderSeconds, r.Line.LastOrderSeconds)
+	}
 	fmt.Fprintf(w, "%d buyers went for %d units over %d connections in %.2f s: %.0f orders a second.\n",
 		r.Buyers, r.Stock, r.Connections, r.Seconds, r.OrdersPerSecond)
 	printCounts(w, "Outcome\tBuyers", r.Outcomes)
 	printCounts(w, "Retried after\tTimes", r.Retries)
 
 	fmt.Fprintln(w, "\nLatency, ms\tCount\tp50\tp90\tp99\tmax")
-	for _, step := range []string{stepLogin, stepPath, stepPurchase, stepResult, stepWhole} {
+	for _, step := range []string{stepLogin, stepPath, stepPurchase, stepResult, stepJoin, stepPlace, stepWhole} {
 		if l, ok := r.Latency[step]; ok {
 			if step == stepWhole {
 				step = "start to answer"
@@ -74,6 +80,9 @@ func (r Report) Print(out io.Writer) error {
 		fmt.Fprintln(w, "\nThe books balance: the audit passes, and the orders stored are those that buyers were told of.")
 	} else {
 		fmt.Fprintln(w, "\nThe books do NOT balance:")
+	}
+	if r.Balanced && r.Line != nil {
+		fmt.Fprintln(w, "The draw checks out, and the orders went to its head.")
 	}
 	for _, difference := range r.Differences {
 		fmt.Fprintln(w, " ", difference)

@@ -29,9 +29,14 @@ const (
 	removeChunk = 500
 )
 
-// openSale makes a merchant, goods and an approved sale that has begun.
-func (b Backstage) openSale(ctx context.Context, id uuid.UUID, stock int) (uuid.UUID, error) {
+// openSale makes a merchant, goods and an approved sale. It has begun, unless it has a line to be joined first.
+func (b Backstage) openSale(ctx context.Context, id uuid.UUID, plan Plan) (uuid.UUID, error) {
 	merchantID, goodsID, saleID, now := uuid.New(), uuid.New(), uuid.New(), store.Now()
+	// The start lies back, in case the server's clock is behind this one.
+	admission, start := sale.AdmissionFirstCome, now.Add(-time.Minute)
+	if plan.Line {
+		admission, start = sale.AdmissionLine, now.Add(life/2)
+	}
 	err := b.DB.Write(ctx, func(tx *ent.Tx) error {
 		err := tx.User.Create().SetID(merchantID).SetRehearsal(id).
 			SetNickname("Rehearsal").SetRole(user.RoleMerchant).SetRegisteredAt(now).Exec(ctx)
@@ -43,10 +48,9 @@ func (b Backstage) openSale(ctx context.Context, id uuid.UUID, stock int) (uuid.
 		if err != nil {
 			return err
 		}
-		// The start lies back, in case the server's clock is behind this one.
 		return tx.Sale.Create().SetID(saleID).SetRehearsal(id).SetMerchantID(merchantID).SetGoodsID(goodsID).
-			SetPrice(100).SetCurrency("CNY").SetStock(stock).SetRemaining(stock).SetPerBuyerLimit(1).
-			SetStartsAt(now.Add(-time.Minute)).SetEndsAt(now.Add(life)).
+			SetPrice(100).SetCurrency("CNY").SetStock(plan.Stock).SetRemaining(plan.Stock).SetPerBuyerLimit(1).
+			SetAdmission(admission).SetStartsAt(start).SetEndsAt(now.Add(life)).
 			SetPayWithinSeconds(int(life.Seconds())).SetCreatedAt(now).Exec(ctx)
 	})
 	if err == nil {
@@ -125,6 +129,17 @@ func (b Backstage) remove(ctx context.Context, id uuid.UUID) error {
 }
 
 func (b Backstage) removeSale(ctx context.Context, saleID uuid.UUID) error {
+	// Places go first, so that the line makes no more orders.
+	places, err := b.DB.Place.Query().Where(place.SaleID(saleID)).IDs(ctx)
+	if err != nil {
+		return err
+	}
+	err = b.inChunks(ctx, places, func(tx *ent.Tx, ids []uuid.UUID) (int, error) {
+		return tx.Place.Delete().Where(place.IDIn(ids...)).Exec(ctx)
+	})
+	if err != nil {
+		return err
+	}
 	orders, err := b.DB.Order.Query().Where(order.SaleID(saleID)).IDs(ctx)
 	if err != nil {
 		return err
