@@ -117,20 +117,22 @@ func (r *resolver) address(ctx context.Context) netip.Addr {
 // first costs something. Its user must call leave.
 type turnstile struct {
 	*resolver
-	ctx     context.Context
-	entered bool
+	ctx    context.Context
+	saleID uuid.UUID
+	// entered is a place among the crowd, and enteredSale one among the buyers of saleID.
+	entered, enteredSale bool
 }
 
 // caller is resolver.caller behind the guards.
 func (t *turnstile) caller() (access.Caller, error) {
 	ctx := t.ctx
-	if t.entered || !admitsItself(graphql.GetOperationContext(ctx)) {
+	if t.entered || t.enteredSale || !admitsItself(graphql.GetOperationContext(ctx)) {
 		return t.resolver.caller(ctx)
 	}
-	if err := t.Capacity.Enter(limit.Crowd); err != nil {
+	if err := t.Capacity.EnterSale(t.saleID); err != nil {
 		return access.Caller{}, err
 	}
-	t.entered = true
+	t.enteredSale = true
 	caller, err := t.resolver.caller(ctx)
 	if err == nil {
 		return caller, t.count(ctx, caller, 1)
@@ -144,7 +146,7 @@ func (t *turnstile) caller() (access.Caller, error) {
 // sale reads a sale's id. One that is not in memory costs a query, so the call is admitted first.
 func (t *turnstile) sale(value string) (uuid.UUID, error) {
 	id, err := parseID("saleId", value)
-	if err != nil || t.Purchases.Knows(id) {
+	if t.saleID = id; err != nil || t.Purchases.Knows(id) {
 		return id, err
 	}
 	if op := graphql.GetOperationContext(t.ctx); admitsItself(op) {
@@ -157,6 +159,9 @@ func (t *turnstile) sale(value string) (uuid.UUID, error) {
 func (t *turnstile) leave() {
 	if t.entered {
 		t.Capacity.Leave()
+	}
+	if t.enteredSale {
+		t.Capacity.LeaveSale(t.saleID)
 	}
 }
 

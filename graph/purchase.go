@@ -31,11 +31,11 @@ func (r mutationResolver) RequestPath(ctx context.Context, input model.RequestPa
 }
 
 func (r mutationResolver) Purchase(ctx context.Context, input model.PurchaseInput) (*model.PurchasePayload, error) {
-	door := turnstile{resolver: r.resolver, ctx: ctx}
+	saleID, idErr := parseID("saleId", input.SaleID)
+	door := turnstile{resolver: r.resolver, ctx: ctx, saleID: saleID}
 	defer door.leave()
 	payload := &model.PurchasePayload{}
 	caller, err := door.caller()
-	saleID, idErr := parseID("saleId", input.SaleID)
 	if err = cmp.Or(err, idErr); err == nil {
 		var bought purchase.Purchase
 		bought, err = r.Purchases.Buy(ctx, caller, purchase.Request{

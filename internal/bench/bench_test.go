@@ -24,7 +24,7 @@ func TestEveryScenarioRunsAgainstTheRealProgram(t *testing.T) {
 	testenv.OwnRedis(t)
 	t.Setenv("SECKILL_BATCH_SIZE", "a setting of the caller's, which must not reach the server")
 
-	o := options{Rounds: 1, Connections: 8, Requests: 200, Units: 100, UnbatchedUnits: 20, OverloadRequests: 200, Logins: 100, Subscribers: 20, Line: 200, CPUProfile: t.TempDir()}
+	o := options{Rounds: 1, Connections: 8, Requests: 200, Units: 100, UnbatchedUnits: 20, OverloadRequests: 200, Logins: 100, Subscribers: 20, Line: 200, Sales: 3, CPUProfile: t.TempDir()}
 	got, err := run(t.Context(), o, t.Output())
 	if err != nil {
 		t.Fatal(err)

@@ -15,29 +15,32 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/alecthomas/kong"
 )
 
 type options struct {
-	Only             []string `help:"Run only these scenarios: ${scenarios}." enum:"${scenarios}" placeholder:"NAME"`
-	Rounds           int      `help:"Run the scenarios this many times in turn, and report medians." default:"1"`
-	Connections      int      `help:"Connections, each with one request in flight." default:"128"`
-	Requests         int      `help:"Requests for bare and sold-out, each from another buyer." default:"100000"`
-	Units            int      `help:"Units to sell in orders, webhook, no-redis and results, each to another buyer; large sells ten times as many. As many buyers join in joins." default:"30000"`
-	UnbatchedUnits   int      `help:"Units to sell in unbatched." default:"2000"`
-	OverloadRequests int      `help:"Purchases to offer in overload, each from another buyer." default:"12000"`
-	Logins           int      `help:"First logins in logins, each of another subject." default:"50000"`
-	Subscribers      int      `help:"Sockets that follow the sale in subscribers, and a place in watchers." default:"10000"`
-	Line             int      `help:"Buyers who stand in line in draw." default:"200000"`
-	CPUProfile       string   `help:"Write the server's CPU profiles of the last round to DIR/SCENARIO.prof." type:"path" placeholder:"DIR"`
-	Chart            string   `help:"Draw the rates in this SVG file." type:"path" placeholder:"FILE"`
-	JSON             bool     `help:"Print the report as JSON."`
+	Only             []string      `help:"Run only these scenarios: ${scenarios}." enum:"${scenarios}" placeholder:"NAME"`
+	Rounds           int           `help:"Run the scenarios this many times in turn, and report medians." default:"1"`
+	Connections      int           `help:"Connections, each with one request in flight." default:"128"`
+	Requests         int           `help:"Requests for bare and sold-out, each from another buyer." default:"100000"`
+	Units            int           `help:"Units to sell in orders, webhook, no-redis, results and neighbour, each to another buyer; large sells ten times as many. As many buyers join in joins." default:"30000"`
+	UnbatchedUnits   int           `help:"Units to sell in unbatched." default:"2000"`
+	OverloadRequests int           `help:"Purchases to offer in overload, each from another buyer." default:"12000"`
+	Logins           int           `help:"First logins in logins, each of another subject." default:"50000"`
+	Subscribers      int           `help:"Sockets that follow the sale in subscribers, and a place in watchers." default:"10000"`
+	Line             int           `help:"Buyers who stand in line in draw." default:"200000"`
+	Sales            int           `help:"Open sales in idle, beside 50 times as many ended ones." default:"200"`
+	Idle             time.Duration `help:"How long idle watches the shop." default:"20s"`
+	CPUProfile       string        `help:"Write the server's CPU profiles of the last round to DIR/SCENARIO.prof." type:"path" placeholder:"DIR"`
+	Chart            string        `help:"Draw the rates in this SVG file." type:"path" placeholder:"FILE"`
+	JSON             bool          `help:"Print the report as JSON."`
 }
 
 // Validate is called by kong.
 func (o options) Validate() error {
-	if min(o.Rounds, o.Connections, o.Requests, o.Units, o.UnbatchedUnits, o.OverloadRequests, o.Logins, o.Subscribers, o.Line) < 1 {
+	if min(o.Rounds, o.Connections, o.Requests, o.Units, o.UnbatchedUnits, o.OverloadRequests, o.Logins, o.Subscribers, o.Line, o.Sales) < 1 {
 		return errors.New("every count must be at least 1")
 	}
 	return nil

@@ -10,7 +10,7 @@ import (
 )
 
 // scenarios run in this order.
-var scenarios = []scenario{bare, soldOut, orders, withWebhook, noRedis, unbatched, results, subscribers, large, overload, logins, joins, draw, watchers}
+var scenarios = []scenario{bare, soldOut, orders, withWebhook, noRedis, unbatched, results, subscribers, large, overload, logins, joins, draw, watchers, idle, neighbour}
 
 type scenario struct {
 	name  string

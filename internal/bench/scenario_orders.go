@@ -73,11 +73,7 @@ func sell(ctx context.Context, s *shop, saleID string, units int) (sample, error
 	if err != nil {
 		return sample{}, err
 	}
-	uncommitted := waitFor(ctx, "every order to be committed", func() (bool, error) {
-		var stored int
-		err := s.db.QueryRowContext(ctx, `SELECT count(*) FROM orders WHERE sale_id = $1`, saleID).Scan(&stored)
-		return stored >= units, err
-	})
+	uncommitted := awaitOrders(ctx, s, saleID, units)
 	measured := newSample(volley, time.Since(volley.Start))
 
 	// A wrong answer says more than the missing order it leads to.
@@ -97,6 +93,14 @@ func sell(ctx context.Context, s *shop, saleID string, units int) (sample, error
 		measured.Counts = map[string]int64{queuedAnswers: int64(queued)}
 	}
 	return measured, checkOrders(ctx, s, saleID, units, toldOrders)
+}
+
+func awaitOrders(ctx context.Context, s *shop, saleID string, units int) error {
+	return waitFor(ctx, "every order to be committed", func() (bool, error) {
+		var stored int
+		err := s.db.QueryRowContext(ctx, `SELECT count(*) FROM orders WHERE sale_id = $1`, saleID).Scan(&stored)
+		return stored >= units, err
+	})
 }
 
 func requestPaths(ctx context.Context, s *shop, saleID string, count int) ([]string, error) {

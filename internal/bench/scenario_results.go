@@ -73,7 +73,16 @@ func buyAndFollow(ctx context.Context, s *shop, buyers int, perSecond float64) (
 	if err != nil {
 		return sample{}, err
 	}
-	volley, err := s.endpoint.PaceCalls(ctx, perSecond, buyers, func(ctx context.Context, conn *load.Conn, i int) (load.Response, error) {
+	volley, ordered, err := followPurchases(ctx, s, purchases, perSecond)
+	if err != nil {
+		return sample{}, err
+	}
+	return newSample(volley, volley.Elapsed), checkOrders(ctx, s, saleID, buyers, ordered)
+}
+
+// followPurchases sends the purchases of the first buyers, and returns the ids of their orders.
+func followPurchases(ctx context.Context, s *shop, purchases []load.Request, perSecond float64) (load.Volley, []string, error) {
+	volley, err := s.endpoint.PaceCalls(ctx, perSecond, len(purchases), func(ctx context.Context, conn *load.Conn, i int) (load.Response, error) {
 		for request := purchases[i]; ; {
 			response, err := conn.Do(ctx, request)
 			response = load.LastEvent(response)
@@ -89,17 +98,17 @@ func buyAndFollow(ctx context.Context, s *shop, buyers int, perSecond float64) (
 		}
 	})
 	if err != nil {
-		return sample{}, err
+		return load.Volley{}, nil, err
 	}
-	ordered := make([]string, buyers)
+	ordered := make([]string, len(purchases))
 	for i, response := range volley.Responses {
 		purchase, err := load.ReadPurchase(response)
 		if err != nil || purchase.Status != load.Ordered {
-			return sample{}, wrongAnswer(i, response, "ORDERED")
+			return load.Volley{}, nil, wrongAnswer(i, response, "ORDERED")
 		}
 		ordered[i] = purchase.Order.ID
 	}
-	return newSample(volley, volley.Elapsed), checkOrders(ctx, s, saleID, buyers, ordered)
+	return volley, ordered, nil
 }
 
 // preparePurchases gets paths for the buyers numbered from up to to, and encodes their purchases.

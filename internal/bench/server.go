@@ -33,6 +33,7 @@ type server struct {
 	cmd      *exec.Cmd
 	process  *testenv.Process
 	endpoint load.Endpoint
+	stdout   *testenv.Output
 }
 
 // startServer returns once the process has printed its URL. What it logs goes to the terminal.
@@ -43,7 +44,7 @@ func startServer(ctx context.Context, cmd *exec.Cmd) (*server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &server{cmd: cmd, process: process}
+	s := &server{cmd: cmd, process: process, stdout: &stdout}
 	address, err := process.Await(ctx, &stdout, printedURL)
 	if err == nil {
 		s.endpoint, err = load.ParseEndpoint(address)

@@ -36,18 +36,12 @@ type Ledger struct {
 	board *live.Board
 	// rowLock is false for SQLite, whose single writer has the same effect.
 	rowLock bool
-	// turns lets one transaction of this instance wait for a sale's lock. More
-	// would fill the pool and, if the instance froze, hold the lock one after another.
-	turns [256]chan struct{}
+	turns   turns
 }
 
 // New returns the ledger of a database. It announces its changes on board.
 func New(db *store.DB, board *live.Board) *Ledger {
-	l := &Ledger{db: db, board: board, rowLock: db.Postgres}
-	for i := range l.turns {
-		l.turns[i] = make(chan struct{}, 1)
-	}
-	return l
+	return &Ledger{db: db, board: board, rowLock: db.Postgres, turns: turns{bySale: map[uuid.UUID]*turn{}}}
 }
 
 // entry is a change in the making. Its sale and goods are locked, and what
@@ -90,17 +84,15 @@ const (
 
 // change runs fn under the sale's lock, and returns the sale as it then stands.
 func (l *Ledger) change(ctx context.Context, saleID uuid.UUID, locks scope, fn func(*entry) error) (*ent.Sale, error) {
-	turn := l.turns[saleID[len(saleID)-1]]
-	select {
-	case turn <- struct{}{}:
-		defer func() { <-turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	release, err := l.turns.take(ctx, saleID)
+	if err != nil {
+		return nil, err
 	}
+	defer release()
 
 	var e *entry
 	var before *ent.Sale
-	err := l.db.Write(ctx, func(tx *ent.Tx) (err error) {
+	err = l.db.Write(ctx, func(tx *ent.Tx) (err error) {
 		if e, err = l.lock(ctx, tx, saleID, locks); err != nil {
 			return err
 		}

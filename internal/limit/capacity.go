@@ -3,6 +3,8 @@ package limit
 import (
 	"sync/atomic"
 
+	"github.com/google/uuid"
+
 	"seckill/internal/fault"
 )
 
@@ -24,6 +26,8 @@ const (
 type Capacity struct {
 	size, reserve int64
 	taken         atomic.Int64
+	// bySale counts the places of each sale. Two that share a count only look busier than they are.
+	bySale [4096]atomic.Int32
 }
 
 // NewCapacity has size places for the crowd, or no bound if size is 0.
@@ -32,10 +36,36 @@ func NewCapacity(size int) *Capacity {
 }
 
 // Enter takes a place, which Leave must give back, or answers BUSY.
-func (c *Capacity) Enter(rank Rank) error {
+func (c *Capacity) Enter(rank Rank) error { return c.enter(int64(rank) * c.reserve) }
+
+// EnterSale is Enter for a sale's crowd, and LeaveSale gives the place back. A sale that holds
+// few places may go halfway into the holders' reserve, so that a hot one cannot shut it out.
+func (c *Capacity) EnterSale(sale uuid.UUID) error {
+	var beyond int64
+	if int64(c.placesOf(sale).Add(1)) <= c.reserve/8 {
+		beyond = c.reserve / 2
+	}
+	err := c.enter(beyond)
+	if err != nil {
+		c.placesOf(sale).Add(-1)
+	}
+	return err
+}
+
+// LeaveSale gives back a place from EnterSale.
+func (c *Capacity) LeaveSale(sale uuid.UUID) {
+	c.Leave()
+	c.placesOf(sale).Add(-1)
+}
+
+func (c *Capacity) placesOf(sale uuid.UUID) *atomic.Int32 {
+	return &c.bySale[(int(sale[14])<<8|int(sale[15]))%len(c.bySale)]
+}
+
+func (c *Capacity) enter(beyond int64) error {
 	for {
 		taken := c.taken.Load()
-		if c.size > 0 && taken >= c.size+int64(rank)*c.reserve {
+		if c.size > 0 && taken >= c.size+beyond {
 			return fault.ErrBusy
 		}
 		if c.taken.CompareAndSwap(taken, taken+1) {

@@ -166,6 +166,20 @@ func TestHigherRanksStillEnterWhenLowerOnesAreShed(t *testing.T) {
 	assert.NoError(t, NewCapacity(0).Enter(Crowd))
 }
 
+func TestQuietSalesShareHalfTheHoldersReserve(t *testing.T) {
+	c := NewCapacity(64)
+	places := func(sale byte) (count int) {
+		for c.EnterSale(uuid.UUID{15: sale}) == nil {
+			count++
+		}
+		return count
+	}
+	assert.Equal(t, []int{64, 2, 2, 2, 2, 0}, []int{places(0), places(1), places(2), places(3), places(4), places(5)})
+	c.LeaveSale(uuid.UUID{15: 1})
+	assert.Equal(t, []int{0, 0, 1}, []int{places(0), places(2), places(1)})
+	assert.NoError(t, c.Enter(Holder))
+}
+
 func BenchmarkAdmittingANewBuyer(b *testing.B) {
 	// Never dialled: a buyer's first call goes on trust.
 	redis, err := store.OpenRedis("redis://redis.invalid", "test", slog.New(slog.DiscardHandler))

@@ -86,36 +86,66 @@ func (s *Service) closePayments(ctx context.Context, o *ent.Order) error {
 	return err
 }
 
-// ExpireDue expires every unpaid order that is past its deadline. It pages
-// through them, so one that cannot be changed does not hold up the rest.
+// overtakeEvery is after how many pages of a backlog the other sales get one.
+// Finding their orders reads past the backlog, which is too costly for every page.
+const overtakeEvery = 4
+
+// ExpireDue expires every unpaid order that is past its deadline, oldest first. It pages through
+// them, so neither one that cannot be changed nor one sale's thousands hold up the rest.
 func (s *Service) ExpireDue(ctx context.Context) error {
-	var errs []error
-	request := page.Request{Size: ledger.MaxBatch}
-	for more := true; more; {
-		rows, err := s.db.Order.Query().
-			Where(entorder.StatusEQ(entorder.StatusUnpaid), entorder.PayByLTE(store.Now()), request.Oldest(entorder.FieldPayBy)).
-			Select(entorder.FieldSaleID, entorder.FieldPayBy).All(ctx)
-		if err != nil {
-			return err
+	round := expiry{Service: s, seen: map[uuid.UUID]int{}}
+	var after page.Cursor
+	for pages := 1; ; pages++ {
+		due, err := round.expirePage(ctx, after, nil)
+		if err == nil && due.HasNext && pages%overtakeEvery == 0 {
+			_, err = round.expirePage(ctx, due.End, round.crowded)
 		}
-		due := page.Of(request, rows, func(o *ent.Order) page.Cursor { return page.At(o.PayBy, o.ID) })
-		closing, err := s.stillClosing(ctx, due.Rows)
-		if err != nil {
-			return err
+		if err != nil || !due.HasNext {
+			return errors.Join(append(round.failures, err)...)
 		}
-		hadTimeToAsk := s.sweeping.age(time.Now()) >= resumePatience
-		bySale := map[uuid.UUID][]uuid.UUID{}
-		for _, o := range due.Rows {
-			if !closing[o.ID] || (hadTimeToAsk && time.Since(o.PayBy) >= expiryPatience) {
-				bySale[o.SaleID] = append(bySale[o.SaleID], o.ID)
-			}
-		}
-		for sale, ids := range bySale {
-			errs = append(errs, s.expire(ctx, sale, ids))
-		}
-		request.After, more = due.End, due.HasNext
+		after = due.End
 	}
-	return errors.Join(errs...)
+}
+
+// expiry is one call of ExpireDue.
+type expiry struct {
+	*Service
+	// seen counts each sale's overdue orders. A sale with a page's worth is crowded.
+	seen     map[uuid.UUID]int
+	crowded  []uuid.UUID
+	failures []error
+}
+
+func (e *expiry) expirePage(ctx context.Context, after page.Cursor, exceptSales []uuid.UUID) (due page.Page[*ent.Order], err error) {
+	request := page.Request{Size: ledger.MaxBatch, After: after}
+	query := e.db.Order.Query().
+		Where(entorder.StatusEQ(entorder.StatusUnpaid), entorder.PayByLTE(store.Now()), request.Oldest(entorder.FieldPayBy))
+	if len(exceptSales) > 0 {
+		query.Where(entorder.SaleIDNotIn(exceptSales...))
+	}
+	rows, err := query.Select(entorder.FieldSaleID, entorder.FieldPayBy).All(ctx)
+	if err != nil {
+		return due, err
+	}
+	due = page.Of(request, rows, func(o *ent.Order) page.Cursor { return page.At(o.PayBy, o.ID) })
+	closing, err := e.stillClosing(ctx, due.Rows)
+	if err != nil {
+		return due, err
+	}
+	hadTimeToAsk := e.sweeping.age(time.Now()) >= resumePatience
+	bySale := map[uuid.UUID][]uuid.UUID{}
+	for _, o := range due.Rows {
+		if e.seen[o.SaleID]++; e.seen[o.SaleID] == ledger.MaxBatch {
+			e.crowded = append(e.crowded, o.SaleID)
+		}
+		if !closing[o.ID] || (hadTimeToAsk && time.Since(o.PayBy) >= expiryPatience) {
+			bySale[o.SaleID] = append(bySale[o.SaleID], o.ID)
+		}
+	}
+	for sale, ids := range bySale {
+		e.failures = append(e.failures, e.expire(ctx, sale, ids))
+	}
+	return due, nil
 }
 
 // stillClosing says which orders have a payment that Reconcile has yet to close.

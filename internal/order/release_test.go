@@ -2,12 +2,14 @@ package order_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"seckill/ent"
 	"seckill/internal/fixture"
 	"seckill/internal/ledger"
 )
@@ -37,5 +39,29 @@ func TestOrderThatCannotBeChangedDoesNotStopTheOthersExpiring(t *testing.T) {
 			assert.Equal(t, 1, shop.Reread(other).Remaining)
 		}
 		shop.Balanced(sale)
+	})
+}
+
+func TestABacklogOfExpiriesLetsAnotherSalesOrderPass(t *testing.T) {
+	const backlog = 7 * ledger.MaxBatch
+	fixture.EachDatabase(t, func(t *testing.T, shop *fixture.Shop) {
+		hot, quiet := shop.Sale(fixture.Terms{Stock: backlog}), shop.Sale(fixture.Terms{Stock: 1})
+		buyer := shop.Buyer()
+		shop.PassDeadline(shop.Sell(hot, slices.Repeat([]uuid.UUID{buyer}, backlog)...)...)
+		shop.PassDeadline(shop.Sell(quiet, buyer)...)
+		expired, ahead := 0, 0
+		shop.Board.OnChange(func(sale *ent.Sale) {
+			if sale.ID == hot.ID {
+				expired = sale.Remaining
+			} else {
+				ahead = expired
+			}
+		})
+
+		require.NoError(t, shop.Orders.ExpireDue(t.Context()))
+
+		assert.Equal(t, backlog, expired)
+		assert.Equal(t, 1, shop.Reread(quiet).Remaining)
+		assert.LessOrEqual(t, ahead, 4*ledger.MaxBatch)
 	})
 }

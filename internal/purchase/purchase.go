@@ -36,8 +36,9 @@ type Service struct {
 	limits   *limit.Limits
 
 	pathKey, idKey *sign.Key
-	admissions     batch.Group[uuid.UUID, gate.Entry, gate.Verdict]
-	outcomes       batch.Group[struct{}, uuid.UUID, ledger.Outcome]
+	// Both go by sale, so that a quiet one does not wait behind a crowd.
+	admissions batch.Group[uuid.UUID, gate.Entry, gate.Verdict]
+	outcomes   batch.Group[uuid.UUID, uuid.UUID, ledger.Outcome]
 }
 
 // New returns the service.
@@ -50,7 +51,7 @@ func New(board *live.Board, gates *gate.Gate, books *ledger.Ledger, records *rec
 	}
 	s.admissions.Size, s.admissions.Run = ledger.MaxBatch, s.admitBatch
 	s.outcomes.Size = ledger.MaxBatch
-	s.outcomes.Run = func(ctx context.Context, _ struct{}, ids []uuid.UUID) ([]ledger.Outcome, error) {
+	s.outcomes.Run = func(ctx context.Context, _ uuid.UUID, ids []uuid.UUID) ([]ledger.Outcome, error) {
 		return books.Outcomes(ctx, ids)
 	}
 	return s

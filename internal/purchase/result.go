@@ -50,7 +50,7 @@ func (s *Service) FollowResult(ctx context.Context, caller access.Caller, id str
 // with Redis. It is committed as INTERRUPTED before the buyer hears so, or an
 // old copy of Redis could still turn it into an order.
 func (s *Service) result(ctx context.Context, t ticket) (Purchase, error) {
-	outcome, ledgerErr := s.outcomes.Do(ctx, struct{}{}, t.nonce)
+	outcome, ledgerErr := s.outcomes.Do(ctx, t.sale, t.nonce)
 	if outcome.Final {
 		return s.purchase(t, outcome), nil
 	}
