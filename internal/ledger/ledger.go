@@ -36,12 +36,17 @@ type Ledger struct {
 	board *live.Board
 	// rowLock is false for SQLite, whose single writer has the same effect.
 	rowLock bool
-	turns   turns
+	// turns lets one transaction of this instance wait for a sale's lock. More
+	// would fill the pool and, if the instance froze, hold the lock one after another.
+	turns *turns
+	// singles come before turns for a change to one order, so that a batch of
+	// purchases or expiries never waits behind a crowd that pays or cancels.
+	singles *turns
 }
 
 // New returns the ledger of a database. It announces its changes on board.
 func New(db *store.DB, board *live.Board) *Ledger {
-	return &Ledger{db: db, board: board, rowLock: db.Postgres, turns: turns{bySale: map[uuid.UUID]*turn{}}}
+	return &Ledger{db: db, board: board, rowLock: db.Postgres, turns: newTurns(), singles: newTurns()}
 }
 
 // entry is a change in the making. Its sale and goods are locked, and what

@@ -47,8 +47,14 @@ func (e *entry) move(o *ent.Order, to order.Status, actor uuid.UUID, note *strin
 // changeOrder runs fn on the current state of an order, and saves and returns it.
 // It does not save the address, which an erasure may have removed since it was read.
 func (l *Ledger) changeOrder(ctx context.Context, known *ent.Order, locks scope, fn func(*entry, *ent.Order) error) (*ent.Order, error) {
+	done, err := l.singles.take(ctx, known.SaleID)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
+
 	var o *ent.Order
-	_, err := l.change(ctx, known.SaleID, locks, func(e *entry) (err error) {
+	_, err = l.change(ctx, known.SaleID, locks, func(e *entry) (err error) {
 		if o, err = e.tx.Order.Get(ctx, known.ID); err != nil {
 			return err
 		}
@@ -70,6 +76,14 @@ func (l *Ledger) changeOrder(ctx context.Context, known *ent.Order, locks scope,
 // units. It leaves alone any that is no longer unpaid, so units return once,
 // and returns all of them as they then stand.
 func (l *Ledger) Release(ctx context.Context, saleID uuid.UUID, ids []uuid.UUID, to order.Status, actor uuid.UUID) ([]*ent.Order, error) {
+	if actor != Server {
+		done, err := l.singles.take(ctx, saleID)
+		if err != nil {
+			return nil, err
+		}
+		defer done()
+	}
+
 	var orders []*ent.Order
 	_, err := l.change(ctx, saleID, saleAndGoods, func(e *entry) (err error) {
 		if orders, err = e.tx.Order.Query().Where(order.IDIn(ids...)).All(ctx); err != nil {

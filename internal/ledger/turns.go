@@ -7,8 +7,7 @@ import (
 	"github.com/google/uuid"
 )
 
-// turns lets one transaction of this instance wait for a sale's lock. More
-// would fill the pool and, if the instance froze, hold the lock one after another.
+// turns lets the callers for a sale through one at a time.
 // No two sales share a turn, so a busy or stuck one holds up no other.
 type turns struct {
 	mu     sync.Mutex
@@ -20,6 +19,8 @@ type turn struct {
 	// wanted counts the holder and those who wait.
 	wanted int
 }
+
+func newTurns() *turns { return &turns{bySale: map[uuid.UUID]*turn{}} }
 
 // take waits for a sale's turn, in order of arrival.
 func (t *turns) take(ctx context.Context, sale uuid.UUID) (release func(), err error) {
