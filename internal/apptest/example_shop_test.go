@@ -22,7 +22,7 @@ import (
 type exampleShop struct {
 	t   *testing.T
 	url string
-	log output
+	log testenv.Output
 }
 
 // startExampleShop starts seckill and the example, and introduces them as the example's README does.

@@ -1,11 +1,9 @@
 package apptest
 
 import (
-	"bytes"
 	"net/http"
 	"regexp"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 
@@ -26,7 +24,7 @@ type instance struct {
 	t    *testing.T
 	url  string // without a path
 	http *http.Client
-	log  output
+	log  testenv.Output
 	done <-chan struct{}
 }
 
@@ -107,22 +105,4 @@ func (in *instance) finish() {
 		lines := strings.Split(log, "\n")
 		in.t.Logf("the log of instance %s ends:\n%s", in.url, strings.Join(lines[max(0, len(lines)-20):], "\n"))
 	}
-}
-
-// output collects what a process prints, and may be read meanwhile.
-type output struct {
-	mu  sync.Mutex
-	buf bytes.Buffer
-}
-
-func (o *output) Write(p []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.buf.Write(p)
-}
-
-func (o *output) String() string {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.buf.String()
 }

@@ -3,10 +3,10 @@ package apptest
 import (
 	"database/sql"
 	"regexp"
+	"slices"
 	"testing"
 	"time"
 
-	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -89,14 +89,20 @@ func (s *shop) emptyRedis() {
 // awaitGate waits until the sale's gate is built.
 func (s sale) awaitGate() {
 	s.shop.t.Helper()
-	rdb := redis.NewClient(&redis.Options{Addr: s.shop.redis.Addr()})
-	defer rdb.Close()
+	s.awaitGateAt(s.shop.redis)
+}
+
+// awaitGateAt returns the index of the server that has the sale's gate, once it is built.
+func (s sale) awaitGateAt(servers ...*testenv.Redis) (index int) {
+	s.shop.t.Helper()
 	eventually(s.shop.t, func(c *assert.CollectT) {
-		ctx := s.shop.t.Context()
-		keys := rdb.Keys(ctx, "*:gate:*"+s.id+"*").Val()
-		require.Len(c, keys, 1, "the gate")
-		assert.Equal(c, "1", rdb.HGet(ctx, keys[0], "ready").Val(), "the gate's readiness")
+		index = slices.IndexFunc(servers, func(server *testenv.Redis) bool {
+			keys, _ := server.Do("KEYS", "*:gate:*"+s.id+"*").StringSlice()
+			return len(keys) == 1 && server.Do("HGET", keys[0], "ready").Val() == "1"
+		})
+		assert.GreaterOrEqual(c, index, 0, "a gate that is ready")
 	})
+	return index
 }
 
 // lock takes the sale's row, so that nothing is recorded until unlock.

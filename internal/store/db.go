@@ -75,13 +75,23 @@ func (db *DB) Snapshot(ctx context.Context, fn func(tx *ent.Tx) error) error {
 }
 
 func (db *DB) transact(ctx context.Context, options *sql.TxOptions, fn func(tx *ent.Tx) error) error {
-	tx, err := db.BeginTx(ctx, options)
+	// The caller can cancel anything but the commit. Postgres answers a cancel by
+	// no longer waiting for its standby, and then shows rows that a failover loses.
+	txCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	detach := context.AfterFunc(ctx, cancel)
+	defer detach()
+
+	tx, err := db.BeginTx(txCtx, options)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
 	if err := fn(tx); err != nil {
 		return err
+	}
+	if !detach() {
+		return ctx.Err()
 	}
 	if err := tx.Commit(); err != nil {
 		return fmt.Errorf("commit: %w", err)

@@ -18,6 +18,9 @@ import (
 // IsOutage reports whether err is about the database's state and not about
 // what was asked of it, so that the same call may succeed later.
 func IsOutage(err error) bool {
+	if errors.Is(err, errNoPrimary) {
+		return true
+	}
 	if failure, ok := errors.AsType[*pq.Error](err); ok {
 		switch failure.Code.Class() {
 		// Connection; transaction state, such as read-only; authorisation; no such database;

@@ -1,13 +1,17 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"maps"
 	"net"
 	"net/url"
+	"regexp"
+	"strings"
 	"time"
 
 	"github.com/lib/pq"
@@ -35,13 +39,15 @@ func sessionSettings() map[string]string {
 }
 
 func openPostgres(ctx context.Context, address string) (*sql.DB, error) {
-	config, err := pq.NewConfig(address)
+	config, err := pq.NewConfig(withHostsAsParameters(address))
 	if err != nil {
 		return nil, withoutURL(err)
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
 	}
+	// A standby would answer reads with an older truth.
+	config.TargetSessionAttrs = cmp.Or(config.TargetSessionAttrs, pq.TargetSessionAttrsReadWrite)
 	if err := migratePostgres(ctx, config); err != nil {
 		return nil, fmt.Errorf("database %q at %s:%d: %w", config.Database, config.Host, config.Port, err)
 	}
@@ -54,7 +60,38 @@ func openPostgres(ctx context.Context, address string) (*sql.DB, error) {
 		return nil, err
 	}
 	connector.Dialer(dialer{})
-	return sql.OpenDB(connector), nil
+	return sql.OpenDB(primaryConnector{connector}), nil
+}
+
+// hostList finds the servers in a URL that names several, as libpq's may.
+var hostList = regexp.MustCompile(`^(\w+://(?:[^/?]*@)?)([^/?@]*,[^/?@]*)(/[^?]*)?(?:\?(.*))?$`)
+
+// withHostsAsParameters moves such a list to where lib/pq reads it.
+func withHostsAsParameters(address string) string {
+	parts := hostList.FindStringSubmatch(address)
+	if parts == nil {
+		return address
+	}
+	var hosts, ports []string
+	for server := range strings.SplitSeq(parts[2], ",") {
+		parsed := url.URL{Host: server}
+		hosts, ports = append(hosts, parsed.Hostname()), append(ports, cmp.Or(parsed.Port(), "5432"))
+	}
+	return fmt.Sprintf("%s%s?host=%s&port=%s&%s", parts[1], parts[3], strings.Join(hosts, ","), strings.Join(ports, ","), parts[4])
+}
+
+// primaryConnector makes every failure to connect an outage. In a failover,
+// lib/pq's error for a server that is still a standby has no type to tell it by.
+type primaryConnector struct{ *pq.Connector }
+
+var errNoPrimary = errors.New("no connection to the database")
+
+func (c primaryConnector) Connect(ctx context.Context) (driver.Conn, error) {
+	conn, err := c.Connector.Connect(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", errNoPrimary, err)
+	}
+	return conn, nil
 }
 
 // migratePostgres has connections of its own, free of the timeouts that suit a sale.

@@ -36,6 +36,11 @@ type Postgres struct {
 
 // StartPostgres makes an empty cluster and starts it. The caller must Stop it.
 func StartPostgres(options PostgresOptions) (*Postgres, error) {
+	return startPostgres(options, "initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C")
+}
+
+// startPostgres starts a server on the data that a program makes.
+func startPostgres(options PostgresOptions, program string, args ...string) (*Postgres, error) {
 	binary, err := findBinary("postgres")
 	if err != nil {
 		return nil, err
@@ -45,7 +50,7 @@ func StartPostgres(options PostgresOptions) (*Postgres, error) {
 		return nil, err
 	}
 	p := &Postgres{server: s, binDir: filepath.Dir(binary), options: options}
-	if err = p.initCluster(); err == nil {
+	if err = p.makeData(program, args); err == nil {
 		err = p.Start()
 	}
 	if err != nil {
@@ -81,7 +86,7 @@ func (p *Postgres) Start() error {
 	for name, value := range p.options.Settings {
 		args = append(args, "-c", name+"="+value)
 	}
-	return p.launch(p.command("postgres", args...), "QUIT", "ready to accept connections")
+	return p.launch(p.command("postgres", args...), "QUIT", "database system is ready to accept")
 }
 
 // Kill crashes the server: no checkpoint, and no goodbye to clients. The data stays for Start.
@@ -127,7 +132,7 @@ func (p *Postgres) exec(statement string) error {
 	return err
 }
 
-func (p *Postgres) initCluster() (err error) {
+func (p *Postgres) makeData(program string, args []string) (err error) {
 	if os.Geteuid() == 0 { // Postgres refuses to run as root.
 		if p.owner, err = unprivilegedUser(); err != nil {
 			return err
@@ -136,12 +141,13 @@ func (p *Postgres) initCluster() (err error) {
 			return err
 		}
 	}
-	initdb := p.command("initdb", "--pgdata=data", "--username=postgres", "--auth=trust",
-		"--encoding=UTF8", "--locale=C", "--no-sync")
-	if output, err := initdb.CombinedOutput(); err != nil {
-		return fmt.Errorf("initdb: %w\n%s", err, output)
-	}
-	return nil
+	return p.Run(program, append(args, "--pgdata=data", "--no-sync")...)
+}
+
+// Run runs one of Postgres's programs, such as pg_dump, in the server's directory.
+func (p *Postgres) Run(program string, args ...string) error {
+	_, err := Stdout(p.command(program, args...))
+	return err
 }
 
 func (p *Postgres) command(name string, args ...string) *exec.Cmd {

@@ -1,0 +1,33 @@
+package testenv
+
+import (
+	"errors"
+	"fmt"
+	"testing"
+)
+
+// Pair is a Postgres primary whose commits wait for its standby.
+type Pair struct{ Primary, Standby *Postgres }
+
+// OwnPair starts both servers, and waits until the standby is synchronous.
+func OwnPair(t testing.TB) Pair {
+	t.Helper()
+	primary := OwnPostgres(t)
+	standby, err := startPostgres(primary.options, "pg_basebackup", "--dbname="+primary.URL(), "--write-recovery-conf", "--checkpoint=fast")
+	check(t, err)
+	t.Cleanup(standby.Stop)
+	check(t, errors.Join(primary.exec("ALTER SYSTEM SET synchronous_standby_names = '*'"), primary.exec("SELECT pg_reload_conf()")))
+	check(t, poll(func() error {
+		// The division fails until there is such a standby.
+		return primary.exec("SELECT 1 / count(*) FROM pg_stat_replication WHERE sync_state = 'sync'")
+	}))
+	return Pair{primary, standby}
+}
+
+// URL names both servers, the standby first, so that a client has to find the primary.
+func (p Pair) URL() string {
+	return fmt.Sprintf("postgres://postgres@%s,%s/postgres?sslmode=disable", p.Standby.Addr(), p.Primary.Addr())
+}
+
+// Promote makes the standby a primary.
+func (p Pair) Promote() error { return p.Standby.exec("SELECT pg_promote()") }
