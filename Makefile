@@ -11,7 +11,7 @@ GOLANGCI_LINT := .cache/bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 STRIPE_MOCK   := .cache/bin/stripe-mock-$(STRIPE_MOCK_VERSION)
 NODE_MODULES  := clients/node_modules/.package-lock.json
 
-.PHONY: help build dist test clients browser check-schema schema-baseline bench generate lint check-generated check-tidy check-compose check-alerts
+.PHONY: help build dist test clients browser check-schema schema-baseline bench drill check-drill generate lint check-generated check-tidy check-compose check-alerts
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -36,6 +36,14 @@ browser: build $(NODE_MODULES) ## Drive the storefront, the console and GraphiQL
 bench: ## Measure the speed on private servers; ARGS=--help lists the options
 	@scripts/ensure.sh postgres redis >&2
 	@go run ./internal/bench $(ARGS)
+
+drill: ## Sell under seeded faults and check the promises; ARGS=--help lists the options
+	@scripts/ensure.sh postgres redis >&2
+	go run ./internal/drill $(ARGS)
+
+check-drill: ## Run two short drills, and one that must catch a planted bug
+	$(MAKE) drill ARGS='--seeds 2 --length 10s'
+	$(MAKE) drill ARGS='--plant local-logout --seeds 3 --length 10s'
 
 generate: ## Regenerate the ent client and the GraphQL executor
 	go generate ./...

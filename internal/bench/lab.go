@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
 	"database/sql"
@@ -61,7 +60,7 @@ func openLab(ctx context.Context, o options) (_ *lab, err error) {
 		return nil, err
 	}
 	l.bin, l.cleanups = bin, append(l.cleanups, remove)
-	if _, err := output(exec.CommandContext(ctx, "go", "build", "-o", bin, "seckill", "seckill/internal/bench/bare")); err != nil {
+	if _, err := testenv.Stdout(exec.CommandContext(ctx, "go", "build", "-o", bin, "seckill", "seckill/internal/bench/bare")); err != nil {
 		return nil, err
 	}
 
@@ -96,10 +95,10 @@ func (l *lab) populate(ctx context.Context, buyers int) error {
 	}
 	add := l.seckill(ctx, seedDatabase, "users", "add", "--phone", operatorPhone, "--role", "operator", "--password-stdin")
 	add.Stdin = strings.NewReader(l.operatorPassword)
-	if _, err := output(add); err != nil {
+	if _, err := testenv.Stdout(add); err != nil {
 		return err
 	}
-	tokens, err := output(l.seckill(ctx, seedDatabase, "users", "generate", "--count", fmt.Sprint(buyers)))
+	tokens, err := testenv.Stdout(l.seckill(ctx, seedDatabase, "users", "generate", "--count", fmt.Sprint(buyers)))
 	if err != nil {
 		return err
 	}
@@ -153,7 +152,7 @@ func (l *lab) seckill(ctx context.Context, database string, args ...string) *exe
 }
 
 func (l *lab) audit(ctx context.Context) error {
-	_, err := output(l.seckill(ctx, shopDatabase, "audit"))
+	_, err := testenv.Stdout(l.seckill(ctx, shopDatabase, "audit"))
 	return err
 }
 
@@ -170,14 +169,4 @@ func (l *lab) storeCalls(ctx context.Context) (commands, transactions int64, err
 	err = l.admin.QueryRowContext(ctx,
 		`SELECT xact_commit + xact_rollback FROM pg_stat_database WHERE datname = $1`, shopDatabase).Scan(&transactions)
 	return commands, transactions, err
-}
-
-// output runs cmd and returns its standard output. An error carries all that it printed.
-func output(cmd *exec.Cmd) (string, error) {
-	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
-	if err := cmd.Run(); err != nil {
-		return "", fmt.Errorf("%s %s: %w\n%.2000s%s", filepath.Base(cmd.Path), strings.Join(cmd.Args[1:], " "), err, &stdout, &stderr)
-	}
-	return stdout.String(), nil
 }

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+
+	"seckill/internal/testenv"
 )
 
 // machine is what the load generator, the server and both stores shared.
@@ -40,7 +42,7 @@ func cpuModel(ctx context.Context) string {
 			return string(match[1])
 		}
 	}
-	if brand, err := output(exec.CommandContext(ctx, "sysctl", "-n", "machdep.cpu.brand_string")); err == nil {
+	if brand, err := testenv.Stdout(exec.CommandContext(ctx, "sysctl", "-n", "machdep.cpu.brand_string")); err == nil {
 		return strings.TrimSpace(brand)
 	}
 	return "unnamed CPU"

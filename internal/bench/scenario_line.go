@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"seckill/internal/rehearsal/load"
+	"seckill/internal/testenv"
 )
 
 const (
@@ -100,7 +101,7 @@ func measureDraw(ctx context.Context, l *lab, name string, buyers int) (sample, 
 	}
 	measured.Figures = map[string]float64{firstOrders: first.Seconds(), lastOrder: last.Seconds(), firstPlace: told.Seconds()}
 
-	if _, err := output(l.seckill(ctx, shopDatabase, "verify-draw", s.endpoint.String(), saleID)); err != nil {
+	if _, err := testenv.Stdout(l.seckill(ctx, shopDatabase, "verify-draw", s.endpoint.String(), saleID)); err != nil {
 		return sample{}, err
 	}
 	if measured.PeakMB, err = s.stop(); err != nil {

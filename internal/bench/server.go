@@ -94,7 +94,7 @@ func (s *server) residentMB(ctx context.Context) (float64, error) {
 	var reading string
 	if match := currentRSS.FindSubmatch(status); err == nil && match != nil {
 		reading = string(match[1])
-	} else if reading, err = output(exec.CommandContext(ctx, "ps", "-o", "rss=", "-p", pid)); err != nil {
+	} else if reading, err = testenv.Stdout(exec.CommandContext(ctx, "ps", "-o", "rss=", "-p", pid)); err != nil {
 		return 0, err
 	}
 	kibibytes, err := strconv.ParseFloat(strings.TrimSpace(reading), 64)

@@ -52,7 +52,8 @@ func Main(args []string) int {
 	if err != nil {
 		return fail(err, 2)
 	}
-	if err := command.Run(line.Settings, slog.New(slog.NewTextHandler(os.Stderr, nil))); err != nil {
+	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
+	if err := command.Run(line.Settings, slog.Default()); err != nil {
 		return fail(err, 1)
 	}
 	return 0

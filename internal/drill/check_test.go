@@ -1,0 +1,125 @@
+package main
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"seckill/internal/fault"
+	"seckill/internal/rehearsal/load"
+)
+
+const s = time.Second
+
+// honest is a sale of two units. Buyer 1 wins one; buyer 2 wins and cancels the other, which buyer 3 then gets.
+func honest() *history {
+	return &history{
+		Stock: 2, Limit: 1, Calm: 20 * s, Ended: 30 * s, Probes: 1000, ProbeRequests: 12,
+		Orders: []order{
+			{ID: "a", Buyer: 1, Units: 1, Status: "PAID", Committed: 2 * s, Released: never, PayBy: 9 * s},
+			{ID: "b", Buyer: 2, Units: 1, Status: "CANCELLED", Committed: 2 * s, Released: 6 * s, PayBy: 9 * s},
+			{ID: "c", Buyer: 3, Units: 1, Status: "PAID", Committed: 13 * s, Released: never, PayBy: 20 * s},
+		},
+		Calls: []call{
+			{Field: purchase, Caller: 1, Path: 1, Units: 1, Sent: s, Answered: s, Status: load.Queued, Purchase: "p1"},
+			{Field: purchase, Caller: 2, Path: 2, Units: 1, Sent: s, Answered: 3 * s, Status: load.Ordered, Purchase: "p2", Order: "b"},
+			{Field: pollResult, Caller: 1, Path: 1, Units: 1, Sent: 3 * s, Answered: 3 * s, Status: load.Ordered, Purchase: "p1", Order: "a"},
+			{Field: cancelOrder, Caller: 2, Sent: 5 * s, Answered: 6 * s, Status: "CANCELLED", Order: "b"},
+			{Field: requestPath, Caller: 4, Units: 1, Sent: 7 * s, Answered: 7 * s, Code: fault.SoldOut},
+			{Field: logout, Caller: 5, Sent: 8 * s, Answered: 8 * s},
+			{Field: me, Caller: 5, Sent: 9 * s, Answered: 9 * s},
+			{Field: purchase, Caller: 3, Path: 3, Units: 1, Sent: 12 * s, Answered: 13 * s, Status: load.Ordered, Purchase: "p3", Order: "c"},
+			{Field: me, Caller: 5, Sent: 14 * s, Answered: 14 * s, Code: fault.Unauthenticated},
+		},
+	}
+}
+
+func told(calls ...call) func(*history) {
+	return func(h *history) { h.Calls = append(h.Calls, calls...) }
+}
+
+func during(part string, instance int, change func(*history)) func(*history) {
+	return func(h *history) {
+		h.Outages = append(h.Outages, outage{Part: part, Instance: instance, From: 9 * s, To: 11 * s})
+		change(h)
+	}
+}
+
+func TestEachKindOfBreachIsFoundAndExcusesAreNarrow(t *testing.T) {
+	lateSoldOut := told(call{Field: requestPath, Caller: 4, Units: 1, Sent: 10 * s, Answered: 10 * s, Code: fault.SoldOut})
+	unavailable := told(call{Field: requestPath, Caller: 4, Sent: 10 * s, Answered: 10 * s, Code: fault.Unavailable})
+	interrupted := told(call{
+		Field: purchase, Caller: 4, Path: 4, Units: 1, Sent: 10 * s, Answered: 10 * s, Status: load.Refused, Code: fault.Interrupted, Purchase: "p4",
+	})
+	for name, c := range map[string]struct {
+		change func(*history)
+		want   []int
+	}{
+		"nothing wrong":                   {func(*history) {}, nil},
+		"oversold for a while":            {func(h *history) { h.Orders[2].Committed = 4 * s }, []int{1}},
+		"over the limit":                  {func(h *history) { h.Limit = 0 }, []int{1}},
+		"released unasked":                {func(h *history) { h.Calls = slices.Delete(h.Calls, 3, 4) }, []int{1}},
+		"books that do not balance":       {func(h *history) { h.Audit = "off by one" }, []int{1}},
+		"sold out with a unit free":       {lateSoldOut, []int{2}},
+		"the same, while Redis is away":   {during(theRedis, everyone, lateSoldOut), []int{2}},
+		"the same, beside a cut instance": {during(theDatabase, 1, lateSoldOut), []int{2}},
+		"the same, cut from the database": {during(theDatabase, 0, lateSoldOut), nil},
+		"a limit that was not reached":    {told(call{Field: purchase, Caller: 2, Path: 4, Units: 1, Sent: 15 * s, Answered: 15 * s, Code: fault.LimitReached}), []int{2}},
+		"a unit that nobody could buy":    {told(call{Field: setStock, Units: 3, Sent: 15 * s, Answered: 15 * s}), []int{2}},
+		"queued for ever":                 {told(call{Field: purchase, Caller: 4, Path: 4, Units: 1, Sent: 15 * s, Status: load.Queued, Purchase: "p4"}), []int{3}},
+		"ordered before the commit":       {func(h *history) { h.Orders[2].Committed = 14 * s }, []int{3}},
+		"an order that was lost":          {func(h *history) { h.Orders, h.Stock = h.Orders[1:], 1 }, []int{3}},
+		"paid, and then cancelled":        {told(call{Field: markPaid, Order: "b", Status: "PAID", Sent: 4 * s}), []int{3}},
+		"refused, and then ordered": {func(h *history) {
+			h.Outages = []outage{{Part: theRedis, Instance: everyone, To: s}}
+			h.Calls[0].Status, h.Calls[0].Code = load.Refused, fault.Interrupted
+		}, []int{3}},
+		"an order without a path":           {func(h *history) { h.Calls = slices.Delete(h.Calls, 7, 8) }, []int{4}},
+		"a replay with another purchase":    {func(h *history) { h.Calls[2].Purchase = "other" }, []int{4}},
+		"a revived session":                 {told(call{Field: me, Caller: 5, Sent: 15 * s}), []int{5}},
+		"signed out":                        {told(call{Field: requestPath, Caller: 4, Code: fault.Unauthenticated}), []int{5}},
+		"unavailable for want of Redis":     {during(theRedis, everyone, unavailable), []int{5}},
+		"unavailable for want of Postgres":  {during(theDatabase, everyone, unavailable), nil},
+		"interrupted for want of Postgres":  {during(theDatabase, everyone, interrupted), []int{5}},
+		"interrupted for want of Redis":     {during(theRedis, 2, interrupted), nil},
+		"internal, whatever the outage":     {during(theDatabase, everyone, told(call{Sent: 10 * s, Answered: 10 * s, Code: fault.Internal})), []int{5}},
+		"sold-out calls that reach a store": {func(h *history) { h.ProbeRequests = h.Probes }, []int{6}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := honest()
+			c.change(h)
+			breaches := check(h)
+			var got []int
+			for _, b := range breaches {
+				got = append(got, b.promise)
+			}
+			assert.Equal(t, c.want, slices.Compact(got), "%v", breaches)
+		})
+	}
+}
+
+func TestEveryBugCanStillBePlanted(t *testing.T) {
+	for name, b := range bugs {
+		_, err := b.plantIn("../..")
+		assert.NoError(t, err, name)
+	}
+}
+
+func TestASeedFixesTheSchedule(t *testing.T) {
+	schedule := func(seed uint64) (steps []string) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		for _, l := range lanes() {
+			for _, next := range l.plan(random, 30*s) {
+				steps = append(steps, next.name+next.at.String()+next.length.String())
+			}
+		}
+		return steps
+	}
+	first, again, other := schedule(1), schedule(1), schedule(2)
+
+	assert.Equal(t, first, again)
+	assert.NotEqual(t, first, other)
+}
