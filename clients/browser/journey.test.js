@@ -49,6 +49,7 @@ test("a merchant applies, an operator approves, a buyer counts down, buys, pays 
   await merchant.getByRole("img", { name: "0 paid, 1 unpaid and 2 free" }).waitFor();
   await buyer.getByRole("link", { name: "Pay now" }).click();
   await buyer.getByRole("button", { name: /^Pay/ }).click();
+  await buyer.getByRole("link", { name: "Back to the shop" }).click();
   await buyer.getByRole("heading", { name: "Paid, thank you" }).waitFor();
   await merchant.getByRole("img", { name: "1 paid, 0 unpaid and 2 free" }).waitFor();
   await buyer.getByLabel("Recipient").fill("Front desk");

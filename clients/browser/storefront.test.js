@@ -29,6 +29,7 @@ test("a newcomer finds a sale, registers, buys, pays, gives an address and confi
 
   await page.getByRole("link", { name: "Pay now" }).click();
   await page.getByRole("button", { name: /^Pay/ }).click();
+  await page.getByRole("link", { name: "Back to the shop" }).click();
   await page.getByRole("heading", { name: "Paid, thank you" }).waitFor();
   assert.equal(shownOrder(page), id);
 

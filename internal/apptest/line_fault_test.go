@@ -1,6 +1,7 @@
 package apptest
 
 import (
+	"maps"
 	"regexp"
 	"testing"
 
@@ -17,9 +18,7 @@ func TestPlacesSurviveTheLossOfRedisEveryInstanceAndPostgres(t *testing.T) {
 	lined, buyers := s.openLine(3), s.buyers(20)
 	holders := joinAll(lined, buyers[:10])
 	s.redis.Kill()
-	for ticket, buyer := range joinAll(lined, buyers[10:]) {
-		holders[ticket] = buyer
-	}
+	maps.Copy(holders, joinAll(lined, buyers[10:]))
 
 	a.Kill()
 	b.Kill()

@@ -86,7 +86,7 @@ func TestTargetsAreJudgedOnTheMedianRateAndTheWorstMemory(t *testing.T) {
 	if err := r.print(&table); err != nil {
 		t.Fatal(err)
 	}
-	if !regexp.MustCompile(`0\.2 +at least 0\.15 +met\n.* 301 +at most 300 +MISSED`).Match(table.Bytes()) {
+	if !regexp.MustCompile(`0\.2 +at least 0\.25 +MISSED\n.* 301 +at most 300 +MISSED`).Match(table.Bytes()) {
 		t.Errorf("the table does not show the verdicts:\n%s", &table)
 	}
 }
