@@ -3,6 +3,7 @@ package transport
 import (
 	"bytes"
 	"context"
+	"io"
 	"net/http"
 	"sync"
 	"time"
@@ -16,6 +17,8 @@ const (
 	// EventSource drops an event that has no data line.
 	completeEvent = "event: complete\ndata:\n\n"
 	comment       = ":\n\n"
+	// firstComment is how long the headers wait to leave with the first event.
+	firstComment = 50 * time.Millisecond
 )
 
 // streamResponse sends a single response to a client that reads nothing but events.
@@ -23,7 +26,7 @@ func (h *Handler) streamResponse(w http.ResponseWriter, resp *graphql.Response) 
 	stream := h.openEventStream(w)
 	defer stream.close()
 	stream.next(resp)
-	stream.write([]byte(completeEvent))
+	stream.complete()
 }
 
 // streamSubscription runs a subscription over server-sent events. At shutdown
@@ -54,7 +57,7 @@ func (h *Handler) streamSubscription(ctx context.Context, w http.ResponseWriter,
 	} else if ctx.Err() != nil || h.stopping.Err() != nil {
 		return
 	}
-	stream.write([]byte(completeEvent))
+	stream.complete()
 }
 
 // eventStream writes server-sent events, and a comment whenever it has been quiet for a while.
@@ -76,9 +79,8 @@ func (h *Handler) openEventStream(w http.ResponseWriter) *eventStream {
 
 	s := &eventStream{h: h, w: w}
 	s.mu.Lock()
-	s.keepAlive = time.AfterFunc(h.timeouts.keepAlive, func() { s.write([]byte(comment)) })
+	s.keepAlive = time.AfterFunc(min(firstComment, h.timeouts.keepAlive), func() { s.write([]byte(comment)) })
 	s.mu.Unlock()
-	s.write([]byte(comment))
 	return s
 }
 
@@ -98,6 +100,15 @@ func (s *eventStream) next(resp *graphql.Response) {
 	}
 	buf.WriteString("\n\n")
 	s.write(buf.Bytes())
+}
+
+// complete stays in net/http's buffer until the end of the body, which saves a system call on both sides.
+func (s *eventStream) complete() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.closed {
+		_, _ = io.WriteString(s.w, completeEvent)
+	}
 }
 
 func (s *eventStream) write(text []byte) {
@@ -121,7 +132,7 @@ func (s *eventStream) write(text []byte) {
 func (s *eventStream) close() {
 	if value := recover(); value != nil {
 		s.next(s.h.panicked(value))
-		s.write([]byte(completeEvent))
+		s.complete()
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -155,7 +155,7 @@ func (s *Service) lookUpKey(ctx context.Context, token string, hash tokenHash) (
 	if key == nil || subtle.ConstantTimeCompare(key.KeyHash, hash[:]) != 1 {
 		return identity{}, errBadKey
 	}
-	return identity{access.Caller{User: key.UserID, Session: id, Role: key.Edges.User.Role, Key: true}, expires}, nil
+	return identity{caller: access.Caller{User: key.UserID, Session: id, Role: key.Edges.User.Role, Key: true}, expires: expires}, nil
 }
 
 func (s *Service) findKeys(ctx context.Context, ids []uuid.UUID) ([]*ent.Session, error) {

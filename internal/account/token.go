@@ -40,6 +40,8 @@ type tokenHash [sha256.Size]byte
 type identity struct {
 	caller  access.Caller
 	expires int64
+	// unchecked is set until a store has said that its session is live.
+	unchecked bool
 }
 
 func (s *Service) signAccessToken(owner *ent.User, session uuid.UUID) (string, time.Time, error) {
@@ -69,7 +71,8 @@ func (s *Service) parseAccessToken(token string) (identity, error) {
 	if err != nil || idErr != nil {
 		return identity{}, errBadToken
 	}
-	return identity{access.Caller{User: owner, Session: parsed.Session, Role: parsed.Role}, parsed.ExpiresAt.Unix()}, nil
+	caller := access.Caller{User: owner, Session: parsed.Session, Role: parsed.Role}
+	return identity{caller: caller, expires: parsed.ExpiresAt.Unix(), unchecked: true}, nil
 }
 
 // Authenticate returns the caller that an access token or API key stands for. Only the
@@ -80,31 +83,31 @@ func (s *Service) Authenticate(ctx context.Context, token string) (access.Caller
 	}
 	hash := tokenHash(sha256.Sum256([]byte(token)))
 	who, known := s.verified.GetIfPresent(hash)
-	if !known {
+	if !known || who.unchecked {
 		var err error
 		if IsKey(token) {
 			who, err = s.lookUpKey(ctx, token, hash)
-		} else {
-			who, err = s.lookUpSession(ctx, token)
+		} else if !known {
+			who, err = s.parseAccessToken(token)
+		}
+		if err == nil && who.unchecked {
+			err = s.checkSession(ctx, who.caller.Session)
 		}
 		if err != nil {
 			return access.Caller{}, err
 		}
+		who.unchecked = false
 		s.verified.Set(hash, who)
 	}
 	return s.changes.apply(who.caller)
 }
 
-func (s *Service) lookUpSession(ctx context.Context, token string) (identity, error) {
-	who, err := s.parseAccessToken(token)
-	if err != nil {
-		return identity{}, err
-	}
-	live, err := s.lookUps.Do(ctx, struct{}{}, who.caller.Session)
+func (s *Service) checkSession(ctx context.Context, session uuid.UUID) error {
+	live, err := s.lookUps.Do(ctx, struct{}{}, session)
 	if err == nil && !live {
-		return identity{}, fault.ErrSessionEnded
+		return fault.ErrSessionEnded
 	}
-	return who, err
+	return err
 }
 
 // Recognize is Authenticate without the stores. It is good enough to say whose calls to count, and for nothing else.
@@ -122,10 +125,16 @@ func (s *Service) Recognize(token string) (access.Caller, bool) {
 
 // identify returns what a token says, without asking a store whether its session is live.
 func (s *Service) identify(token string) (identity, error) {
-	if who, known := s.verified.GetIfPresent(sha256.Sum256([]byte(token))); known {
+	hash := tokenHash(sha256.Sum256([]byte(token)))
+	if who, known := s.verified.GetIfPresent(hash); known {
 		return who, nil
 	}
-	return s.parseAccessToken(token)
+	who, err := s.parseAccessToken(token)
+	if err == nil {
+		// Authenticate usually follows, and need not parse it again.
+		s.verified.SetIfAbsent(hash, who)
+	}
+	return who, err
 }
 
 // WhileSignedIn returns a context that ends when the token expires or its

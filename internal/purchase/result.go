@@ -36,10 +36,20 @@ func (s *Service) FollowResult(ctx context.Context, caller access.Caller, id str
 	if err != nil {
 		return nil, err
 	}
+	askedGate := time.Now()
 	return live.Follow(ctx, s.board, live.Feed[Purchase]{
-		Sale:    t.sale,
-		Gap:     resultGap,
-		Read:    func(ctx context.Context) (Purchase, error) { return s.result(ctx, t) },
+		Sale: t.sale,
+		Gap:  resultGap,
+		Read: func(ctx context.Context) (Purchase, error) {
+			// A hot sale changes many times a second, and nearly every purchase is decided within one.
+			if time.Since(askedGate) < resultRecheck {
+				if outcome, err := s.outcomes.Do(ctx, t.sale, t.nonce); err == nil {
+					return s.purchase(t, outcome), nil
+				}
+			}
+			askedGate = time.Now()
+			return s.result(ctx, t)
+		},
 		Differs: func(_, next Purchase) bool { return next.Final() },
 		Final:   Purchase.Final,
 		Recheck: func(Purchase) time.Duration { return resultRecheck },
