@@ -18,7 +18,7 @@ const (
 	completeEvent = "event: complete\ndata:\n\n"
 	comment       = ":\n\n"
 	// firstComment is how long the headers wait to leave with the first event.
-	firstComment = 50 * time.Millisecond
+	firstComment = 250 * time.Millisecond
 )
 
 // streamResponse sends a single response to a client that reads nothing but events.
