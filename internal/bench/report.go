@@ -86,7 +86,7 @@ func (r report) print(out io.Writer) error {
 		if v.Met {
 			outcome = "met"
 		}
-		fmt.Fprintf(w, "%s\t%s\t%.3g\t%s %g\t%s\n", v.Scenario, v.What, v.Value, bound, v.Limit, outcome)
+		fmt.Fprintf(w, "%s\t%s\t%.4g\t%s %.4g\t%s\n", v.Scenario, v.What, v.Value, bound, v.Limit, outcome)
 	}
 	return w.Flush()
 }
