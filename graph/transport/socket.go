@@ -15,7 +15,11 @@ import (
 	"seckill/internal/fault"
 )
 
-const subprotocol = "graphql-transport-ws"
+const (
+	subprotocol = "graphql-transport-ws"
+	// socketBufferBytes holds a usual message, in a quarter of net/http's buffers. Longer messages pass in pieces.
+	socketBufferBytes = 1024
+)
 
 // The close codes of graphql-transport-ws. The graphql-ws client reconnects
 // after 4403, with fresh connection parameters, and gives up after 4401.
@@ -31,8 +35,8 @@ const (
 
 var errShuttingDown = fault.New(fault.Unavailable, "The server is shutting down. Connect again.")
 
-// socket is one WebSocket connection. run owns it, and waits for the
-// goroutines that read, ping and execute operations.
+// socket is one WebSocket connection. run owns it and reads it, and each operation
+// has a goroutine. The rest are callbacks, since stacks are most of a socket's memory.
 type socket struct {
 	h       *Handler
 	request *http.Request
@@ -48,16 +52,16 @@ type socket struct {
 	open context.Context
 	end  context.CancelCauseFunc
 
-	// caller is nil until connection_init. Only the reader sets it, and then closes initialised.
-	caller      context.Context
-	initialised chan struct{}
+	// caller is nil until connection_init. Only the reader sets it, and stops initDue.
+	caller  context.Context
+	initDue *time.Timer
 
-	helpers sync.WaitGroup // The reader and pings.
 	workers sync.WaitGroup // One for each operation.
 
 	mu         sync.Mutex
 	operations map[string]*socketOperation
 	running    int
+	pingDue    *time.Timer
 }
 
 // serveSocket returns as soon as the socket is up, which frees the stack and
@@ -85,8 +89,7 @@ func (h *Handler) serveSocket(w http.ResponseWriter, r *http.Request) {
 
 	s := &socket{
 		h: h, request: r, conn: conn, raw: hijacked.conn,
-		initialised: make(chan struct{}),
-		operations:  map[string]*socketOperation{},
+		operations: map[string]*socketOperation{},
 	}
 	s.alive, s.kill = context.WithCancel(context.WithoutCancel(r.Context()))
 	s.open, s.end = context.WithCancelCause(s.alive)
@@ -98,15 +101,30 @@ func (h *Handler) serveSocket(w http.ResponseWriter, r *http.Request) {
 
 func (s *socket) run() {
 	defer context.AfterFunc(s.h.aborted, s.cut)()
+	defer context.AfterFunc(s.h.stopping, func() { s.closeWith(websocket.StatusGoingAway, errShuttingDown.Message) })()
 	if s.conn.Subprotocol() != subprotocol {
 		s.closeWith(closeBadSubprotocol, "Ask for the subprotocol "+subprotocol+".")
 	}
-	s.helpers.Go(s.readMessages)
-	s.watch()
+	s.initDue = time.AfterFunc(s.h.timeouts.init, func() { s.closeWith(closeInitTimeout, "No connection_init arrived in time.") })
+	defer s.initDue.Stop()
 
+	closed := make(chan struct{})
+	context.AfterFunc(s.open, func() {
+		defer close(closed)
+		s.hangUp()
+	})
+	s.readMessages()
+	<-closed
+}
+
+// hangUp waits for the operations, and closes the connection.
+func (s *socket) hangUp() {
 	// Taking the lock lets an operation that is just starting be counted; none starts later.
 	s.mu.Lock()
 	frame, polite := errors.AsType[websocket.CloseError](context.Cause(s.open))
+	if s.pingDue != nil {
+		s.pingDue.Stop()
+	}
 	s.mu.Unlock()
 	s.workers.Wait()
 
@@ -117,40 +135,17 @@ func (s *socket) run() {
 	}
 	s.cut()
 	_ = s.conn.CloseNow()
-	s.helpers.Wait()
 }
 
-// watch returns when the socket is to be closed.
-func (s *socket) watch() {
-	// The first tick is the deadline for connection_init; later ones send pings.
-	ticker := time.NewTicker(s.h.timeouts.init)
-	defer ticker.Stop()
-	awaitingInit := s.initialised
-	var signedIn context.Context
-	var signedOut <-chan struct{}
-	for {
-		select {
-		case <-s.open.Done():
-			return
-		case <-s.h.stopping.Done():
-			s.closeWith(websocket.StatusGoingAway, errShuttingDown.Message)
-		case <-awaitingInit:
-			awaitingInit = nil
-			ticker.Reset(s.h.timeouts.keepAlive)
-			var release context.CancelFunc
-			signedIn, release = s.h.opts.WhileSignedIn(s.caller)
-			defer release()
-			signedOut = signedIn.Done()
-		case <-signedOut:
-			s.signOut(context.Cause(signedIn))
-		case <-ticker.C:
-			if awaitingInit != nil {
-				s.closeWith(closeInitTimeout, "No connection_init arrived in time.")
-			} else {
-				s.helpers.Go(s.ping)
-			}
-		}
-	}
+// watchCaller closes the socket when its caller is signed out or stops answering.
+func (s *socket) watchCaller() {
+	signedIn, release := s.h.opts.WhileSignedIn(s.caller)
+	// It ends with the socket at the latest.
+	context.AfterFunc(signedIn, func() {
+		defer release()
+		s.signOut(context.Cause(signedIn))
+	})
+	s.schedulePing()
 }
 
 func (s *socket) signOut(cause error) {
@@ -161,8 +156,17 @@ func (s *socket) signOut(cause error) {
 	}
 }
 
+func (s *socket) schedulePing() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.open.Err() == nil {
+		s.pingDue = time.AfterFunc(s.h.timeouts.keepAlive, s.ping)
+	}
+}
+
 // ping uses a control frame, which browsers answer even while a page's scripts are throttled.
 func (s *socket) ping() {
+	s.schedulePing()
 	ctx, cancel := context.WithTimeout(s.alive, s.h.timeouts.pong)
 	defer cancel()
 	if s.conn.Ping(ctx) != nil {
@@ -238,5 +242,8 @@ func (h *hijackRecorder) Write(reason []byte) (int, error) {
 func (h *hijackRecorder) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	conn, buffered, err := http.NewResponseController(h.ResponseWriter).Hijack()
 	h.conn = conn
+	if err == nil && buffered.Reader.Buffered() == 0 {
+		buffered = bufio.NewReadWriter(bufio.NewReaderSize(conn, socketBufferBytes), bufio.NewWriterSize(conn, socketBufferBytes))
+	}
 	return conn, buffered, err
 }

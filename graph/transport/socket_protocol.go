@@ -65,8 +65,9 @@ func (s *socket) initialise(payload json.RawMessage) {
 		}
 	}
 	s.caller = s.h.opts.WithCaller(s.alive, s.request, bearerToken(authorization))
-	close(s.initialised)
+	s.initDue.Stop()
 	s.write([]byte(`{"type":"connection_ack"}`))
+	s.watchCaller()
 }
 
 func (s *socket) start(message clientMessage) {
