@@ -42,7 +42,8 @@ func (a *App) Listen(ctx context.Context) (net.Listener, error) {
 }
 
 // Run serves until ctx ends. It then finishes the calls in flight, and records what they queued.
-func (a *App) Run(ctx context.Context, listener net.Listener) error {
+// It calls started once start-up is over, from when an outage no longer ends the instance.
+func (a *App) Run(ctx context.Context, listener net.Listener, started func()) error {
 	stopWorkers, err := a.startWorkers(ctx)
 	if err != nil {
 		return errors.Join(settingError("database-url", err), listener.Close())
@@ -61,6 +62,7 @@ func (a *App) Run(ctx context.Context, listener net.Listener) error {
 	server := a.newServer(a.routes(api))
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
+	started()
 	select {
 	case err = <-failed:
 	case <-ctx.Done():

@@ -116,3 +116,19 @@ func TestDemoSellsToThePrintedLoginAndLeavesNothingBehind(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, left)
 }
+
+func TestAStartThatFailsAtItsLastStepNeverSaysItIsServing(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	s.audit() // Migrates, so that the first read of the sales is the board's.
+	proxy := testenv.OwnProxy(t, s.databaseURL)
+	cut := proxy.BeforeReply(regexp.MustCompile(`FROM "sales"`).Match, proxy.Cut)
+	cmd := s.command("serve")
+	cmd.Env = append(cmd.Env, "SECKILL_DATABASE_URL="+proxy.URL())
+
+	e := s.run(cmd)
+	receive(t, cut, "the database to be cut off")
+	assert.NotZero(t, e.code)
+	assert.Contains(t, e.stderr, "SECKILL_DATABASE_URL")
+	assert.Empty(t, e.stdout)
+}

@@ -65,7 +65,7 @@ func (s *shop) serveInProcess() (in *instance, stop func()) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		assert.NoError(t, a.Run(ctx, listener))
+		assert.NoError(t, a.Run(ctx, listener, func() {}))
 		assert.NoError(t, a.Close())
 	}()
 	stop = sync.OnceFunc(func() {

@@ -37,7 +37,7 @@ func (c serveCommand) Run(ctx context.Context, settings app.Settings, log *slog.
 	})
 }
 
-// serve prints where the instance is and what to do next, and runs it.
+// serve runs the instance. Once it is up, it prints where it is and what to do next.
 func serve(ctx context.Context, a *app.App, next func(address string) (string, error)) error {
 	listener, err := a.Listen(ctx)
 	if err != nil {
@@ -56,6 +56,7 @@ func serve(ctx context.Context, a *app.App, next func(address string) (string, e
 	if a.Settings.MetricsListen != "" {
 		private = fmt.Sprintf("  Metrics     %s/metrics\n  Profiles    %[1]s/debug/pprof/\n", app.LocalURL(a.Settings.MetricsListen))
 	}
-	fmt.Printf("seckill is serving.\n%s  GraphQL     %s/graphql\n  Playground  %s/playground\n%s%s", pages, base, base, private, advice)
-	return a.Run(ctx, listener)
+	return a.Run(ctx, listener, func() {
+		fmt.Printf("seckill is serving.\n%s  GraphQL     %s/graphql\n  Playground  %s/playground\n%s%s", pages, base, base, private, advice)
+	})
 }

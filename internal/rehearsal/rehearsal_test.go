@@ -253,7 +253,7 @@ func serve(t *testing.T, settings app.Settings) string {
 	}
 	var running sync.WaitGroup
 	running.Go(func() {
-		if err := a.Run(t.Context(), listener); err != nil {
+		if err := a.Run(t.Context(), listener, func() {}); err != nil {
 			t.Error(err)
 		}
 	})
