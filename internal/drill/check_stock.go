@@ -7,6 +7,10 @@ import (
 	"seckill/internal/rehearsal/load"
 )
 
+// syncLag is how much of the promised two seconds a freed unit may take to reach the gate, which
+// meanwhile counts it beside newer purchases. Allowing all two would excuse almost any refusal.
+const syncLag = promisedWithin / 4
+
 // claim is units that are, or may be, taken from..to.
 type claim struct {
 	path, buyer, units int
@@ -75,13 +79,14 @@ func (k *checker) neverUndersold() {
 		if (!limited && c.Code != fault.SoldOut && c.Code != fault.NotEnoughStock) || k.inTheDark(c) {
 			continue
 		}
-		from := c.Sent - promisedWithin
+		from := c.Sent
 		if c.Status == load.Refused { // It was decided at some time since the first call.
-			from = k.byPath[c.Path][0].Sent - promisedWithin
+			from = k.byPath[c.Path][0].Sent
 		}
+		from -= promisedWithin - syncLag
 		tooLittleAt := func(at moment) bool {
 			taken := unitsAt(claims, at, func(other claim) bool { return other.path != c.Path && (!limited || other.buyer == c.Caller) })
-			room, _ := k.stockAt(restocks, at)
+			room, _ := k.stockAt(restocks, at-syncLag)
 			if limited {
 				room = k.Limit
 			}
@@ -106,7 +111,7 @@ func (k *checker) neverUndersold() {
 	}
 }
 
-// claims gives each path the longest time for which it can have held units.
+// claims gives each path the longest time for which it can have held units, as the gate sees it.
 func (k *checker) claims() (claims []claim) {
 	for number, calls := range k.byPath {
 		c := claim{path: number, buyer: calls[0].Caller, units: calls[0].Units, from: calls[0].Sent}
@@ -118,6 +123,9 @@ func (k *checker) claims() (claims []claim) {
 		}
 		if c.to == 0 {
 			c.to = doubtfulUntil(calls)
+		}
+		if c.to > c.from {
+			c.to += syncLag
 		}
 		claims = append(claims, c)
 	}

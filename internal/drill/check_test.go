@@ -48,6 +48,15 @@ func during(part string, instance int, change func(*history)) func(*history) {
 	}
 }
 
+// lastUnitSoldAt adds a third unit, which is free until then. The sell-out at 7 s has no other excuse.
+func lastUnitSoldAt(at moment) func(*history) {
+	return func(h *history) {
+		h.Stock++
+		h.Orders = append(h.Orders, order{ID: "d", Buyer: 6, Units: 1, Status: "PAID", Committed: at, Released: never})
+		told(call{Field: purchase, Caller: 6, Path: 4, Units: 1, Sent: at, Answered: at, Status: load.Ordered, Purchase: "p4", Order: "d"})(h)
+	}
+}
+
 func TestEachKindOfBreachIsFoundAndExcusesAreNarrow(t *testing.T) {
 	lateSoldOut := told(call{Field: requestPath, Caller: 4, Units: 1, Sent: 10 * s, Answered: 10 * s, Code: fault.SoldOut})
 	unavailable := told(call{Field: requestPath, Caller: 4, Sent: 10 * s, Answered: 10 * s, Code: fault.Unavailable})
@@ -58,21 +67,23 @@ func TestEachKindOfBreachIsFoundAndExcusesAreNarrow(t *testing.T) {
 		change func(*history)
 		want   []int
 	}{
-		"nothing wrong":                   {func(*history) {}, nil},
-		"oversold for a while":            {func(h *history) { h.Orders[2].Committed = 4 * s }, []int{1}},
-		"over the limit":                  {func(h *history) { h.Limit = 0 }, []int{1}},
-		"released unasked":                {func(h *history) { h.Calls = slices.Delete(h.Calls, 3, 4) }, []int{1}},
-		"books that do not balance":       {func(h *history) { h.Audit = "off by one" }, []int{1}},
-		"sold out with a unit free":       {lateSoldOut, []int{2}},
-		"the same, while Redis is away":   {during(theRedis, everyone, lateSoldOut), []int{2}},
-		"the same, beside a cut instance": {during(theDatabase, 1, lateSoldOut), []int{2}},
-		"the same, cut from the database": {during(theDatabase, 0, lateSoldOut), nil},
-		"a limit that was not reached":    {told(call{Field: purchase, Caller: 2, Path: 4, Units: 1, Sent: 15 * s, Answered: 15 * s, Code: fault.LimitReached}), []int{2}},
-		"a unit that nobody could buy":    {told(call{Field: setStock, Units: 3, Sent: 15 * s, Answered: 15 * s}), []int{2}},
-		"queued for ever":                 {told(call{Field: purchase, Caller: 4, Path: 4, Units: 1, Sent: 15 * s, Status: load.Queued, Purchase: "p4"}), []int{3}},
-		"ordered before the commit":       {func(h *history) { h.Orders[2].Committed = 14 * s }, []int{3}},
-		"an order that was lost":          {func(h *history) { h.Orders, h.Stock = h.Orders[1:], 1 }, []int{3}},
-		"paid, and then cancelled":        {told(call{Field: markPaid, Order: "b", Status: "PAID", Sent: 4 * s}), []int{3}},
+		"nothing wrong":                    {func(*history) {}, nil},
+		"oversold for a while":             {func(h *history) { h.Orders[2].Committed = 4 * s }, []int{1}},
+		"over the limit":                   {func(h *history) { h.Limit = 0 }, []int{1}},
+		"released unasked":                 {func(h *history) { h.Calls = slices.Delete(h.Calls, 3, 4) }, []int{1}},
+		"books that do not balance":        {func(h *history) { h.Audit = "off by one" }, []int{1}},
+		"sold out with a unit free":        {lateSoldOut, []int{2}},
+		"the same, while Redis is away":    {during(theRedis, everyone, lateSoldOut), []int{2}},
+		"the same, beside a cut instance":  {during(theDatabase, 1, lateSoldOut), []int{2}},
+		"the same, cut from the database":  {during(theDatabase, 0, lateSoldOut), nil},
+		"sold out just as a unit is freed": {lastUnitSoldAt(6*s + s/10), nil},
+		"sold out well after that":         {lastUnitSoldAt(7*s - s/10), []int{2}},
+		"a limit that was not reached":     {told(call{Field: purchase, Caller: 2, Path: 4, Units: 1, Sent: 15 * s, Answered: 15 * s, Code: fault.LimitReached}), []int{2}},
+		"a unit that nobody could buy":     {told(call{Field: setStock, Units: 3, Sent: 15 * s, Answered: 15 * s}), []int{2}},
+		"queued for ever":                  {told(call{Field: purchase, Caller: 4, Path: 4, Units: 1, Sent: 15 * s, Status: load.Queued, Purchase: "p4"}), []int{3}},
+		"ordered before the commit":        {func(h *history) { h.Orders[2].Committed = 14 * s }, []int{3}},
+		"an order that was lost":           {func(h *history) { h.Orders, h.Stock = h.Orders[1:], 1 }, []int{3}},
+		"paid, and then cancelled":         {told(call{Field: markPaid, Order: "b", Status: "PAID", Sent: 4 * s}), []int{3}},
 		"refused, and then ordered": {func(h *history) {
 			h.Outages = []outage{{Part: theRedis, Instance: everyone, To: s}}
 			h.Calls[0].Status, h.Calls[0].Code = load.Refused, fault.Interrupted
