@@ -259,8 +259,7 @@ test("a buyer is turned away until made a merchant, and then finds an empty shop
 test("markup in every text field stays text, and fits a phone", async (t) => {
   const user = await shop.newBuyer(markup("merchant"));
   await shop.act("setUserRole", user.user.id, "role: MERCHANT", shop.operator);
-  const prepare = (page) => page.route(/pictures\.example/, (route) => route.fulfill({ contentType: "image/svg+xml", body: `<svg xmlns="http://www.w3.org/2000/svg"/>` }));
-  const page = await shop.open(t, "/console#/goods/new", { as: user, prepare });
+  const page = await shop.open(t, "/console#/goods/new", { as: user });
   const typed = { Name: `${markup("name")}${"W".repeat(100)}`, Subtitle: `">${markup("title")}`, Description: `</textarea>${markup("detail")}`, SKU: `${markup("sku")}${"W".repeat(50)}` };
   for (const [label, text] of Object.entries(typed)) await page.getByLabel(label, { exact: true }).fill(text);
   await page.getByLabel("Picture URL").fill(`https://pictures.example/a.svg?"><u/id=x>`);
@@ -279,7 +278,7 @@ test("markup in every text field stays text, and fits a phone", async (t) => {
   await page.getByText("waiting for an operator").waitFor();
   const id = page.url().split("/sales/")[1];
 
-  const operator = await shop.open(t, "/console#/review", { as: shop.operator, prepare });
+  const operator = await shop.open(t, "/console#/review", { as: shop.operator });
   const entry = operator.getByRole("listitem").filter({ hasText: markup("name") });
   await entry.getByText("Description").click();
   await showsAsText(operator, "merchant", "name", "title", "detail");

@@ -200,6 +200,8 @@ export class Shop {
         return route.abort();
       },
     );
+    // Tests share a shop, so any page may show goods that another test gave a picture.
+    await context.route("https://pictures.example/**", (route) => route.fulfill({ contentType: "image/svg+xml", body: `<svg xmlns="http://www.w3.org/2000/svg"/>` }));
     t.after(async () => {
       await context.close();
       assert.deepEqual(problems.filter((problem) => !expected?.test(problem)), []);

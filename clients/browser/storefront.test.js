@@ -248,8 +248,7 @@ test("markup in every text field stays text, and fits a phone", async (t) => {
   const imageUrl = `https://pictures.example/a.svg?"><u/id=x>`;
   const name = `${markup("name")}${"W".repeat(100)}`;
   const id = await shop.newSale({ goods: { name, title: markup("title"), detail: markup("detail"), imageUrl } });
-  const prepare = (page) => page.route(/pictures\.example/, (route) => route.fulfill({ contentType: "image/svg+xml", body: `<svg xmlns="http://www.w3.org/2000/svg"/>` }));
-  const page = await shop.open(t, "/", { as: await shop.newBuyer(markup("nickname")), prepare });
+  const page = await shop.open(t, "/", { as: await shop.newBuyer(markup("nickname")) });
   const shows = (...fields) => showsAsText(page, ...fields);
 
   await shows("nickname", "name", "title");
