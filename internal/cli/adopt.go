@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/alecthomas/kong"
 
@@ -23,11 +22,11 @@ type adoption struct {
 	done  string
 }
 
-func (a adoption) run(ctx context.Context, settings app.Settings) error {
+func (a adoption) run(ctx context.Context, host Host, settings app.Settings) error {
 	return withDatabase(ctx, &settings, store.Use, func(db *store.DB) error {
 		err := a.adopt(ctx, db, settings)
 		if err == nil {
-			fmt.Println(a.done, "Instances that run with the old state stop, and must be started again.")
+			host.printf("%s Instances that run with the old state stop, and must be started again.\n", a.done)
 		}
 		return err
 	})
@@ -36,22 +35,22 @@ func (a adoption) run(ctx context.Context, settings app.Settings) error {
 // adoptChange is any of the subcommands that have no flags of their own.
 type adoptChange struct{}
 
-func (adoptChange) Run(ctx context.Context, line *kong.Context, settings app.Settings) error {
+func (adoptChange) Run(ctx context.Context, host Host, line *kong.Context, settings app.Settings) error {
 	return map[string]adoption{
 		"restore":      {app.AdoptRestore, "This database is the shop's now. The next server to start looks for the payments that it lacks."},
 		"secret":       {app.AdoptSecret, "The shop has a new secret."},
 		"phone-region": {app.AdoptPhoneRegion, "The shop has a new phone region."},
 		"oidc-issuer":  {app.AdoptIssuer, "The shop has a new identity provider."},
-	}[line.Selected().Name].run(ctx, settings)
+	}[line.Selected().Name].run(ctx, host, settings)
 }
 
 type adoptCopy struct {
 	Cloned bool `help:"Go ahead although the database looks like the original, as a cloned disk or a SQLite file does." env:"-"`
 }
 
-func (c adoptCopy) Run(ctx context.Context, settings app.Settings) error {
+func (c adoptCopy) Run(ctx context.Context, host Host, settings app.Settings) error {
 	return adoption{
 		func(ctx context.Context, db *store.DB, _ app.Settings) error { return app.AdoptCopy(ctx, db, c.Cloned) },
 		"This database is a shop of its own now. Its webhooks and pass secrets are removed, and its payments count as taken elsewhere.",
-	}.run(ctx, settings)
+	}.run(ctx, host, settings)
 }

@@ -11,7 +11,7 @@ import (
 
 type auditCommand struct{}
 
-func (auditCommand) Run(ctx context.Context, settings app.Settings) error {
+func (auditCommand) Run(ctx context.Context, host Host, settings app.Settings) error {
 	return withDatabase(ctx, &settings, store.Read, func(db *store.DB) error {
 		l := ledger.New(db, nil)
 		sales, differences, err := l.Audit(ctx)
@@ -21,15 +21,15 @@ func (auditCommand) Run(ctx context.Context, settings app.Settings) error {
 		if failed, err := l.FailedRefunds(ctx); err != nil {
 			return err
 		} else if failed > 0 {
-			fmt.Printf("Refunds that have failed for good: %d. merchantOrders(refund: FAILED) lists their orders.\n", failed)
+			host.printf("Refunds that have failed for good: %d. merchantOrders(refund: FAILED) lists their orders.\n", failed)
 		}
 		for _, difference := range differences {
-			fmt.Println(difference)
+			host.printf("%s\n", difference)
 		}
 		if len(differences) > 0 {
 			return fmt.Errorf("the books are off; sales checked: %d, differences: %d", sales, len(differences))
 		}
-		fmt.Printf("The books balance. Sales checked: %d.\n", sales)
+		host.printf("The books balance. Sales checked: %d.\n", sales)
 		return nil
 	})
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 
 	"seckill/internal/app"
 	"seckill/internal/platform/store"
@@ -12,11 +11,11 @@ type backupCommand struct {
 	File string `arg:"" help:"The file to make."`
 }
 
-func (c backupCommand) Run(ctx context.Context, settings app.Settings) error {
+func (c backupCommand) Run(ctx context.Context, host Host, settings app.Settings) error {
 	return withDatabase(ctx, &settings, store.ReadAnyVersion, func(db *store.DB) error {
 		err := db.Backup(ctx, c.File)
 		if err == nil {
-			fmt.Printf("Copied %s to %s.\n", db.Name, c.File)
+			host.printf("Copied %s to %s.\n", db.Name, c.File)
 		}
 		return err
 	})

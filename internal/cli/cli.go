@@ -4,7 +4,9 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 	"log/slog"
+	"net"
 	"os"
 	"os/signal"
 	"strings"
@@ -35,32 +37,46 @@ type root struct {
 	Schema     schemaCommand     `cmd:"" help:"Print the GraphQL schema, for client generators."`
 }
 
-// Main runs a command line and returns its exit status.
+// Host is what a command line is given by the process that runs it.
+type Host struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Listen opens the address of an instance that is about to serve.
+	Listen func(*app.App, context.Context) (net.Listener, error)
+}
+
+// Main runs a command line as the whole of this process, and returns its exit status.
 func Main(args []string) int {
 	ctx, stop := untilSignal()
 	defer stop()
 	// The store reports an outage of Redis once; its client would on every try.
 	logging.Disable()
 
+	host := Host{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Listen: (*app.App).Listen}
+	slog.SetDefault(host.log())
 	tidyEnvironment()
 	if err := readSettingFiles(); err != nil {
-		return fail(err, 2)
+		return host.fail(err, 2)
 	}
+	return host.Run(ctx, args)
+}
+
+// Run runs a command line until it is done or ctx ends, and returns its exit status. The options come after the parser's own.
+func (h Host) Run(ctx context.Context, args []string, options ...kong.Option) int {
 	var line root
-	parser := kong.Must(&line,
+	parser := kong.Must(&line, append([]kong.Option{
 		kong.Name("seckill"),
 		kong.Description("A flash-sale backend that sells exactly its stock."),
 		kong.Vars{"version": "seckill " + app.Version()},
 		kong.DefaultEnvars("SECKILL"),
 		kong.BindTo(ctx, (*context.Context)(nil)),
-	)
+	}, options...)...)
 	command, err := parser.Parse(args)
 	if err != nil {
-		return fail(err, 2)
+		return h.fail(err, 2)
 	}
-	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, nil)))
-	if err := command.Run(line.Settings, slog.Default()); err != nil {
-		return fail(err, 1)
+	if err := command.Run(line.Settings, h, h.log()); err != nil {
+		return h.fail(err, 1)
 	}
 	return 0
 }
@@ -84,8 +100,12 @@ func untilSignal() (ctx context.Context, stop func()) {
 	return ctx, func() { cancel(nil) }
 }
 
-func fail(err error, status int) int {
-	fmt.Fprintln(os.Stderr, "seckill:", strings.ReplaceAll(err.Error(), "\n", "; "))
+func (h Host) log() *slog.Logger { return slog.New(slog.NewTextHandler(h.Stderr, nil)) }
+
+func (h Host) printf(format string, args ...any) { _, _ = fmt.Fprintf(h.Stdout, format, args...) }
+
+func (h Host) fail(err error, status int) int {
+	_, _ = fmt.Fprintln(h.Stderr, "seckill:", strings.ReplaceAll(err.Error(), "\n", "; "))
 	return status
 }
 

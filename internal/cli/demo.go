@@ -15,7 +15,7 @@ import (
 type demoCommand struct{}
 
 // Run ignores the configured stores: the demo's passwords are public, and must never reach a real shop.
-func (demoCommand) Run(ctx context.Context, settings app.Settings, log *slog.Logger) error {
+func (demoCommand) Run(ctx context.Context, host Host, settings app.Settings, log *slog.Logger) error {
 	folder, err := os.MkdirTemp("", "seckill-demo-")
 	if err != nil {
 		return err
@@ -28,7 +28,7 @@ func (demoCommand) Run(ctx context.Context, settings app.Settings, log *slog.Log
 
 	return withApp(ctx, settings, app.Serving, log, func(a *app.App) error {
 		// The pictures' URLs hold the port, which may not be known before it is open.
-		return serve(ctx, a, func(address string) (string, error) {
+		return serve(ctx, host, a, func(address string) (string, error) {
 			shop, err := demo.Stock(ctx, a.Accounts, a.Catalog, a.PublicURL(), demo.Password)
 			return guideTo(shop) + "\nTo send a crowd at it, run this in another terminal:\n" +
 				"  go run . rehearse --database-url " + settings.DatabaseURL + " --listen " + address + "\n", err

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 
 	"seckill/internal/app"
 	"seckill/internal/platform/store"
@@ -10,9 +9,9 @@ import (
 
 type migrateCommand struct{}
 
-func (migrateCommand) Run(ctx context.Context, settings app.Settings) error {
+func (migrateCommand) Run(ctx context.Context, host Host, settings app.Settings) error {
 	return withDatabase(ctx, &settings, store.Upgrade, func(db *store.DB) error {
-		fmt.Printf("The schema is up to date: %s.\n", db.Name)
+		host.printf("The schema is up to date: %s.\n", db.Name)
 		return nil
 	})
 }

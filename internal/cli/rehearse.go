@@ -54,7 +54,7 @@ func (c rehearseCommand) Validate() error {
 	}
 }
 
-func (c rehearseCommand) Run(ctx context.Context, settings app.Settings, log *slog.Logger) error {
+func (c rehearseCommand) Run(ctx context.Context, host Host, settings app.Settings, log *slog.Logger) error {
 	endpoint, err := apiclient.ParseEndpoint(cmp.Or(strings.TrimSpace(c.URL), app.LocalURL(strings.TrimSpace(settings.Listen))))
 	if err != nil {
 		return fmt.Errorf("--url: %w", err)
@@ -76,20 +76,20 @@ func (c rehearseCommand) Run(ctx context.Context, settings app.Settings, log *sl
 		}
 		// A rehearsal that failed only to tidy up still has its report.
 		if report.Buyers > 0 {
-			err = errors.Join(err, c.print(report))
+			err = errors.Join(err, c.print(host, report))
 		}
 		return err
 	})
 }
 
 // print also fails if the books do not balance.
-func (c rehearseCommand) print(report rehearsal.Report) (err error) {
+func (c rehearseCommand) print(host Host, report rehearsal.Report) (err error) {
 	if c.JSON {
-		encoder := json.NewEncoder(os.Stdout)
+		encoder := json.NewEncoder(host.Stdout)
 		encoder.SetIndent("", "  ")
 		err = encoder.Encode(report)
 	} else {
-		err = report.Print(os.Stdout)
+		err = report.Print(host.Stdout)
 	}
 	if err == nil && !report.Balanced {
 		return errors.New("the rehearsal's books do not balance")

@@ -8,7 +8,7 @@ import (
 
 type schemaCommand struct{}
 
-func (schemaCommand) Run() error {
-	_, err := fmt.Print(graph.SDL())
+func (schemaCommand) Run(host Host) error {
+	_, err := fmt.Fprint(host.Stdout, graph.SDL())
 	return err
 }

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
-	"os"
 
 	"seckill/internal/app"
 	"seckill/internal/demo"
@@ -16,7 +15,7 @@ import (
 type seedCommand struct{}
 
 // Run makes up a password, as a staging shop may be within anyone's reach.
-func (seedCommand) Run(ctx context.Context, settings app.Settings, log *slog.Logger) error {
+func (seedCommand) Run(ctx context.Context, host Host, settings app.Settings, log *slog.Logger) error {
 	return withApp(ctx, settings, app.AddingUsers, log, func(a *app.App) error {
 		if used, err := a.DB.User.Query().Exist(ctx); used || err != nil {
 			return cmp.Or(err, errors.New("the database already holds a shop, so nothing was added; seed only fills an empty one"))
@@ -25,7 +24,7 @@ func (seedCommand) Run(ctx context.Context, settings app.Settings, log *slog.Log
 		if err != nil {
 			return err
 		}
-		out := json.NewEncoder(os.Stdout)
+		out := json.NewEncoder(host.Stdout)
 		out.SetIndent("", "  ")
 		return out.Encode(shop)
 	})

@@ -17,7 +17,7 @@ type serveCommand struct {
 	CPUProfile string `help:"Write a CPU profile of the whole run to this file." placeholder:"FILE"`
 }
 
-func (c serveCommand) Run(ctx context.Context, settings app.Settings, log *slog.Logger) error {
+func (c serveCommand) Run(ctx context.Context, host Host, settings app.Settings, log *slog.Logger) error {
 	if c.CPUProfile != "" {
 		file, err := os.Create(c.CPUProfile)
 		if err == nil {
@@ -38,13 +38,13 @@ func (c serveCommand) Run(ctx context.Context, settings app.Settings, log *slog.
 		if staffed, err := a.DB.User.Query().Where(user.RoleEQ(user.RoleOperator)).Exist(ctx); err == nil && !staffed {
 			next = "\nThere is no operator yet. Make one with:\n  seckill users add --phone NUMBER --role operator --password-stdin\n"
 		}
-		return serve(ctx, a, func(string) (string, error) { return next, nil })
+		return serve(ctx, host, a, func(string) (string, error) { return next, nil })
 	})
 }
 
 // serve runs the instance. Once it is up, it prints where it is and what to do next.
-func serve(ctx context.Context, a *app.App, next func(address string) (string, error)) error {
-	listener, err := a.Listen(ctx)
+func serve(ctx context.Context, host Host, a *app.App, next func(address string) (string, error)) error {
+	listener, err := host.Listen(a, ctx)
 	if err != nil {
 		return err
 	}
@@ -62,6 +62,6 @@ func serve(ctx context.Context, a *app.App, next func(address string) (string, e
 		private = fmt.Sprintf("  Metrics     %s/metrics\n  Profiles    %[1]s/debug/pprof/\n", app.LocalURL(a.Settings.MetricsListen))
 	}
 	return a.Run(ctx, listener, func() {
-		fmt.Printf("seckill is serving.\n%s  GraphQL     %s/graphql\n  Playground  %s/playground\n%s%s", pages, base, base, private, advice)
+		host.printf("seckill is serving.\n%s  GraphQL     %s/graphql\n  Playground  %s/playground\n%s%s", pages, base, base, private, advice)
 	})
 }

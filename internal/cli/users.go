@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"os"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -30,20 +29,20 @@ type usersAddCommand struct {
 	PasswordStdin bool    `required:"" help:"Read the password from the first line of standard input."`
 }
 
-func (c usersAddCommand) Run(ctx context.Context, settings app.Settings, log *slog.Logger) error {
+func (c usersAddCommand) Run(ctx context.Context, host Host, settings app.Settings, log *slog.Logger) error {
 	role := user.Role(strings.ToUpper(strings.TrimSpace(c.Role)))
 	if user.RoleValidator(role) != nil {
 		return errors.New("--role must be buyer, merchant or operator")
 	}
 	// Editors and PowerShell start a file with a byte order mark, which is no part of the password.
-	lines := bufio.NewScanner(transform.NewReader(io.LimitReader(os.Stdin, 4096), unicode.BOMOverride(transform.Nop)))
+	lines := bufio.NewScanner(transform.NewReader(io.LimitReader(host.Stdin, 4096), unicode.BOMOverride(transform.Nop)))
 	if !lines.Scan() {
 		return errors.New("--password-stdin: standard input is empty")
 	}
 	return withApp(ctx, settings, app.AddingUsers, log, func(a *app.App) error {
 		added, err := a.Accounts.Add(ctx, account.Registration{Phone: c.Phone, Password: lines.Text(), Nickname: c.Nickname}, role)
 		if err == nil {
-			fmt.Printf("Added %s %s with id %s.\n", strings.ToLower(string(role)), *added.Phone, added.ID)
+			host.printf("Added %s %s with id %s.\n", strings.ToLower(string(role)), *added.Phone, added.ID)
 		}
 		return err
 	})
@@ -53,11 +52,11 @@ type usersGenerateCommand struct {
 	Count int `required:"" help:"How many buyers to make. Their tokens last 15 minutes." placeholder:"N"`
 }
 
-func (c usersGenerateCommand) Run(ctx context.Context, settings app.Settings, log *slog.Logger) error {
+func (c usersGenerateCommand) Run(ctx context.Context, host Host, settings app.Settings, log *slog.Logger) error {
 	return withApp(ctx, settings, app.Signing, log, func(a *app.App) error {
 		tokens, err := a.Accounts.Generate(ctx, c.Count, nil)
 		if err == nil {
-			_, err = fmt.Println(strings.Join(tokens, "\n"))
+			_, err = fmt.Fprintln(host.Stdout, strings.Join(tokens, "\n"))
 		}
 		return err
 	})

@@ -48,28 +48,28 @@ func (c *verifyDrawCommand) AfterApply() (err error) {
 // pasted drops what comes along when a value is copied from a page or from JSON.
 func pasted(value string) string { return strings.Trim(strings.TrimSpace(value), `"`) }
 
-func (c *verifyDrawCommand) Run(ctx context.Context) error {
+func (c *verifyDrawCommand) Run(ctx context.Context, host Host) error {
 	draw, err := c.endpoint.Draw(ctx, c.sale)
 	if err != nil {
 		return err
 	}
 	if differences := draw.Differences(c.noted); len(differences) > 0 {
-		fmt.Println(strings.Join(differences, "\n"))
+		host.printf("%s\n", strings.Join(differences, "\n"))
 		return errors.New("the draw does not check out")
 	}
 
-	fmt.Printf("Seed hash  %x\nSeed       %x\n", draw.SeedHash, draw.Seed)
-	fmt.Printf("The draw checks out: the seed matches its hash, and gives the published order. Tickets: %d.\n", len(draw.Tickets))
+	host.printf("Seed hash  %x\nSeed       %x\n", draw.SeedHash, draw.Seed)
+	host.printf("The draw checks out: the seed matches its hash, and gives the published order. Tickets: %d.\n", len(draw.Tickets))
 	if draw.Disqualified > 0 {
-		fmt.Printf("Tickets that the shop disqualified: %d.\n", draw.Disqualified)
+		host.printf("Tickets that the shop disqualified: %d.\n", draw.Disqualified)
 	}
 	if c.noted.Ticket != uuid.Nil {
-		fmt.Printf("Your ticket was drawn as number %d.\n", slices.Index(draw.Tickets, c.noted.Ticket)+1)
+		host.printf("Your ticket was drawn as number %d.\n", slices.Index(draw.Tickets, c.noted.Ticket)+1)
 	}
 	if c.noted.SeedHash != nil {
-		fmt.Println("The hash is the one that you noted.")
+		host.printf("The hash is the one that you noted.\n")
 	} else {
-		fmt.Println("To rule out a seed chosen afterwards, pass the hash from before the start as --seed-hash.")
+		host.printf("To rule out a seed chosen afterwards, pass the hash from before the start as --seed-hash.\n")
 	}
 	return nil
 }
