@@ -3226,25 +3226,38 @@ var sources = []*ast.Source{
 }
 
 type Mutation {
+  "Makes a buyer and signs them in. A repeat is refused, so after a lost reply try ` + "`" + `login` + "`" + `."
   register(input: RegisterInput!): SessionPayload!
+  """
+  Send the device's last access token along, even an expired one, so that a stranger's guesses cannot lock the owner
+  out.
+  """
   login(input: LoginInput!): SessionPayload!
   """
-  Has the shop send six digits to a number, for ` + "`" + `register` + "`" + ` or ` + "`" + `recoverAccount` + "`" + `. The latest code counts, for five
-  minutes and five wrong tries. The answer is the same whether or not the number has an account.
+  Has the shop send six digits to a number, for ` + "`" + `register` + "`" + ` or ` + "`" + `recoverAccount` + "`" + `. Each call sends a new code, and only
+  the latest counts. It lasts for five minutes, five wrong tries and one use. The answer is the same whether or not
+  the number has an account.
   """
   requestPhoneCode(phone: String!): PhoneCodePayload!
-  "Sets a buyer's password, ends their sessions and starts a new one. Staff ask an operator instead."
+  """
+  Sets a buyer's password, ends their sessions and starts a new one. If the number has no account, the reason is
+  NO_ACCOUNT, and the code still works for ` + "`" + `register` + "`" + `. Merchants and operators get the reason STAFF_ACCOUNT, and ask
+  an operator for ` + "`" + `resetPassword` + "`" + `. A repeat is refused, so after a lost reply try ` + "`" + `login` + "`" + `.
+  """
   recoverAccount(phone: String!, code: String!, newPassword: String!): SessionPayload!
   """
   Issues the next access and refresh tokens. A refresh token stays good until the one issued
   for it is used, so it is safe to repeat this call. Thirty days without one end the session.
   """
   refreshSession(refreshToken: String!): SessionPayload!
-  "Ends the caller's session on all instances; with ` + "`" + `everywhere` + "`" + `, each session the user has. API keys go on."
+  """
+  Ends the caller's session on all instances within two seconds; with ` + "`" + `everywhere` + "`" + `, each session the user has. API
+  keys go on.
+  """
   logout(everywhere: Boolean! = false): LogoutPayload!
   "Changes the fields that are sent."
   updateProfile(input: ProfileChanges!): UserPayload!
-  "Ends all of the user's sessions but this one."
+  "Ends all of the user's sessions but this one. A repeat is refused, so after a lost reply try ` + "`" + `login` + "`" + `."
   changePassword(currentPassword: String!, newPassword: String!): UserPayload!
 }
 
@@ -3264,15 +3277,16 @@ type User {
 }
 
 enum Role {
+  "Buys, and sees, pays, cancels and receives their own orders. The other roles may do so too."
   BUYER
   "Owns goods, applies for their sales and handles the orders."
   MERCHANT
-  "Approves and rejects sales, and has a merchant's rights over every shop."
+  "Reviews sales, manages users and webhooks, and may act for any merchant."
   OPERATOR
 }
 
 type Session {
-  "A JWT for the header ` + "`" + `Authorization: Bearer …` + "`" + `. A WebSocket takes it under ` + "`" + `Authorization` + "`" + ` in ` + "`" + `connection_init` + "`" + `."
+  "A JWT of up to 1,024 bytes, which lasts 15 minutes."
   accessToken: String!
   expiresAt: Time!
   refreshToken: String!
@@ -3280,10 +3294,15 @@ type Session {
 }
 
 input RegisterInput {
-  "A mobile number in any usual spelling. The server's region supplies a missing country code."
+  """
+  A mobile number in any usual spelling, of up to 100 bytes. Invisible marks are dropped, and letters and extensions
+  are refused. The server's region supplies a missing country code, unless the number looks foreign, as (415) 555-2671
+  does in the region CN. The reason is then NEEDS_COUNTRY_CODE.
+  """
   phone: String!
   "8 to 128 characters."
   password: String!
+  "Up to 50 characters."
   nickname: String
   "From ` + "`" + `requestPhoneCode` + "`" + `. Needed if ` + "`" + `signInMethods.codeRequired` + "`" + `."
   code: String
@@ -3295,6 +3314,7 @@ input LoginInput {
 }
 
 input ProfileChanges {
+  "Up to 50 characters."
   nickname: String
   "Null removes the picture."
   avatarUrl: String
@@ -3335,8 +3355,8 @@ type PhoneCodePayload {
 `, BuiltIn: false},
 	{Name: "../../schema/captcha.graphqls", Input: `extend type Mutation {
   """
-  Issues a challenge for a sale that has ` + "`" + `captchaKinds` + "`" + `, from a minute before its start and for
-  as long as it is OPEN. Send the id and the answer to ` + "`" + `requestPath` + "`" + `. A challenge has one try.
+  Issues a challenge for a sale that has ` + "`" + `captchaKinds` + "`" + `, from a minute before its start or, for a line, from its
+  approval. Send the id and the answer to ` + "`" + `requestPath` + "`" + ` or ` + "`" + `joinLine` + "`" + `.
   """
   requestCaptcha(input: RequestCaptchaInput!): RequestCaptchaPayload!
 }
@@ -3348,10 +3368,15 @@ enum CaptchaKind {
   PROOF_OF_WORK
 }
 
-"A challenge that only the caller can answer, and only for one sale."
+"""
+A challenge that only the caller can answer, and only for one sale. It has one try, right or wrong. An answer that
+is empty or not a number does not use the try, and neither does a refusal such as NOT_STARTED or SOLD_OUT. If
+` + "`" + `joinLine` + "`" + ` fails after a right answer, as with UNAVAILABLE, the try is given back.
+"""
 type Captcha {
   id: ID!
   kind: CaptchaKind!
+  "Two minutes after it was issued, or after the start if it was issued before the start of a first-come sale."
   expiresAt: Time!
   "For PICTURE, a PNG of 240 by 80 pixels in a ` + "`" + `data:` + "`" + ` URL."
   picture: String
@@ -3391,16 +3416,23 @@ type RequestCaptchaPayload {
 
 input CaptchaAnswer {
   id: ID!
-  "A whole number. Spaces and full-width digits are fine."
+  "A whole number, or else INVALID_INPUT. Spaces and full-width digits are fine."
   answer: String!
 }
 `, BuiltIn: false},
 	{Name: "../../schema/catalog.graphqls", Input: `extend type Query {
-  "Goods with at least one approved sale, latest first. ` + "`" + `search` + "`" + ` looks in name and title."
+  """
+  Goods with at least one approved sale, latest first. They match a ` + "`" + `search` + "`" + ` of up to 100 characters if each of its
+  words occurs in their name or title. Order, case, accents, width and punctuation make no difference, and each
+  Chinese character counts as a word, so ` + "`" + `iphone15` + "`" + ` finds ` + "`" + `iPhone 15` + "`" + `.
+  """
   goods(first: Int! = 20, after: String, search: String): GoodsConnection!
   "Goods without an approved sale are null to all but their merchant and operators."
   goodsDetail(id: ID!): Goods
-  "Approved sales in order of their start. Ended ones are left out unless ` + "`" + `status` + "`" + ` asks for them."
+  """
+  Approved sales in order of their start. Ended ones are left out unless ` + "`" + `status` + "`" + ` asks for them. A time slot includes
+  ` + "`" + `startsFrom` + "`" + ` and excludes ` + "`" + `startsBefore` + "`" + `. A page can be short, or even empty, when statuses have just changed.
+  """
   sales(first: Int! = 20, after: String, status: [SaleStatus!], startsFrom: Time, startsBefore: Time, goodsId: ID): SaleConnection!
   "Until it is approved, a sale is null to all but its merchant and operators."
   sale(id: ID!): Sale
@@ -3427,7 +3459,10 @@ type Goods {
   price: Money!
   "The price of the sale that is OPEN, if there is one, else ` + "`" + `price` + "`" + `."
   currentPrice: Money!
-  "Units that no sale has taken, in all variants. Null is unlimited."
+  """
+  Units that no sale has taken, in all variants. Null is unlimited. Together with the units that sales hold, it may
+  not exceed 2,147,483,647.
+  """
   stock: Int
   "The approved sale under way; failing that the coming one; failing that the latest."
   sale: Sale
@@ -3448,13 +3483,19 @@ type Sale {
   remainSeconds: Int!
   "All the units of the sale, sold or not."
   stock: Int!
-  "Units that no order holds, as of at most a second ago."
+  """
+  Units that no order holds, as of at most a second ago. It is 0 once the rest have gone back to the goods, so show
+  ` + "`" + `sold` + "`" + ` after the end.
+  """
   remaining: Int!
   "Units whose orders await payment, and which return if it does not come."
   unpaid: Int!
   "Units that orders hold. Unlike ` + "`" + `stock` + "`" + ` less ` + "`" + `remaining` + "`" + `, it stays true after the end."
   sold: Int!
-  "When the sale first had no free unit left."
+  """
+  When the sale first had no free unit left. It stays if units return. It is null for a sale that sold out under
+  release 1.
+  """
   soldOutAt: Time
   "How many units a buyer may hold at once. Null is any number."
   perBuyerLimit: Int
@@ -3487,7 +3528,7 @@ type SaleConnection {
   pageInfo: PageInfo!
 }
 `, BuiltIn: false},
-	{Name: "../../schema/common.graphqls", Input: `"A point in time, written as RFC 3339. Give an offset on input. Output is in UTC with milliseconds."
+	{Name: "../../schema/common.graphqls", Input: `"A point in the years 1970 to 9999, written as RFC 3339. Give an offset on input. Output is in UTC with milliseconds."
 scalar Time
 
 "A decimal number in a string, such as \"19.99\", so that no digit is lost."
@@ -3505,7 +3546,10 @@ type Money {
 }
 
 input MoneyInput {
-  "Must fit the currency's smallest unit: 19.99 is a CNY amount but not a JPY one."
+  """
+  Nothing is rounded: 19.99 is a CNY amount but not a JPY one. A comma is refused, because it could mean thousands or
+  decimals. A price is from 0 to 10¹² of the currency's smallest unit.
+  """
   amount: Decimal!
   currency: String!
 }
@@ -3531,7 +3575,24 @@ type UserError {
   code: UserErrorCode!
   "An English sentence. For other languages, key on ` + "`" + `reason` + "`" + ` and fill in ` + "`" + `values` + "`" + `."
   message: String!
-  "A stable name for the cause, such as TOO_LONG. It is the code where that says it all. Expect new ones."
+  """
+  A stable name for the cause. It is the code where that says it all. Expect new ones. These are the most common, with
+  the names of their ` + "`" + `values` + "`" + ` in brackets:
+
+  - Text: EMPTY, TOO_LONG (limit), TOO_SHORT (min), NOT_ONE_LINE, CONTROL_CHARACTER, DAMAGED_TEXT
+  - Numbers and lists: OUT_OF_RANGE (min, max), TOO_MANY (max), DUPLICATE
+  - Phones: BAD_PHONE, NEEDS_COUNTRY_CODE (region), NOT_MOBILE
+  - Phone codes: BAD_CODE, CODE_WRONG, CODE_EXPIRED, NO_ACCOUNT, STAFF_ACCOUNT
+  - Variants: VARIANT_NEEDED, UNKNOWN_VARIANT, NO_VARIANTS
+  - Passes: PASS_EXPIRED, PASS_NOT_YET_VALID, PASS_OF_OTHER_BUYER
+  - Lines: LINE_FULL (max), TOO_MANY_JOINS (max), PERSON_IN_LINE, PLACE_STATUS (status)
+  - Orders: ORDER_STATUS (status), ORDER_CHANGED, NO_ADDRESS
+  - Paying: PAY_TIME_OVER, NO_PROVIDER, TOO_MANY_PAYMENTS (max), AMOUNT_NOT_TAKEN (amount), WRONG_AMOUNT (total)
+  - Prices: TOO_MANY_DECIMALS (currency, decimals), UNKNOWN_CURRENCY, ABOVE_REGULAR_PRICE (regular)
+  - Sales: BEFORE_START, IN_THE_PAST, OVERLAP (from, until), SALE_CHANGED, SALE_STARTED, SALE_ENDED
+  - Stock: STOCK_SHORT (needed, name, stock), BELOW_HELD (held), NOT_IN_STOCK (stock), NOT_THE_SUM
+  - Web addresses: BAD_URL, BAD_HOST, BAD_PERCENT
+  """
   reason: String!
   "The facts in the message, such as a limit."
   values: [NamedValue!]!
@@ -3551,11 +3612,12 @@ enum UserErrorCode {
   INVALID_INPUT
   "There is no such thing, or none that the caller may see."
   NOT_FOUND
-  "The sale or order has a status in which this cannot be done."
+  "The state of the sale, order, place or account does not allow the call. ` + "`" + `reason` + "`" + ` says how."
   INVALID_STATE
   PHONE_TAKEN
   "The server takes no registrations. The message says how buyers get in."
   REGISTRATION_CLOSED
+  "The number, the password, the phone code or the identity provider's token is wrong."
   INVALID_CREDENTIALS
   "The password or token is right, but an operator has suspended the account."
   ACCOUNT_SUSPENDED
@@ -3563,11 +3625,17 @@ enum UserErrorCode {
   NOT_STARTED
   PAUSED
   ENDED
-  "Every unit is taken for now. Those counted in ` + "`" + `Sale.unpaid` + "`" + ` can still return."
+  "Orders and queued purchases hold every unit for now. Those counted in ` + "`" + `Sale.unpaid` + "`" + ` can still return."
   SOLD_OUT
-  "The quantity is more than the units left, though some are left."
+  """
+  The quantity is more than the units left, though some are left. From ` + "`" + `approveSale` + "`" + ` or ` + "`" + `setSaleStock` + "`" + `, it means that
+  the goods have too few.
+  """
   NOT_ENOUGH_STOCK
-  "This quantity would take the buyer past ` + "`" + `Sale.perBuyerLimit` + "`" + `."
+  """
+  The buyer or their person would hold more than ` + "`" + `Sale.perBuyerLimit` + "`" + `. Orders whose units went back do not count. It
+  is also the answer to too many API keys or webhooks.
+  """
   LIMIT_REACHED
   "The server did not issue this path to this buyer for this sale."
   INVALID_PATH
@@ -3576,21 +3644,30 @@ enum UserErrorCode {
   CAPTCHA_REQUIRED
   "The server did not issue this captcha to this buyer for this sale."
   INVALID_CAPTCHA
+  "The captcha is too old. Request another."
   CAPTCHA_EXPIRED
-  "The captcha has had its one try, right or wrong."
+  "The captcha has had its one try, perhaps in a call whose reply was lost. Request another."
   CAPTCHA_USED
+  "The number is wrong. Request another captcha."
   CAPTCHA_WRONG
-  "The queue lost this purchase, and no order will come of it. Start again with a new path."
+  """
+  The purchase was lost from the queue in Redis, or could not be stored. No order will come of it. Start again with a
+  new path.
+  """
   INTERRUPTED
 }
 `, BuiltIn: false},
 	{Name: "../../schema/delivery.graphqls", Input: `extend type Mutation {
-  "Says where an order goes. The buyer, or the merchant for them, can set it until it is shipped."
+  """
+  Says where an order goes. The buyer, or the merchant for them, can set it before or after paying, until it is
+  shipped.
+  """
   setOrderAddress(id: ID!, input: AddressInput!): OrderPayload!
   """
-  For the merchant, once the order is paid and has an address. Call it again to correct the details.
-  Send the ` + "`" + `version` + "`" + ` that was read, and an order that has changed since is refused as INVALID_STATE.
-  Without it, so is one whose address has changed since it was ready to ship.
+  For the merchant, once the order is paid and has an address. ` + "`" + `carrier` + "`" + ` and ` + "`" + `trackingNumber` + "`" + ` have up to 100
+  characters. Call it again to correct them, until the buyer confirms receipt. Send the ` + "`" + `version` + "`" + ` that was read, and
+  an order that has changed since is refused with the reason ORDER_CHANGED. Without it, so is one whose address has
+  changed since it was ready to ship.
   """
   shipOrder(id: ID!, carrier: String!, trackingNumber: String!, version: Int): OrderPayload!
   "For the buyer of a shipped order."
@@ -3611,9 +3688,11 @@ type Address {
 }
 
 input AddressInput {
+  "Up to 100 characters."
   recipient: String!
   "A mobile or fixed number in any usual spelling."
   phone: String!
+  "Up to 500 characters."
   address: String!
 }
 
@@ -3630,8 +3709,10 @@ type Shipment {
   """
   rotatePassSecret(merchantId: ID): PassSecretPayload!
   """
-  For the merchant. Bars up to 1,000 buyers from a sale for good. Their places end, and their unpaid orders
-  are cancelled. Paid orders stay. It is safe to repeat.
+  For the merchant. Bars up to 1,000 buyers from an approved sale of either kind, for good. Their waiting places end,
+  and their unpaid orders are cancelled. The bar comes first, so no freed unit goes to another buyer on the list. Paid
+  orders stay. If an id names no user, nobody is barred, and ` + "`" + `field` + "`" + ` says which it was. If the call breaks off, a
+  repeat finishes it.
   """
   disqualify(saleId: ID!, buyerIds: [ID!]!, reason: String!): SalePayload!
 }
@@ -3639,14 +3720,20 @@ type Shipment {
 extend type Sale {
   "Until then, only a buyer with a pass gets a path or a place."
   passUntil: Time
-  "For its merchant and operators. The places of a line, in the order of joining."
+  """
+  For its merchant and operators. The places of a line, in the order of joining. A buyer who left and joined again is
+  in it twice.
+  """
   entrants(first: Int! = 100, after: String, status: [PlaceStatus!]): EntrantConnection
   "For its merchant and operators. How many places of the line have each status."
   entrantTotals: EntrantTotals
 }
 
 extend type Draw {
-  "How many tickets of the line the shop has disqualified, late ones included. Those of the draw keep their places in ` + "`" + `tickets` + "`" + `."
+  """
+  How many tickets of the line the shop has disqualified, late ones included. Those of the draw keep their positions
+  in ` + "`" + `tickets` + "`" + `, so that it can still be checked.
+  """
   disqualified: Int!
 }
 
@@ -3707,7 +3794,7 @@ extend enum SaleEventKind {
 extend enum UserErrorCode {
   "The sale needs a pass. If it opens to everyone later, ` + "`" + `retryAfterMs` + "`" + ` says when."
   PASS_REQUIRED
-  "The message says what is wrong with the pass."
+  "The message says what is wrong with the pass. Once a sale needs no pass, a wrong one is ignored."
   INVALID_PASS
   "The shop has barred the buyer from this sale."
   DISQUALIFIED
@@ -3715,9 +3802,11 @@ extend enum UserErrorCode {
 `, BuiltIn: false},
 	{Name: "../../schema/feed.graphqls", Input: `extend type Query {
   """
-  Every change to the calling merchant's orders, in the order of their commits. Keep
-  ` + "`" + `pageInfo.endCursor` + "`" + `, which an empty page has too, and pass it as ` + "`" + `after` + "`" + `: nothing is
-  missed and nothing comes twice. An operator may name another merchant. At most 100 a page.
+  Every change to the calling merchant's orders, in the order of their commits. Keep ` + "`" + `pageInfo.endCursor` + "`" + `, which an
+  empty page has too, and pass it as ` + "`" + `after` + "`" + `: nothing is missed and nothing comes twice. An operator may name another
+  merchant. At most 100 a page. Events are kept for good, and a cursor never expires. ` + "`" + `after` + "`" + ` is refused with the
+  reason OTHER_FEED if it is another merchant's, and with CURSOR_BEYOND_END or UNKNOWN_EVENT if a restore of the
+  database has lost its event.
   """
   orderEvents(after: String, first: Int! = 100, merchantId: ID): FeedEventConnection!
   "The calling merchant's webhooks, from the first. An operator may name another merchant."
@@ -3725,7 +3814,11 @@ extend enum UserErrorCode {
 }
 
 extend type Mutation {
-  "For operators, and not for their API keys. Has a merchant's ` + "`" + `orderEvents` + "`" + ` sent to an endpoint. A merchant can have five."
+  """
+  For operators, and not for their API keys. Has a merchant's ` + "`" + `orderEvents` + "`" + ` sent to an endpoint. A merchant can have
+  five, each with a different URL. A repeat is therefore refused, so after a lost reply get a secret from
+  ` + "`" + `rotateWebhookSecret` + "`" + `.
+  """
   createWebhook(input: WebhookInput!): CreateWebhookPayload!
   """
   For operators, and not for their API keys. For 24 hours, messages are signed with the old secret as well.
@@ -3735,8 +3828,10 @@ extend type Mutation {
   "For operators. A request that is under way may still arrive."
   deleteWebhook(id: ID!): DeleteWebhookPayload!
   """
-  For the merchant. Delivers from the event behind ` + "`" + `after` + "`" + `, or from the very first without it,
-  and ends any wait after a failure. A cursor ahead of the webhook's own skips events.
+  For the merchant. Delivers from the event behind ` + "`" + `after` + "`" + `, or from the very first without it, and ends any wait after
+  a failure. The webhook's own cursor thus retries at once, and a later one skips events. A replayed message has a new
+  ` + "`" + `webhook-id` + "`" + `, while its events keep their ids. A request that is under way finishes first, and does not undo the
+  replay.
   """
   replayWebhook(id: ID!, after: String): WebhookPayload!
 }
@@ -3791,7 +3886,10 @@ type Webhook {
 
 input WebhookInput {
   merchantId: ID!
-  "An https:// address. Plain http:// is accepted only for localhost and loopback addresses."
+  """
+  An https:// address of up to 2,000 characters, without a user name or password. Plain http:// is accepted only for
+  localhost and loopback addresses.
+  """
   url: String!
   "A cursor of the merchant's feed to start behind. Without it, delivery starts with the next change."
   after: String
@@ -3827,7 +3925,10 @@ type Funnel {
   purchases: Int!
   "Calls of ` + "`" + `joinLine` + "`" + ` that got a place."
   joins: Int!
-  "The refusals of those three calls and of queued purchases, the most frequent first."
+  """
+  The refusals of those three calls and of queued purchases, the most frequent first. A purchase that was queued and
+  then refused counts in ` + "`" + `purchases` + "`" + ` too. Top-level errors, such as RATE_LIMITED and BUSY, are not counted.
+  """
   refusals: [RefusalCount!]!
 }
 
@@ -3844,9 +3945,20 @@ type RefusalCount {
 }
 
 extend type Mutation {
-  "Logs in with a JWT from the shop's own identity provider. The first login of a subject makes a buyer."
+  """
+  Logs in with a JWT from the shop's own identity provider. The first login of a subject makes a buyer. Their nickname
+  is the first of ` + "`" + `nickname` + "`" + `, ` + "`" + `name` + "`" + `, ` + "`" + `given_name` + "`" + ` and ` + "`" + `preferred_username` + "`" + ` that does not look like an email address
+  or a phone number, cut to 50 characters, or else a random one. Later logins do not change it.
+
+  A token that breaks a rule is INVALID_CREDENTIALS, and the message says which. If no known key fits, the answer is
+  UNAVAILABLE while the provider does not answer. It is BUSY within a second of the last fetch of the keys, or while
+  256 logins wait for one.
+  """
   loginWithToken(token: String!): SessionPayload!
-  "For merchants and operators, who may have 20 keys each. A key acts for the caller, with the role they have when it is used."
+  """
+  For merchants and operators, who may have 20 keys each. A key acts for the caller, with the role they have when it
+  is used. A repeat makes a second key, so after a lost reply revoke the one whose secret you never got.
+  """
   createApiKey(input: ApiKeyInput!): CreateApiKeyPayload!
   "For the key's owner and operators. Holds on every instance within two seconds, and closes the key's subscriptions."
   revokeApiKey(id: ID!): ApiKeyPayload!
@@ -3858,7 +3970,16 @@ extend type Mutation {
   deleteAccount(id: ID!): DeleteAccountPayload!
 }
 
-"Lets a server call in place of a merchant or operator. It cannot manage keys, passwords, roles or accounts."
+"""
+Lets a server call for a merchant or operator. It does not expire, and it outlasts a logout and a change of
+password. It ends for good when it is revoked, when its owner is suspended, deleted or made a buyer, and as
+` + "`" + `setUserRole` + "`" + ` and ` + "`" + `resetPassword` + "`" + ` describe.
+
+So that a leaked key cannot take over an account or outlive its revocation, no key may call ` + "`" + `apiKeys` + "`" + `,
+` + "`" + `createApiKey` + "`" + `, ` + "`" + `revokeApiKey` + "`" + `, ` + "`" + `createWebhook` + "`" + `, ` + "`" + `rotateWebhookSecret` + "`" + `, ` + "`" + `rotatePassSecret` + "`" + `, ` + "`" + `logout` + "`" + `,
+` + "`" + `updateProfile` + "`" + `, ` + "`" + `changePassword` + "`" + `, ` + "`" + `deleteAccount` + "`" + `, ` + "`" + `setUserRole` + "`" + `, ` + "`" + `resetPassword` + "`" + `, ` + "`" + `suspendUser` + "`" + ` or
+` + "`" + `unsuspendUser` + "`" + `.
+"""
 type ApiKey {
   id: ID!
   name: String!
@@ -3872,21 +3993,24 @@ type ApiKey {
 input ApiKeyInput {
   "What the key is for, in up to 100 characters."
   name: String!
-  "A read-only key can run no mutation."
+  "A read-only key can run no mutation. Its secret starts with ` + "`" + `seckill_key_ro_` + "`" + `, and any other with ` + "`" + `seckill_key_rw_` + "`" + `."
   readOnly: Boolean! = false
   "Without this, the key may do all that its owner may."
   scopes: [KeyScope!]
 }
 
-"A key gets FORBIDDEN for a field outside its scopes, wherever in an operation that field is."
+"""
+A key gets FORBIDDEN for a field outside its scopes, wherever in an operation that field is, and the call changes
+nothing. The message names the scope. Any key can read public goods and sales.
+"""
 enum KeyScope {
-  "Goods and sales."
+  "Making, listing, changing and reviewing goods and sales, and reading a sale's totals, funnel and history."
   CATALOG
-  "Orders, their buyers and addresses, shipping, the feed and the export."
+  "Reading orders with their buyers and addresses, cancelling and shipping them, the feed, webhooks and the export."
   ORDERS
-  "Marking orders paid, their deadlines, and refunds."
+  "` + "`" + `markOrderPaid` + "`" + `, ` + "`" + `extendOrderDeadline` + "`" + `, ` + "`" + `refundOrder` + "`" + ` and ` + "`" + `retryRefund` + "`" + `."
   PAYMENTS
-  "The entrants of a line, disqualifying, and looking users up."
+  "Reading a line's entrants, ` + "`" + `disqualify` + "`" + `, and for an operator's key, looking users up."
   ENTRANTS
 }
 
@@ -3914,9 +4038,25 @@ type DeleteAccountPayload {
 
 extend type Mutation {
   """
-  Puts the caller in the line of a LINE sale. Before the start that is a ticket in the draw,
-  and after it a place at the back. A buyer has one place: while it is WAITING, or its order
-  holds units, the call returns it as it is. Once that order is released, it gives a new ticket.
+  Puts the caller in the line of a LINE sale. Before the start that is a ticket in the draw, and after it a place at
+  the back. A buyer has one place: while it is WAITING, or its order holds units, the call returns it as it is.
+  Otherwise it gives a new ticket. To change the quantity or the choices, leave and join again.
+
+  A buyer without a place gets the first of these refusals that applies:
+
+  - NOT_FOUND, INVALID_STATE: the sale is not approved, or has no line.
+  - INVALID_INPUT: ` + "`" + `quantity` + "`" + ` is out of range, or ` + "`" + `choices` + "`" + ` does not fit the sale's variants.
+  - ENDED, PAUSED
+  - SOLD_OUT: every unit is paid for.
+  - LIMIT_REACHED: ` + "`" + `quantity` + "`" + ` is above ` + "`" + `perBuyerLimit` + "`" + `.
+  - NOT_ENOUGH_STOCK: ` + "`" + `quantity` + "`" + ` is above the units that are free or unpaid, or is several units and above the stock
+    of every choice.
+  - INVALID_STATE: the line is full, with 2,000,000 buyers waiting.
+  - DISQUALIFIED
+  - PASS_REQUIRED, INVALID_PASS
+  - the captcha's refusals
+  - LIMIT_REACHED with the reason PERSON_IN_LINE: another account of the same person has a place.
+  - INVALID_STATE: the buyer has joined this line 10 times.
   """
   joinLine(input: JoinLineInput!): PlacePayload!
   "Gives up a WAITING place. The buyer may join again, as a newcomer."
@@ -3943,6 +4083,7 @@ enum Admission {
   LINE
 }
 
+"One buyer's entry in a line."
 type Place {
   "The same as ` + "`" + `ticket` + "`" + `."
   id: ID!
@@ -3956,7 +4097,7 @@ type Place {
   position: Int
   "The units that those in front ask for. Null whenever ` + "`" + `position` + "`" + ` is."
   unitsAhead: Int
-  "Present if ORDERED. Its time to pay runs from when it was made."
+  "Present if ORDERED. Its id is the ticket, and its time to pay runs from when it was made."
   order: Order
 }
 
@@ -3964,8 +4105,12 @@ enum PlaceStatus {
   WAITING
   "The buyer's turn came, and there is an order."
   ORDERED
+  "The buyer left, or deleted their account."
   LEFT
-  "The sale ended, or all its units were paid for, before the buyer's turn."
+  """
+  The sale ended, or all its units were paid for, before the buyer's turn. They can join again if a restock or a
+  refund frees units.
+  """
   MISSED
 }
 
@@ -3976,7 +4121,10 @@ type Draw {
   "32 bytes in hex. Secret until the draw."
   seed: String
   drawnAt: Time
-  "Up to 5,000 tickets in the order drawn, skipping the first ` + "`" + `offset` + "`" + `. None before the draw."
+  """
+  Up to 5,000 tickets in the order drawn, skipping the first ` + "`" + `offset` + "`" + `. None before the draw. A ticket names no buyer,
+  but shows when it was issued.
+  """
   tickets(offset: Int! = 0): [ID!]!
 }
 
@@ -4003,20 +4151,26 @@ extend enum UserErrorCode {
   "Puts a sale up for review. It stays hidden from buyers until it is approved."
   submitSale(input: SaleInput!): SalePayload!
   """
-  For operators. Publishes the sale and takes its units from the goods' stock. Send the
-  ` + "`" + `version` + "`" + ` that was reviewed, and terms or goods that have changed since are refused as INVALID_STATE.
-  Without it, so is anything that has changed since the sale was submitted.
+  For operators. Publishes a PENDING sale and takes its units from the goods' stock. It is refused if the goods have
+  too few, or if the window overlaps another approved sale of the same goods. Send the ` + "`" + `version` + "`" + ` that was reviewed,
+  and terms or goods that have changed since are refused with the reason SALE_CHANGED. Without it, so is anything that
+  has changed since the sale was first submitted.
   """
   approveSale(id: ID!, version: Int): SalePayload!
-  "For operators."
+  "For operators. Rejects a PENDING application. Here and elsewhere, a ` + "`" + `reason` + "`" + ` has up to 1,000 characters."
   rejectSale(id: ID!, reason: String!): SalePayload!
   """
-  Changes how many units the sale has in all, before or during its window. Repeating
-  the call changes nothing more. The units in orders are the least it can be set to.
-  In a sale with variants, it sets the units of ` + "`" + `variantId` + "`" + `.
+  Sets how many units the sale has in all, while it is PENDING, or approved and not ended. Repeating the call changes
+  nothing more. The units in orders are the least it can be set to. In a sale with variants, it sets the units of
+  ` + "`" + `variantId` + "`" + `.
   """
   setSaleStock(id: ID!, stock: Int!, variantId: ID): SalePayload!
+  """
+  Stops purchases in an approved sale, and in a line stops new orders and newcomers. It does not stop the draw, or the
+  clocks of unpaid orders.
+  """
   pauseSale(id: ID!): SalePayload!
+  "Ends a pause."
   resumeSale(id: ID!): SalePayload!
 }
 
@@ -4049,15 +4203,24 @@ enum ReviewStatus {
 }
 
 input GoodsInput {
+  "Up to 100 characters."
   sku: String
+  "Up to 200 characters."
   name: String!
+  "Up to 500 characters."
   title: String
+  "Up to 20,000 characters."
   detail: String
+  "An http:// or https:// address of up to 2,000 characters."
   imageUrl: String
   price: MoneyInput!
-  "Leave it out if there is no end to them."
+  "From 0 to 10⁹. Leave it out if there is no end to them."
   stock: Int
-  "A repeat with the same key and input returns what the first call made. Each merchant has their own keys, of up to 255 characters."
+  """
+  A repeat with the same key and input returns what the first call made, even if both run at once. With other input,
+  it is refused with the reason KEY_REUSED. A key has up to 255 characters, belongs to one merchant and never expires.
+  A call that is refused does not use it up.
+  """
   idempotencyKey: String
 }
 
@@ -4065,14 +4228,16 @@ input SaleInput {
   goodsId: ID!
   "At most the regular price, in the same currency."
   price: MoneyInput!
+  "From 1 to 10⁹."
   stock: Int!
   "A start that has passed opens the sale as soon as it is approved."
   startsAt: Time!
   endsAt: Time!
-  "Send null to let a buyer take any number."
+  "From 1 to 10⁹, for all variants together. Send null to let a buyer take any number."
   perBuyerLimit: Int = 1
+  "From 1 second to 7 days."
   payWithinSeconds: Int! = 300
-  "A buyer must answer a captcha of one of these kinds to get a path."
+  "A buyer must answer a captcha of one of these kinds to get a path or a place."
   captchaKinds: [CaptchaKind!]! = []
   admission: Admission! = FIRST_COME
   "As in ` + "`" + `GoodsInput` + "`" + `."
@@ -4098,16 +4263,27 @@ type SalePayload {
 
 extend type Mutation {
   """
-  For operators. Holds for the user's sessions on every instance within two seconds. The last operator keeps the role.
-  Anyone may have registered a phone number, so promoting such an account needs a ` + "`" + `password` + "`" + `, which you then give to the
-  number's owner. It replaces the old one, and ends the account's sessions and API keys.
+  For operators. The user's sessions and keys get the new role on every instance within two seconds. The last operator
+  who is not suspended keeps the role.
+
+  A stranger may have registered a phone number, so promoting an account that nobody has vouched for needs a
+  ` + "`" + `password` + "`" + `, which you then give to the number's owner. It replaces the old one, and ends the account's sessions and
+  API keys. An account is vouched for if it came from ` + "`" + `seckill users add` + "`" + ` or the identity provider, if a code has
+  proved its number, or if an operator has set its password.
   """
   setUserRole(id: ID!, role: Role!, password: String): UserPayload!
-  "For operators. Ends all of the user's sessions, and their API keys too unless the old password also came from an operator."
+  """
+  For operators. Ends all of the user's sessions, and their API keys too if nobody had vouched for the account, as
+  ` + "`" + `setUserRole` + "`" + ` explains.
+  """
   resetPassword(id: ID!, newPassword: String!): UserPayload!
-  "For operators. Ends all of the user's sessions and refuses new ones, and pauses a merchant's sales. The last operator cannot be suspended."
+  """
+  For operators. Ends all of the user's sessions and API keys within two seconds, even a login that is under way, and
+  refuses new ones. Their orders stand. A merchant's sales are PAUSED until the suspension is lifted. The last
+  operator cannot be suspended.
+  """
   suspendUser(id: ID!): UserPayload!
-  "For operators. Lets the user log in again."
+  "For operators. Lets the user log in again. Their old sessions and keys do not come back."
   unsuspendUser(id: ID!): UserPayload!
 }
 `, BuiltIn: false},
@@ -4120,14 +4296,14 @@ extend type Mutation {
 
 extend type Mutation {
   """
-  Drops an order that is not paid. The sale gets the units back, and the buyer the allowance.
-  The merchant may do it too. If the money turns out to be in, the order is PAID instead.
+  Drops an order that is not paid. The sale gets the units back, and the buyer the allowance. The merchant may do it
+  too. If the money turns out to be in, the order is PAID instead, and the answer is INVALID_STATE.
   """
   cancelOrder(id: ID!): OrderPayload!
 }
 
 extend type Subscription {
-  "Sends the order at once and again whenever it changes."
+  "Sends the order at once and again whenever it changes or its refund ends, up to four times a second."
   orderStatus(orderId: ID!): Order!
 }
 
@@ -4164,7 +4340,10 @@ type OrderEvent {
   apiKey: ApiKey
   "A detail in plain text, such as the reason for a refund."
   note: String
-  "The facts in a note that the server worded, for saying it in another language. Empty if the note is someone's own text, or from before these were kept."
+  """
+  The facts in a note that the server worded, for saying it in another language. Choose the wording by ` + "`" + `kind` + "`" + ` and the
+  names of the values. If it is empty, show ` + "`" + `note` + "`" + ` as it is.
+  """
   noteValues: [NamedValue!]!
 }
 
@@ -4180,13 +4359,16 @@ enum OrderEventKind {
   DEADLINE_EXTENDED
   "The carrier or the tracking number was corrected."
   TRACKING_CHANGED
-  "Money came that the order could not take, and is being sent back."
+  "The provider brought money for an order that was released or already paid, or a wrong amount. It is being sent back."
   PAYMENT_RETURNED
   "The provider would not open a payment. The note says why."
   PAYMENT_REFUSED
   "A refund has been given up on. The note says why."
   REFUND_FAILED
-  "` + "`" + `markOrderPaid` + "`" + ` brought money that the order could not take. The note is its reference, and the merchant must send it back."
+  """
+  ` + "`" + `markOrderPaid` + "`" + ` brought money that the order could not take. The note is its reference, and the merchant must send
+  it back. It comes once for each reference, for up to 20 references an order.
+  """
   PAYMENT_NOT_TAKEN
 }
 
@@ -4218,11 +4400,16 @@ type OrderPayload {
 
 extend type Mutation {
   """
-  Gives the buyer of an unpaid order a place to pay its total. While that payment is open,
-  every call returns it, with the ` + "`" + `returnUrl` + "`" + ` of the first. That is where the pay page leads back to, and must be one
-  that the server lists. Follow ` + "`" + `orderStatus` + "`" + ` to learn when the money is in.
-  An order whose total is zero becomes PAID at once. Call it only when the buyer asks to pay. BUSY means that the
-  provider has no room yet; ` + "`" + `payBy` + "`" + ` then moves by ` + "`" + `retryAfterMs` + "`" + `, up to 15 minutes in all.
+  Gives the buyer of an unpaid order a page on which to pay its total. While that payment is OPEN, every call returns
+  it, with the ` + "`" + `returnUrl` + "`" + ` of the first. Once it is CLOSED, the next call opens another. An order whose total is zero
+  becomes PAID at once.
+
+  - INVALID_INPUT: ` + "`" + `returnUrl` + "`" + `, to which the pay page leads back, is not one that the server lists.
+  - ORDER_RELEASED: the order is cancelled, or its deadline has passed.
+  - INVALID_STATE: the order is paid, no provider is on, the provider refuses the total, or the order has had 20
+    payments.
+  - BUSY: the provider has no room yet. Repeat the call after ` + "`" + `retryAfterMs` + "`" + `.
+  - UNAVAILABLE: the provider did not answer. Repeat the call.
   """
   startPayment(orderId: ID!, returnUrl: String): PaymentPayload!
   """
@@ -4257,7 +4444,7 @@ type Payment {
   url: String
   "` + "`" + `url` + "`" + ` as a QR code: a whole SVG document."
   qrCodeSvg: String
-  "What the provider or the merchant calls this payment."
+  "What the provider or the merchant calls this payment, in up to 200 characters."
   reference: String
   refund: RefundStatus!
   "Why the provider would not open this payment, or why the last try at its refund failed."
@@ -4283,10 +4470,17 @@ enum PaymentStatus {
 
 enum RefundStatus {
   NONE
-  "The server keeps asking the provider until it is DONE, or has failed for a week."
+  """
+  The server is asking the provider to send the money back. After a failure it tries again in 10 minutes, 2 hours and
+  12 hours, and then in 1, 2 and 4 days.
+  """
   DUE
+  """
+  The provider has sent the money, or it is the merchant's to send. If the refund later fails at the bank, it becomes
+  DUE again.
+  """
   DONE
-  "Given up on, until someone tries again."
+  "Given up on after the seventh failure, until someone calls ` + "`" + `retryRefund` + "`" + `. ` + "`" + `Payment.problem` + "`" + ` says why."
   FAILED
 }
 
@@ -4306,15 +4500,39 @@ extend enum UserErrorCode {
 }
 
 extend type Mutation {
-  "Hands the caller a path of their own into a sale, provided that the sale is OPEN."
+  """
+  Hands the caller a path of their own into an OPEN sale. It does not check the per-buyer limit. Of the refusals that
+  apply, the first in this list is given:
+
+  - INVALID_INPUT for a malformed id
+  - NOT_FOUND, LINE_ONLY
+  - ENDED, NOT_STARTED, PAUSED
+  - SOLD_OUT
+  - VARIANT_SOLD_OUT, or INVALID_INPUT for a variant that is not offered
+  - BUSY and RATE_LIMITED, then UNAUTHENTICATED
+  - DISQUALIFIED
+  - PASS_REQUIRED, INVALID_PASS
+  - the captcha's refusals
+  """
   requestPath(input: RequestPathInput!): RequestPathPayload!
   """
-  Spends a path. Once a path has made a purchase, every further call with it returns that
-  purchase: the quantity sent, a sell-out, the end of the sale, the path's expiry and a
-  cancellation make no difference. After a lost reply, therefore, repeat the call.
+  Spends a path. Once a path has made a purchase, every further call with it returns that purchase: the quantity sent,
+  a sell-out, the end of the sale, the path's expiry and a cancellation make no difference. After a lost reply,
+  therefore, repeat the call.
 
-  A refusal in ` + "`" + `userErrors` + "`" + ` leaves the path unspent and says nothing of other calls. During
-  an outage, one that went unanswered may have made an order; ` + "`" + `myOrders` + "`" + ` settles the matter.
+  A refusal in ` + "`" + `userErrors` + "`" + ` leaves the path unspent and says nothing of other calls. Of the refusals that apply, the
+  first in this list is given:
+
+  - BUSY and RATE_LIMITED, then UNAUTHENTICATED
+  - INVALID_INPUT for a malformed id
+  - INVALID_PATH, after which a spent path returns its purchase
+  - INVALID_INPUT for ` + "`" + `waitMs` + "`" + `, then ` + "`" + `quantity` + "`" + `, then ` + "`" + `variantId` + "`" + `
+  - ENDED, NOT_STARTED, PAUSED
+  - PATH_EXPIRED
+  - LIMIT_REACHED
+  - SOLD_OUT, VARIANT_SOLD_OUT, NOT_ENOUGH_STOCK
+
+  A buyer who is disqualified after getting a path is refused when the purchase is recorded.
   """
   purchase(input: PurchaseInput!): PurchasePayload!
 }
@@ -4335,7 +4553,7 @@ type Purchase {
 }
 
 enum PurchaseStatus {
-  "In line to be recorded. It can still go either way."
+  "Waiting to be recorded. It can still go either way."
   QUEUED
   "The database has committed the order. This does not change."
   ORDERED
@@ -4365,9 +4583,14 @@ type RequestPathPayload {
 input PurchaseInput {
   saleId: ID!
   path: String!
+  "From 1 to 1,000,000."
   quantity: Int! = 1
   channel: Channel! = OTHER
-  "How long the reply may wait for the outcome, up to 5,000. After that it says QUEUED."
+  """
+  How long the reply may wait for the outcome, from 0 to 5,000. After that it says QUEUED, as it does earlier if the
+  instance is stopping or already has 10,000 calls waiting. Hanging up ends the wait, but not the purchase. If one
+  operation holds several purchases, all their waits count from its start.
+  """
   waitMs: Int! = 0
 }
 
@@ -4379,15 +4602,16 @@ type PurchasePayload {
 `, BuiltIn: false},
 	{Name: "../../schema/shop.graphqls", Input: `extend type Query {
   """
-  A merchant's goods, public or not, latest first. ` + "`" + `search` + "`" + ` looks in name, title and SKU.
-  Here and in the other lists of a shop, an operator gets every shop's, or those of ` + "`" + `merchantId` + "`" + `.
+  A merchant's goods, public or not, latest first. ` + "`" + `search` + "`" + ` works as in ` + "`" + `goods` + "`" + `, and looks in the SKU too. Here and in
+  the other lists of a merchant, an operator gets every merchant's, or those of ` + "`" + `merchantId` + "`" + `. Rehearsals are left out.
   """
   myGoods(first: Int! = 20, after: String, search: String, merchantId: ID): GoodsConnection!
   "A merchant's sales and applications, latest first. Only approved sales match ` + "`" + `status` + "`" + `."
   mySales(first: Int! = 20, after: String, review: [ReviewStatus!], status: [SaleStatus!], goodsId: ID, merchantId: ID): SaleConnection!
   """
   The orders of all of a merchant's sales, latest first. Those that are PAID and have an address are ready to ship.
-  ` + "`" + `reference` + "`" + ` is that of a payment, or of money that an order did not take. ` + "`" + `number` + "`" + ` is the last eight characters of an order's id.
+  ` + "`" + `reference` + "`" + ` is that of a payment, or of money that an order did not take. ` + "`" + `number` + "`" + ` is the last eight characters of
+  an order's id. Its case and a leading ` + "`" + `#` + "`" + ` make no difference.
   """
   merchantOrders(
     first: Int! = 20
@@ -4407,17 +4631,31 @@ type PurchasePayload {
 }
 
 extend type Mutation {
-  "Changes the fields that are sent. Orders keep the name and price they were made with."
+  """
+  Changes the fields that are sent, on every instance within two seconds. Orders keep the name and price they were
+  made with.
+
+  ` + "`" + `name` + "`" + `, ` + "`" + `title` + "`" + `, ` + "`" + `detail` + "`" + `, ` + "`" + `imageUrl` + "`" + ` and the names of variants are approved together with a sale, so until that
+  sale ends only an operator can change them. An edit of anything but stock or a variant's SKU gives the goods'
+  applications a new ` + "`" + `version` + "`" + `.
+  """
   updateGoods(id: ID!, input: GoodsChanges!): GoodsPayload!
   "Changes the terms that are sent, of a sale that is not approved. Its review status stays as it is."
   updateSale(id: ID!, input: SaleChanges!): SalePayload!
   "Takes a PENDING application out of review."
   withdrawSale(id: ID!): SalePayload!
-  "Puts a REJECTED or WITHDRAWN application up for review again."
+  "Puts a REJECTED or WITHDRAWN application up for review again, and clears ` + "`" + `reviewNote` + "`" + `."
   resubmitSale(id: ID!): SalePayload!
-  "Gives an approved sale another window, until two seconds before it starts. After that only the end can move: send ` + "`" + `startsAt` + "`" + ` as it is."
+  """
+  Gives an approved sale another window, until two seconds before it starts. After that only the end can move, to any
+  time in the future: send ` + "`" + `startsAt` + "`" + ` as it is. The window must not overlap another approved sale of the same goods.
+  """
   rescheduleSale(id: ID!, startsAt: Time!, endsAt: Time!): SalePayload!
-  "Ends an approved sale now, started or not, for good. Its orders stand, and the unsold units go back to the goods."
+  """
+  Ends an approved sale now, started or not, for good. Its orders stand and can still be paid, and the unsold units go
+  back to the goods. A sale that had not started is left with ` + "`" + `startsAt` + "`" + ` equal to ` + "`" + `endsAt` + "`" + `, and its old window is free
+  for another sale.
+  """
   endSale(id: ID!): SalePayload!
 }
 
@@ -4429,7 +4667,10 @@ extend type Sale {
   history: [SaleEvent!]
 }
 
-"A sale's units by what became of them, all counted at one instant."
+"""
+A sale's units by what became of them, all counted at one instant. Each call counts the orders anew, so during a
+rush read ` + "`" + `sold` + "`" + `, ` + "`" + `remaining` + "`" + ` and ` + "`" + `unpaid` + "`" + ` on the sale, which come from memory.
+"""
 type SaleTotals {
   "In orders that are PAID, SHIPPED or COMPLETED."
   paid: Int!
@@ -4465,7 +4706,10 @@ type SaleEvent {
   apiKey: ApiKey
   "A detail in plain text, such as the old and the new stock."
   note: String
-  "The facts in a note that the server worded, for saying it in another language. Empty if the note is someone's own text, or from before these were kept."
+  """
+  As on ` + "`" + `OrderEvent` + "`" + `. The note ` + "`" + `stock from 5 to 7` + "`" + ` has ` + "`" + `term` + "`" + `, ` + "`" + `from` + "`" + ` and ` + "`" + `to` + "`" + `, and those three repeat if several
+  terms changed.
+  """
   noteValues: [NamedValue!]!
 }
 
@@ -4551,11 +4795,15 @@ extend type Place {
 }
 
 extend input GoodsInput {
-  "Up to 100, with different names. The goods' ` + "`" + `stock` + "`" + ` is then their sum, and can be left out."
+  """
+  Up to 100, whose names differ by more than case or spacing. The goods' ` + "`" + `stock` + "`" + ` is then their sum, and can be left
+  out.
+  """
   variants: [VariantInput!]
 }
 
 input VariantInput {
+  "Up to 100 characters, like ` + "`" + `sku` + "`" + `."
   name: String!
   sku: String
   "Leave it out for unlimited."
@@ -4563,7 +4811,10 @@ input VariantInput {
 }
 
 extend input GoodsChanges {
-  "Changes those that have an id, and adds the others. A variant that is not in the list stays."
+  """
+  Changes those that have an id, and adds the others. A variant cannot be removed. Goods cannot get their first
+  variants until every approved sale of them has ended. The variants' stock then replaces their own.
+  """
   variants: [VariantChanges!]
 }
 
@@ -4578,7 +4829,10 @@ input VariantChanges {
 }
 
 extend input SaleInput {
-  "Needed if the goods have variants. ` + "`" + `stock` + "`" + ` must be their sum."
+  """
+  Some or all of the goods' variants, if they have any. ` + "`" + `stock` + "`" + ` must be their sum. Approval fixes which are offered,
+  so list a variant with a stock of 0 if you may want to add units of it later.
+  """
   variants: [SaleVariantInput!]
 }
 
@@ -4598,7 +4852,7 @@ extend input RequestPathInput {
 }
 
 extend input PurchaseInput {
-  "Needed if the sale has variants."
+  "Needed if the sale has variants. An order is of one variant."
   variantId: ID
 }
 
@@ -4608,7 +4862,10 @@ extend input JoinLineInput {
 }
 
 extend enum UserErrorCode {
-  "This variant is gone for now, but others are not."
+  """
+  This variant is gone for now, but others are not. In ` + "`" + `userErrors` + "`" + ` it leaves the path unspent, so the buyer can
+  choose again.
+  """
   VARIANT_SOLD_OUT
 }
 `, BuiltIn: false},
@@ -4618,7 +4875,10 @@ extend enum UserErrorCode {
 }
 
 type SaleViewer {
-  "The units that this account may still buy, counting its queued purchases. Null is any number."
+  """
+  The units that this account may still buy, counting its queued purchases. Null is any number. It leaves out what
+  other accounts of the same person hold.
+  """
   allowance: Int
   "Its latest place in the sale's line."
   place: Place

@@ -23,13 +23,22 @@ type Address struct {
 }
 
 type AddressInput struct {
+	// Up to 100 characters.
 	Recipient string `json:"recipient"`
 	// A mobile or fixed number in any usual spelling.
-	Phone   string `json:"phone"`
+	Phone string `json:"phone"`
+	// Up to 500 characters.
 	Address string `json:"address"`
 }
 
-// Lets a server call in place of a merchant or operator. It cannot manage keys, passwords, roles or accounts.
+// Lets a server call for a merchant or operator. It does not expire, and it outlasts a logout and a change of
+// password. It ends for good when it is revoked, when its owner is suspended, deleted or made a buyer, and as
+// `setUserRole` and `resetPassword` describe.
+//
+// So that a leaked key cannot take over an account or outlive its revocation, no key may call `apiKeys`,
+// `createApiKey`, `revokeApiKey`, `createWebhook`, `rotateWebhookSecret`, `rotatePassSecret`, `logout`,
+// `updateProfile`, `changePassword`, `deleteAccount`, `setUserRole`, `resetPassword`, `suspendUser` or
+// `unsuspendUser`.
 type APIKey struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
@@ -43,7 +52,7 @@ type APIKey struct {
 type APIKeyInput struct {
 	// What the key is for, in up to 100 characters.
 	Name string `json:"name"`
-	// A read-only key can run no mutation.
+	// A read-only key can run no mutation. Its secret starts with `seckill_key_ro_`, and any other with `seckill_key_rw_`.
 	ReadOnly bool `json:"readOnly"`
 	// Without this, the key may do all that its owner may.
 	Scopes []KeyScope `json:"scopes,omitempty"`
@@ -62,11 +71,14 @@ type Buyer struct {
 	Nickname   string  `json:"nickname"`
 }
 
-// A challenge that only the caller can answer, and only for one sale.
+// A challenge that only the caller can answer, and only for one sale. It has one try, right or wrong. An answer that
+// is empty or not a number does not use the try, and neither does a refusal such as NOT_STARTED or SOLD_OUT. If
+// `joinLine` fails after a right answer, as with UNAVAILABLE, the try is given back.
 type Captcha struct {
-	ID        string      `json:"id"`
-	Kind      CaptchaKind `json:"kind"`
-	ExpiresAt time.Time   `json:"expiresAt"`
+	ID   string      `json:"id"`
+	Kind CaptchaKind `json:"kind"`
+	// Two minutes after it was issued, or after the start if it was issued before the start of a first-come sale.
+	ExpiresAt time.Time `json:"expiresAt"`
 	// For PICTURE, a PNG of 240 by 80 pixels in a `data:` URL.
 	Picture *string `json:"picture,omitempty"`
 	// Present for PROOF_OF_WORK.
@@ -75,7 +87,7 @@ type Captcha struct {
 
 type CaptchaAnswer struct {
 	ID string `json:"id"`
-	// A whole number. Spaces and full-width digits are fine.
+	// A whole number, or else INVALID_INPUT. Spaces and full-width digits are fine.
 	Answer string `json:"answer"`
 }
 
@@ -110,7 +122,8 @@ type Draw struct {
 	// 32 bytes in hex. Secret until the draw.
 	Seed    *string    `json:"seed,omitempty"`
 	DrawnAt *time.Time `json:"drawnAt,omitempty"`
-	// How many tickets of the line the shop has disqualified, late ones included. Those of the draw keep their places in `tickets`.
+	// How many tickets of the line the shop has disqualified, late ones included. Those of the draw keep their positions
+	// in `tickets`, so that it can still be checked.
 	Disqualified int32     `json:"disqualified"`
 	Sale         *ent.Sale `json:"-"`
 }
@@ -162,7 +175,8 @@ type Funnel struct {
 	Purchases int32 `json:"purchases"`
 	// Calls of `joinLine` that got a place.
 	Joins int32 `json:"joins"`
-	// The refusals of those three calls and of queued purchases, the most frequent first.
+	// The refusals of those three calls and of queued purchases, the most frequent first. A purchase that was queued and
+	// then refused counts in `purchases` too. Top-level errors, such as RATE_LIMITED and BUSY, are not counted.
 	Refusals []*RefusalCount `json:"refusals"`
 }
 
@@ -179,7 +193,8 @@ type Goods struct {
 	Price *money.Money `json:"price"`
 	// The price of the sale that is OPEN, if there is one, else `price`.
 	CurrentPrice *money.Money `json:"currentPrice"`
-	// Units that no sale has taken, in all variants. Null is unlimited.
+	// Units that no sale has taken, in all variants. Null is unlimited. Together with the units that sales hold, it may
+	// not exceed 2,147,483,647.
 	Stock *int32 `json:"stock,omitempty"`
 	// Sizes, colours and the like, in the merchant's order. Empty if the goods come in one kind.
 	Variants []*Variant `json:"variants"`
@@ -199,7 +214,8 @@ type GoodsChanges struct {
 	Stock graphql.Omittable[*int32] `json:"stock,omitempty"`
 	// Adds to the stock or, if negative, takes from it, and so keeps what sales took meanwhile. It is not safe to repeat.
 	StockChange *int32 `json:"stockChange,omitempty"`
-	// Changes those that have an id, and adds the others. A variant that is not in the list stays.
+	// Changes those that have an id, and adds the others. A variant cannot be removed. Goods cannot get their first
+	// variants until every approved sale of them has ended. The variants' stock then replaces their own.
 	Variants []*VariantChanges `json:"variants,omitempty"`
 }
 
@@ -209,17 +225,25 @@ type GoodsConnection struct {
 }
 
 type GoodsInput struct {
-	Sku      *string     `json:"sku,omitempty"`
-	Name     string      `json:"name"`
-	Title    *string     `json:"title,omitempty"`
-	Detail   *string     `json:"detail,omitempty"`
+	// Up to 100 characters.
+	Sku *string `json:"sku,omitempty"`
+	// Up to 200 characters.
+	Name string `json:"name"`
+	// Up to 500 characters.
+	Title *string `json:"title,omitempty"`
+	// Up to 20,000 characters.
+	Detail *string `json:"detail,omitempty"`
+	// An http:// or https:// address of up to 2,000 characters.
 	ImageURL *string     `json:"imageUrl,omitempty"`
 	Price    *MoneyInput `json:"price"`
-	// Leave it out if there is no end to them.
+	// From 0 to 10⁹. Leave it out if there is no end to them.
 	Stock *int32 `json:"stock,omitempty"`
-	// A repeat with the same key and input returns what the first call made. Each merchant has their own keys, of up to 255 characters.
+	// A repeat with the same key and input returns what the first call made, even if both run at once. With other input,
+	// it is refused with the reason KEY_REUSED. A key has up to 255 characters, belongs to one merchant and never expires.
+	// A call that is refused does not use it up.
 	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
-	// Up to 100, with different names. The goods' `stock` is then their sum, and can be left out.
+	// Up to 100, whose names differ by more than case or spacing. The goods' `stock` is then their sum, and can be left
+	// out.
 	Variants []*VariantInput `json:"variants,omitempty"`
 }
 
@@ -251,7 +275,8 @@ type LogoutPayload struct {
 }
 
 type MoneyInput struct {
-	// Must fit the currency's smallest unit: 19.99 is a CNY amount but not a JPY one.
+	// Nothing is rounded: 19.99 is a CNY amount but not a JPY one. A comma is refused, because it could mean thousands or
+	// decimals. A price is from 0 to 10¹² of the currency's smallest unit.
 	Amount   money.Decimal `json:"amount"`
 	Currency string        `json:"currency"`
 }
@@ -299,7 +324,8 @@ type OrderEvent struct {
 	At     time.Time   `json:"at"`
 	// A detail in plain text, such as the reason for a refund.
 	Note *string `json:"note,omitempty"`
-	// The facts in a note that the server worded, for saying it in another language. Empty if the note is someone's own text, or from before these were kept.
+	// The facts in a note that the server worded, for saying it in another language. Choose the wording by `kind` and the
+	// names of the values. If it is empty, show `note` as it is.
 	NoteValues []*NamedValue   `json:"noteValues"`
 	Row        *ent.OrderEvent `json:"-"`
 }
@@ -328,7 +354,7 @@ type Payment struct {
 	Amount   *money.Money    `json:"amount"`
 	// The pay page, while the payment is OPEN.
 	URL *string `json:"url,omitempty"`
-	// What the provider or the merchant calls this payment.
+	// What the provider or the merchant calls this payment, in up to 200 characters.
 	Reference *string      `json:"reference,omitempty"`
 	Refund    RefundStatus `json:"refund"`
 	// Why the provider would not open this payment, or why the last try at its refund failed.
@@ -349,6 +375,7 @@ type PhoneCodePayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+// One buyer's entry in a line.
 type Place struct {
 	// The same as `ticket`.
 	ID string `json:"id"`
@@ -372,6 +399,7 @@ type PlacePayload struct {
 }
 
 type ProfileChanges struct {
+	// Up to 50 characters.
 	Nickname graphql.Omittable[*string] `json:"nickname,omitempty"`
 	// Null removes the picture.
 	AvatarURL graphql.Omittable[*string] `json:"avatarUrl,omitempty"`
@@ -405,13 +433,16 @@ type Purchase struct {
 }
 
 type PurchaseInput struct {
-	SaleID   string  `json:"saleId"`
-	Path     string  `json:"path"`
+	SaleID string `json:"saleId"`
+	Path   string `json:"path"`
+	// From 1 to 1,000,000.
 	Quantity int32   `json:"quantity"`
 	Channel  Channel `json:"channel"`
-	// How long the reply may wait for the outcome, up to 5,000. After that it says QUEUED.
+	// How long the reply may wait for the outcome, from 0 to 5,000. After that it says QUEUED, as it does earlier if the
+	// instance is stopping or already has 10,000 calls waiting. Hanging up ends the wait, but not the purchase. If one
+	// operation holds several purchases, all their waits count from its start.
 	WaitMs int32 `json:"waitMs"`
-	// Needed if the sale has variants.
+	// Needed if the sale has variants. An order is of one variant.
 	VariantID *string `json:"variantId,omitempty"`
 }
 
@@ -427,10 +458,13 @@ type RefusalCount struct {
 }
 
 type RegisterInput struct {
-	// A mobile number in any usual spelling. The server's region supplies a missing country code.
+	// A mobile number in any usual spelling, of up to 100 bytes. Invisible marks are dropped, and letters and extensions
+	// are refused. The server's region supplies a missing country code, unless the number looks foreign, as (415) 555-2671
+	// does in the region CN. The reason is then NEEDS_COUNTRY_CODE.
 	Phone string `json:"phone"`
 	// 8 to 128 characters.
-	Password string  `json:"password"`
+	Password string `json:"password"`
+	// Up to 50 characters.
 	Nickname *string `json:"nickname,omitempty"`
 	// From `requestPhoneCode`. Needed if `signInMethods.codeRequired`.
 	Code *string `json:"code,omitempty"`
@@ -483,13 +517,15 @@ type Sale struct {
 	RemainSeconds int32 `json:"remainSeconds"`
 	// All the units of the sale, sold or not.
 	Stock int32 `json:"stock"`
-	// Units that no order holds, as of at most a second ago.
+	// Units that no order holds, as of at most a second ago. It is 0 once the rest have gone back to the goods, so show
+	// `sold` after the end.
 	Remaining int32 `json:"remaining"`
 	// Units whose orders await payment, and which return if it does not come.
 	Unpaid int32 `json:"unpaid"`
 	// Units that orders hold. Unlike `stock` less `remaining`, it stays true after the end.
 	Sold int32 `json:"sold"`
-	// When the sale first had no free unit left.
+	// When the sale first had no free unit left. It stays if units return. It is null for a sale that sold out under
+	// release 1.
 	SoldOutAt *time.Time `json:"soldOutAt,omitempty"`
 	// How many units a buyer may hold at once. Null is any number.
 	PerBuyerLimit *int32 `json:"perBuyerLimit,omitempty"`
@@ -542,7 +578,8 @@ type SaleEvent struct {
 	At   time.Time     `json:"at"`
 	// A detail in plain text, such as the old and the new stock.
 	Note *string `json:"note,omitempty"`
-	// The facts in a note that the server worded, for saying it in another language. Empty if the note is someone's own text, or from before these were kept.
+	// As on `OrderEvent`. The note `stock from 5 to 7` has `term`, `from` and `to`, and those three repeat if several
+	// terms changed.
 	NoteValues []*NamedValue  `json:"noteValues"`
 	Row        *ent.SaleEvent `json:"-"`
 }
@@ -551,21 +588,24 @@ type SaleInput struct {
 	GoodsID string `json:"goodsId"`
 	// At most the regular price, in the same currency.
 	Price *MoneyInput `json:"price"`
-	Stock int32       `json:"stock"`
+	// From 1 to 10⁹.
+	Stock int32 `json:"stock"`
 	// A start that has passed opens the sale as soon as it is approved.
 	StartsAt time.Time `json:"startsAt"`
 	EndsAt   time.Time `json:"endsAt"`
-	// Send null to let a buyer take any number.
-	PerBuyerLimit    *int32 `json:"perBuyerLimit,omitempty"`
-	PayWithinSeconds int32  `json:"payWithinSeconds"`
-	// A buyer must answer a captcha of one of these kinds to get a path.
+	// From 1 to 10⁹, for all variants together. Send null to let a buyer take any number.
+	PerBuyerLimit *int32 `json:"perBuyerLimit,omitempty"`
+	// From 1 second to 7 days.
+	PayWithinSeconds int32 `json:"payWithinSeconds"`
+	// A buyer must answer a captcha of one of these kinds to get a path or a place.
 	CaptchaKinds []CaptchaKind `json:"captchaKinds"`
 	Admission    Admission     `json:"admission"`
 	// As in `GoodsInput`.
 	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
 	// A time before `endsAt` gives the holders of passes early access. `endsAt` itself keeps the sale to them.
 	PassUntil *time.Time `json:"passUntil,omitempty"`
-	// Needed if the goods have variants. `stock` must be their sum.
+	// Some or all of the goods' variants, if they have any. `stock` must be their sum. Approval fixes which are offered,
+	// so list a variant with a stock of 0 if you may want to add units of it later.
 	Variants []*SaleVariantInput `json:"variants,omitempty"`
 }
 
@@ -574,7 +614,8 @@ type SalePayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
-// A sale's units by what became of them, all counted at one instant.
+// A sale's units by what became of them, all counted at one instant. Each call counts the orders anew, so during a
+// rush read `sold`, `remaining` and `unpaid` on the sale, which come from memory.
 type SaleTotals struct {
 	// In orders that are PAID, SHIPPED or COMPLETED.
 	Paid int32 `json:"paid"`
@@ -605,7 +646,8 @@ type SaleVariantInput struct {
 }
 
 type SaleViewer struct {
-	// The units that this account may still buy, counting its queued purchases. Null is any number.
+	// The units that this account may still buy, counting its queued purchases. Null is any number. It leaves out what
+	// other accounts of the same person hold.
 	Allowance *int32 `json:"allowance,omitempty"`
 	// Its latest orders in this sale, up to 20.
 	Orders []*Order   `json:"orders"`
@@ -613,7 +655,7 @@ type SaleViewer struct {
 }
 
 type Session struct {
-	// A JWT for the header `Authorization: Bearer …`. A WebSocket takes it under `Authorization` in `connection_init`.
+	// A JWT of up to 1,024 bytes, which lasts 15 minutes.
 	AccessToken  string    `json:"accessToken"`
 	ExpiresAt    time.Time `json:"expiresAt"`
 	RefreshToken string    `json:"refreshToken"`
@@ -670,7 +712,22 @@ type UserError struct {
 	Code UserErrorCode `json:"code"`
 	// An English sentence. For other languages, key on `reason` and fill in `values`.
 	Message string `json:"message"`
-	// A stable name for the cause, such as TOO_LONG. It is the code where that says it all. Expect new ones.
+	// A stable name for the cause. It is the code where that says it all. Expect new ones. These are the most common, with
+	// the names of their `values` in brackets:
+	//
+	// - Text: EMPTY, TOO_LONG (limit), TOO_SHORT (min), NOT_ONE_LINE, CONTROL_CHARACTER, DAMAGED_TEXT
+	// - Numbers and lists: OUT_OF_RANGE (min, max), TOO_MANY (max), DUPLICATE
+	// - Phones: BAD_PHONE, NEEDS_COUNTRY_CODE (region), NOT_MOBILE
+	// - Phone codes: BAD_CODE, CODE_WRONG, CODE_EXPIRED, NO_ACCOUNT, STAFF_ACCOUNT
+	// - Variants: VARIANT_NEEDED, UNKNOWN_VARIANT, NO_VARIANTS
+	// - Passes: PASS_EXPIRED, PASS_NOT_YET_VALID, PASS_OF_OTHER_BUYER
+	// - Lines: LINE_FULL (max), TOO_MANY_JOINS (max), PERSON_IN_LINE, PLACE_STATUS (status)
+	// - Orders: ORDER_STATUS (status), ORDER_CHANGED, NO_ADDRESS
+	// - Paying: PAY_TIME_OVER, NO_PROVIDER, TOO_MANY_PAYMENTS (max), AMOUNT_NOT_TAKEN (amount), WRONG_AMOUNT (total)
+	// - Prices: TOO_MANY_DECIMALS (currency, decimals), UNKNOWN_CURRENCY, ABOVE_REGULAR_PRICE (regular)
+	// - Sales: BEFORE_START, IN_THE_PAST, OVERLAP (from, until), SALE_CHANGED, SALE_STARTED, SALE_ENDED
+	// - Stock: STOCK_SHORT (needed, name, stock), BELOW_HELD (held), NOT_IN_STOCK (stock), NOT_THE_SUM
+	// - Web addresses: BAD_URL, BAD_HOST, BAD_PERCENT
 	Reason string `json:"reason"`
 	// The facts in the message, such as a limit.
 	Values []*NamedValue `json:"values"`
@@ -704,6 +761,7 @@ type VariantChanges struct {
 }
 
 type VariantInput struct {
+	// Up to 100 characters, like `sku`.
 	Name string  `json:"name"`
 	Sku  *string `json:"sku,omitempty"`
 	// Leave it out for unlimited.
@@ -735,7 +793,8 @@ type Webhook struct {
 
 type WebhookInput struct {
 	MerchantID string `json:"merchantId"`
-	// An https:// address. Plain http:// is accepted only for localhost and loopback addresses.
+	// An https:// address of up to 2,000 characters, without a user name or password. Plain http:// is accepted only for
+	// localhost and loopback addresses.
 	URL string `json:"url"`
 	// A cursor of the merchant's feed to start behind. Without it, delivery starts with the next change.
 	After *string `json:"after,omitempty"`
@@ -877,17 +936,18 @@ func (e Channel) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
-// A key gets FORBIDDEN for a field outside its scopes, wherever in an operation that field is.
+// A key gets FORBIDDEN for a field outside its scopes, wherever in an operation that field is, and the call changes
+// nothing. The message names the scope. Any key can read public goods and sales.
 type KeyScope string
 
 const (
-	// Goods and sales.
+	// Making, listing, changing and reviewing goods and sales, and reading a sale's totals, funnel and history.
 	KeyScopeCatalog KeyScope = "CATALOG"
-	// Orders, their buyers and addresses, shipping, the feed and the export.
+	// Reading orders with their buyers and addresses, cancelling and shipping them, the feed, webhooks and the export.
 	KeyScopeOrders KeyScope = "ORDERS"
-	// Marking orders paid, their deadlines, and refunds.
+	// `markOrderPaid`, `extendOrderDeadline`, `refundOrder` and `retryRefund`.
 	KeyScopePayments KeyScope = "PAYMENTS"
-	// The entrants of a line, disqualifying, and looking users up.
+	// Reading a line's entrants, `disqualify`, and for an operator's key, looking users up.
 	KeyScopeEntrants KeyScope = "ENTRANTS"
 )
 
@@ -941,13 +1001,14 @@ const (
 	OrderEventKindDeadlineExtended OrderEventKind = "DEADLINE_EXTENDED"
 	// The carrier or the tracking number was corrected.
 	OrderEventKindTrackingChanged OrderEventKind = "TRACKING_CHANGED"
-	// Money came that the order could not take, and is being sent back.
+	// The provider brought money for an order that was released or already paid, or a wrong amount. It is being sent back.
 	OrderEventKindPaymentReturned OrderEventKind = "PAYMENT_RETURNED"
 	// The provider would not open a payment. The note says why.
 	OrderEventKindPaymentRefused OrderEventKind = "PAYMENT_REFUSED"
 	// A refund has been given up on. The note says why.
 	OrderEventKindRefundFailed OrderEventKind = "REFUND_FAILED"
-	// `markOrderPaid` brought money that the order could not take. The note is its reference, and the merchant must send it back.
+	// `markOrderPaid` brought money that the order could not take. The note is its reference, and the merchant must send
+	// it back. It comes once for each reference, for up to 20 references an order.
 	OrderEventKindPaymentNotTaken OrderEventKind = "PAYMENT_NOT_TAKEN"
 )
 
@@ -1144,8 +1205,10 @@ const (
 	PlaceStatusWaiting PlaceStatus = "WAITING"
 	// The buyer's turn came, and there is an order.
 	PlaceStatusOrdered PlaceStatus = "ORDERED"
-	PlaceStatusLeft    PlaceStatus = "LEFT"
-	// The sale ended, or all its units were paid for, before the buyer's turn.
+	// The buyer left, or deleted their account.
+	PlaceStatusLeft PlaceStatus = "LEFT"
+	// The sale ended, or all its units were paid for, before the buyer's turn. They can join again if a restock or a
+	// refund frees units.
 	PlaceStatusMissed PlaceStatus = "MISSED"
 	// The shop barred the buyer, or their account was suspended when their turn came.
 	PlaceStatusDisqualified PlaceStatus = "DISQUALIFIED"
@@ -1191,7 +1254,7 @@ func (e PlaceStatus) MarshalGQL(w io.Writer) {
 type PurchaseStatus string
 
 const (
-	// In line to be recorded. It can still go either way.
+	// Waiting to be recorded. It can still go either way.
 	PurchaseStatusQueued PurchaseStatus = "QUEUED"
 	// The database has committed the order. This does not change.
 	PurchaseStatusOrdered PurchaseStatus = "ORDERED"
@@ -1238,10 +1301,13 @@ type RefundStatus string
 
 const (
 	RefundStatusNone RefundStatus = "NONE"
-	// The server keeps asking the provider until it is DONE, or has failed for a week.
-	RefundStatusDue  RefundStatus = "DUE"
+	// The server is asking the provider to send the money back. After a failure it tries again in 10 minutes, 2 hours and
+	// 12 hours, and then in 1, 2 and 4 days.
+	RefundStatusDue RefundStatus = "DUE"
+	// The provider has sent the money, or it is the merchant's to send. If the refund later fails at the bank, it becomes
+	// DUE again.
 	RefundStatusDone RefundStatus = "DONE"
-	// Given up on, until someone tries again.
+	// Given up on after the seventh failure, until someone calls `retryRefund`. `Payment.problem` says why.
 	RefundStatusFailed RefundStatus = "FAILED"
 )
 
@@ -1330,10 +1396,11 @@ func (e ReviewStatus) MarshalGQL(w io.Writer) {
 type Role string
 
 const (
+	// Buys, and sees, pays, cancels and receives their own orders. The other roles may do so too.
 	RoleBuyer Role = "BUYER"
 	// Owns goods, applies for their sales and handles the orders.
 	RoleMerchant Role = "MERCHANT"
-	// Approves and rejects sales, and has a merchant's rights over every shop.
+	// Reviews sales, manages users and webhooks, and may act for any merchant.
 	RoleOperator Role = "OPERATOR"
 )
 
@@ -1490,11 +1557,12 @@ const (
 	UserErrorCodeInvalidInput UserErrorCode = "INVALID_INPUT"
 	// There is no such thing, or none that the caller may see.
 	UserErrorCodeNotFound UserErrorCode = "NOT_FOUND"
-	// The sale or order has a status in which this cannot be done.
+	// The state of the sale, order, place or account does not allow the call. `reason` says how.
 	UserErrorCodeInvalidState UserErrorCode = "INVALID_STATE"
 	UserErrorCodePhoneTaken   UserErrorCode = "PHONE_TAKEN"
 	// The server takes no registrations. The message says how buyers get in.
 	UserErrorCodeRegistrationClosed UserErrorCode = "REGISTRATION_CLOSED"
+	// The number, the password, the phone code or the identity provider's token is wrong.
 	UserErrorCodeInvalidCredentials UserErrorCode = "INVALID_CREDENTIALS"
 	// The password or token is right, but an operator has suspended the account.
 	UserErrorCodeAccountSuspended UserErrorCode = "ACCOUNT_SUSPENDED"
@@ -1502,11 +1570,13 @@ const (
 	UserErrorCodeNotStarted       UserErrorCode = "NOT_STARTED"
 	UserErrorCodePaused           UserErrorCode = "PAUSED"
 	UserErrorCodeEnded            UserErrorCode = "ENDED"
-	// Every unit is taken for now. Those counted in `Sale.unpaid` can still return.
+	// Orders and queued purchases hold every unit for now. Those counted in `Sale.unpaid` can still return.
 	UserErrorCodeSoldOut UserErrorCode = "SOLD_OUT"
-	// The quantity is more than the units left, though some are left.
+	// The quantity is more than the units left, though some are left. From `approveSale` or `setSaleStock`, it means that
+	// the goods have too few.
 	UserErrorCodeNotEnoughStock UserErrorCode = "NOT_ENOUGH_STOCK"
-	// This quantity would take the buyer past `Sale.perBuyerLimit`.
+	// The buyer or their person would hold more than `Sale.perBuyerLimit`. Orders whose units went back do not count. It
+	// is also the answer to too many API keys or webhooks.
 	UserErrorCodeLimitReached UserErrorCode = "LIMIT_REACHED"
 	// The server did not issue this path to this buyer for this sale.
 	UserErrorCodeInvalidPath UserErrorCode = "INVALID_PATH"
@@ -1515,15 +1585,18 @@ const (
 	UserErrorCodeCaptchaRequired UserErrorCode = "CAPTCHA_REQUIRED"
 	// The server did not issue this captcha to this buyer for this sale.
 	UserErrorCodeInvalidCaptcha UserErrorCode = "INVALID_CAPTCHA"
+	// The captcha is too old. Request another.
 	UserErrorCodeCaptchaExpired UserErrorCode = "CAPTCHA_EXPIRED"
-	// The captcha has had its one try, right or wrong.
-	UserErrorCodeCaptchaUsed  UserErrorCode = "CAPTCHA_USED"
+	// The captcha has had its one try, perhaps in a call whose reply was lost. Request another.
+	UserErrorCodeCaptchaUsed UserErrorCode = "CAPTCHA_USED"
+	// The number is wrong. Request another captcha.
 	UserErrorCodeCaptchaWrong UserErrorCode = "CAPTCHA_WRONG"
-	// The queue lost this purchase, and no order will come of it. Start again with a new path.
+	// The purchase was lost from the queue in Redis, or could not be stored. No order will come of it. Start again with a
+	// new path.
 	UserErrorCodeInterrupted UserErrorCode = "INTERRUPTED"
 	// The sale needs a pass. If it opens to everyone later, `retryAfterMs` says when.
 	UserErrorCodePassRequired UserErrorCode = "PASS_REQUIRED"
-	// The message says what is wrong with the pass.
+	// The message says what is wrong with the pass. Once a sale needs no pass, a wrong one is ignored.
 	UserErrorCodeInvalidPass UserErrorCode = "INVALID_PASS"
 	// The shop has barred the buyer from this sale.
 	UserErrorCodeDisqualified UserErrorCode = "DISQUALIFIED"
@@ -1531,7 +1604,8 @@ const (
 	UserErrorCodeLineOnly UserErrorCode = "LINE_ONLY"
 	// The order was cancelled or has expired, and its units may be someone else's.
 	UserErrorCodeOrderReleased UserErrorCode = "ORDER_RELEASED"
-	// This variant is gone for now, but others are not.
+	// This variant is gone for now, but others are not. In `userErrors` it leaves the path unspent, so the buyer can
+	// choose again.
 	UserErrorCodeVariantSoldOut UserErrorCode = "VARIANT_SOLD_OUT"
 )
 
