@@ -105,3 +105,8 @@ linters:
           files: ["${config-path}/internal/platform/**", "!$test"]
           allow: [seckill/internal/platform, seckill/ent]
           deny: [{ pkg: seckill }]
+        checker:
+          list-mode: lax
+          files: ["${config-path}/test/check/**"]
+          allow: [seckill/test/check]
+          deny: [{ pkg: seckill, desc: a checker that shared the product's code would share its mistakes }]

@@ -1,0 +1,75 @@
+package check
+
+import "time"
+
+// Moment is a time since the history began.
+type Moment = time.Duration
+
+// Never is later than every moment.
+const Never = Moment(1 << 62)
+
+// History is all that the checks go by. Things are named by the ids that the API gave them.
+type History struct {
+	// Began places the moments on the clock.
+	Began time.Time
+	// Lag is how old an instance's memory may be. It is PromisedWithin for several instances, and zero for a lone one.
+	Lag time.Duration
+	// Afterlife is for how long an undecided call may still take effect after its caller has given up.
+	Afterlife time.Duration
+
+	// Operators are the accounts that had the role before the first call.
+	Operators []string
+	Calls     []Call
+	Outages   []Outage
+
+	// Goods, Sales and Orders are as an operator read them last, when every sale was settled and no payment was under way.
+	Goods  []Goods
+	Sales  []Sale
+	Orders []Order
+	// Feeds has each merchant's whole feed. Whoever knows the moments of the commits puts them in place of the events' own.
+	Feeds    map[string][]Event
+	Webhooks []Webhook
+	Charges  []Charge
+
+	// Audit is the complaint of `seckill audit`, and Crashes are those of instances that nobody stopped.
+	Audit   string
+	Crashes []string
+}
+
+// Part is something that an outage can take away.
+type Part string
+
+// The parts of a shop.
+const (
+	Instance Part = "instance"
+	Database Part = "database"
+	Redis    Part = "Redis"
+	Provider Part = "payment provider"
+)
+
+// Everyone is the Instance of an outage that all instances feel.
+const Everyone = -1
+
+// Outage is a fault as it was carried out.
+type Outage struct {
+	Name     string
+	Part     Part
+	Instance int
+	From, To Moment
+}
+
+// Charge is money that the provider took from a buyer, in the currency's smallest unit.
+type Charge struct {
+	Order, Reference string
+	At               Moment
+	Amount, Refunded int64
+}
+
+// Webhook is an endpoint that was given a merchant's feed from its first event.
+type Webhook struct {
+	ID, Merchant string
+	// Messages has the ids of the events in each message that the endpoint accepted.
+	Messages [][]string
+	// Deleted excuses the events that never came.
+	Deleted bool
+}

@@ -1,0 +1,89 @@
+package check
+
+import "fmt"
+
+// Goods are goods as a reply showed them.
+type Goods struct {
+	ID, Merchant string
+	// Stock has the units outside every sale, by variant. An unlimited stock is left out.
+	Stock map[string]int
+}
+
+// Sale is a sale as a reply showed it.
+type Sale struct {
+	ID, Goods string
+	// Merchant is needed only in History.Sales.
+	Merchant         string `json:",omitzero"`
+	Version          int
+	Review           string
+	StartsAt, EndsAt Moment
+	PassUntil        *Moment `json:",omitzero"`
+	// Limit is per buyer, and zero for none.
+	Limit         int
+	Price         int64
+	Line, Captcha bool `json:",omitzero"`
+	Sold          int
+	// Draw has the tickets in the order drawn.
+	Draw []string `json:",omitzero"`
+}
+
+func (s Sale) approved() bool { return s.Review == "APPROVED" }
+
+func (s Sale) String() string {
+	text := fmt.Sprintf("%s v%d %s from %s to %s", s.ID, s.Version, s.Review, clock(s.StartsAt), clock(s.EndsAt))
+	if s.PassUntil != nil {
+		text += ", passes until " + clock(*s.PassUntil)
+	}
+	return text
+}
+
+// Order is an order as a reply showed it.
+type Order struct {
+	ID, Sale, Buyer string
+	// BuyerErased says that the buyer had the name of a deleted user.
+	BuyerErased bool   `json:",omitzero"`
+	Variant     string `json:",omitzero"`
+	Units       int
+	Total       int64
+	Version     int
+	OrderState
+	Payments []Payment `json:",omitzero"`
+	// History is needed only in History.Orders.
+	History []Event `json:",omitzero"`
+}
+
+// OrderState is what one version of an order fixes.
+type OrderState struct {
+	Status            string
+	PayBy             Moment
+	Address, Tracking string `json:",omitzero"`
+}
+
+func (o Order) String() string {
+	return join([]string{fmt.Sprintf("%s v%d %s", o.ID, o.Version, o.Status), o.Address, o.Tracking}, ", ")
+}
+
+// Payment is one try at paying an order.
+type Payment struct{ ID, Provider, Status, Reference, Refund string }
+
+// Event is a change to an order.
+type Event struct {
+	ID, Order, Kind, Status string
+	At                      Moment
+	Note                    string `json:",omitzero"`
+}
+
+func (e Event) String() string {
+	return fmt.Sprintf("%s  the feed: %s %s", clock(e.At), e.Order, e.Kind)
+}
+
+// Place is a place in a line as a reply showed it. Its order has the ticket for an id.
+type Place struct {
+	Ticket, Sale, Buyer string
+	Status              string
+	Units               int
+	Choices             []string `json:",omitzero"`
+	JoinedAt            Moment
+}
+
+func (p Place) String() string { return "the place " + p.Ticket + " " + p.Status }
