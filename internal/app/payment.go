@@ -18,13 +18,13 @@ const maxStripeRate = 10_000
 
 // PaymentSettings switch payment providers on.
 type PaymentSettings struct {
-	PublicURL           string   `help:"The address at which buyers reach this server. By default, that of --listen." placeholder:"URL"`
-	ReturnURLs          []string `name:"return-urls" help:"Where apps may ask a pay page to lead back to, separated by commas. {orderId} stands for the order." placeholder:"URL"`
-	StripeKey           string   `help:"Stripe's secret or restricted key. Switches Stripe on." placeholder:"KEY"`
+	PublicURL           string   `help:"The address at which buyers reach this server. Pay pages lead back to it. By default, that of --listen. A live Stripe key needs one that is not on loopback." placeholder:"URL"`
+	ReturnURLs          []string `name:"return-urls" help:"Where apps may ask a pay page to lead back to, separated by commas. {orderId} stands for the order, and * is refused." placeholder:"URL"`
+	StripeKey           string   `help:"Stripe's secret key, or a restricted key that can write Checkout sessions and refunds and read payment intents. Switches Stripe on." placeholder:"KEY"`
 	StripeWebhookSecret string   `help:"The signing secret of the Stripe webhook." placeholder:"SECRET"`
 	StripeRate          int      `default:"20" help:"Requests a second to Stripe, from all instances together."`
 	StripeURL           string   `help:"Stands in for Stripe's API in tests." placeholder:"URL" hidden:""`
-	SandboxPayments     bool     `help:"Let anyone pay with pretend money. Not for a real shop."`
+	SandboxPayments     bool     `help:"Let anyone pay with pretend money. Not for a real shop, and not together with Stripe."`
 }
 
 func (s *PaymentSettings) check() error {

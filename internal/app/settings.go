@@ -27,20 +27,20 @@ var quoted = regexp.MustCompile(`^\s*["'“‘].*["'”’]\s*$`)
 // Settings are the flags and variables that every command shares.
 type Settings struct {
 	Listen       string `default:"127.0.0.1:8080" help:"Address to serve on."`
-	DatabaseURL  string `default:"seckill.db" help:"A postgres:// URL, or the path of a SQLite file."`
-	DatabasePool int    `default:"16" help:"Most connections to the database."`
-	RedisURL     string `help:"A redis:// or rediss:// URL. Without one, the database does all the work." placeholder:"URL"`
+	DatabaseURL  string `default:"seckill.db" help:"A postgres:// URL, or the path of a SQLite file. Add ?sslmode=disable for a Postgres without TLS. A value that is empty, or plainly neither, is refused."`
+	DatabasePool int    `default:"16" help:"Most connections of this instance to the database; at least 2."`
+	RedisURL     string `help:"A redis://, redis+sentinel:// or redis+cluster:// URL, with rediss for TLS. Without one, the database does all the work." placeholder:"URL"`
 	Secret       string `help:"Signs tokens and paths; 32 characters or more. By default one is made and kept in the database." placeholder:"TEXT"`
 	PhoneRegion  string `default:"CN" help:"Region of phone numbers that have no country code."`
-	BatchSize    int    `default:"500" help:"Most purchases in one transaction."`
+	BatchSize    int    `default:"500" help:"Most purchases in one transaction; at most 500."`
 	Web          bool   `default:"true" help:"Serve the storefront at / and the console at /console. --web=false leaves only the API."`
 
-	Drain time.Duration `default:"5s" help:"For how long to go on serving after SIGTERM, with /readyz failing, so that a balancer can take the instance out."`
+	Drain time.Duration `default:"5s" help:"For how long to go on serving after SIGTERM, with /readyz failing, so that a balancer can take the instance out. At most 10 minutes."`
 
 	MetricsListen string `help:"A private address for Prometheus metrics and pprof, such as 127.0.0.1:9464. Off by default." placeholder:"ADDRESS"`
 
-	Origins    []string `help:"Other sites whose pages may call the API and open sockets, such as https://shop.example.com." placeholder:"ORIGIN"`
-	MaxStreams int      `default:"20000" help:"Most WebSockets and event streams open at once; 0 is no limit."`
+	Origins    []string `help:"Other sites whose pages may call the API and open sockets, such as https://shop.example.com or https://*.example.com, separated by commas. * alone admits every site." placeholder:"ORIGIN"`
+	MaxStreams int      `default:"20000" help:"Most WebSockets and event streams open at once; 0 is no limit. Keep it under the limit on open files."`
 	IPStreams  int      `name:"ip-streams" default:"2000" help:"Most of those from one address, and never more than three quarters of them; 0 is no limit."`
 
 	AccountSettings `group:"Accounts"`

@@ -17,15 +17,15 @@ import (
 // AccountSettings say how people come by an account.
 type AccountSettings struct {
 	Register        *bool  `negatable:"" help:"Let anyone register with a phone number. On by default only with --phone-code-url, which verifies the number, and in the demo."`
-	PhoneCodeURL    string `help:"Your endpoint that sends codes by SMS. Switches verified registration and recoverAccount on." placeholder:"URL"`
+	PhoneCodeURL    string `help:"Your endpoint that sends codes by SMS. It must be https:// unless it is on loopback. Switches verified registration and recoverAccount on; add --no-register for recovery alone." placeholder:"URL"`
 	PhoneCodeSecret string `help:"Signs the requests to that endpoint: whsec_ and 24 or more random bytes in base64." placeholder:"SECRET"`
-	PhoneCodeRate   int    `default:"2000" help:"Most codes an hour, from all instances together. One address gets a tenth."`
+	PhoneCodeRate   int    `default:"2000" help:"Most codes an hour, from all instances together. One address gets a tenth, and at least 3."`
 	// ShowPhoneCodes is for the demo alone.
 	ShowPhoneCodes bool     `kong:"-"`
-	OIDCIssuer     string   `name:"oidc-issuer" help:"The iss of your identity provider's tokens. Switches loginWithToken on." placeholder:"URL"`
-	OIDCAudience   string   `name:"oidc-audience" help:"The aud that those tokens must have." placeholder:"TEXT"`
+	OIDCIssuer     string   `name:"oidc-issuer" help:"The iss of your identity provider's tokens exactly, with any final slash. Discovery is at this URL. Switches loginWithToken on." placeholder:"URL"`
+	OIDCAudience   string   `name:"oidc-audience" help:"The aud that those tokens must have. Choose one that no other app's tokens have." placeholder:"TEXT"`
 	OIDCClients    []string `name:"oidc-clients" help:"The apps (azp) whose tokens may have further audiences, separated by commas." placeholder:"ID"`
-	OIDCKeysURL    string   `name:"oidc-jwks-url" help:"Where the provider's keys are, if it has no discovery." placeholder:"URL"`
+	OIDCKeysURL    string   `name:"oidc-jwks-url" help:"Where the provider's keys are, if it has no discovery. The issuer may then be any text." placeholder:"URL"`
 }
 
 func (s AccountSettings) openSignIn(log *slog.Logger) (account.SignInMethods, error) {

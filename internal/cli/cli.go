@@ -25,15 +25,15 @@ type root struct {
 	Version kong.VersionFlag `env:"-" help:"Print the commit that this program was built from."`
 
 	Serve      serveCommand      `cmd:"" default:"withargs" help:"Serve the API. This is the default."`
-	Demo       demoCommand       `cmd:"" help:"Serve a throwaway sample shop."`
-	Seed       seedCommand       `cmd:"" help:"Put the sample shop into an empty database, and print its ids and logins as JSON."`
+	Demo       demoCommand       `cmd:"" help:"Serve a throwaway sample shop. It ignores the configured stores, secret and Stripe account."`
+	Seed       seedCommand       `cmd:"" help:"Put the sample shop into an empty database, and print its ids and logins as JSON. The password is random, and is shown only then. Each sale lasts 24 hours, and its picture's address is made from --public-url."`
 	Users      usersCommand      `cmd:"" help:"Make users."`
 	Rehearse   rehearseCommand   `cmd:"" help:"Send a crowd at a running server, and report what happened."`
-	Audit      auditCommand      `cmd:"" help:"Check the books of every sale."`
+	Audit      auditCommand      `cmd:"" help:"Check the books of every sale. Prints each difference, and exits with 1 if there is any."`
 	Migrate    migrateCommand    `cmd:"" help:"Set up an empty database, or bring an older one up to date."`
 	Backup     backupCommand     `cmd:"" help:"Copy a SQLite database to a new file, also while it is in use."`
 	Adopt      adoptCommand      `cmd:"" help:"Say what a restored or copied database is, or change a setting that all instances share."`
-	VerifyDraw verifyDrawCommand `cmd:"" help:"Check the draw of a sale, from the public API alone."`
+	VerifyDraw verifyDrawCommand `cmd:"" help:"Check the draw of a sale, from the public API alone. Prints each difference, and exits with 1 if there is any."`
 	Schema     schemaCommand     `cmd:"" help:"Print the GraphQL schema, for client generators."`
 }
 

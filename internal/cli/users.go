@@ -49,7 +49,7 @@ func (c usersAddCommand) Run(ctx context.Context, host Host, settings app.Settin
 }
 
 type usersGenerateCommand struct {
-	Count int `required:"" help:"How many buyers to make. Their tokens last 15 minutes." placeholder:"N"`
+	Count int `required:"" help:"How many buyers to make, up to 1,000,000. They stay in the database, and their tokens last 15 minutes." placeholder:"N"`
 }
 
 func (c usersGenerateCommand) Run(ctx context.Context, host Host, settings app.Settings, log *slog.Logger) error {
