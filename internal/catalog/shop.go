@@ -17,7 +17,7 @@ import (
 	"seckill/internal/platform/text"
 )
 
-// ShopGoods returns a shop's goods, newest first. Unlike the public lists, a shop's are never cached.
+// ShopGoods returns a merchant's goods, newest first. Unlike the public lists, a merchant's are never cached.
 func (s *Service) ShopGoods(ctx context.Context, caller access.Caller, request page.Request, merchant *uuid.UUID, search *string) (page.Page[*ent.Goods], error) {
 	merchant, err := caller.Shop(merchant)
 	search, searchErr := text.Optional(text.Line, "search", search, maxSearch)
@@ -36,14 +36,14 @@ func (s *Service) ShopGoods(ctx context.Context, caller access.Caller, request p
 	return page.Of(request, rows, goodsCursor), err
 }
 
-// SaleFilter narrows a shop's sales. Its zero value lets all through.
+// SaleFilter narrows a merchant's sales. Its zero value lets all through.
 type SaleFilter struct {
 	Merchant, Goods *uuid.UUID
 	Reviews         []sale.Review
 	Statuses        []Status
 }
 
-// ShopSales returns a shop's sales and applications, newest first.
+// ShopSales returns a merchant's sales and applications, newest first.
 func (s *Service) ShopSales(ctx context.Context, caller access.Caller, request page.Request, filter SaleFilter) (page.Page[*ent.Sale], error) {
 	rows, err := s.findSales(ctx, caller, filter, request.Newest(sale.FieldCreatedAt))
 	return page.Of(request, rows, func(row *ent.Sale) page.Cursor { return page.At(row.CreatedAt, row.ID) }), err

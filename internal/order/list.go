@@ -52,7 +52,7 @@ func (s *Service) OfSale(ctx context.Context, caller access.Caller, saleID uuid.
 	return s.list(ctx, request, Filter{Statuses: statuses, Sale: &saleID, OldestFirst: true}, s.db.Order.Query())
 }
 
-// OfShop returns the orders of all of a shop's sales.
+// OfShop returns the orders of all of a merchant's sales.
 func (s *Service) OfShop(ctx context.Context, caller access.Caller, request page.Request, filter Filter) (page.Page[*ent.Order], error) {
 	var errs [3]error
 	filter.Merchant, errs[0] = caller.Shop(filter.Merchant)
@@ -68,7 +68,7 @@ func (s *Service) OfShop(ctx context.Context, caller access.Caller, request page
 	return s.list(ctx, request, filter, s.db.RealOrders(filter.sales()...))
 }
 
-// ToShip counts a shop's orders that are paid and have an address.
+// ToShip counts a merchant's orders that are paid and have an address.
 func (s *Service) ToShip(ctx context.Context, caller access.Caller, filter Filter) (count int, err error) {
 	if filter.Merchant, err = caller.Shop(filter.Merchant); err != nil {
 		return 0, err

@@ -17,7 +17,7 @@ import (
 	"seckill/internal/platform/store"
 )
 
-// runsSQL finds a page without sorting a shop's orders. The indexes hold the orders of one sale and status as
+// runsSQL finds a page without sorting a merchant's orders. The indexes hold the orders of one sale and status as
 // a sorted run. It reads the next order of each run, and then a page's worth of only those runs that can be on the page.
 const runsSQL = `
 WITH heads AS (

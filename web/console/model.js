@@ -48,7 +48,7 @@ export const stage = (sale) => (sale.review === "APPROVED" ? statusNow(sale) : s
  * @param {string} document
  * @param {string} id
  * @param {AbortSignal} signal
- * @returns {Promise<any>} null if there is no such thing, or it is another shop's
+ * @returns {Promise<any>} null if there is no such thing, or it is another merchant's
  */
 export function find(document, id, signal) {
   return query(document, { id }, { signal }).then((data) => Object.values(data)[0], nothingIfUnknown);

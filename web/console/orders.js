@@ -1,4 +1,4 @@
-// A shop's orders, under their filters.
+// A merchant's orders, under their filters.
 
 import { query } from "../shared/api.js";
 import { h } from "../shared/dom.js";

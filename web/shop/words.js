@@ -99,7 +99,7 @@ export const t = translator({
   yourChoices: ["Your choices", "你的志愿"],
   youLeft: ["You have left the line.", "你已退出排队。"],
   youMissed: ["Not this time: the sale finished before your turn came.", "很遗憾，活动在轮到你之前已结束。"],
-  yourPlace: ["Your place", "当前位置"],
+  yourPlace: ["Your position", "当前位置"],
   position: ["No. {position}", "第 {position} 位"],
   unitsAhead: ["Units wanted ahead", "前方需求件数"],
   ticket: ["Ticket", "签号"],

@@ -45,7 +45,7 @@ func (c Caller) RequireOperator() error {
 }
 
 // Shop returns whose rows a list shows to a caller who asked for those of
-// merchant, or of nobody in particular. Nil, which only operators get, is every shop's.
+// merchant, or of nobody in particular. Nil, which only operators get, is every merchant's.
 func (c Caller) Shop(merchant *uuid.UUID) (*uuid.UUID, error) {
 	switch err := c.RequireMerchant(); {
 	case err != nil:
