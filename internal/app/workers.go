@@ -53,7 +53,6 @@ func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
 		{"fetching the identity provider's keys", time.Minute, a.refreshProviderKeys},
 		{"dispatching webhooks", time.Second, webhooks.Dispatch},
 		{"writing counts of calls", 2 * time.Second, a.Funnel.Flush},
-		{"migrating search texts", time.Minute, a.Catalog.RefoldSearchTexts},
 		{"purging phone codes", time.Minute, a.Accounts.PurgePhoneCodes},
 		{"purging sessions", time.Minute, a.Accounts.PurgeSessions},
 		{"purging revisions", time.Minute, a.Ledger.PurgeRevisions},

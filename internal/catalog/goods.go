@@ -60,7 +60,7 @@ func (s *Service) CreateGoods(ctx context.Context, caller access.Caller, input N
 		err = s.db.Write(ctx, func(tx *ent.Tx) (err error) {
 			created, err = tx.Goods.Create().SetMerchantID(caller.User).SetCreatedAt(store.Now()).
 				SetNillableIdempotencyKey(call.key).SetInputHash(call.hash).
-				SetName(input.Name).SetNillableSku(input.SKU).SetNillableTitle(input.Title).SetSearchText(searchText(input.Name, input.Title)).
+				SetName(input.Name).SetNillableSku(input.SKU).SetNillableTitle(input.Title).SetSearchText(text.Searchable(input.Name, input.Title)).
 				SetNillableDetail(input.Detail).SetNillableImageURL(input.ImageURL).
 				SetPrice(input.Price.Minor).SetCurrency(input.Price.Currency).SetNillableStock(input.Stock).SetVariants(input.Variants).Save(ctx)
 			return err

@@ -44,7 +44,7 @@ func (s *Service) UpdateGoods(ctx context.Context, caller access.Caller, id uuid
 			g.Stock = next.Stock
 		}
 		g.Name, g.Sku, g.Title, g.Detail, g.ImageURL = next.Name, next.SKU, next.Title, next.Detail, next.ImageURL
-		g.SearchText, g.Price, g.Currency, g.Variants = searchText(next.Name, next.Title), next.Price.Minor, next.Price.Currency, next.Variants
+		g.SearchText, g.Price, g.Currency, g.Variants = text.Searchable(next.Name, next.Title), next.Price.Minor, next.Price.Currency, next.Variants
 		return nil
 	})
 	if err == nil {

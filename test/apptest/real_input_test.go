@@ -19,19 +19,13 @@ func TestSearchFindsEveryWordAsPeopleTypeIt(t *testing.T) {
 	t.Parallel()
 	testenv.EachDatabase(t, func(t *testing.T, url string) {
 		s := newShopOn(t, url)
-		first := s.serve()
+		s.serve()
 		merchant, ids := s.operator(), map[string]string{}
 		for _, name := range []string{"Men's Runner", "小米 手机 14", "Café Søren T-shirt", "100% \uf900\u200d"} {
 			ids[name] = merchant.createGoods(vars{"name": name})
 			s.openSaleOf(ids[name], 1)
 			assert.Equal(t, name, merchant.fieldsOf("goodsDetail", ids[name], "name")["name"])
 		}
-		// As the first release folded it.
-		db := s.direct()
-		_, err := db.Exec(`UPDATE goods SET search_text = 'café søren t-shirt' WHERE id = '` + ids["Café Søren T-shirt"] + `'`)
-		require.NoError(t, errors.Join(err, db.Close()))
-		first.stop()
-		merchant = merchant.at(s.serve())
 
 		for search, name := range map[string]string{
 			"men’s": "Men's Runner", "RUNNER mens": "Men's Runner", "小米手机": "小米 手机 14", "手机小米１４": "小米 手机 14",

@@ -26,6 +26,7 @@ func TestAShopOfTheFirstReleaseOpensWholeAndGoesOn(t *testing.T) {
 		for _, statements := range []string{
 			string(readFile(t, filepath.Join("testdata", "format-1", name+".sql"))),
 			`UPDATE sessions SET expires_at = '` + later + `'; UPDATE orders SET pay_by = '` + later + `'`,
+			`UPDATE goods SET title = 'Café Søren T-shirt', search_text = search_text || ' café søren t-shirt'`,
 		} {
 			db := s.direct()
 			_, err := db.Exec(statements)
@@ -45,6 +46,7 @@ func TestAShopOfTheFirstReleaseOpensWholeAndGoesOn(t *testing.T) {
 		assert.Len(t, warehouse.firstPage("orderEvents", old.FeedCursor), 6)
 		assert.Equal(t, vars{"waiting": 1.0}, buyer.fieldsOf("sale", old.Line, "waiting"))
 
+		assert.Len(t, buyer.list("goods", `search: "tshirt cafe soren 壶"`), 2)
 		assert.Equal(t, 1, s.number(`SELECT COUNT(*) FROM sessions WHERE scopes = 'CATALOG ORDERS PAYMENTS ENTRANTS'`))
 
 		in.browse(http.MethodPost, in.url+old.PayPage)

@@ -43,6 +43,13 @@ type schema struct {
 	tables string
 }
 
+// goMigrations are the steps that SQL cannot take. Each serves both dialects, and has a number that their files leave out.
+func goMigrations() []*goose.Migration {
+	return []*goose.Migration{
+		goose.NewGoMigration(17, &goose.GoFunc{RunDB: refoldSearchTexts}, nil),
+	}
+}
+
 // version returns the number of the last migration that the database has had, or 0 if it is empty. It only reads.
 func (s schema) version(ctx context.Context, db querier) (version int64, err error) {
 	var tables, versionTables, ours int
@@ -65,7 +72,7 @@ func (s schema) check(ctx context.Context, db querier, access Access) (pending b
 		return false, err
 	}
 	files, err := fs.ReadDir(migrations.Files, s.folder)
-	switch known := int64(len(files)); {
+	switch known := int64(len(files) + len(goMigrations())); {
 	case err != nil:
 		return false, err
 	case current == 0 && !access.creates():
@@ -87,7 +94,7 @@ func (s schema) migrate(ctx context.Context, pool *sql.DB) error {
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(s.dialect, pool, files, goose.WithDisableGlobalRegistry(true))
+	provider, err := goose.NewProvider(s.dialect, pool, files, goose.WithDisableGlobalRegistry(true), goose.WithGoMigrations(goMigrations()...))
 	if err == nil {
 		_, err = provider.Up(ctx)
 	}

@@ -28,5 +28,15 @@ func Words(value string) []string {
 	return strings.Fields(norm.NFC.String(spaced.String()))
 }
 
+// Searchable returns the text in which a search looks for its Words. It runs the words together, so that "iphone15"
+// finds "iPhone 15". The result is stored, so a change to it, to Words or to Fold needs a migration that refolds.
+func Searchable(name string, title *string) string {
+	folded := strings.Join(Words(name), "")
+	if title != nil {
+		folded += "\n" + strings.Join(Words(*title), "")
+	}
+	return folded
+}
+
 // isApostrophe is true of the one apostrophe that Unicode counts as a letter.
 func isApostrophe(r rune) bool { return r == 'ʼ' }
