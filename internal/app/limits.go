@@ -13,7 +13,7 @@ type GuardSettings struct {
 	BuyerRate      int      `default:"20" help:"Calls a second for each signed-in user. 0 is no limit."`
 	KeyRate        int      `default:"100" help:"Calls a second for each API key. 0 is no limit."`
 	IPRate         int      `name:"ip-rate" default:"1000" help:"Calls a second without a session from each address. 0 is no limit."`
-	TrustedProxies []string `default:"127.0.0.0/8,::1" help:"Addresses and CIDR ranges whose X-Forwarded-For is believed, separated by commas."`
+	TrustedProxies []string `default:"127.0.0.0/8,::1" help:"Addresses and CIDR ranges whose X-Forwarded-For is believed, separated by commas. They replace the default, which is loopback."`
 	Capacity       int      `default:"2048" help:"Most calls in progress; further ones are told BUSY. 0 is no limit."`
 }
 

@@ -33,7 +33,7 @@ type Settings struct {
 	Secret       string `help:"Signs tokens and paths; 32 characters or more. By default one is made and kept in the database." placeholder:"TEXT"`
 	PhoneRegion  string `default:"CN" help:"Region of phone numbers that have no country code."`
 	BatchSize    int    `default:"500" help:"Most purchases in one transaction; at most 500."`
-	Web          bool   `default:"true" help:"Serve the storefront at / and the console at /console. --web=false leaves only the API."`
+	Web          bool   `default:"true" help:"Serve the storefront at / and the console at /console. --web=false leaves only the API, and / then leads to the playground."`
 
 	Drain time.Duration `default:"5s" help:"For how long to go on serving after SIGTERM, with /readyz failing, so that a balancer can take the instance out. At most 10 minutes."`
 
