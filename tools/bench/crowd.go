@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"slices"
 	"time"
 
 	"github.com/lib/pq"
@@ -41,17 +40,13 @@ type crowd struct {
 
 // newCrowd opens a sale, with terms as further fields of its SaleInput.
 func (s *shop) newCrowd(ctx context.Context, buyers int, terms apiclient.Variables) (*crowd, error) {
-	wait, err := s.purchaseWait(ctx)
-	if err != nil {
-		return nil, err
-	}
 	saleID, err := s.openSaleWith(ctx, buyers, terms)
 	if err != nil {
 		return nil, err
 	}
 	c := &crowd{
 		shop: s, saleID: saleID, pathRequests: make([]apiclient.Request, buyers),
-		purchase:     s.endpoint.PurchaseTemplate(saleID, wait),
+		purchase:     s.endpoint.PurchaseTemplate(saleID, apiclient.LongestWait),
 		startPayment: s.endpoint.Template(startPaymentOperation, apiclient.Variables{"id": apiclient.Blank}),
 		pathTook:     make([]time.Duration, buyers), orders: make([]string, buyers), payPages: make([]string, buyers),
 	}
@@ -68,20 +63,6 @@ func (s *shop) newCrowdWithOrders(ctx context.Context, buyers int, terms apiclie
 		_, err = c.rush(ctx, 0)
 	}
 	return c, err
-}
-
-// purchaseWait is 0 for a build whose schema has no waitMs.
-func (s *shop) purchaseWait(ctx context.Context) (time.Duration, error) {
-	type field struct{ Name string }
-	response, err := s.conn.Do(ctx, s.endpoint.Request(s.operator, `{ input: __type(name: "PurchaseInput") { inputFields { name } } }`, nil))
-	if err != nil {
-		return 0, err
-	}
-	schema, err := apiclient.Decode[struct{ Input struct{ InputFields []field } }](response)
-	if err != nil || !slices.Contains(schema.Input.InputFields, field{"waitMs"}) {
-		return 0, err
-	}
-	return apiclient.LongestWait, nil
 }
 
 // rush has the buyers buy as fast as they are answered, and checks their orders.
