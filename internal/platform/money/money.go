@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 	"regexp"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -107,7 +108,7 @@ func Decimals(code string) int {
 func unitsIn(code string) *big.Int { return big.NewInt(int64(math.Pow10(Decimals(code)))) }
 
 // Amount writes the amount with all of its currency's decimals.
-func (m Money) Amount() Decimal { return m.Sum(1) }
+func (m Money) Amount() Decimal { return m.withPoint(strconv.FormatInt(m.Minor, 10)) }
 
 // Times returns the price of several units.
 func (m Money) Times(quantity int) Money {
@@ -118,6 +119,18 @@ func (m Money) String() string { return m.Currency + " " + string(m.Amount()) }
 
 // Sum writes the price of any number of units. Those of a whole sale can outgrow 64 bits.
 func (m Money) Sum(units int) Decimal {
-	minor := new(big.Int).Mul(big.NewInt(m.Minor), big.NewInt(int64(units)))
-	return Decimal(new(big.Rat).SetFrac(minor, unitsIn(m.Currency)).FloatString(Decimals(m.Currency)))
+	return m.withPoint(new(big.Int).Mul(big.NewInt(m.Minor), big.NewInt(int64(units))).String())
+}
+
+// withPoint takes a whole number of the currency's smallest unit.
+func (m Money) withPoint(minor string) Decimal {
+	decimals := Decimals(m.Currency)
+	if decimals == 0 {
+		return Decimal(minor)
+	}
+	digits := strings.TrimPrefix(minor, "-")
+	sign := minor[:len(minor)-len(digits)]
+	digits = strings.Repeat("0", max(decimals+1-len(digits), 0)) + digits
+	point := len(digits) - decimals
+	return Decimal(sign + digits[:point] + "." + digits[point:])
 }

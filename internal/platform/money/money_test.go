@@ -1,6 +1,8 @@
 package money
 
 import (
+	"math"
+	"math/big"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -41,4 +43,14 @@ func TestDoubtfulPricesAreRefusedWithTheReason(t *testing.T) {
 
 func TestLargestTotalIsExact(t *testing.T) {
 	assert.Equal(t, "CNY 9999999999990000.00", Money{MaxPrice - 1, "CNY"}.Times(1_000_000).String())
+}
+
+func TestAmountsAreWrittenAsExactFractions(t *testing.T) {
+	for _, code := range []string{"JPY", "USD", "KWD", "CLF", "DEM"} {
+		for _, minor := range []int64{0, 1, -1, 9, 10, 99, 100, -100, 999, 1000, 10_001, MaxPrice, math.MaxInt64, math.MinInt64} {
+			m, exact := Money{minor, code}, new(big.Rat).SetFrac(big.NewInt(minor), unitsIn(code))
+			assert.EqualValues(t, exact.FloatString(Decimals(code)), m.Amount())
+			assert.EqualValues(t, exact.Mul(exact, big.NewRat(1_000_000_007, 1)).FloatString(Decimals(code)), m.Sum(1_000_000_007))
+		}
+	}
 }
