@@ -8,21 +8,6 @@ import (
 var errOtherDatabase = errors.New("this is not the database that the shop last ran on. If it replaces that one for good, " +
 	"run `seckill adopt restore`. If the original lives on, run `seckill adopt copy`")
 
-// refuseOtherDatabase stops the start on a database that has been restored or copied.
-func (a *App) refuseOtherDatabase(ctx context.Context) error {
-	location, err := a.DB.Location(ctx)
-	if err != nil {
-		return err
-	}
-	if a.pins[pinLocation], err = a.DB.Pin(ctx, pinLocation, location); err == nil && a.pins[pinLocation] != location {
-		err = errOtherDatabase
-	}
-	if err != nil {
-		return settingError("database-url", err)
-	}
-	return nil
-}
-
 // checkPins stops the instance if the database has been replaced or adopted while it ran.
 func (a *App) checkPins(ctx context.Context) error {
 	location, err := a.DB.Location(ctx)

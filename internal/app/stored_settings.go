@@ -57,6 +57,10 @@ type identity struct{ installation, shop, secret string }
 
 // identify reads the shop's identity, and makes sure that the database and the settings are the shop's.
 func (a *App) identify(ctx context.Context, purpose Purpose) (id identity, err error) {
+	location, err := a.DB.Location(ctx)
+	if err != nil {
+		return id, err
+	}
 	a.pins = map[string]string{}
 	// pin keeps the first error, after which it does nothing.
 	pin := func(name, value string) string {
@@ -73,7 +77,7 @@ func (a *App) identify(ctx context.Context, purpose Purpose) (id identity, err e
 		}
 	}
 
-	err = a.refuseOtherDatabase(ctx)
+	require(pinLocation, location, "database-url", func(string) error { return errOtherDatabase })
 	id.installation = pin(pinInstallation, rand.Text())
 	id.shop = pin(pinShop, firstShop(id.installation))
 	if id.secret = a.Settings.Secret; id.secret == "" {

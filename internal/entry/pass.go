@@ -54,7 +54,7 @@ func (s *Service) admitByPass(ctx context.Context, of *ent.Sale, caller access.C
 }
 
 // invalidPass is for what only the shop can mend.
-func invalidPass(problem string) *fault.Error { return refusedPass(string(fault.InvalidPass), problem) }
+func invalidPass(problem string) *fault.Error { return refusedPass("", problem) }
 
 func refusedPass(reason, problem string) *fault.Error {
 	return &fault.Error{Code: fault.InvalidPass, Reason: reason, Field: "pass", Message: "The pass " + problem + "."}

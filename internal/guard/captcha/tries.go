@@ -57,12 +57,14 @@ func (t *tries) restore(ctx context.Context, n nonce) {
 	delete(t.recent, n)
 	delete(t.older, n)
 	t.mu.Unlock()
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-	defer cancel()
-	store.Each(ctx, t.redis, []nonce{n}, func(n nonce) string { return t.redis.CaptchaKey(n[:]) },
-		func(ctx context.Context, pipe redis.Pipeliner, key string, _ nonce) *redis.IntCmd {
-			return pipe.Del(ctx, key)
-		})
+	if t.redis == nil {
+		return
+	}
+	key := t.redis.CaptchaKey(n[:])
+	// If Redis fails, the buyer only has to solve another.
+	_ = t.redis.Do(ctx, key, func(ctx context.Context, client redis.UniversalClient) error {
+		return client.Del(ctx, key).Err()
+	})
 }
 
 func (t *tries) useHere(n nonce) error {
