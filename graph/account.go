@@ -14,14 +14,7 @@ import (
 )
 
 func (r queryResolver) Me(ctx context.Context) (*model.User, error) {
-	if executor.Token(ctx) == "" {
-		return nil, nil
-	}
-	caller, err := r.caller(ctx)
-	if err != nil {
-		return nil, err
-	}
-	user, err := r.Accounts.User(ctx, caller.User)
+	user, err := r.Accounts.User(ctx, callerOf(ctx).User)
 	return toUser(user), err
 }
 
@@ -67,21 +60,13 @@ func (r mutationResolver) RefreshSession(ctx context.Context, refreshToken strin
 }
 
 func (r mutationResolver) Logout(ctx context.Context, everywhere bool) (*model.LogoutPayload, error) {
-	caller, err := r.caller(ctx)
-	if err != nil {
-		return nil, err
-	}
-	ended, err := r.Accounts.Logout(ctx, caller, everywhere)
+	ended, err := r.Accounts.Logout(ctx, callerOf(ctx), everywhere)
 	userErrors, err := refusals(err)
 	return &model.LogoutPayload{EndedSessions: int32(ended), UserErrors: userErrors}, err
 }
 
 func (r mutationResolver) UpdateProfile(ctx context.Context, input model.ProfileChanges) (*model.UserPayload, error) {
-	caller, err := r.caller(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return userPayload(r.Accounts.UpdateProfile(ctx, caller, account.ProfileChanges{
+	return userPayload(r.Accounts.UpdateProfile(ctx, callerOf(ctx), account.ProfileChanges{
 		Nickname: blankIfNull(input.Nickname), AvatarURL: blankIfNull(input.AvatarURL),
 	}))
 }
@@ -95,11 +80,7 @@ func blankIfNull(sent graphql.Omittable[*string]) *string {
 }
 
 func (r mutationResolver) ChangePassword(ctx context.Context, currentPassword, newPassword string) (*model.UserPayload, error) {
-	caller, err := r.caller(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return userPayload(r.Accounts.ChangePassword(ctx, caller, currentPassword, newPassword))
+	return userPayload(r.Accounts.ChangePassword(ctx, callerOf(ctx), currentPassword, newPassword))
 }
 
 func userPayload(user *ent.User, err error) (*model.UserPayload, error) {

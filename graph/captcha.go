@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/99designs/gqlgen/graphql"
+	"github.com/google/uuid"
 
 	"seckill/ent/column"
 	"seckill/graph/model"
@@ -11,22 +12,40 @@ import (
 	"seckill/internal/platform/fault"
 )
 
-func (r mutationResolver) RequestCaptcha(ctx context.Context, input model.RequestCaptchaInput) (*model.RequestCaptchaPayload, error) {
-	saleID, admission, err := r.admitForSale(ctx, input.SaleID)
-	defer admission.Leave()
-	var kind captcha.Kinds
-	if input.Kind != nil {
-		kind = column.CaptchaKindByName[string(*input.Kind)]
+func (r *resolver) screenCaptcha(ctx context.Context, input model.RequestCaptchaInput, enter func() error) (uuid.UUID, *model.RequestCaptchaPayload, error) {
+	saleID, err := r.saleToScreen(input.SaleID, enter)
+	if err == nil {
+		err = r.Entry.CaptchaRefusal(ctx, saleID, fromCaptchaKind(input.Kind))
 	}
+	if err == nil {
+		return saleID, nil, nil
+	}
+	refusal, err := captchaPayload(captcha.Challenge{}, err)
+	return saleID, refusal, err
+}
+
+func (r mutationResolver) RequestCaptcha(ctx context.Context, input model.RequestCaptchaInput) (*model.RequestCaptchaPayload, error) {
+	saleID, err := parseID("saleId", input.SaleID)
+	if err != nil {
+		return captchaPayload(captcha.Challenge{}, err)
+	}
+	return captchaPayload(r.Entry.RequestCaptcha(ctx, callerOf(ctx), saleID, fromCaptchaKind(input.Kind)))
+}
+
+func captchaPayload(challenge captcha.Challenge, err error) (*model.RequestCaptchaPayload, error) {
 	payload := &model.RequestCaptchaPayload{}
 	if err == nil {
-		var challenge captcha.Challenge
-		if challenge, err = r.Entry.RequestCaptcha(ctx, saleID, kind, admission.Caller); err == nil {
-			payload.Captcha = toCaptcha(challenge)
-		}
+		payload.Captcha = toCaptcha(challenge)
 	}
 	payload.UserErrors, err = refusals(err)
 	return payload, err
+}
+
+func fromCaptchaKind(kind *model.CaptchaKind) captcha.Kinds {
+	if kind == nil {
+		return 0
+	}
+	return column.CaptchaKindByName[string(*kind)]
 }
 
 func toCaptcha(c captcha.Challenge) *model.Captcha {

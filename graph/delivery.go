@@ -8,14 +8,14 @@ import (
 )
 
 func (r mutationResolver) SetOrderAddress(ctx context.Context, id string, input model.AddressInput) (*model.OrderPayload, error) {
-	return orderPayload(byIDWith(ctx, r.resolver, id, ledger.Address(input), r.Orders.SetAddress))
+	return orderPayload(byIDWith(ctx, id, ledger.Address(input), r.Orders.SetAddress))
 }
 
 func (r mutationResolver) ShipOrder(ctx context.Context, id, carrier, trackingNumber string, version *int32) (*model.OrderPayload, error) {
 	shipment := ledger.Shipment{Carrier: carrier, TrackingNumber: trackingNumber, Seen: convertNumber[int](version)}
-	return orderPayload(byIDWith(ctx, r.resolver, id, shipment, r.Orders.Ship))
+	return orderPayload(byIDWith(ctx, id, shipment, r.Orders.Ship))
 }
 
 func (r mutationResolver) ConfirmReceipt(ctx context.Context, id string) (*model.OrderPayload, error) {
-	return orderPayload(byID(ctx, r.resolver, id, r.Orders.ConfirmReceipt))
+	return orderPayload(byID(ctx, id, r.Orders.ConfirmReceipt))
 }

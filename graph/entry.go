@@ -12,12 +12,11 @@ import (
 )
 
 func (r mutationResolver) RotatePassSecret(ctx context.Context, merchantID *string) (*model.PassSecretPayload, error) {
-	caller, err := r.caller(ctx)
-	merchant, idErr := parseOptionalID("merchantId", merchantID)
+	merchant, err := parseOptionalID("merchantId", merchantID)
 	payload := &model.PassSecretPayload{}
-	if err = cmp.Or(err, idErr); err == nil {
+	if err == nil {
 		var secret string
-		if secret, err = r.Entry.RotatePassSecret(ctx, caller, merchant); err == nil {
+		if secret, err = r.Entry.RotatePassSecret(ctx, callerOf(ctx), merchant); err == nil {
 			payload.Secret = &secret
 		}
 	}
@@ -26,17 +25,17 @@ func (r mutationResolver) RotatePassSecret(ctx context.Context, merchantID *stri
 }
 
 func (r mutationResolver) Disqualify(ctx context.Context, saleID string, buyerIDs []string, reason string) (*model.SalePayload, error) {
-	caller, id, err := r.callerAndID(ctx, "saleId", saleID)
+	id, err := parseID("saleId", saleID)
 	buyers, buyersErr := parseIDs("buyerIds", buyerIDs)
 	if err := cmp.Or(err, buyersErr); err != nil {
 		return salePayload(nil, err)
 	}
-	return salePayload(r.Catalog.Disqualify(ctx, caller, id, buyers, reason))
+	return salePayload(r.Catalog.Disqualify(ctx, callerOf(ctx), id, buyers, reason))
 }
 
 func (r saleResolver) Entrants(ctx context.Context, sale *model.Sale, first int32, after *string, status []model.PlaceStatus) (*model.EntrantConnection, error) {
 	request, pageErr := page.Parse(int(first), after)
-	if err := cmp.Or(r.requireInsight(ctx, sale), pageErr); err != nil {
+	if err := cmp.Or(requireInsight(ctx, sale), pageErr); err != nil {
 		return nil, err
 	}
 	entrants, err := r.Lines.Entrants(ctx, sale.Row, request, convertEnums[line.Status](status))
@@ -46,7 +45,7 @@ func (r saleResolver) Entrants(ctx context.Context, sale *model.Sale, first int3
 }
 
 func (r saleResolver) EntrantTotals(ctx context.Context, sale *model.Sale) (*model.EntrantTotals, error) {
-	if err := r.requireInsight(ctx, sale); err != nil {
+	if err := requireInsight(ctx, sale); err != nil {
 		return nil, err
 	}
 	totals, err := r.Lines.Totals(ctx, sale.Row)
@@ -57,9 +56,8 @@ func (r saleResolver) EntrantTotals(ctx context.Context, sale *model.Sale) (*mod
 }
 
 // requireInsight begins a field of a sale that is for its merchant and operators.
-func (r *resolver) requireInsight(ctx context.Context, sale *model.Sale) error {
-	caller, err := r.caller(ctx)
-	return cmp.Or(err, catalog.RequireInsight(caller, sale.Row))
+func requireInsight(ctx context.Context, sale *model.Sale) error {
+	return catalog.RequireInsight(callerOf(ctx), sale.Row)
 }
 
 type entrantResolver struct{ *resolver }

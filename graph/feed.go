@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"time"
@@ -12,12 +11,11 @@ import (
 )
 
 func (r queryResolver) OrderEvents(ctx context.Context, after *string, first int32, merchantID *string) (*model.FeedEventConnection, error) {
-	caller, err := r.caller(ctx)
-	merchant, idErr := parseOptionalID("merchantId", merchantID)
-	if err := cmp.Or(err, idErr); err != nil {
+	merchant, err := parseOptionalID("merchantId", merchantID)
+	if err != nil {
 		return nil, err
 	}
-	p, err := r.Feed.Read(ctx, caller, merchant, after, int(first))
+	p, err := r.Feed.Read(ctx, callerOf(ctx), merchant, after, int(first))
 	return &model.FeedEventConnection{
 		Nodes:    convertAll(p.Events, toFeedEvent),
 		PageInfo: &model.PageInfo{HasNextPage: p.HasNext, EndCursor: new(p.End.String())},
@@ -25,17 +23,16 @@ func (r queryResolver) OrderEvents(ctx context.Context, after *string, first int
 }
 
 func (r queryResolver) Webhooks(ctx context.Context, merchantID *string) ([]*model.Webhook, error) {
-	caller, err := r.caller(ctx)
-	merchant, idErr := parseOptionalID("merchantId", merchantID)
-	if err := cmp.Or(err, idErr); err != nil {
+	merchant, err := parseOptionalID("merchantId", merchantID)
+	if err != nil {
 		return nil, err
 	}
-	hooks, err := r.Feed.Webhooks(ctx, caller, merchant)
+	hooks, err := r.Feed.Webhooks(ctx, callerOf(ctx), merchant)
 	return convertAll(hooks, toWebhook), err
 }
 
 func (r mutationResolver) CreateWebhook(ctx context.Context, input model.WebhookInput) (*model.CreateWebhookPayload, error) {
-	_, merchant, err := r.callerAndID(ctx, "merchantId", input.MerchantID)
+	merchant, err := parseID("merchantId", input.MerchantID)
 	var hook *feed.Webhook
 	if err == nil {
 		hook, err = r.Feed.CreateWebhook(ctx, merchant, input.URL, input.After)
@@ -44,7 +41,7 @@ func (r mutationResolver) CreateWebhook(ctx context.Context, input model.Webhook
 }
 
 func (r mutationResolver) RotateWebhookSecret(ctx context.Context, id string) (*model.CreateWebhookPayload, error) {
-	return secretPayload(byID(ctx, r.resolver, id, anyCaller(r.Feed.RotateSecret)))
+	return secretPayload(byID(ctx, id, anyCaller(r.Feed.RotateSecret)))
 }
 
 func secretPayload(hook *feed.Webhook, err error) (*model.CreateWebhookPayload, error) {
@@ -56,7 +53,7 @@ func secretPayload(hook *feed.Webhook, err error) (*model.CreateWebhookPayload, 
 }
 
 func (r mutationResolver) DeleteWebhook(ctx context.Context, id string) (*model.DeleteWebhookPayload, error) {
-	deleted, err := byID(ctx, r.resolver, id, anyCaller(r.Feed.DeleteWebhook))
+	deleted, err := byID(ctx, id, anyCaller(r.Feed.DeleteWebhook))
 	userErrors, err := refusals(err)
 	payload := &model.DeleteWebhookPayload{UserErrors: userErrors}
 	if deleted != nil {
@@ -66,7 +63,7 @@ func (r mutationResolver) DeleteWebhook(ctx context.Context, id string) (*model.
 }
 
 func (r mutationResolver) ReplayWebhook(ctx context.Context, id string, after *string) (*model.WebhookPayload, error) {
-	hook, err := byIDWith(ctx, r.resolver, id, after, r.Feed.Replay)
+	hook, err := byIDWith(ctx, id, after, r.Feed.Replay)
 	userErrors, err := refusals(err)
 	return &model.WebhookPayload{Webhook: toWebhook(hook), UserErrors: userErrors}, err
 }

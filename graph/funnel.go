@@ -23,7 +23,7 @@ func (r *resolver) countAnswer(sale uuid.UUID, userErrors []*model.UserError, er
 }
 
 func (r saleResolver) Funnel(ctx context.Context, sale *model.Sale) (*model.Funnel, error) {
-	if err := r.requireInsight(ctx, sale); err != nil {
+	if err := requireInsight(ctx, sale); err != nil {
 		return nil, err
 	}
 	calls, err := r.Services.Funnel.Of(ctx, sale.Row.ID)

@@ -1,14 +1,12 @@
 package graph
 
 import (
-	"cmp"
 	"context"
 
 	"seckill/ent"
 	"seckill/graph/executor"
 	"seckill/graph/model"
 	"seckill/internal/account"
-	"seckill/internal/guard/limit"
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
 )
@@ -16,33 +14,23 @@ import (
 // LoginWithToken counts only a bad token against its address: a shop's
 // server, or a campus, may log a whole crowd in from one.
 func (r mutationResolver) LoginWithToken(ctx context.Context, token string) (*model.SessionPayload, error) {
-	if !executor.AdmitsLazily(ctx) {
-		return sessionPayload(r.Accounts.LoginWithToken(ctx, token))
-	}
-	if err := r.Guard.Capacity.Enter(limit.Crowd); err != nil {
-		return nil, err
-	}
-	defer r.Guard.Capacity.Leave()
 	session, err := r.Accounts.LoginWithToken(ctx, token)
-	if fault.Is(err, fault.InvalidCredentials) {
-		err = cmp.Or(r.Guard.Limits.Address(ctx, r.Guard.Address(ctx), 1), err)
+	if !fault.Is(err, fault.InvalidCredentials) {
+		executor.Waive(ctx)
 	}
 	return sessionPayload(session, err)
 }
 
 func (r queryResolver) UserByExternalID(ctx context.Context, externalID string) (*model.User, error) {
-	if _, err := r.caller(ctx); err != nil {
-		return nil, err
-	}
 	user, err := r.Accounts.FindByExternalID(ctx, externalID)
 	return toUser(user), err
 }
 
 func (r mutationResolver) DeleteAccount(ctx context.Context, value string) (*model.DeleteAccountPayload, error) {
 	payload := &model.DeleteAccountPayload{}
-	caller, id, err := r.callerAndID(ctx, "id", value)
+	id, err := parseID("id", value)
 	if err == nil {
-		err = r.Accounts.Erase(ctx, caller, id, r.Orders.GiveUp)
+		err = r.Accounts.Erase(ctx, callerOf(ctx), id, r.Orders.GiveUp)
 	}
 	if err == nil {
 		payload.DeletedID = new(id.String())
@@ -52,26 +40,21 @@ func (r mutationResolver) DeleteAccount(ctx context.Context, value string) (*mod
 }
 
 func (r queryResolver) APIKeys(ctx context.Context, ownerID *string) ([]*model.APIKey, error) {
-	caller, err := r.caller(ctx)
-	owner, ownerErr := parseOptionalID("ownerId", ownerID)
-	if err := cmp.Or(err, ownerErr); err != nil {
+	owner, err := parseOptionalID("ownerId", ownerID)
+	if err != nil {
 		return nil, err
 	}
-	keys, err := r.Accounts.Keys(ctx, caller, owner)
+	keys, err := r.Accounts.Keys(ctx, callerOf(ctx), owner)
 	return convertAll(keys, toAPIKey), err
 }
 
 func (r mutationResolver) CreateAPIKey(ctx context.Context, input model.APIKeyInput) (*model.CreateAPIKeyPayload, error) {
-	caller, err := r.caller(ctx)
-	if err != nil {
-		return nil, err
-	}
 	payload := &model.CreateAPIKeyPayload{}
 	scopes := access.AllScopes
 	if input.Scopes != nil {
 		scopes = access.ScopesNamed(convertEnums[string](input.Scopes))
 	}
-	key, secret, err := r.Accounts.CreateKey(ctx, caller, input.Name, input.ReadOnly, scopes)
+	key, secret, err := r.Accounts.CreateKey(ctx, callerOf(ctx), input.Name, input.ReadOnly, scopes)
 	if err == nil {
 		payload.APIKey, payload.Secret = toAPIKey(key), &secret
 	}
@@ -80,7 +63,7 @@ func (r mutationResolver) CreateAPIKey(ctx context.Context, input model.APIKeyIn
 }
 
 func (r mutationResolver) RevokeAPIKey(ctx context.Context, id string) (*model.APIKeyPayload, error) {
-	key, err := byID(ctx, r.resolver, id, r.Accounts.RevokeKey)
+	key, err := byID(ctx, id, r.Accounts.RevokeKey)
 	userErrors, err := refusals(err)
 	return &model.APIKeyPayload{APIKey: toAPIKey(key), UserErrors: userErrors}, err
 }
@@ -99,7 +82,7 @@ func (r orderEventResolver) APIKey(ctx context.Context, event *model.OrderEvent)
 	if event.Row.KeyID == nil {
 		return nil, nil
 	}
-	if caller, err := r.caller(ctx); !caller.Manages(event.Row.MerchantID) {
+	if caller, err := r.Guard.Authorize(ctx); !caller.Manages(event.Row.MerchantID) {
 		return nil, err
 	}
 	key, err := r.Accounts.Key(ctx, *event.Row.KeyID)

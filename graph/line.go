@@ -18,12 +18,12 @@ import (
 )
 
 func (r mutationResolver) JoinLine(ctx context.Context, input model.JoinLineInput) (*model.PlacePayload, error) {
-	caller, saleID, err := r.callerAndID(ctx, "saleId", input.SaleID)
+	saleID, err := parseID("saleId", input.SaleID)
 	choices, choicesErr := parseIDs("choices", input.Choices)
 	if err := cmp.Or(err, choicesErr); err != nil {
 		return placePayload(nil, err)
 	}
-	payload, err := placePayload(r.Lines.Join(ctx, caller, line.Request{
+	payload, err := placePayload(r.Lines.Join(ctx, callerOf(ctx), line.Request{
 		Sale: saleID, Quantity: int(input.Quantity), Choices: choices, Pass: orEmpty(input.Pass),
 		Channel: entorder.Channel(input.Channel), Captcha: fromCaptchaAnswer(input.Captcha),
 	}))
@@ -32,28 +32,28 @@ func (r mutationResolver) JoinLine(ctx context.Context, input model.JoinLineInpu
 }
 
 func (r mutationResolver) LeaveLine(ctx context.Context, saleID string) (*model.PlacePayload, error) {
-	caller, id, err := r.callerAndID(ctx, "saleId", saleID)
+	id, err := parseID("saleId", saleID)
 	if err != nil {
 		return placePayload(nil, err)
 	}
-	return placePayload(r.Lines.Leave(ctx, caller, id))
+	return placePayload(r.Lines.Leave(ctx, callerOf(ctx), id))
 }
 
 func (r queryResolver) MyPlace(ctx context.Context, saleID string) (*model.Place, error) {
-	caller, id, err := r.callerAndID(ctx, "saleId", saleID)
+	id, err := parseID("saleId", saleID)
 	if err != nil {
 		return nil, err
 	}
-	place, err := r.Lines.Place(ctx, caller, id)
+	place, err := r.Lines.Place(ctx, callerOf(ctx), id)
 	return toPlace(place), nullIfMissing(err)
 }
 
 func (r subscriptionResolver) PlaceStatus(ctx context.Context, saleID string) (<-chan *model.Place, error) {
-	caller, id, err := r.callerAndID(ctx, "saleId", saleID)
+	id, err := parseID("saleId", saleID)
 	if err != nil {
 		return nil, err
 	}
-	places, err := r.Lines.Follow(ctx, caller, id)
+	places, err := r.Lines.Follow(ctx, callerOf(ctx), id)
 	return relay(ctx, places, toPlace), err
 }
 
@@ -69,7 +69,7 @@ func (r placeResolver) Order(ctx context.Context, place *model.Place) (*model.Or
 	if place.Status != model.PlaceStatusOrdered {
 		return nil, nil
 	}
-	found, err := byIDWith(ctx, r.resolver, place.Ticket, "ticket", r.Orders.Get)
+	found, err := byIDWith(ctx, place.Ticket, "ticket", r.Orders.Get)
 	return toOrder(found), err
 }
 

@@ -14,20 +14,19 @@ import (
 )
 
 func (r mutationResolver) CreateGoods(ctx context.Context, input model.GoodsInput) (*model.GoodsPayload, error) {
-	caller, err := r.caller(ctx)
-	price, priceErr := parsePrice(input.Price)
+	price, err := parsePrice(input.Price)
 	described := catalog.NewGoods{
 		Name: input.Name, SKU: input.Sku, Title: input.Title, Detail: input.Detail, ImageURL: input.ImageURL,
 		Price: price, Stock: convertNumber[int](input.Stock), Variants: convertAll(input.Variants, fromVariant),
 	}
-	if err := cmp.Or(err, priceErr); err != nil {
+	if err != nil {
 		return r.goodsPayload(nil, fault.All(err, described.Clean()))
 	}
-	return r.goodsPayload(r.Catalog.CreateGoods(ctx, caller, described, input.IdempotencyKey))
+	return r.goodsPayload(r.Catalog.CreateGoods(ctx, callerOf(ctx), described, input.IdempotencyKey))
 }
 
 func (r mutationResolver) SubmitSale(ctx context.Context, input model.SaleInput) (*model.SalePayload, error) {
-	caller, goodsID, err := r.callerAndID(ctx, "goodsId", input.GoodsID)
+	goodsID, err := parseID("goodsId", input.GoodsID)
 	price, priceErr := parsePrice(input.Price)
 	variants, variantsErr := parseSaleVariants(input.Variants)
 	terms := ledger.Terms{
@@ -38,32 +37,32 @@ func (r mutationResolver) SubmitSale(ctx context.Context, input model.SaleInput)
 	if err := fault.All(err, priceErr, variantsErr); err != nil {
 		return salePayload(nil, fault.All(err, catalog.CheckTerms(terms)))
 	}
-	return salePayload(r.Catalog.SubmitSale(ctx, caller, goodsID, terms, input.IdempotencyKey))
+	return salePayload(r.Catalog.SubmitSale(ctx, callerOf(ctx), goodsID, terms, input.IdempotencyKey))
 }
 
 func (r mutationResolver) ApproveSale(ctx context.Context, id string, version *int32) (*model.SalePayload, error) {
-	return salePayload(byIDWith(ctx, r.resolver, id, convertNumber[int](version), r.Catalog.ApproveSale))
+	return salePayload(byIDWith(ctx, id, convertNumber[int](version), r.Catalog.ApproveSale))
 }
 
 func (r mutationResolver) RejectSale(ctx context.Context, id, reason string) (*model.SalePayload, error) {
-	return salePayload(byIDWith(ctx, r.resolver, id, reason, r.Catalog.RejectSale))
+	return salePayload(byIDWith(ctx, id, reason, r.Catalog.RejectSale))
 }
 
 func (r mutationResolver) SetSaleStock(ctx context.Context, id string, stock int32, variantID *string) (*model.SalePayload, error) {
-	caller, saleID, err := r.callerAndID(ctx, "id", id)
+	saleID, err := parseID("id", id)
 	variant, variantErr := parseVariantID(variantID)
 	if err := cmp.Or(err, variantErr); err != nil {
 		return salePayload(nil, err)
 	}
-	return salePayload(r.Catalog.SetSaleStock(ctx, caller, saleID, variant, int(stock)))
+	return salePayload(r.Catalog.SetSaleStock(ctx, callerOf(ctx), saleID, variant, int(stock)))
 }
 
 func (r mutationResolver) PauseSale(ctx context.Context, id string) (*model.SalePayload, error) {
-	return salePayload(byIDWith(ctx, r.resolver, id, true, r.Catalog.SetSalePaused))
+	return salePayload(byIDWith(ctx, id, true, r.Catalog.SetSalePaused))
 }
 
 func (r mutationResolver) ResumeSale(ctx context.Context, id string) (*model.SalePayload, error) {
-	return salePayload(byIDWith(ctx, r.resolver, id, false, r.Catalog.SetSalePaused))
+	return salePayload(byIDWith(ctx, id, false, r.Catalog.SetSalePaused))
 }
 
 func (r *resolver) goodsPayload(goods *ent.Goods, err error) (*model.GoodsPayload, error) {

@@ -11,30 +11,26 @@ import (
 )
 
 func (r queryResolver) ReviewQueue(ctx context.Context, first int32, after, merchantID *string) (*model.SaleConnection, error) {
-	caller, err := r.caller(ctx)
-	request, pageErr := page.Parse(int(first), after)
+	request, err := page.Parse(int(first), after)
 	merchant, merchantErr := parseOptionalID("merchantId", merchantID)
-	if err := cmp.Or(err, pageErr, merchantErr); err != nil {
+	if err := cmp.Or(err, merchantErr); err != nil {
 		return nil, err
 	}
-	return saleConnection(r.Catalog.ReviewQueue(ctx, caller, request, merchant))
+	return saleConnection(r.Catalog.ReviewQueue(ctx, callerOf(ctx), request, merchant))
 }
 
 func (r queryResolver) UserByPhone(ctx context.Context, phone string) (*model.User, error) {
-	if _, err := r.caller(ctx); err != nil {
-		return nil, err
-	}
 	found, err := r.Accounts.FindByPhone(ctx, phone)
 	return toUser(found), err
 }
 
 func (r mutationResolver) SetUserRole(ctx context.Context, id string, role model.Role, password *string) (*model.UserPayload, error) {
 	change := account.RoleChange{Role: entuser.Role(role), Password: password}
-	return userPayload(byIDWith(ctx, r.resolver, id, change, r.Accounts.SetRole))
+	return userPayload(byIDWith(ctx, id, change, r.Accounts.SetRole))
 }
 
 func (r mutationResolver) ResetPassword(ctx context.Context, id, newPassword string) (*model.UserPayload, error) {
-	return userPayload(byIDWith(ctx, r.resolver, id, newPassword, r.Accounts.ResetPassword))
+	return userPayload(byIDWith(ctx, id, newPassword, r.Accounts.ResetPassword))
 }
 
 func (r mutationResolver) SuspendUser(ctx context.Context, id string) (*model.UserPayload, error) {
@@ -46,7 +42,7 @@ func (r mutationResolver) UnsuspendUser(ctx context.Context, id string) (*model.
 }
 
 func (r *resolver) setSuspended(ctx context.Context, id string, suspended bool) (*model.UserPayload, error) {
-	user, err := byIDWith(ctx, r, id, suspended, r.Accounts.SetSuspended)
+	user, err := byIDWith(ctx, id, suspended, r.Accounts.SetSuspended)
 	if err == nil {
 		err = r.Catalog.FollowSuspensions(ctx)
 	}

@@ -16,31 +16,29 @@ import (
 )
 
 func (r queryResolver) Order(ctx context.Context, id string) (*model.Order, error) {
-	found, err := byIDWith(ctx, r.resolver, id, "id", r.Orders.Get)
+	found, err := byIDWith(ctx, id, "id", r.Orders.Get)
 	return toOrder(found), nullIfMissing(err)
 }
 
 func (r queryResolver) MyOrders(ctx context.Context, first int32, after *string, status []model.OrderStatus, saleID *string) (*model.OrderConnection, error) {
-	caller, err := r.caller(ctx)
-	request, pageErr := page.Parse(int(first), after)
+	request, err := page.Parse(int(first), after)
 	sale, idErr := parseOptionalID("saleId", saleID)
-	if err := cmp.Or(err, pageErr, idErr); err != nil {
+	if err := cmp.Or(err, idErr); err != nil {
 		return nil, err
 	}
-	return orderConnection(r.Orders.OfBuyer(ctx, caller, request, order.Filter{Statuses: convertEnums[entorder.Status](status), Sale: sale}))
+	return orderConnection(r.Orders.OfBuyer(ctx, callerOf(ctx), request, order.Filter{Statuses: convertEnums[entorder.Status](status), Sale: sale}))
 }
 
 func (r saleResolver) Orders(ctx context.Context, sale *model.Sale, first int32, after *string, status []model.OrderStatus) (*model.OrderConnection, error) {
-	caller, err := r.caller(ctx)
-	request, pageErr := page.Parse(int(first), after)
-	if err := cmp.Or(err, pageErr); err != nil {
+	request, err := page.Parse(int(first), after)
+	if err != nil {
 		return nil, err
 	}
-	return orderConnection(r.Services.Orders.OfSale(ctx, caller, sale.Row.ID, request, convertEnums[entorder.Status](status)))
+	return orderConnection(r.Services.Orders.OfSale(ctx, callerOf(ctx), sale.Row.ID, request, convertEnums[entorder.Status](status)))
 }
 
 func (r mutationResolver) CancelOrder(ctx context.Context, id string) (*model.OrderPayload, error) {
-	return orderPayload(byID(ctx, r.resolver, id, r.Orders.Cancel))
+	return orderPayload(byID(ctx, id, r.Orders.Cancel))
 }
 
 func (r subscriptionResolver) OrderStatus(ctx context.Context, orderID string) (<-chan *model.Order, error) {
@@ -91,7 +89,7 @@ func (r *resolver) person(ctx context.Context, id, merchant uuid.UUID) (*model.B
 	if buyer.ExternalID == nil {
 		return shown, nil
 	}
-	caller, err := r.caller(ctx)
+	caller, err := r.Guard.Authorize(ctx)
 	if caller.Manages(merchant) {
 		shown.ExternalID = buyer.ExternalID
 	}

@@ -22,19 +22,19 @@ func (r queryResolver) PaymentProvider(context.Context) (*model.PaymentProvider,
 }
 
 func (r mutationResolver) StartPayment(ctx context.Context, orderID string, returnURL *string) (*model.PaymentPayload, error) {
-	caller, id, err := r.callerAndID(ctx, "orderId", orderID)
+	id, err := parseID("orderId", orderID)
 	if err != nil {
 		return paymentPayload(nil, err)
 	}
-	return paymentPayload(r.Orders.StartPayment(ctx, caller, id, returnURL))
+	return paymentPayload(r.Orders.StartPayment(ctx, callerOf(ctx), id, returnURL))
 }
 
 func (r mutationResolver) RetryRefund(ctx context.Context, paymentID string) (*model.PaymentPayload, error) {
-	caller, id, err := r.callerAndID(ctx, "paymentId", paymentID)
+	id, err := parseID("paymentId", paymentID)
 	if err != nil {
 		return paymentPayload(nil, err)
 	}
-	return paymentPayload(r.Orders.RetryRefund(ctx, caller, id))
+	return paymentPayload(r.Orders.RetryRefund(ctx, callerOf(ctx), id))
 }
 
 func paymentPayload(p *ent.Payment, err error) (*model.PaymentPayload, error) {
@@ -47,20 +47,20 @@ func paymentPayload(p *ent.Payment, err error) (*model.PaymentPayload, error) {
 }
 
 func (r mutationResolver) MarkOrderPaid(ctx context.Context, id, reference string, amount model.MoneyInput, revive bool) (*model.OrderPayload, error) {
-	caller, orderID, err := r.callerAndID(ctx, "id", id)
+	orderID, err := parseID("id", id)
 	taken, amountErr := money.New("amount", amount.Amount, amount.Currency)
 	if err := cmp.Or(err, amountErr); err != nil {
 		return orderPayload(nil, err)
 	}
-	return orderPayload(r.Orders.MarkPaid(ctx, caller, orderID, reference, taken, revive))
+	return orderPayload(r.Orders.MarkPaid(ctx, callerOf(ctx), orderID, reference, taken, revive))
 }
 
 func (r mutationResolver) ExtendOrderDeadline(ctx context.Context, id string, payBy time.Time) (*model.OrderPayload, error) {
-	return orderPayload(byIDWith(ctx, r.resolver, id, payBy, r.Orders.Extend))
+	return orderPayload(byIDWith(ctx, id, payBy, r.Orders.Extend))
 }
 
 func (r mutationResolver) RefundOrder(ctx context.Context, id string, reason *string) (*model.OrderPayload, error) {
-	return orderPayload(byIDWith(ctx, r.resolver, id, reason, r.Orders.Refund))
+	return orderPayload(byIDWith(ctx, id, reason, r.Orders.Refund))
 }
 
 func (r orderResolver) Payments(ctx context.Context, o *model.Order) ([]*model.Payment, error) {

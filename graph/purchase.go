@@ -20,29 +20,50 @@ import (
 	"seckill/internal/purchase"
 )
 
-func (r mutationResolver) RequestPath(ctx context.Context, input model.RequestPathInput) (*model.RequestPathPayload, error) {
-	saleID, admission, err := r.admitForSale(ctx, input.SaleID)
-	defer admission.Leave()
-	payload := &model.RequestPathPayload{}
-	var variants []uuid.UUID
-	if err == nil && input.VariantID != nil {
-		variants = make([]uuid.UUID, 1)
-		variants[0], err = parseVariantID(input.VariantID)
+func (r *resolver) screenPath(ctx context.Context, input model.RequestPathInput, enter func() error) (uuid.UUID, *model.RequestPathPayload, error) {
+	saleID, err := r.saleToScreen(input.SaleID, enter)
+	variants, variantErr := variantsInMind(input)
+	if err = cmp.Or(err, variantErr); err == nil {
+		err = r.Entry.PathRefusal(ctx, saleID, variants)
 	}
 	if err == nil {
-		var path purchase.Path
-		if path, err = r.Purchases.RequestPath(ctx, saleID, entry.Request{
-			Variants: variants, Pass: orEmpty(input.Pass), Captcha: fromCaptchaAnswer(input.Captcha), Who: admission.Caller,
-		}); err == nil {
-			payload.Path, payload.ExpiresAt = new(path.Token), new(path.ExpiresAt)
-		}
+		return saleID, nil, nil
+	}
+	refusal, err := r.pathPayload(saleID, purchase.Path{}, err)
+	if len(refusal.UserErrors) > 0 && input.Captcha == nil && input.Pass == nil {
+		r.repeatRefusal(ctx, saleID, variants, fault.Code(refusal.UserErrors[0].Code))
+	}
+	return saleID, refusal, err
+}
+
+func (r mutationResolver) RequestPath(ctx context.Context, input model.RequestPathInput) (*model.RequestPathPayload, error) {
+	saleID, err := parseID("saleId", input.SaleID)
+	variants, variantErr := variantsInMind(input)
+	var path purchase.Path
+	if err = cmp.Or(err, variantErr); err == nil {
+		path, err = r.Purchases.RequestPath(ctx, saleID, entry.Request{
+			Variants: variants, Pass: orEmpty(input.Pass), Captcha: fromCaptchaAnswer(input.Captcha), Caller: callerOf(ctx),
+		})
+	}
+	return r.pathPayload(saleID, path, err)
+}
+
+func variantsInMind(input model.RequestPathInput) ([]uuid.UUID, error) {
+	if input.VariantID == nil {
+		return nil, nil
+	}
+	variant, err := parseVariantID(input.VariantID)
+	return []uuid.UUID{variant}, err
+}
+
+// pathPayload also counts the answer.
+func (r *resolver) pathPayload(saleID uuid.UUID, path purchase.Path, err error) (*model.RequestPathPayload, error) {
+	payload := &model.RequestPathPayload{}
+	if err == nil {
+		payload.Path, payload.ExpiresAt = new(path.Token), new(path.ExpiresAt)
 	}
 	if payload.UserErrors, err = refusals(err); len(payload.UserErrors) > 0 {
-		code := fault.Code(payload.UserErrors[0].Code)
-		metrics.PathAnswers.Of(code).Inc()
-		if input.Captcha == nil && input.Pass == nil {
-			r.repeatRefusal(ctx, saleID, variants, code)
-		}
+		metrics.PathAnswers.Of(fault.Code(payload.UserErrors[0].Code)).Inc()
 	} else if err == nil {
 		metrics.PathAnswers.Of(metrics.OK).Inc()
 	}
@@ -67,18 +88,21 @@ func (r *resolver) repeatRefusal(ctx context.Context, saleID uuid.UUID, variants
 	})
 }
 
+// screenPurchase refuses nothing, as a winner who retries must not be told SOLD_OUT. The resolver reports a bad id.
+func screenPurchase(_ context.Context, input model.PurchaseInput, _ func() error) (uuid.UUID, *model.PurchasePayload, error) {
+	saleID, _ := parseID("saleId", input.SaleID)
+	return saleID, nil, nil
+}
+
 func (r mutationResolver) Purchase(ctx context.Context, input model.PurchaseInput) (*model.PurchasePayload, error) {
-	saleID, idErr := parseID("saleId", input.SaleID)
+	saleID, err := parseID("saleId", input.SaleID)
 	variant, variantErr := parseVariantID(input.VariantID)
-	admission := r.Guard.Lazily(ctx, saleID)
-	defer admission.Leave()
 	payload := &model.PurchasePayload{}
-	caller, err := admission.Caller()
-	if err = cmp.Or(err, idErr, variantErr); err == nil {
+	if err = cmp.Or(err, variantErr); err == nil {
 		var bought purchase.Purchase
-		bought, err = r.Purchases.Buy(ctx, caller, purchase.Request{
+		bought, err = r.Purchases.Buy(ctx, callerOf(ctx), purchase.Request{
 			Sale: saleID, Path: input.Path, Variant: variant, Quantity: int(input.Quantity), Channel: entorder.Channel(input.Channel),
-			Wait: admission.Wait(time.Duration(input.WaitMs) * time.Millisecond),
+			Wait: executor.Wait(ctx, time.Duration(input.WaitMs)*time.Millisecond),
 		})
 		if err == nil {
 			payload.Purchase = toPurchase(bought)
@@ -103,11 +127,7 @@ func answerOf(payload *model.PurchasePayload) fault.Code {
 }
 
 func (r queryResolver) PurchaseResult(ctx context.Context, purchaseID string) (*model.Purchase, error) {
-	caller, err := r.caller(ctx)
-	if err != nil {
-		return nil, err
-	}
-	result, err := r.Purchases.Result(ctx, caller, purchaseID)
+	result, err := r.Purchases.Result(ctx, callerOf(ctx), purchaseID)
 	if err != nil {
 		return nil, nullIfMissing(err)
 	}
@@ -115,11 +135,7 @@ func (r queryResolver) PurchaseResult(ctx context.Context, purchaseID string) (*
 }
 
 func (r subscriptionResolver) OrderResult(ctx context.Context, purchaseID string) (<-chan *model.Purchase, error) {
-	caller, err := r.caller(ctx)
-	if err != nil {
-		return nil, err
-	}
-	results, err := r.Purchases.FollowResult(ctx, caller, purchaseID)
+	results, err := r.Purchases.FollowResult(ctx, callerOf(ctx), purchaseID)
 	return relay(ctx, results, toPurchase), err
 }
 

@@ -23,26 +23,24 @@ import (
 )
 
 func (r queryResolver) MyGoods(ctx context.Context, first int32, after, search, merchantID *string) (*model.GoodsConnection, error) {
-	caller, err := r.caller(ctx)
-	request, pageErr := page.Parse(int(first), after)
+	request, err := page.Parse(int(first), after)
 	merchant, merchantErr := parseOptionalID("merchantId", merchantID)
-	if err := cmp.Or(err, pageErr, merchantErr); err != nil {
+	if err := cmp.Or(err, merchantErr); err != nil {
 		return nil, err
 	}
-	return r.goodsConnection(r.Catalog.ShopGoods(ctx, caller, request, merchant, search))
+	return r.goodsConnection(r.Catalog.ShopGoods(ctx, callerOf(ctx), request, merchant, search))
 }
 
 func (r queryResolver) MySales(ctx context.Context, first int32, after *string,
 	review []model.ReviewStatus, status []model.SaleStatus, goodsID, merchantID *string,
 ) (*model.SaleConnection, error) {
-	caller, err := r.caller(ctx)
-	request, pageErr := page.Parse(int(first), after)
+	request, err := page.Parse(int(first), after)
 	goods, goodsErr := parseOptionalID("goodsId", goodsID)
 	merchant, merchantErr := parseOptionalID("merchantId", merchantID)
-	if err := cmp.Or(err, pageErr, goodsErr, merchantErr); err != nil {
+	if err := cmp.Or(err, goodsErr, merchantErr); err != nil {
 		return nil, err
 	}
-	return saleConnection(r.Catalog.ShopSales(ctx, caller, request, catalog.SaleFilter{
+	return saleConnection(r.Catalog.ShopSales(ctx, callerOf(ctx), request, catalog.SaleFilter{
 		Merchant: merchant, Goods: goods,
 		Reviews: convertEnums[entsale.Review](review), Statuses: convertEnums[catalog.Status](status),
 	}))
@@ -52,28 +50,26 @@ func (r queryResolver) MerchantOrders(ctx context.Context, first int32, after *s
 	status []model.OrderStatus, saleID, buyerID *string, hasAddress *bool, merchantID *string, refund *model.RefundStatus,
 	reference, number *string, oldestFirst bool,
 ) (*model.OrderConnection, error) {
-	caller, err := r.caller(ctx)
-	request, pageErr := page.Parse(int(first), after)
+	request, err := page.Parse(int(first), after)
 	sale, saleErr := parseOptionalID("saleId", saleID)
 	buyer, buyerErr := parseOptionalID("buyerId", buyerID)
 	merchant, merchantErr := parseOptionalID("merchantId", merchantID)
-	if err := cmp.Or(err, pageErr, saleErr, buyerErr, merchantErr); err != nil {
+	if err := cmp.Or(err, saleErr, buyerErr, merchantErr); err != nil {
 		return nil, err
 	}
-	return orderConnection(r.Orders.OfShop(ctx, caller, request, order.Filter{
+	return orderConnection(r.Orders.OfShop(ctx, callerOf(ctx), request, order.Filter{
 		Statuses: convertEnums[entorder.Status](status), Sale: sale, Reference: reference, Number: number, OldestFirst: oldestFirst,
 		Merchant: merchant, Buyer: buyer, HasAddress: hasAddress, Refund: (*entpayment.Refund)(refund),
 	}))
 }
 
 func (r queryResolver) OrdersToShip(ctx context.Context, saleID, merchantID *string) (int32, error) {
-	caller, err := r.caller(ctx)
-	sale, saleErr := parseOptionalID("saleId", saleID)
+	sale, err := parseOptionalID("saleId", saleID)
 	merchant, merchantErr := parseOptionalID("merchantId", merchantID)
-	if err := cmp.Or(err, saleErr, merchantErr); err != nil {
+	if err := cmp.Or(err, merchantErr); err != nil {
 		return 0, err
 	}
-	count, err := r.Orders.ToShip(ctx, caller, order.Filter{Sale: sale, Merchant: merchant})
+	count, err := r.Orders.ToShip(ctx, callerOf(ctx), order.Filter{Sale: sale, Merchant: merchant})
 	return int32(count), err
 }
 
@@ -89,7 +85,7 @@ func (r mutationResolver) UpdateGoods(ctx context.Context, id string, input mode
 		return fault.All(patch("name", &g.Name, input.Name, asSent), patch("price", &g.Price, input.Price, readPrice),
 			patchStock("", &g.Stock, input.Stock, input.StockChange), patchVariants(&g.Variants, input.Variants))
 	}
-	return r.goodsPayload(byIDWith(ctx, r.resolver, id, edit, r.Catalog.UpdateGoods))
+	return r.goodsPayload(byIDWith(ctx, id, edit, r.Catalog.UpdateGoods))
 }
 
 func (r mutationResolver) UpdateSale(ctx context.Context, id string, input model.SaleChanges) (*model.SalePayload, error) {
@@ -114,38 +110,34 @@ func (r mutationResolver) UpdateSale(ctx context.Context, id string, input model
 			patchCaptchaKinds(&t.CaptchaKinds, input.CaptchaKinds),
 			patch("admission", &t.Admission, input.Admission, readAdmission))
 	}
-	return salePayload(byIDWith(ctx, r.resolver, id, edit, r.Catalog.UpdateSale))
+	return salePayload(byIDWith(ctx, id, edit, r.Catalog.UpdateSale))
 }
 
 func (r mutationResolver) WithdrawSale(ctx context.Context, id string) (*model.SalePayload, error) {
-	return salePayload(byID(ctx, r.resolver, id, r.Catalog.WithdrawSale))
+	return salePayload(byID(ctx, id, r.Catalog.WithdrawSale))
 }
 
 func (r mutationResolver) ResubmitSale(ctx context.Context, id string) (*model.SalePayload, error) {
-	return salePayload(byID(ctx, r.resolver, id, r.Catalog.ResubmitSale))
+	return salePayload(byID(ctx, id, r.Catalog.ResubmitSale))
 }
 
 func (r mutationResolver) RescheduleSale(ctx context.Context, id string, startsAt, endsAt time.Time) (*model.SalePayload, error) {
-	return salePayload(byIDWith(ctx, r.resolver, id, catalog.Window{StartsAt: startsAt, EndsAt: endsAt}, r.Catalog.RescheduleSale))
+	return salePayload(byIDWith(ctx, id, catalog.Window{StartsAt: startsAt, EndsAt: endsAt}, r.Catalog.RescheduleSale))
 }
 
 func (r mutationResolver) EndSale(ctx context.Context, id string) (*model.SalePayload, error) {
-	return salePayload(byID(ctx, r.resolver, id, r.Catalog.EndSale))
+	return salePayload(byID(ctx, id, r.Catalog.EndSale))
 }
 
 func (r saleResolver) Merchant(ctx context.Context, sale *model.Sale) (*model.Buyer, error) {
-	if err := r.requireInsight(ctx, sale); err != nil {
+	if err := requireInsight(ctx, sale); err != nil {
 		return nil, err
 	}
 	return r.person(ctx, sale.Row.MerchantID, sale.Row.MerchantID)
 }
 
 func (r saleResolver) Totals(ctx context.Context, sale *model.Sale) (*model.SaleTotals, error) {
-	caller, err := r.caller(ctx)
-	if err != nil {
-		return nil, err
-	}
-	totals, err := r.Catalog.Totals(ctx, caller, sale.Row)
+	totals, err := r.Catalog.Totals(ctx, callerOf(ctx), sale.Row)
 	if totals == nil {
 		return nil, err
 	}
@@ -160,11 +152,7 @@ func (r saleResolver) Totals(ctx context.Context, sale *model.Sale) (*model.Sale
 }
 
 func (r saleResolver) History(ctx context.Context, sale *model.Sale) ([]*model.SaleEvent, error) {
-	caller, err := r.caller(ctx)
-	if err != nil {
-		return nil, err
-	}
-	history, err := r.Catalog.History(ctx, caller, sale.Row)
+	history, err := r.Catalog.History(ctx, callerOf(ctx), sale.Row)
 	return convertAll(history, func(event *ent.SaleEvent) *model.SaleEvent {
 		return &model.SaleEvent{
 			Row: event, ID: event.ID.String(), Kind: model.SaleEventKind(event.Kind), At: event.At,

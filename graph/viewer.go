@@ -3,18 +3,12 @@ package graph
 import (
 	"context"
 
-	"github.com/google/uuid"
-
 	"seckill/graph/generated"
 	"seckill/graph/model"
 )
 
 func (r saleResolver) Viewer(ctx context.Context, sale *model.Sale) (*model.SaleViewer, error) {
-	caller, err := r.caller(ctx)
-	if caller.User == uuid.Nil {
-		return nil, err
-	}
-	state, err := r.Viewers.State(ctx, caller.User, sale.Row)
+	state, err := r.Viewers.State(ctx, callerOf(ctx).User, sale.Row)
 	if err != nil {
 		return nil, err
 	}

@@ -22,8 +22,8 @@ type Guard struct {
 	Proxies  limit.Proxies
 }
 
-// admittedKey holds the time at which an operation got its place.
-type admittedKey struct{}
+// enteredAtKey holds the time at which an operation got its place.
+type enteredAtKey struct{}
 
 // admitOperation admits or refuses an operation whole, so that a client who repeats a refused one repeats nothing.
 func (e *Executor) admitOperation(ctx context.Context, next graphql.OperationHandler) graphql.ResponseHandler {
@@ -46,11 +46,11 @@ func (e *Executor) admitOperation(ctx context.Context, next graphql.OperationHan
 			return &graphql.Response{Errors: gqlerror.List{e.present(ctx, err)}, Data: []byte("null")}
 		}
 		defer e.guard.Capacity.Leave()
-		return respond(context.WithValue(ctx, admittedKey{}, time.Now()))
+		return respond(context.WithValue(ctx, enteredAtKey{}, time.Now()))
 	}
 }
 
-// AdmitsLazily reports whether the operation is one field whose resolver sees to admission. Some clients add __typename to every selection.
+// AdmitsLazily reports whether the operation is one field that enforce admits by itself. Some clients add __typename to every selection.
 func AdmitsLazily(ctx context.Context) (lazy bool) {
 	for _, selection := range graphql.GetOperationContext(ctx).Operation.SelectionSet {
 		switch field, ok := selection.(*ast.Field); {
@@ -82,7 +82,7 @@ func (g *Guard) admit(ctx context.Context, op *graphql.OperationContext) error {
 		return err
 	}
 	if count := max(len(fields), 1); known {
-		err = g.count(ctx, caller, count)
+		err = g.Count(ctx, caller, count)
 	} else {
 		err = g.Limits.Address(ctx, g.Address(ctx), count)
 	}
@@ -92,7 +92,8 @@ func (g *Guard) admit(ctx context.Context, op *graphql.OperationContext) error {
 	return err
 }
 
-func (g *Guard) count(ctx context.Context, caller access.Caller, fields int) error {
+// Count holds some fields against the rate limit of a caller, or of their API key.
+func (g *Guard) Count(ctx context.Context, caller access.Caller, fields int) error {
 	if caller.Key {
 		return g.Limits.Key(ctx, caller.Session, fields)
 	}

@@ -36,9 +36,9 @@ func credentialsOf(ctx context.Context) credentials {
 // Token returns the access token or API key that came with a call.
 func Token(ctx context.Context) string { return credentialsOf(ctx).token }
 
-// Caller returns who is calling, if the policy of the field that is being resolved admits them. To a field for anyone,
+// Authorize returns who is calling now, if the policy of the field that is being resolved admits them. To a field for anyone,
 // a bad token is the same as none. An answer that had to ask is for no cache, even if nobody is signed in.
-func (g *Guard) Caller(ctx context.Context) (access.Caller, error) {
+func (g *Guard) Authorize(ctx context.Context) (access.Caller, error) {
 	transport.KeepPrivate(ctx)
 	field := graphql.GetFieldContext(ctx)
 	p := policies[field.Object][field.Field.Name]
@@ -61,8 +61,7 @@ func (g *Guard) Caller(ctx context.Context) (access.Caller, error) {
 	return caller, nil
 }
 
-// requireScopes looks at all that is selected below a field too, as plain data has no resolver that would ask.
-// A mutation is thus refused before it acts.
+// requireScopes looks at all that is selected below a field too, so that a mutation is refused before it acts.
 func requireScopes(caller access.Caller, field *graphql.FieldContext) error {
 	if caller.Lacks == 0 {
 		return nil

@@ -67,6 +67,7 @@ func (e *Executor) CreateOperationContext(ctx context.Context, params *graphql.R
 	op := e.reuse(doc, params)
 	if op == nil {
 		op, errs = e.Executor.CreateOperationContext(ctx, params)
+		op.ResolverMiddleware = e.aroundFields
 	}
 	switch {
 	case op.Operation == nil:

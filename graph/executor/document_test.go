@@ -14,7 +14,7 @@ import (
 )
 
 func newExecutor() *Executor {
-	return New(generated.NewExecutableSchema(generated.Config{}), nil, nil, nil)
+	return New(generated.NewExecutableSchema(generated.Config{}), nil, nil, nil, nil)
 }
 
 // numbered joins n copies of a pattern, in which %[1]d counts from 0 and %[2]d from 1.

@@ -24,13 +24,18 @@ type Executor struct {
 	schema    *ast.Schema
 	documents documentCache
 	guard     *Guard
+	policies  map[*ast.FieldDefinition]*policy
+	screens   Screens
+	// aroundFields is enforce. gqlgen's AroundFields would wrap it in a new closure for each field.
+	aroundFields graphql.FieldMiddleware
 	// isOutage tells an error of an unreachable store from a bug.
 	isOutage func(error) bool
 }
 
 // New returns the executor of a schema.
-func New(schema graphql.ExecutableSchema, guard *Guard, isOutage func(error) bool, log *slog.Logger) *Executor {
+func New(schema graphql.ExecutableSchema, screens Screens, guard *Guard, isOutage func(error) bool, log *slog.Logger) *Executor {
 	e := &Executor{Executor: gqlgen.New(schema), schema: schema.Schema(), documents: newDocumentCache(), guard: guard, isOutage: isOutage}
+	e.policies, e.screens, e.aroundFields = policiesIn(e.schema), screens, e.enforce
 	e.SetQueryCache(e.documents)
 	e.SetErrorPresenter(e.present)
 	e.SetRecoverFunc(recovered)

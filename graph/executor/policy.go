@@ -16,6 +16,8 @@ import (
 type policy struct {
 	// who may call the field. Whether an object is the caller's own is for its service to say.
 	who audience
+	// nullWithoutToken answers null in place of UNAUTHENTICATED if no token was sent, and nullWithoutSession for a bad one too.
+	nullWithoutToken, nullWithoutSession bool
 	// noKey refuses API keys, so that one that leaks cannot outlive its revocation or take over an account.
 	noKey bool
 	// scope has the scopes of which a key needs one. hiddenScope is the same for a field's objects that are not public.
@@ -26,7 +28,8 @@ type policy struct {
 	items int
 	// forWinners keeps a field from being shed with the crowd. An operation may have others that are besideWinners.
 	forWinners, besideWinners bool
-	// admitsLazily leaves admission to the resolver, so that "sold out" comes before any limit.
+	// admitsLazily puts the limits after the field's Screen, so that "sold out" comes before any of them.
+	// In a field for anyone it puts the rate limit after the resolver, which may Waive it.
 	admitsLazily bool
 	// noDeadline spares a timer. Such a field reaches a store only in batches, which have their own.
 	noDeadline bool
@@ -47,14 +50,14 @@ const (
 	operators
 )
 
-// policyTable has every field of the schema, by type. Fields with the same policy share a key.
+// policyTable has every field of the schema, by type, and one that it lacks is shut. Fields with the same policy share a key.
 var policyTable = map[string]map[string]policy{
 	"Query": {
 		"goods sales":                   {cacheable: true},
 		"goodsDetail sale":              {cacheable: true, hiddenScope: access.Catalog},
 		"paymentProvider signInMethods": {},
 		"serverTime":                    {besideWinners: true},
-		"me":                            {who: signedIn, besideWinners: true},
+		"me":                            {who: signedIn, nullWithoutToken: true, besideWinners: true},
 		"myPlace":                       {who: signedIn, scope: access.Orders},
 		"order purchaseResult":          {who: signedIn, scope: access.Orders, forWinners: true},
 		"myOrders":                      {who: signedIn, scope: access.Orders, forWinners: true, maxRunning: 128},
@@ -99,7 +102,7 @@ var policyTable = map[string]map[string]policy{
 		"id goods price status startsAt endsAt stock remaining unpaid sold soldOutAt version": {cacheable: true},
 		"perBuyerLimit payWithinSeconds captchaKinds admission waiting draw passUntil paused": {cacheable: true},
 		"variants":                        {cacheable: true, items: usualVariants},
-		"viewer":                          {hiddenScope: access.Orders},
+		"viewer":                          {who: signedIn, nullWithoutSession: true, hiddenScope: access.Orders},
 		"remainSeconds review reviewNote": {},
 		"entrants entrantTotals":          {who: merchants, scope: access.Entrants},
 		"orders":                          {who: merchants, scope: access.Orders},

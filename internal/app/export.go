@@ -115,13 +115,10 @@ func (a *App) admitExport(r *http.Request) (leave func(), err error) {
 	ctx, cancel := context.WithTimeout(r.Context(), exportPageTimeout)
 	defer cancel()
 	caller, err := a.Accounts.Authenticate(ctx, transport.Token(r))
-	switch {
-	case fault.Is(err, fault.Unauthenticated):
+	if err == nil {
+		err = a.guard.Count(ctx, caller, 1)
+	} else if fault.Is(err, fault.Unauthenticated) {
 		err = cmp.Or(a.guard.Limits.Address(ctx, a.guard.Proxies.AddressOf(r), 1), err)
-	case err == nil && caller.Key:
-		err = a.guard.Limits.Key(ctx, caller.Session, 1)
-	case err == nil:
-		err = a.guard.Limits.Buyer(ctx, caller.User, 1)
 	}
 	if err := cmp.Or(err, caller.RequireMerchant()); err != nil {
 		return nil, err

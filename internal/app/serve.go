@@ -59,11 +59,11 @@ func (a *App) Run(ctx context.Context, listener net.Listener, started func()) er
 	// times a second. It counts this block as live, though no page of it is ever touched.
 	defer runtime.KeepAlive(make([]byte, heapHeadroom))
 
-	schema := graph.NewSchema(graph.Services{
+	services := graph.Services{
 		Accounts: a.Accounts, Catalog: a.Catalog, Entry: a.Entry, Purchases: a.Purchases, Orders: a.Orders, Feed: a.Feed, Lines: a.Lines,
 		Funnel: a.Funnel, Viewers: a.Viewers, Guard: a.guard,
-	})
-	api := executor.New(schema, a.guard, store.IsOutage, a.Log).Handler(transport.Options{
+	}
+	api := executor.New(graph.NewSchema(services), graph.NewScreens(services), a.guard, store.IsOutage, a.Log).Handler(transport.Options{
 		Origins: a.Settings.Origins, MaxStreams: a.Settings.MaxStreams, AddressStreams: a.Settings.IPStreams,
 		OnShutdown: a.Purchases.EndWaits, Log: a.Log,
 	})

@@ -17,12 +17,17 @@ var errNoCaptcha = &fault.Error{
 	Code: fault.InvalidState, Field: "saleId", Message: "This sale asks for no captcha. Request a path without one.",
 }
 
-// RequestCaptcha issues a challenge of the given kind, or for 0 of the sale's
-// first. Like Check, it asks who is calling only if the sale is worth it.
-func (s *Service) RequestCaptcha(ctx context.Context, saleID uuid.UUID, kind captcha.Kinds, who func() (access.Caller, error)) (captcha.Challenge, error) {
+// CaptchaRefusal is PathRefusal for a captcha.
+func (s *Service) CaptchaRefusal(ctx context.Context, saleID uuid.UUID, kind captcha.Kinds) error {
+	_, _, err := s.offerCaptcha(ctx, saleID, kind)
+	return err
+}
+
+// offerCaptcha returns the kind that a request gets, and when the sale opens to its solution.
+func (s *Service) offerCaptcha(ctx context.Context, saleID uuid.UUID, kind captcha.Kinds) (captcha.Kinds, time.Time, error) {
 	found, err := s.Sale(ctx, saleID)
 	if err != nil {
-		return captcha.Challenge{}, err
+		return 0, time.Time{}, err
 	}
 	accepted, now := captcha.Kinds(found.CaptchaKinds), time.Now()
 	if kind == 0 {
@@ -35,17 +40,22 @@ func (s *Service) RequestCaptcha(ctx context.Context, saleID uuid.UUID, kind cap
 	}
 	switch early := opens.Sub(now) - captcha.Lead; {
 	case closed != nil && closed.Code != fault.NotStarted:
-		return captcha.Challenge{}, closed
+		return 0, time.Time{}, closed
 	case accepted == 0:
-		return captcha.Challenge{}, errNoCaptcha
+		return 0, time.Time{}, errNoCaptcha
 	case kind&accepted == 0:
-		return captcha.Challenge{}, fault.Invalid("kind", "NOT_OFFERED", "must be one of the sale's captchaKinds")
+		return 0, time.Time{}, fault.Invalid("kind", "NOT_OFFERED", "must be one of the sale's captchaKinds")
 	case early > 0:
-		return captcha.Challenge{}, &fault.Error{
+		return 0, time.Time{}, &fault.Error{
 			Code: fault.NotStarted, Message: "Captchas are issued from a minute before the start.", RetryAfter: early,
 		}
 	}
-	caller, err := who()
+	return kind, opens, nil
+}
+
+// RequestCaptcha issues a challenge of the given kind, or for 0 of the sale's first.
+func (s *Service) RequestCaptcha(ctx context.Context, caller access.Caller, saleID uuid.UUID, kind captcha.Kinds) (captcha.Challenge, error) {
+	kind, opens, err := s.offerCaptcha(ctx, saleID, kind)
 	if err != nil {
 		return captcha.Challenge{}, err
 	}

@@ -65,8 +65,7 @@ type Request struct {
 	Variants []uuid.UUID
 	Pass     string
 	Captcha  captcha.Answer
-	// Who is asked only if the sale is open, so that the crowd that came too early or too late costs no store call.
-	Who func() (access.Caller, error)
+	Caller   access.Caller
 }
 
 // Check returns the buyer if they may enter a sale, and otherwise the first reason why not.
@@ -75,10 +74,7 @@ func (s *Service) Check(ctx context.Context, of *ent.Sale, request Request) (Ent
 	if closed := refusal(of, request, time.Now()); closed != nil {
 		return Entrant{}, closed
 	}
-	caller, err := request.Who()
-	if err != nil {
-		return Entrant{}, err
-	}
+	caller := request.Caller
 	if of.Barred > 0 {
 		if barred, err := s.bars.Do(ctx, of.ID, caller.User); barred || err != nil {
 			return Entrant{}, cmp.Or[error](err, ledger.Explain(fault.Disqualified))
@@ -129,6 +125,19 @@ func (s *Service) Sale(ctx context.Context, id uuid.UUID) (*ent.Sale, error) {
 
 // Knows reports whether a sale's status can be told from memory.
 func (s *Service) Knows(saleID uuid.UUID) bool { return s.sales.Has(saleID) }
+
+// PathRefusal returns why nobody gets a path to these variants now, if that is so. It needs no caller, so that the crowd
+// that came too early or too late costs no store call.
+func (s *Service) PathRefusal(ctx context.Context, saleID uuid.UUID, variants []uuid.UUID) error {
+	found, err := s.Sale(ctx, saleID)
+	if err != nil {
+		return err
+	}
+	if closed := refusal(found, Request{Variants: variants}, time.Now()); closed != nil {
+		return closed
+	}
+	return nil
+}
 
 // RefusesPaths reports whether it is known from memory that everybody who asks for a path to these variants now gets this refusal.
 func (s *Service) RefusesPaths(ctx context.Context, saleID uuid.UUID, variants []uuid.UUID, code fault.Code) bool {

@@ -91,7 +91,7 @@ func (s *Service) Join(ctx context.Context, caller access.Caller, request Reques
 	}
 	entrant, err := s.entry.Check(ctx, found, entry.Request{
 		Via: sale.AdmissionLine, Quantity: request.Quantity, Variants: request.Choices, Pass: request.Pass, Captcha: request.Captcha,
-		Who: func() (access.Caller, error) { return caller, nil },
+		Caller: caller,
 	})
 	join := ledger.JoinRequest{
 		Buyer: caller.User, Person: entrant.Person, Quantity: request.Quantity, Choices: request.Choices, Channel: request.Channel, Refuse: fault.As(err),

@@ -7,7 +7,6 @@ import (
 	"seckill/ent"
 	"seckill/ent/order"
 	"seckill/internal/entry"
-	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
 	"seckill/internal/purchase"
 	"seckill/test/fixture"
@@ -26,7 +25,7 @@ type path struct {
 }
 
 func requestPath(t fixture.T, shop *fixture.Shop, sale *ent.Sale, buyer uuid.UUID) (path, error) {
-	issued, err := shop.Purchases.RequestPath(t.Context(), sale.ID, entry.Request{Who: func() (access.Caller, error) { return fixture.As(buyer), nil }})
+	issued, err := shop.Purchases.RequestPath(t.Context(), sale.ID, entry.Request{Caller: fixture.As(buyer)})
 	return path{sale.ID, buyer, issued.Token}, err
 }
 
