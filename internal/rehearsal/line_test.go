@@ -13,11 +13,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func TestCrowdInALineGetsExactlyTheStockAndLeavesNothingBehind(t *testing.T) {
-	testenv.EachDatabase(t, func(t *testing.T, url string) {
+	migrated.EachDatabase(t, func(t *testing.T, url string) {
 		settings := settingsFor(url, "")
 		runner, plan := open(t, settings), planFor(t, serve(t, settings))
 		var answers atomic.Int64
@@ -42,7 +42,7 @@ func TestCrowdInALineGetsExactlyTheStockAndLeavesNothingBehind(t *testing.T) {
 }
 
 func TestRehearsalNoticesATicketLeftOutOfTheDraw(t *testing.T) {
-	settings := settingsFor(testenv.SQLitePath(t), "")
+	settings := settingsFor(migrated.SQLitePath(t), "")
 	server, firstTicket := serve(t, settings), regexp.MustCompile(`"tickets":\["[^"]+",`)
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
@@ -71,7 +71,7 @@ func TestRehearsalNoticesATicketLeftOutOfTheDraw(t *testing.T) {
 }
 
 func TestRehearsalInterruptedWhileJoiningLeavesNothingBehind(t *testing.T) {
-	settings := settingsFor(testenv.PostgresURL(t), "")
+	settings := settingsFor(migrated.PostgresURL(t), "")
 	runner, plan := open(t, settings), planFor(t, serve(t, settings))
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()

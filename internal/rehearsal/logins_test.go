@@ -9,11 +9,11 @@ import (
 
 	"seckill/internal/account"
 	"seckill/internal/account/idp/issuer"
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func TestAWaveOfFirstLoginsPassesTheAddressLimitAndLeavesNothingBehind(t *testing.T) {
-	testenv.EachDatabase(t, func(t *testing.T, url string) {
+	migrated.EachDatabase(t, func(t *testing.T, url string) {
 		settings := settingsFor(url, "")
 		settings.IPRate = 1
 		runner, plan := open(t, settings), planFor(t, serve(t, settings))
@@ -31,9 +31,9 @@ func TestAWaveOfFirstLoginsPassesTheAddressLimitAndLeavesNothingBehind(t *testin
 }
 
 func TestAPermitIsGoodOnlyForItsOwnKeySecretAndRunningRehearsal(t *testing.T) {
-	settings := settingsFor(testenv.SQLitePath(t), "")
+	settings := settingsFor(migrated.SQLitePath(t), "")
 	server := open(t, settings)
-	settings.DatabaseURL = testenv.SQLitePath(t)
+	settings.DatabaseURL = migrated.SQLitePath(t)
 	id := uuid.New()
 	name := account.RehearsalIssuer(id)
 	own := issuer.New(name)

@@ -27,6 +27,7 @@ import (
 	"seckill/internal/app"
 	"seckill/internal/rehearsal"
 	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -50,10 +51,10 @@ func TestCrowdBuysExactlyTheStockAndLeavesNothingBehind(t *testing.T) {
 		wantEmpty(t, runner)
 	}
 
-	testenv.EachDatabase(t, func(t *testing.T, url string) { rehearse(t, settingsFor(url, "")) })
+	migrated.EachDatabase(t, func(t *testing.T, url string) { rehearse(t, settingsFor(url, "")) })
 	t.Run("redis", func(t *testing.T) {
 		server := testenv.OwnRedis(t)
-		rehearse(t, settingsFor(testenv.PostgresURL(t), server.URL()))
+		rehearse(t, settingsFor(migrated.PostgresURL(t), server.URL()))
 		client := redis.NewClient(&redis.Options{Addr: server.Addr()})
 		defer client.Close()
 		if gates, err := client.Keys(t.Context(), "*:gate:*").Result(); err != nil || len(gates) > 0 {
@@ -63,7 +64,7 @@ func TestCrowdBuysExactlyTheStockAndLeavesNothingBehind(t *testing.T) {
 }
 
 func TestBuyersAskToWaitAndPollIfTheyAreStillQueued(t *testing.T) {
-	settings := settingsFor(testenv.PostgresURL(t), testenv.OwnRedis(t).URL())
+	settings := settingsFor(migrated.PostgresURL(t), testenv.OwnRedis(t).URL())
 	target, err := url.Parse(serve(t, settings))
 	if err != nil {
 		t.Fatal(err)
@@ -92,7 +93,7 @@ func TestBuyersAskToWaitAndPollIfTheyAreStillQueued(t *testing.T) {
 }
 
 func TestBuyersRetryAsTheContractSays(t *testing.T) {
-	settings := settingsFor(testenv.SQLitePath(t), "")
+	settings := settingsFor(migrated.SQLitePath(t), "")
 	var purchases atomic.Int64
 	front := intercept(t, serve(t, settings), func(w http.ResponseWriter, forward func() string) {
 		// Invented refusals come first, so that none can answer the resend of a purchase that was made.
@@ -126,7 +127,7 @@ func TestBuyersRetryAsTheContractSays(t *testing.T) {
 }
 
 func TestBooksDoNotBalanceWhenBuyersAreMisinformedOrTheAuditFails(t *testing.T) {
-	settings := settingsFor(testenv.SQLitePath(t), "")
+	settings := settingsFor(migrated.SQLitePath(t), "")
 	runner := open(t, settings)
 	var purchases atomic.Int64
 	front := intercept(t, serve(t, settings), func(w http.ResponseWriter, forward func() string) {
@@ -161,7 +162,7 @@ func TestBooksDoNotBalanceWhenBuyersAreMisinformedOrTheAuditFails(t *testing.T) 
 }
 
 func TestInterruptedRehearsalLeavesNothingBehind(t *testing.T) {
-	settings := settingsFor(testenv.PostgresURL(t), testenv.OwnRedis(t).URL())
+	settings := settingsFor(migrated.PostgresURL(t), testenv.OwnRedis(t).URL())
 	runner, plan := open(t, settings), planFor(t, serve(t, settings))
 	ctx, interrupt := context.WithCancel(t.Context())
 	defer interrupt()
@@ -174,7 +175,7 @@ func TestInterruptedRehearsalLeavesNothingBehind(t *testing.T) {
 }
 
 func TestCrowdGivesUpOnAServerThatStaysUnavailable(t *testing.T) {
-	settings := settingsFor(testenv.SQLitePath(t), "")
+	settings := settingsFor(migrated.SQLitePath(t), "")
 	runner := open(t, settings)
 	plan := planFor(t, intercept(t, serve(t, settings), func(w http.ResponseWriter, _ func() string) {
 		reply(w, `{"errors":[{"message":"Down.","extensions":{"code":"UNAVAILABLE"}}]}`)
@@ -188,7 +189,7 @@ func TestCrowdGivesUpOnAServerThatStaysUnavailable(t *testing.T) {
 }
 
 func TestOnlyRehearsalsOlderThanAnHourAreCleared(t *testing.T) {
-	testenv.EachDatabase(t, func(t *testing.T, url string) {
+	migrated.EachDatabase(t, func(t *testing.T, url string) {
 		settings := settingsFor(url, "")
 		runner := open(t, settings)
 		add := func(nickname string, age time.Duration, rehearsal *uuid.UUID) {
@@ -209,7 +210,7 @@ func TestOnlyRehearsalsOlderThanAnHourAreCleared(t *testing.T) {
 }
 
 func TestSettingThatDiffersFromTheServersIsNamed(t *testing.T) {
-	settings := settingsFor(testenv.SQLitePath(t), "")
+	settings := settingsFor(migrated.SQLitePath(t), "")
 	plan := planFor(t, serve(t, settings))
 	otherSecret := settings
 	otherSecret.Secret = strings.Repeat("s", 32)
@@ -217,7 +218,7 @@ func TestSettingThatDiffersFromTheServersIsNamed(t *testing.T) {
 	_, err := app.Open(t.Context(), otherSecret, app.Signing, slog.New(slog.DiscardHandler))
 	wantError(t, err, "SECKILL_SECRET")
 
-	runner := open(t, settingsFor(testenv.SQLitePath(t), ""))
+	runner := open(t, settingsFor(migrated.SQLitePath(t), ""))
 	_, err = runner.Run(t.Context(), plan)
 	wantError(t, err, "SECKILL_DATABASE_URL")
 	wantEmpty(t, runner)

@@ -15,13 +15,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func salePage(id, fields string) string { return `{ sale(id: "` + id + `") { ` + fields + ` } }` }
 
 func TestOnlyPublicAnswersMayBeCached(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	in := s.serve()
 	open, operator := s.openSale(5), s.operator()
 	hidden := operator.createGoods()
@@ -98,7 +99,7 @@ func behindNginx(t *testing.T, in *instance, watch func(*http.Request)) *instanc
 
 func TestNginxTakesTheCrowdsRefreshesAndPassesTheRest(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	in := s.serve()
 	open, buyers := s.openSale(5), s.buyers(2)
 	var reached atomic.Int64

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 // httpReply is an HTTP response that has been read.
@@ -63,7 +63,7 @@ func (in *instance) handshake(origin string) int {
 
 func TestErrorsNeitherEchoValuesNorNameGoTypes(t *testing.T) {
 	t.Parallel()
-	in := newShopOn(t, testenv.SQLitePath(t)).serve()
+	in := newShopOn(t, migrated.SQLitePath(t)).serve()
 	login := func(password string) string {
 		return `mutation { login(input: {phone: "13900000001", password: ` + password + `}) { userErrors { code } } }`
 	}
@@ -123,7 +123,7 @@ func TestErrorsNeitherEchoValuesNorNameGoTypes(t *testing.T) {
 
 func TestLimitsHoldOnEveryTransport(t *testing.T) {
 	t.Parallel()
-	c := newShopOn(t, testenv.SQLitePath(t)).serve().anonymous()
+	c := newShopOn(t, migrated.SQLitePath(t)).serve().anonymous()
 	const costly = `{ sales(first: 100) { nodes { orders(first: 100) { nodes { id } } } } }`
 	const refusal = "costs more than 25000"
 	assert.Contains(t, c.objection(costly, nil).Message, refusal)
@@ -142,7 +142,7 @@ func TestLimitsHoldOnEveryTransport(t *testing.T) {
 
 func TestStreamsPastTheCapAreRefusedUntilOneCloses(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	in := s.serve("SECKILL_MAX_STREAMS=2")
 	open := s.openSale(1)
 	follow := `subscription { saleStatus(saleId: "` + open.id + `") { id } }`
@@ -162,7 +162,7 @@ func TestStreamsPastTheCapAreRefusedUntilOneCloses(t *testing.T) {
 
 func TestOneSettingAdmitsOriginsToCallsAndSockets(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	closed := s.serve()
 	listed := s.serve("SECKILL_ORIGINS=HTTPS://Shop.example:443/, https://*.brand.example,")
 	for _, c := range []struct {

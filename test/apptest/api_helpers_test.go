@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 // nobodysID is well formed, and names nothing.
@@ -31,7 +31,7 @@ func (s *shop) step(name string, test func(t *testing.T)) {
 func onBothSetups(t *testing.T, test func(s *shop, in *instance)) {
 	t.Run("SQLite", func(t *testing.T) {
 		t.Parallel()
-		s := newShopOn(t, testenv.SQLitePath(t))
+		s := newShopOn(t, migrated.SQLitePath(t))
 		test(s, s.serve())
 	})
 	t.Run("Postgres and Redis", func(t *testing.T) {

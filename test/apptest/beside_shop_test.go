@@ -12,12 +12,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func TestCreatingIsSafeToRepeatOnTwoInstancesAtOnce(t *testing.T) {
 	t.Parallel()
-	testenv.EachDatabase(t, func(t *testing.T, url string) {
+	migrated.EachDatabase(t, func(t *testing.T, url string) {
 		s := newShopOn(t, url)
 		instances := []*instance{s.serve(), s.serve()}
 		merchant, key := s.user("merchant"), vars{"idempotencyKey": "import-1"}
@@ -116,7 +116,7 @@ func TestLateMoneyRevivesAnOrderOrLeavesATrace(t *testing.T) {
 
 func TestAKeyReachesOnlyItsScopesByAnyRoute(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	in := s.serve()
 	merchant, buyer := s.user("merchant"), s.buyer()
 	open := s.saleBy(merchant, 1)
@@ -198,7 +198,7 @@ func TestFiguresExplainASaleAfterItsEnd(t *testing.T) {
 
 func TestADayOfSalesIsListedBySlotAndARunningOneCanBeLonger(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	in := s.serve()
 	ten := time.Now().Add(time.Hour).Truncate(time.Second)
 	running, atTen := s.openSale(1), s.openSale(1, window(ten, time.Hour))
@@ -225,7 +225,7 @@ func TestADayOfSalesIsListedBySlotAndARunningOneCanBeLonger(t *testing.T) {
 
 func TestAShopsOrdersComeInOrderAcrossSalesAndStatuses(t *testing.T) {
 	t.Parallel()
-	testenv.EachDatabase(t, func(t *testing.T, url string) {
+	migrated.EachDatabase(t, func(t *testing.T, url string) {
 		s := newShopOn(t, url)
 		s.serve("SECKILL_BUYER_RATE=0")
 		merchant := s.user("merchant")

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func TestSettingsComeFromFilesAsEditorsSaveThem(t *testing.T) {
@@ -56,7 +57,7 @@ func TestServeWithoutMigratingNeedsACurrentSchema(t *testing.T) {
 func TestSIGTERMFailsReadinessWhileSellingGoesOnAndCtrlCDoesNotWait(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
-	leaving, interrupted := s.serve("SECKILL_DRAIN=10m"), s.serve("SECKILL_DRAIN=10m")
+	leaving, interrupted := s.serveProcess("SECKILL_DRAIN=10m"), s.serveProcess("SECKILL_DRAIN=10m")
 	sale, buyer := s.openSale(1), s.buyer()
 
 	leaving.Signal(syscall.SIGTERM)
@@ -72,7 +73,7 @@ func TestSIGTERMFailsReadinessWhileSellingGoesOnAndCtrlCDoesNotWait(t *testing.T
 
 func TestAFailedOrSlowCallLogsOneLineWithTheIDOfItsReply(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.PostgresURL(t))
+	s := newShopOn(t, migrated.PostgresURL(t))
 	in, proxy := s.serveThroughProxy()
 	sale, buyer := s.openSale(1), s.buyer()
 	o := buyer.mustBuy(sale)
@@ -104,7 +105,7 @@ func TestAFailedOrSlowCallLogsOneLineWithTheIDOfItsReply(t *testing.T) {
 
 func TestOneAddressCannotTakeEveryStream(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	in := s.serve("SECKILL_MAX_STREAMS=4")
 	sale := s.openSale(1)
 	watchFrom := func(address string) string {
@@ -132,7 +133,7 @@ func TestOneAddressCannotTakeEveryStream(t *testing.T) {
 
 func TestTheComposeFilePassesOnEverySetting(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	compose, err := os.ReadFile("../../docker-compose.yml")
 	require.NoError(t, err)
 

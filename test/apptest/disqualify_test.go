@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func (c client) disqualify(s sale, buyers ...client) userError {
@@ -45,7 +45,7 @@ func (c client) entrants(s sale, status ...string) (tickets []string) {
 
 func TestARingIsRemovedFromALineAndTheDrawStillChecksOut(t *testing.T) {
 	t.Parallel()
-	testenv.EachDatabase(t, func(t *testing.T, url string) {
+	migrated.EachDatabase(t, func(t *testing.T, url string) {
 		s := newShopOn(t, url)
 		in := s.serve()
 		drawn, buyers, merchant := s.openLine(3), s.buyers(14), s.operator()

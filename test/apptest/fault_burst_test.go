@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 // These tests take the whole machine, so they do not run beside others.
@@ -54,7 +54,7 @@ func TestBurstNeitherOversellsNorDeadlocksATinyPool(t *testing.T) {
 		burst(t, s, sale)
 	})
 	t.Run("on SQLite", func(t *testing.T) {
-		s := newShopOn(t, testenv.SQLitePath(t))
+		s := newShopOn(t, migrated.SQLitePath(t))
 		s.serve(tinyPool)
 		burst(t, s, s.openSale(5))
 	})

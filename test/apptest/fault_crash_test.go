@@ -9,13 +9,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func TestAnswersMatchTheRecordAfterAnInstanceAndPostgresCrashMidRush(t *testing.T) {
 	t.Parallel()
 	crashMidRush := func(t *testing.T, s *shop, postgres *testenv.Postgres) {
 		const crowd, stock, lanes = 240, 200, 16
-		doomed, survivor := s.serve(), s.serve()
+		doomed, survivor := s.serveProcess(), s.serve()
 		// With no limit, only the path stands between a resend and a second order.
 		sale := s.openSale(stock, vars{"perBuyerLimit": nil})
 		buyers := s.buyers(crowd)
@@ -81,7 +82,7 @@ func TestFrozenInstanceHoldingTheLockDoesNotStopTheOthers(t *testing.T) {
 	t.Parallel()
 	test := func(t *testing.T, s *shop) {
 		frozen, proxy := s.serveThroughProxy()
-		other := s.serve()
+		other := s.serveProcess()
 		sale := s.openSale(3)
 		unlucky, buyer := s.buyer().at(frozen), s.buyer().at(other)
 		unluckyPath, path := unlucky.mustPath(sale), buyer.mustPath(sale)
@@ -105,6 +106,6 @@ func TestFrozenInstanceHoldingTheLockDoesNotStopTheOthers(t *testing.T) {
 	withAndWithoutRedis(t, test)
 	t.Run("behind PgBouncer", func(t *testing.T) {
 		t.Parallel()
-		test(t, newShopOn(t, testenv.OwnPgBouncer(t, testenv.PostgresURL(t))))
+		test(t, newShopOn(t, testenv.OwnPgBouncer(t, migrated.PostgresURL(t))))
 	})
 }

@@ -11,7 +11,7 @@ import (
 func TestUnpaidOrderExpiresThoughEveryServerAndRedisWereLost(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
-	a, b := s.serve(), s.serve()
+	a, b := s.serveProcess(), s.serveProcess()
 	sale := s.openSale(2, vars{"payWithinSeconds": 2})
 	buyer := s.buyer()
 	unpaid := buyer.mustBuy(sale)

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 const failoverCrowd, failoverStock = 150, 120
@@ -62,7 +63,7 @@ func awaitQueueing(t *testing.T, sale sale) {
 func TestSaleStaysExactWhenSentinelReplacesThePrimary(t *testing.T) {
 	t.Parallel()
 	sentinel := testenv.OwnSentinel(t)
-	s := newShopOn(t, testenv.PostgresURL(t))
+	s := newShopOn(t, migrated.PostgresURL(t))
 	s.serve("SECKILL_REDIS_URL=" + sentinel.URL())
 	s.serve("SECKILL_REDIS_URL=" + sentinel.URL())
 	sale := s.openSale(failoverStock, vars{"perBuyerLimit": nil})
@@ -77,7 +78,7 @@ func TestSaleStaysExactWhenSentinelReplacesThePrimary(t *testing.T) {
 func TestSalesSpreadOverAClusterAndStayExactWhenAPrimaryDies(t *testing.T) {
 	t.Parallel()
 	cluster := testenv.OwnCluster(t)
-	s := newShopOn(t, testenv.PostgresURL(t))
+	s := newShopOn(t, migrated.PostgresURL(t))
 	s.serve("SECKILL_REDIS_URL=" + cluster.URL())
 	s.serve("SECKILL_REDIS_URL=" + cluster.URL())
 	byShard := map[int]sale{}

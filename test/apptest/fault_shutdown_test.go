@@ -9,12 +9,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func TestSIGTERMFinishesThePurchaseInFlight(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.PostgresURL(t))
+	s := newShopOn(t, migrated.PostgresURL(t))
 	in, proxy := s.serveThroughProxy()
 	sale := s.openSale(3)
 	buyer := s.buyer().once()
@@ -50,7 +50,7 @@ func TestPurchasesQueuedByAnInstanceThatLeavesAreRecordedByAnother(t *testing.T)
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := newShop(t)
-			leaving := s.serve()
+			leaving := s.serveProcess()
 			sale := s.openSale(7)
 			buyers := s.buyers(5)
 			paths := takePaths(sale, buyers)

@@ -8,13 +8,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func TestSpellingsOfOnePhoneNumberAreOneAccount(t *testing.T) {
 	t.Parallel()
 	spellings := []string{"13800138000", "+86 138 0013 8000", "0086-138-0013-8000", "１３８００１３８０００"}
-	testenv.EachDatabase(t, func(t *testing.T, url string) {
+	migrated.EachDatabase(t, func(t *testing.T, url string) {
 		s := newShopOn(t, url)
 		in := s.serve()
 		sale := s.openSale(5)
@@ -39,7 +39,7 @@ func TestSpellingsOfOnePhoneNumberAreOneAccount(t *testing.T) {
 func TestSaleOpensOnTheInstantWhateverTheTimeZones(t *testing.T) {
 	t.Parallel()
 	beijing := time.FixedZone("", 8*60*60)
-	testenv.EachDatabase(t, func(t *testing.T, url string) {
+	migrated.EachDatabase(t, func(t *testing.T, url string) {
 		s := newShopOn(t, url)
 		s.serve("TZ=America/New_York")
 		buyer, goods := s.buyer(), s.operator().createGoods()
@@ -73,7 +73,7 @@ func TestSaleOpensOnTheInstantWhateverTheTimeZones(t *testing.T) {
 
 func TestTotalsAreExactInEveryCurrency(t *testing.T) {
 	t.Parallel()
-	testenv.EachDatabase(t, func(t *testing.T, url string) {
+	migrated.EachDatabase(t, func(t *testing.T, url string) {
 		s := newShopOn(t, url)
 		s.serve()
 		buyer := s.buyer()

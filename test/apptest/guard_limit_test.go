@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 const clockQuery = `{ serverTime }`
@@ -30,7 +30,7 @@ func (f forwarder) RoundTrip(r *http.Request) (*http.Response, error) {
 // from is the same user with an X-Forwarded-For header.
 func (c client) from(address string) client {
 	in := c.in
-	return c.at(&instance{Process: in.Process, t: in.t, url: in.url, done: in.done, http: &http.Client{Transport: forwarder{in.http.Transport, address}}})
+	return c.at(&instance{t: in.t, url: in.url, done: in.done, http: &http.Client{Transport: forwarder{in.http.Transport, address}}})
 }
 
 // codeOf makes one call, and returns the code of its error or refusal.
@@ -206,7 +206,7 @@ func TestRateLimitsCountRootFields(t *testing.T) {
 
 func TestBadGuardSettingIsNamed(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	for flag, value := range map[string]string{"--buyer-rate": "-1", "--ip-rate": "2000000", "--capacity": "-5", "--trusted-proxies": "10.0.0.0/33"} {
 		refused := s.run(s.command("serve", flag+"="+value))
 		assert.Equal(t, 1, refused.code, flag)

@@ -7,13 +7,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/test/stripetest"
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func TestPastCapacityTheCrowdIsToldBusyAndHoldersAreServed(t *testing.T) {
 	t.Parallel()
 	const capacity, crowd = 4, 12
-	s := stripeShop{newShopOn(t, testenv.PostgresURL(t)), stripetest.New(t)}
+	s := stripeShop{newShopOn(t, migrated.PostgresURL(t)), stripetest.New(t)}
 	in := s.serve("SECKILL_CAPACITY=4")
 	stuck, gone, holder, buyers := s.openSale(crowd), s.openSale(1), s.buyer(), s.buyers(crowd)
 	bought := holder.mustBuy(gone)

@@ -1,34 +1,44 @@
 package apptest
 
 import (
-	"context"
 	"fmt"
 	"os"
-	"runtime/debug"
-	"slices"
+	"path/filepath"
 	"testing"
 
+	"seckill/internal/cli"
 	"seckill/test/testenv"
 )
 
-// program is the build under test.
+const programName = "seckill"
+
+// program is this test binary under the program's name. It needs no build, and has the race detector if the tests have it.
 var program testenv.Program
 
 func TestMain(m *testing.M) {
-	dir, remove, err := testenv.TempDir("apptest")
+	if filepath.Base(os.Args[0]) == programName {
+		os.Exit(cli.Main(os.Args[1:]))
+	}
+	code, err := runTests(m)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
 	}
-	// The program gets the race detector if the tests have it.
-	info, _ := debug.ReadBuildInfo()
-	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	code := 1
-	if program, err = testenv.Build(context.Background(), "seckill", dir, fmt.Sprintf("-race=%t", race)); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-	} else {
-		code = testenv.Run(m)
-	}
-	remove()
 	os.Exit(code)
+}
+
+func runTests(m *testing.M) (code int, err error) {
+	self, err := os.Executable()
+	if err != nil {
+		return 1, err
+	}
+	dir, remove, err := testenv.TempDir("apptest")
+	if err != nil {
+		return 1, err
+	}
+	defer remove()
+	program = testenv.Program{Binary: filepath.Join(dir, programName), Dir: dir}
+	if err := os.Symlink(self, program.Binary); err != nil {
+		return 1, err
+	}
+	return testenv.Run(m), nil
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
+	"seckill/test/testenv/inprocess"
 )
 
 const (
@@ -36,7 +38,7 @@ type shop struct {
 // newShop has a Postgres database and a Redis server to itself.
 func newShop(t *testing.T) *shop {
 	t.Helper()
-	return newShopOn(t, testenv.PostgresURL(t)).withRedis()
+	return newShopOn(t, migrated.PostgresURL(t)).withRedis()
 }
 
 // newShopOn has the given database and no Redis.
@@ -58,7 +60,7 @@ func withAndWithoutRedis(t *testing.T, test func(t *testing.T, s *shop)) {
 	})
 	t.Run("without Redis", func(t *testing.T) {
 		t.Parallel()
-		test(t, newShopOn(t, testenv.PostgresURL(t)))
+		test(t, newShopOn(t, migrated.PostgresURL(t)))
 	})
 }
 
@@ -67,12 +69,18 @@ func (s *shop) with(env []string, args ...string) *exec.Cmd {
 	return s.program().With(env...).Command(context.Background(), args...)
 }
 
+func (s *shop) settings() inprocess.Settings {
+	settings := inprocess.Settings{"SECKILL_SECRET=" + secret, "SECKILL_REGISTER=true", "SECKILL_DATABASE_URL=" + s.databaseURL}
+	if s.redis != nil {
+		return settings.With("SECKILL_REDIS_URL=" + s.redis.URL())
+	}
+	return settings
+}
+
 // program has the shop's settings.
 func (s *shop) program() testenv.Program {
-	p := program.With("GORACE=atexit_sleep_ms=0", "SECKILL_SECRET="+secret, "SECKILL_REGISTER=true", "SECKILL_DATABASE_URL="+s.databaseURL)
-	if p.Dir, p.Wrapper = s.dir, s.wrapper; s.redis != nil {
-		return p.With("SECKILL_REDIS_URL=" + s.redis.URL())
-	}
+	p := program.With("GORACE=atexit_sleep_ms=0").With(s.settings()...)
+	p.Dir, p.Wrapper = s.dir, s.wrapper
 	return p
 }
 
@@ -107,7 +115,8 @@ func (s *shop) mustRun(cmd *exec.Cmd) string {
 
 func (s *shop) audit() {
 	s.t.Helper()
-	s.mustRun(s.command("audit"))
+	_, err := s.settings().Run(s.t.Context(), "", "audit")
+	require.NoError(s.t, err)
 }
 
 // newPhone returns a mobile number that the shop has not seen.
@@ -120,7 +129,7 @@ func (s *shop) newPhone() string {
 func (s *shop) addUser(role string) (phone string) {
 	s.t.Helper()
 	phone = s.newPhone()
-	require.NoError(s.t, s.program().AddUser(s.t.Context(), phone, role, password))
+	require.NoError(s.t, s.settings().AddUser(s.t.Context(), phone, role, password))
 	return phone
 }
 
@@ -142,8 +151,10 @@ func (s *shop) operator() client {
 // buyers makes n new buyers, dealt out in turn to the instances that are running.
 func (s *shop) buyers(n int) []client {
 	s.t.Helper()
-	tokens, err := s.program().AddBuyers(s.t.Context(), n)
+	printed, err := s.settings().Run(s.t.Context(), "", "users", "generate", fmt.Sprint("--count=", n))
 	require.NoError(s.t, err)
+	tokens := strings.Fields(printed)
+	require.Len(s.t, tokens, n)
 	instances := s.running()
 	buyers := make([]client, n)
 	for i, token := range tokens {

@@ -44,11 +44,11 @@ func newShopWithOwnPostgres(t *testing.T) (*shop, *testenv.Postgres) {
 	return newShopOn(t, postgres.URL()).withRedis(), postgres
 }
 
-// serveThroughProxy starts an instance that reaches Postgres through a proxy of its own.
+// serveThroughProxy starts a process that reaches Postgres through a proxy of its own.
 func (s *shop) serveThroughProxy() (*instance, *testenv.Proxy) {
 	s.t.Helper()
 	proxy := testenv.OwnProxy(s.t, s.databaseURL)
-	return s.serve("SECKILL_DATABASE_URL=" + proxy.URL()), proxy
+	return s.serveProcess("SECKILL_DATABASE_URL=" + proxy.URL()), proxy
 }
 
 func (s *shop) postgres() *sql.DB {

@@ -11,12 +11,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func TestASaleRunsBehindPgBouncerFromTheFirstMigration(t *testing.T) {
 	t.Parallel()
 	const crowd = 60
-	s := newShopOn(t, testenv.OwnPgBouncer(t, testenv.PostgresURL(t)))
+	s := newShopOn(t, testenv.OwnPgBouncer(t, migrated.PostgresURL(t)))
 	s.serve(withSandbox)
 	s.serve(withSandbox)
 	sale, buyers := s.openSale(crowd), s.buyers(crowd)
@@ -41,7 +42,7 @@ func TestASaleRunsBehindPgBouncerFromTheFirstMigration(t *testing.T) {
 
 func TestPostgresURLsWorkAsHostsPrintThemAndNeverLoseAProtection(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.PostgresURL(t))
+	s := newShopOn(t, migrated.PostgresURL(t))
 	with := func(parameters string) string { return "SECKILL_DATABASE_URL=" + s.databaseURL + "&" + parameters }
 	s.exec(`CREATE SCHEMA shop`)
 
@@ -67,7 +68,7 @@ func TestEachRedisHostMayHaveItsOwnCertificate(t *testing.T) {
 	if runtime.GOOS == "darwin" {
 		t.Skip("macOS trusts its keychain, and not SSL_CERT_FILE")
 	}
-	s := newShopOn(t, testenv.PostgresURL(t))
+	s := newShopOn(t, migrated.PostgresURL(t))
 	url, primary, trusted := testenv.OwnTLSSentinel(t)
 	wary := s.serve("SECKILL_REDIS_URL=" + url)
 	eventually(t, func(c *assert.CollectT) { assert.Contains(c, wary.log.String(), "Redis is unreachable") })

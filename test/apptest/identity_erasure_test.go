@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 const (
@@ -69,7 +69,7 @@ func (c client) shippedOrder(onSale sale) order {
 
 func TestDeletingAnAccountLeavesNoTraceOfThePersonAndTheBooksBalance(t *testing.T) {
 	t.Parallel()
-	testenv.EachDatabase(t, func(t *testing.T, url string) {
+	migrated.EachDatabase(t, func(t *testing.T, url string) {
 		s, p := newShopOn(t, url), newIdentityProvider(t)
 		in := s.serve(p.trusted()...)
 		onSale, phone := s.openSale(5, vars{"perBuyerLimit": nil}), s.addUser("merchant")
@@ -118,7 +118,7 @@ func TestDeletingAnAccountLeavesNoTraceOfThePersonAndTheBooksBalance(t *testing.
 
 func TestAnAccountWithUnfinishedBusinessIsNotDeleted(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.PostgresURL(t))
+	s := newShopOn(t, migrated.PostgresURL(t))
 	s.serve()
 	operator, merchant, buyer := s.operator(), s.user("merchant"), s.buyer()
 	refused := func(by, whom client, because string) {
@@ -155,7 +155,7 @@ func TestAnAccountWithUnfinishedBusinessIsNotDeleted(t *testing.T) {
 
 func TestDeletingAnAccountGivesUpItsPlaceInALine(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	s.serve()
 	onSale := s.operator().applyFor(s.operator().createGoods(), 1, window(time.Now().Add(time.Hour), time.Hour), vars{"admission": "LINE"})
 	s.operator().mustAct("approveSale", onSale.ID, "")

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 const (
@@ -80,7 +80,7 @@ func TestAnAPIKeyActsForItsOwnerOnEveryTransport(t *testing.T) {
 
 func TestAnAPIKeyManagesNoKeyPasswordRoleOrAccount(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	s.serve()
 	key, merchant := s.operator().newMachine(false), s.user("merchant")
 	id := merchant.me().ID
@@ -141,7 +141,7 @@ func TestKeysOutliveLogoutsAndPasswordsButNotRevocationSuspensionOrDemotion(t *t
 
 func TestKeysAreLimitedInNumberAndEachHasItsOwnRate(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.PostgresURL(t))
+	s := newShopOn(t, migrated.PostgresURL(t))
 	s.serve("SECKILL_KEY_RATE=1")
 	owner := s.user("merchant")
 	busy, idle := owner.newMachine(true), owner.newMachine(true)

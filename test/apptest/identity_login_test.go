@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/internal/account/idp/issuer"
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 const tokenLoginMutation = `mutation($token: String!) { loginWithToken(token: $token) { ` + sessionFields + ` } }`
@@ -50,7 +50,7 @@ func (in *instance) loginWith(token vars) client {
 
 func TestAProvidersTokenMakesABuyerOnceAndLogsThemIn(t *testing.T) {
 	t.Parallel()
-	testenv.EachDatabase(t, func(t *testing.T, url string) {
+	migrated.EachDatabase(t, func(t *testing.T, url string) {
 		s, p := newShopOn(t, url), newIdentityProvider(t)
 		in := s.serve(p.trusted("SECKILL_REGISTER=false")...)
 		phone := s.addUser("buyer")
@@ -88,7 +88,7 @@ func TestAProvidersTokenMakesABuyerOnceAndLogsThemIn(t *testing.T) {
 
 func TestNicknamesFromTokensAreCleanedAndBadTokensSayWhy(t *testing.T) {
 	t.Parallel()
-	s, p := newShopOn(t, testenv.SQLitePath(t)), newIdentityProvider(t)
+	s, p := newShopOn(t, migrated.SQLitePath(t)), newIdentityProvider(t)
 	in := s.serve(p.trusted("SECKILL_OIDC_CLIENTS=web,app")...)
 	in.loginWith(p.token("a", vars{"aud": []string{"seckill", "userinfo"}, "azp": "app", "is_anonymous": false}))
 	in.loginWith(p.token("a", vars{"azp": "android"}))
@@ -144,7 +144,7 @@ func TestNicknamesFromTokensAreCleanedAndBadTokensSayWhy(t *testing.T) {
 
 func TestAnIssuerWithASlashTooManyIsNamedAndCanBeCorrected(t *testing.T) {
 	t.Parallel()
-	s, p := newShopOn(t, testenv.SQLitePath(t)), newIdentityProvider(t)
+	s, p := newShopOn(t, migrated.SQLitePath(t)), newIdentityProvider(t)
 	mistyped := s.serve(p.trusted("SECKILL_OIDC_ISSUER=" + p.Name + "/")...)
 
 	assert.Contains(t, mistyped.anonymous().once().objection(tokenLoginMutation, p.token("a", nil)).Message, "last slash")
@@ -155,7 +155,7 @@ func TestAnIssuerWithASlashTooManyIsNamedAndCanBeCorrected(t *testing.T) {
 
 func TestKeysRotateAndAProvidersOutageEndsNoSession(t *testing.T) {
 	t.Parallel()
-	s, p := newShopOn(t, testenv.SQLitePath(t)), newIdentityProvider(t)
+	s, p := newShopOn(t, migrated.SQLitePath(t)), newIdentityProvider(t)
 	p.SetDown(true)
 	in := s.serve(p.trusted()...)
 	answer := func(token vars) string { return in.anonymous().once().objection(tokenLoginMutation, token).Code }
@@ -188,7 +188,7 @@ func TestKeysRotateAndAProvidersOutageEndsNoSession(t *testing.T) {
 
 func TestConcurrentFirstLoginsMakeOneUserForEachSubject(t *testing.T) {
 	t.Parallel()
-	testenv.EachDatabase(t, func(t *testing.T, url string) {
+	migrated.EachDatabase(t, func(t *testing.T, url string) {
 		const subjects, each = 25, 8
 		s, p := newShopOn(t, url), newIdentityProvider(t)
 		instances := []*instance{s.serve(p.trusted()...), s.serve(p.trusted()...)}
@@ -210,7 +210,7 @@ func TestConcurrentFirstLoginsMakeOneUserForEachSubject(t *testing.T) {
 
 func TestOnlyBadTokensCountAgainstAnAddressAndGoodOnesAgainstTheirSubject(t *testing.T) {
 	t.Parallel()
-	s, p := newShopOn(t, testenv.SQLitePath(t)), newIdentityProvider(t)
+	s, p := newShopOn(t, migrated.SQLitePath(t)), newIdentityProvider(t)
 	crowd := s.serve(p.trusted("SECKILL_IP_RATE=1", "SECKILL_BUYER_RATE=1")...).anonymous().once()
 	answers := func(token func(i int) vars) []string {
 		return atOnce(60, func(i int) string {
@@ -225,7 +225,7 @@ func TestOnlyBadTokensCountAgainstAnAddressAndGoodOnesAgainstTheirSubject(t *tes
 
 func TestIncompleteIdentitySettingsAreNamed(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	for flags, variable := range map[string]string{
 		"--oidc-audience=a":                                      "SECKILL_OIDC_ISSUER",
 		"--oidc-issuer=shop":                                     "SECKILL_OIDC_AUDIENCE",

@@ -14,7 +14,7 @@ var insertsPlace = regexp.MustCompile(`(?i)insert\s+into\s+"?places`).Match
 func TestPlacesSurviveTheLossOfRedisEveryInstanceAndPostgres(t *testing.T) {
 	t.Parallel()
 	s, postgres := newShopWithOwnPostgres(t)
-	a, b := s.serve(), s.serve()
+	a, b := s.serveProcess(), s.serveProcess()
 	lined, buyers := s.openLine(3), s.buyers(20)
 	holders := joinAll(lined, buyers[:10])
 	s.redis.Kill()
@@ -67,7 +67,7 @@ func TestTheShuffleHappensOnceThoughInstancesDieDuringIt(t *testing.T) {
 			t.Parallel()
 			s := newShop(t)
 			doomed, proxy := s.serveThroughProxy()
-			others := []*instance{s.serve(), s.serve()}
+			others := []*instance{s.serveProcess(), s.serveProcess()}
 			lined := s.openLine(stock)
 			holders := joinAll(lined, s.buyers(crowd))
 			hash := must[struct{ Draw lineDraw }](doomed.anonymous(), lineDrawQuery, vars{"id": lined.id}).Draw.SeedHash

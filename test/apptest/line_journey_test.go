@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func TestALineIsADrawAWaitingRoomAndAWaitingList(t *testing.T) {
@@ -179,7 +179,7 @@ func TestJoiningALine(t *testing.T) {
 
 func TestAMerchantRunsALine(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.PostgresURL(t))
+	s := newShopOn(t, migrated.PostgresURL(t))
 	s.serve()
 	s.serve()
 	lined, operator := s.openLine(1), s.operator()

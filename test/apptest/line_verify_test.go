@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 // publishDraw is a shop that shows a draw two tickets at a time. If first is given, that is its first answer.
@@ -39,7 +39,7 @@ func publishDraw(t *testing.T, draw lineDraw, first ...string) (url string) {
 
 func TestVerifyDraw(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	in := s.serve()
 	lined, empty := s.openLine(2), s.openLine(1)
 	joinAll(lined, s.buyers(7))

@@ -13,13 +13,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func TestMetricsAndProfilesAreOnlyOnThePrivateAddress(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
-	in, unmonitored := s.serve(monitored), s.serve()
+	s := newShopOn(t, migrated.SQLitePath(t))
+	in, unmonitored := s.serve(monitored), s.serveProcess()
 	for _, path := range []string{"/metrics", "/debug/pprof/", "/debug/pprof/heap", "/debug/pprof/profile?seconds=1"} {
 		status, body := in.private(t, path)
 		assert.Equal(t, http.StatusOK, status, path)
@@ -126,7 +126,7 @@ func TestMetricsShowOutagesAndTheQueueTheyLeave(t *testing.T) {
 
 func TestMetricsShowAFullPool(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.PostgresURL(t))
+	s := newShopOn(t, migrated.PostgresURL(t))
 	in := s.serve(monitored, "SECKILL_DATABASE_POOL=2")
 	a, b, buyer := s.openSale(1), s.openSale(1), s.buyer()
 	pathA, pathB := buyer.mustPath(a), buyer.mustPath(b)
@@ -147,7 +147,7 @@ func TestMetricsShowAFullPool(t *testing.T) {
 
 func TestMetricsCountSubscribers(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	in := s.serve(monitored, "SECKILL_MAX_STREAMS=7")
 	id := vars{"id": s.openSale(1).id}
 	socket := in.anonymous().connect()

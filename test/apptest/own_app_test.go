@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 type viewerView struct {
@@ -88,7 +89,7 @@ func TestAWinnerWhoseOrderLapsedJoinsAgainAtTheBack(t *testing.T) {
 
 func TestAReturnURLCanNameTheOrderAndAnApp(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	in := s.serve(withSandbox, "SECKILL_RETURN_URLS=myshop://pay/done/{orderId}")
 	open := s.openSale(2)
 	for _, spell := range []func(id string) string{func(string) string { return "{orderId}" }, func(id string) string { return id }} {

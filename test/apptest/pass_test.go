@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func (c client) rotatePassSecret() string {
@@ -80,7 +80,7 @@ func TestAWrongPassIsToldWhatIsWrong(t *testing.T) {
 
 func TestEarlyAccessEndsAndMovesWithItsSale(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	s.serve()
 	buyer, start := s.buyer(), time.Now().Add(time.Hour).Truncate(time.Second)
 	early, over := s.openSale(1, vars{"passUntil": time.Now().Add(time.Minute)}), s.openSale(1, vars{"passUntil": time.Now().Add(-time.Second)})
@@ -146,7 +146,7 @@ func TestTwentyAccountsOfOnePersonHoldOneLimit(t *testing.T) {
 
 func TestOnePersonHasOnePlace(t *testing.T) {
 	t.Parallel()
-	testenv.EachDatabase(t, func(t *testing.T, url string) {
+	migrated.EachDatabase(t, func(t *testing.T, url string) {
 		s := newShopOn(t, url)
 		s.serve()
 		key, ring, members := s.operator().rotatePassSecret(), s.buyers(8), s.openLine(3, membersOnly)
@@ -167,7 +167,7 @@ func TestOnePersonHasOnePlace(t *testing.T) {
 
 func TestAnApplicationForMembersStaysOneWhenItsEndMoves(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	s.serve()
 	const first, second, third = "2090-01-01T00:00:00.000Z", "2091-01-01T00:00:00.000Z", "2092-01-01T00:00:00.000Z"
 	id := s.operator().applyFor(s.operator().createGoods(), 1, vars{"endsAt": first, "passUntil": first}).ID

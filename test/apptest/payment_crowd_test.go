@@ -9,12 +9,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/test/stripetest"
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func TestACrowdLargerThanTheCapacityPaysAtOnceAndNobodyIsTurnedAway(t *testing.T) {
 	t.Parallel()
-	testenv.EachDatabase(t, func(t *testing.T, url string) {
+	migrated.EachDatabase(t, func(t *testing.T, url string) {
 		const crowd = 120
 		s := newShopOn(t, url)
 		in := s.serve(withSandbox, "SECKILL_CAPACITY=8")

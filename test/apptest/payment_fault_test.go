@@ -101,7 +101,7 @@ func TestPaymentIsClosedAtTheDeadlineThatHolds(t *testing.T) {
 func TestOrderPaidWhileEveryServerWasDownDoesNotExpire(t *testing.T) {
 	t.Parallel()
 	s := newStripeShop(t)
-	in := s.serve()
+	in := s.serveProcess()
 	sale, buyer := s.openSale(2), s.buyer()
 	o := buyer.mustBuy(sale)
 	p := buyer.startPayment(o)
@@ -188,7 +188,7 @@ func TestCancelGoesAheadWithoutTheProvider(t *testing.T) {
 func TestUnfinishedClosesAndRefundsSurviveAKill(t *testing.T) {
 	t.Parallel()
 	s := newStripeShop(t)
-	in := s.serve()
+	in := s.serveProcess()
 	sale, buyer := s.openSale(3, vars{"perBuyerLimit": nil}), s.buyer()
 	refunded, paid := s.buyAndPay(buyer, sale)
 	closing, late := buyer.mustBuy(sale), buyer.mustBuy(sale)
@@ -212,7 +212,7 @@ func TestUnfinishedClosesAndRefundsSurviveAKill(t *testing.T) {
 		case <-t.Context().Done():
 		}
 	})
-	in = s.serve()
+	in = s.serveProcess()
 	receive(t, arrived, "a refund")
 	in.Kill()
 	close(killed)

@@ -172,8 +172,16 @@ func newStripeShop(t *testing.T) stripeShop {
 
 func (s stripeShop) serve(env ...string) *instance {
 	s.t.Helper()
-	return s.shop.serve(append(env, "SECKILL_STRIPE_URL="+s.stripe.URL,
-		"SECKILL_STRIPE_KEY="+stripetest.Key, "SECKILL_STRIPE_WEBHOOK_SECRET="+stripetest.WebhookSecret)...)
+	return s.shop.serve(s.withStripe(env)...)
+}
+
+func (s stripeShop) serveProcess(env ...string) *instance {
+	s.t.Helper()
+	return s.shop.serveProcess(s.withStripe(env)...)
+}
+
+func (s stripeShop) withStripe(env []string) []string {
+	return append(env, "SECKILL_STRIPE_URL="+s.stripe.URL, "SECKILL_STRIPE_KEY="+stripetest.Key, "SECKILL_STRIPE_WEBHOOK_SECRET="+stripetest.WebhookSecret)
 }
 
 func (in *instance) stripeWebhook() string { return in.url + "/payments/stripe/webhook" }

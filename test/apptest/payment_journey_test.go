@@ -12,12 +12,12 @@ import (
 
 	"seckill/internal/payment"
 	"seckill/test/stripetest"
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func TestOrderGoesFromTheSandboxPayPageToTheDoor(t *testing.T) {
 	t.Parallel()
-	testenv.EachDatabase(t, func(t *testing.T, url string) {
+	migrated.EachDatabase(t, func(t *testing.T, url string) {
 		s := newShopOn(t, url)
 		a, b := s.serve(withSandbox, "TZ=Asia/Shanghai"), s.serve(withSandbox)
 		merchant, buyer := s.user("merchant"), s.buyer()
@@ -66,7 +66,7 @@ func TestOrderGoesFromTheSandboxPayPageToTheDoor(t *testing.T) {
 
 func TestCancelledSandboxPaymentCannotBePaid(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	in := s.serve(withSandbox)
 	sale, buyer := s.openSale(1), s.buyer()
 	o := buyer.mustBuy(sale)
@@ -280,7 +280,7 @@ func TestMerchantTakesTheMoneyElsewhere(t *testing.T) {
 
 func TestWrongPaymentSettingStopsStartUp(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	key, hook := "SECKILL_STRIPE_KEY=sk_test_"+storePassword, "SECKILL_STRIPE_WEBHOOK_SECRET=whsec_"+storePassword
 	for _, wrong := range [][]string{
 		{"SECKILL_PUBLIC_URL=shop.example"},

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 const codeSecret = "whsec_c2Vja2lsbCB0ZXN0cyBvZiBwaG9uZSBjb2Rlcw=="
@@ -64,7 +64,7 @@ func (e *smsEndpoint) codeFor(in *instance, phone string) string {
 
 func TestACodeProvesANumberOnceAndRecoversABuyer(t *testing.T) {
 	t.Parallel()
-	testenv.EachDatabase(t, func(t *testing.T, url string) {
+	migrated.EachDatabase(t, func(t *testing.T, url string) {
 		s, sms := newShopOn(t, url), newSMSEndpoint(t)
 		instances := []*instance{s.serve(sms.env...), s.serve(sms.env...)}
 		in, phone, stranger := instances[0], "+8613911110000", instances[1].anonymous()

@@ -12,12 +12,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func TestSearchFindsEveryWordAsPeopleTypeIt(t *testing.T) {
 	t.Parallel()
-	testenv.EachDatabase(t, func(t *testing.T, url string) {
+	migrated.EachDatabase(t, func(t *testing.T, url string) {
 		s := newShopOn(t, url)
 		s.serve()
 		merchant, ids := s.operator(), map[string]string{}
@@ -55,7 +55,7 @@ func (c client) reasons(mutation string) []reasoned {
 
 func TestEachBadFieldIsRefusedWithItsReasonAndValues(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	s.serve()
 	merchant, open, none := s.operator(), s.openSale(5, vars{"perBuyerLimit": 5}), []namedValue{}
 	assert.Equal(t, []reasoned{
@@ -85,7 +85,7 @@ func TestEachBadFieldIsRefusedWithItsReasonAndValues(t *testing.T) {
 
 func TestARefusalOfAWholeRequestOrSettingNamesItsCause(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	in := s.serve()
 	for cause, sent := range map[string]struct{ encoding, body string }{
 		"compressed": {"gzip", "\x1f\x8b"}, "gzip": {"", "\x1f\x8b"}, "encoding": {"", "\xff\xfe{\x00"}, "batch": {"", `[{"query": "{ serverTime }"}]`}, "not valid JSON": {"", "{query}"},

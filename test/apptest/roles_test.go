@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 // verdicts are what these get, in this order: nobody, the buyer, another buyer,
@@ -133,7 +133,7 @@ func rights() map[string]verdicts {
 
 func TestEveryOperationAgainstEveryRole(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	in := s.serve(withSandbox)
 	kinds := rootFields(in)
 	var phones []string

@@ -11,6 +11,7 @@ import (
 
 	"seckill/test/stripetest"
 	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 // backUp dumps the shop's database. load puts the dump into a new one, and returns its URL.
@@ -150,7 +151,7 @@ func TestAGateFromAnotherHistoryIsRebuiltWhateverItsVersion(t *testing.T) {
 
 func TestARunningInstanceNoticesThatASaleHasGoneBack(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.PostgresURL(t))
+	s := newShopOn(t, migrated.PostgresURL(t))
 	in := s.serve()
 	onSale := s.openSale(3)
 
@@ -162,7 +163,7 @@ func TestARunningInstanceNoticesThatASaleHasGoneBack(t *testing.T) {
 
 func TestACopyThatLooksLikeItsOriginalIsAdoptedOnlyAsCloned(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	in := s.serve()
 	s.operator().rotatePassSecret()
 	require.Zero(t, in.stop())

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 const operatorsOnly = `{ reviewQueue { nodes { id } } }`
@@ -35,7 +35,7 @@ func TestPromotingANumberThatAStrangerRegisteredShutsTheStrangerOut(t *testing.T
 
 func TestAResetEndsTheKeysOfStaffWhomNobodyVouchedFor(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.PostgresURL(t))
+	s := newShopOn(t, migrated.PostgresURL(t))
 	s.serve()
 	merchant := s.user("merchant")
 	key, id := merchant.newMachine(false), merchant.me().ID
@@ -48,7 +48,7 @@ func TestAResetEndsTheKeysOfStaffWhomNobodyVouchedFor(t *testing.T) {
 
 func TestRegistrationIsClosedByDefaultAndTheWayInIsNamed(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	in := s.serve("SECKILL_REGISTER=")
 
 	refusal := in.anonymous().objection(registerMutation, credentials(s.newPhone()))
@@ -73,7 +73,7 @@ func TestATokenGetsTheRoleThatThisDatabaseHas(t *testing.T) {
 
 func TestOnlyThoseWhoManageASaleReadExternalIdsThroughIt(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.PostgresURL(t))
+	s := newShopOn(t, migrated.PostgresURL(t))
 	s.serve()
 	owner, rival := s.user("merchant"), s.user("merchant")
 	o := rival.mustBuy(s.saleBy(owner, 1))
@@ -87,7 +87,7 @@ func TestOnlyThoseWhoManageASaleReadExternalIdsThroughIt(t *testing.T) {
 
 func TestAStrangerBehindALoopbackProxyLocksNobodyElseOut(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	in, phone := s.serve(), s.addUser("operator")
 	guess := vars{"input": vars{"phone": phone, "password": "a wrong guess"}}
 	stranger := in.anonymous().once().from("198.51.100.7")
@@ -161,7 +161,7 @@ func TestWhatTheOperatorReadIsWhatSells(t *testing.T) {
 func TestALogoutHoldsEverywhereHoweverTheClocksDiffer(t *testing.T) {
 	t.Parallel()
 	for _, skew := range []time.Duration{-10 * time.Minute, 10 * time.Minute} {
-		s := newShopOn(t, testenv.PostgresURL(t))
+		s := newShopOn(t, migrated.PostgresURL(t))
 		s.exec(fmt.Sprintf(`CREATE FUNCTION public.clock_timestamp() RETURNS timestamptz LANGUAGE sql
 			AS 'SELECT pg_catalog.clock_timestamp() + make_interval(secs => %f)'`, skew.Seconds()))
 		s.databaseURL += "&search_path=public,pg_catalog"

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 // direct connects to the shop's database, of either kind.
@@ -146,7 +147,7 @@ func TestOnlyServeAndMigrateUpgradeAndNothingTouchesAnotherProgramsDatabase(t *t
 func TestTheFileOfAnIdleShopIsWholeAndABackupCanBeTakenAtAnyTime(t *testing.T) {
 	t.Parallel()
 	s := newShopOn(t, testenv.SQLitePath(t))
-	in := s.serve()
+	in := s.serveProcess()
 	sale, buyers := s.openSale(5), s.buyers(4)
 	require.Equal(t, tally{"ORDERED": 3}, count(rush(sale, buyers[:3])))
 	backup := newShopOn(t, filepath.Join(s.dir, "backup.db"))
@@ -189,7 +190,7 @@ func readFile(t *testing.T, path string) []byte {
 
 func TestWritesThatFailAreLoggedAndFailReadinessUntilTheyWorkAgain(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.PostgresURL(t))
+	s := newShopOn(t, migrated.PostgresURL(t))
 	in := s.serve()
 	sale, buyer := s.openSale(1), s.buyer()
 	path := buyer.mustPath(sale)
@@ -207,10 +208,10 @@ func TestWritesThatFailAreLoggedAndFailReadinessUntilTheyWorkAgain(t *testing.T)
 
 func TestAFullDiskUnderSQLiteIsLoggedAndFailsReadiness(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	s.mustRun(s.command("migrate"))
 	s.wrapper = []string{"sh", "-c", `ulimit -f 2000; exec "$@"`, "sh"}
-	in := s.serve()
+	in := s.serveProcess()
 	s.wrapper = nil
 	operator := s.operator().once()
 

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 // copyRow inserts n copies of a row, with new ids and the fields of a JSON object changed.
@@ -107,7 +108,7 @@ func TestIdleSalesCostNoQueryOrGoroutineOfTheirOwn(t *testing.T) {
 func TestAQuietSaleSellsWhileAHotOneHasTakenEveryPlace(t *testing.T) {
 	t.Parallel()
 	const capacity, crowd = 32, 40
-	s := newShopOn(t, testenv.PostgresURL(t))
+	s := newShopOn(t, migrated.PostgresURL(t))
 	s.serve("SECKILL_CAPACITY=32")
 	hot, quiet, buyers := s.openSale(crowd), s.openSale(1), s.buyers(crowd+1)
 	for hot.id[33:] == quiet.id[33:] {

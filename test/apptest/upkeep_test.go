@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 // These tests follow the steps in docs/scaling.md.
@@ -64,7 +64,7 @@ func TestNewSecretVoidsAccessTokensButKeepsSessionsAndOrders(t *testing.T) {
 
 func TestAnotherPhoneRegionOrIssuerStopsACommandUntilItIsAdopted(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	first := newIdentityProvider(t)
 	in := s.serve(first.trusted()...)
 	in.loginWith(first.token("a", nil))

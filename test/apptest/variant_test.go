@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func TestACrowdGetsExactlyTheStockOfEachSizeAndOnePairEach(t *testing.T) {
@@ -69,7 +69,7 @@ func TestASizeThatIsGoneLeavesThePathForAnother(t *testing.T) {
 
 func TestEveryMoveOfUnitsIsOfTheRightSize(t *testing.T) {
 	t.Parallel()
-	testenv.EachDatabase(t, func(t *testing.T, url string) {
+	migrated.EachDatabase(t, func(t *testing.T, url string) {
 		s := newShopOn(t, url).withRedis()
 		s.serve()
 		merchant, buyers := s.operator(), s.buyers(3)
@@ -116,7 +116,7 @@ func TestEveryMoveOfUnitsIsOfTheRightSize(t *testing.T) {
 
 func TestWrongVariantsAreRefusedByName(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	s.serve()
 	merchant := s.operator()
 	goodsID, sizes := merchant.createShoes(2)
@@ -187,7 +187,7 @@ func TestARehearsalWithVariantsBalances(t *testing.T) {
 
 func TestASizeKeepsTheNameThatWasApprovedUntilItsSaleEnds(t *testing.T) {
 	t.Parallel()
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	s.serve()
 	merchant := s.user("merchant")
 	goodsID, sizes := merchant.createShoes(2)

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func TestAWebhookDeliversTheFeed(t *testing.T) {
@@ -152,8 +152,8 @@ func TestADeliveryCutOffByARestartIsSentAgain(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := newShopOn(t, testenv.PostgresURL(t))
-			first := s.serve()
+			s := newShopOn(t, migrated.PostgresURL(t))
+			first := s.serveProcess()
 			merchant, buyer := s.user("merchant"), s.buyer()
 			teapots := s.openFeedSale(merchant, "TEA-1")
 			e := newEndpoint(t, httptest.NewServer).attach(s, merchant)
@@ -179,7 +179,7 @@ func TestAnEndpointsCertificateMustBeTrusted(t *testing.T) {
 	if runtime.GOOS == "darwin" {
 		t.Skip("macOS trusts its keychain, and not SSL_CERT_FILE")
 	}
-	s := newShopOn(t, testenv.SQLitePath(t))
+	s := newShopOn(t, migrated.SQLitePath(t))
 	wary := s.serve()
 	merchant := s.user("merchant")
 	e := newEndpoint(t, httptest.NewTLSServer).attach(s, merchant)

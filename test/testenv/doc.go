@@ -7,5 +7,6 @@
 // functions that take a testing.TB clean up after the test, and skip it when a
 // server is not installed; they need Main in the package's TestMain.
 //
-// The package imports nothing of the product, so any package's tests may use it.
+// The package imports nothing of the product, so any package's tests may use it. Its
+// sub-packages do: migrated has databases that are ready, and inprocess runs seckill without a process.
 package testenv

@@ -7,8 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"os/user"
+	"path"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"syscall"
 
@@ -64,9 +66,13 @@ func startPostgres(options PostgresOptions, program string, args ...string) (*Po
 func (p *Postgres) URL() string { return p.url("postgres") }
 
 // NewDatabase creates an empty database and returns its URL.
-func (p *Postgres) NewDatabase() (string, error) {
+func (p *Postgres) NewDatabase() (string, error) { return p.CopyDatabase(p.url("template1")) }
+
+// CopyDatabase copies one of the server's databases, to which nobody may be connected, and returns the copy's URL.
+func (p *Postgres) CopyDatabase(original string) (string, error) {
+	template, _, _ := strings.Cut(path.Base(original), "?")
 	name := fmt.Sprintf("seckill_%d", p.databases.Add(1))
-	if err := p.exec("CREATE DATABASE " + name); err != nil {
+	if err := p.exec("CREATE DATABASE " + name + " TEMPLATE " + template); err != nil {
 		return "", fmt.Errorf("create a database: %w", err)
 	}
 	return p.url(name), nil

@@ -31,15 +31,23 @@ func Run(m *testing.M) int {
 	return code
 }
 
-// PostgresURL returns an empty database of the test's own, in a server that it shares with others.
-func PostgresURL(t testing.TB) string {
+// SharedPostgres returns the server that the package's tests share, and that none of them may stop.
+func SharedPostgres(t testing.TB) *Postgres {
 	t.Helper()
 	if !shared.inMain {
 		t.Fatal("call testenv.Main from this package's TestMain")
 	}
-	shared.start.Do(func() { shared.postgres, shared.err = StartPostgres(PostgresOptions{NoSync: true}) })
+	shared.start.Do(func() {
+		shared.postgres, shared.err = StartPostgres(PostgresOptions{NoSync: true, Settings: map[string]string{"max_connections": "800"}})
+	})
 	check(t, shared.err)
-	url, err := shared.postgres.NewDatabase()
+	return shared.postgres
+}
+
+// PostgresURL returns an empty database of the test's own, in the shared server.
+func PostgresURL(t testing.TB) string {
+	t.Helper()
+	url, err := SharedPostgres(t).NewDatabase()
 	check(t, err)
 	return url
 }

@@ -21,6 +21,7 @@ import (
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/store"
 	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -105,7 +106,7 @@ func (p page) lacks(part string) {
 }
 
 func TestAPaymentStartedOnOneInstanceIsPaidAndRefundedOnAnother(t *testing.T) {
-	testenv.EachDatabase(t, func(t *testing.T, database string) {
+	migrated.EachDatabase(t, func(t *testing.T, database string) {
 		first, second := newInstance(t, database), newInstance(t, database)
 		checkout := first.start("保温杯", "https://shop.example/orders")
 		url := strings.Replace(checkout.URL, first.url, second.url, 1)
@@ -131,7 +132,7 @@ func TestAPaymentStartedOnOneInstanceIsPaidAndRefundedOnAnother(t *testing.T) {
 }
 
 func TestOfPayingAndClosingExactlyOneWins(t *testing.T) {
-	testenv.EachDatabase(t, func(t *testing.T, database string) {
+	migrated.EachDatabase(t, func(t *testing.T, database string) {
 		in := newInstance(t, database)
 		for range 30 {
 			checkout := in.start("Cup", "")
@@ -150,7 +151,7 @@ func TestOfPayingAndClosingExactlyOneWins(t *testing.T) {
 }
 
 func TestAClosedPaymentCannotBePaid(t *testing.T) {
-	in := newInstance(t, testenv.SQLitePath(t))
+	in := newInstance(t, migrated.SQLitePath(t))
 	checkout := in.start("Cup", "")
 	if _, err := in.Close(t.Context(), checkout.Reference); err != nil {
 		t.Fatal(err)
@@ -162,7 +163,7 @@ func TestAClosedPaymentCannotBePaid(t *testing.T) {
 }
 
 func TestAFailedNoticeIsSentAgainOnRetry(t *testing.T) {
-	in := newInstance(t, testenv.SQLitePath(t))
+	in := newInstance(t, migrated.SQLitePath(t))
 	checkout := in.start("Cup", "")
 	in.deaf.Store(true)
 	visit(t, "POST", checkout.URL, "").shows(503, `<form method="POST"><button>Try again`)
@@ -174,7 +175,7 @@ func TestAFailedNoticeIsSentAgainOnRetry(t *testing.T) {
 }
 
 func TestKnowingAPaymentsIDDoesNotOpenItsPage(t *testing.T) {
-	in := newInstance(t, testenv.SQLitePath(t))
+	in := newInstance(t, migrated.SQLitePath(t))
 	checkout := in.start("Cup", "")
 	id := uuid.MustParse(checkout.Reference)
 	for _, token := range []string{checkout.Reference, base64.RawURLEncoding.EncodeToString(append(id[:], id[:]...))} {
@@ -188,7 +189,7 @@ func TestKnowingAPaymentsIDDoesNotOpenItsPage(t *testing.T) {
 }
 
 func TestThePageSpeaksTheBuyersLanguage(t *testing.T) {
-	url := newInstance(t, testenv.SQLitePath(t)).start("Cup", "").URL
+	url := newInstance(t, migrated.SQLitePath(t)).start("Cup", "").URL
 	for language, want := range map[string]string{"zh-CN,zh;q=0.9": "确认支付", "zh-TW": "确认支付", "en-GB,zh;q=0.5": "Confirm", "de": "Confirm", ";;": "Confirm"} {
 		visit(t, "GET", url, language).shows(200, "<h1>"+want)
 	}
@@ -196,7 +197,7 @@ func TestThePageSpeaksTheBuyersLanguage(t *testing.T) {
 }
 
 func TestThePageRunsNothingAndItsPolicyAdmitsItsStyle(t *testing.T) {
-	in := newInstance(t, testenv.SQLitePath(t))
+	in := newInstance(t, migrated.SQLitePath(t))
 	shown := visit(t, "GET", in.start("<script>1</script>", "javascript:1").URL, "").shows(200, "&lt;script&gt;")
 	shown.lacks("javascript:")
 	_, style, _ := strings.Cut(shown.html, "<style>")

@@ -14,6 +14,7 @@ import (
 	"seckill/internal/stock/gate"
 	"seckill/test/fixture"
 	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 // offer has each buyer try for one unit at the gate, and returns the purchases and a letter for each verdict.
@@ -72,7 +73,7 @@ func TestLargeGateStaysColdUntilItsLastChunk(t *testing.T) {
 }
 
 func TestPurchasesThatCannotBeStoredAreInterruptedAndGiveTheirUnitsBack(t *testing.T) {
-	testenv.EachDatabase(t, func(t *testing.T, url string) {
+	migrated.EachDatabase(t, func(t *testing.T, url string) {
 		shop := fixture.Open(t, url, testenv.OwnRedis(t).URL())
 		sale, buyers := shop.Sale(fixture.Terms{Stock: 7}), shop.Buyers(7)
 		buyers[0], buyers[4] = uuid.New(), uuid.New()
