@@ -38,11 +38,23 @@ type Postgres struct {
 
 // StartPostgres makes an empty cluster and starts it. The caller must Stop it.
 func StartPostgres(options PostgresOptions) (*Postgres, error) {
-	return startPostgres(options, "initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C")
+	return startPostgres(options, (*Postgres).initData)
 }
 
-// startPostgres starts a server on the data that a program makes.
-func startPostgres(options PostgresOptions, program string, args ...string) (*Postgres, error) {
+// startPostgres starts a server on the data that makeData puts into its directory.
+func startPostgres(options PostgresOptions, makeData func(*Postgres) error) (*Postgres, error) {
+	p, err := preparePostgres(options, makeData)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.Start(); err != nil {
+		p.removeDir()
+		return nil, err
+	}
+	return p, nil
+}
+
+func preparePostgres(options PostgresOptions, makeData func(*Postgres) error) (*Postgres, error) {
 	binary, err := findBinary("postgres")
 	if err != nil {
 		return nil, err
@@ -52,8 +64,8 @@ func startPostgres(options PostgresOptions, program string, args ...string) (*Po
 		return nil, err
 	}
 	p := &Postgres{server: s, binDir: filepath.Dir(binary), options: options}
-	if err = p.makeData(program, args); err == nil {
-		err = p.Start()
+	if err = p.takeDir(); err == nil {
+		err = makeData(p)
 	}
 	if err != nil {
 		p.removeDir()
@@ -138,16 +150,25 @@ func (p *Postgres) exec(statement string) error {
 	return err
 }
 
-func (p *Postgres) makeData(program string, args []string) (err error) {
-	if os.Geteuid() == 0 { // Postgres refuses to run as root.
-		if p.owner, err = unprivilegedUser(); err != nil {
-			return err
-		}
-		if err := os.Chown(p.dir, int(p.owner.Uid), int(p.owner.Gid)); err != nil {
-			return err
-		}
+// takeDir gives the directory to the user that the server runs as, since Postgres refuses to run as root.
+func (p *Postgres) takeDir() (err error) {
+	if os.Geteuid() != 0 {
+		return nil
 	}
-	return p.Run(program, append(args, "--pgdata=data", "--no-sync")...)
+	if p.owner, err = unprivilegedUser(); err != nil {
+		return err
+	}
+	return os.Chown(p.dir, int(p.owner.Uid), int(p.owner.Gid))
+}
+
+func (p *Postgres) initData() error {
+	return p.Run("initdb", "--pgdata=data", "--no-sync", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C")
+}
+
+// copyDataTo is several times faster than initData. The copies share one system identifier. p must not be running.
+func (p *Postgres) copyDataTo(other *Postgres) error {
+	_, err := Stdout(exec.Command("cp", "-Rp", filepath.Join(p.dir, "data"), other.dir))
+	return err
 }
 
 // Run runs one of Postgres's programs, such as pg_dump, in the server's directory.

@@ -13,7 +13,9 @@ type Pair struct{ Primary, Standby *Postgres }
 func OwnPair(t testing.TB) Pair {
 	t.Helper()
 	primary := OwnPostgres(t)
-	standby, err := startPostgres(primary.options, "pg_basebackup", "--dbname="+primary.URL(), "--write-recovery-conf", "--checkpoint=fast")
+	standby, err := startPostgres(primary.options, func(p *Postgres) error {
+		return p.Run("pg_basebackup", "--pgdata=data", "--no-sync", "--dbname="+primary.URL(), "--write-recovery-conf", "--checkpoint=fast")
+	})
 	check(t, err)
 	t.Cleanup(standby.Stop)
 	check(t, errors.Join(primary.exec("ALTER SYSTEM SET synchronous_standby_names = '*'"), primary.exec("SELECT pg_reload_conf()")))

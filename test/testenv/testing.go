@@ -15,6 +15,13 @@ var shared struct {
 	err      error
 }
 
+// blank is the cluster that each test's own server is a copy of. It is made at first use, and never runs.
+var blank struct {
+	prepare  sync.Once
+	postgres *Postgres
+	err      error
+}
+
 // Main runs a package's tests, cleans up, says what was skipped, and exits:
 //
 //	func TestMain(m *testing.M) { testenv.Main(m) }
@@ -26,6 +33,9 @@ func Run(m *testing.M) int {
 	code := m.Run()
 	if shared.postgres != nil {
 		shared.postgres.Stop()
+	}
+	if blank.postgres != nil {
+		blank.postgres.removeDir()
 	}
 	reportSkips()
 	return code
@@ -68,7 +78,9 @@ func EachDatabase(t *testing.T, test func(t *testing.T, url string)) {
 // OwnPostgres starts a server that the test is free to crash or freeze.
 func OwnPostgres(t testing.TB) *Postgres {
 	t.Helper()
-	p, err := StartPostgres(PostgresOptions{NoSync: true})
+	blank.prepare.Do(func() { blank.postgres, blank.err = preparePostgres(PostgresOptions{}, (*Postgres).initData) })
+	check(t, blank.err)
+	p, err := startPostgres(PostgresOptions{NoSync: true}, blank.postgres.copyDataTo)
 	check(t, err)
 	t.Cleanup(p.Stop)
 	return p
