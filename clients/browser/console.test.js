@@ -228,6 +228,27 @@ test("orders are filtered, looked up, marked paid, refunded and exported", async
   assert.match(csv, new RegExp(`^\uFEFForder_id.*\r\n.*${orders[0]}.*REFUNDED.*Front desk.*\r\n.*${orders[1]}.*PAID.*\r\n$`));
 });
 
+test("a refund that has failed for good shows why as text, and has a filter", async (t) => {
+  const id = await shop.newSale();
+  const order = await shop.newOrder(id);
+  await shop.markPaid(order);
+  await shop.act("refundOrder", order);
+  // The sandbox's refunds never fail, so the list is given the answer of a provider whose do.
+  const prepare = (page) =>
+    intercept(page, "ShopOrders", async (route) => {
+      const json = await (await route.fetch()).json();
+      for (const { payments } of json.data.merchantOrders.nodes) Object.assign(payments[0], { refund: "FAILED", problem: markup("problem") });
+      return route.fulfill({ json });
+    });
+  const page = await shop.openConsole(t, `/orders?sale=${id}`, { prepare });
+  await showsAsText(page, "problem");
+  await button(page, "Retry refund").click();
+  await page.getByText("The refund is being tried again.").waitFor();
+  assert.equal(await button(page, "Retry refund").count(), 0);
+  await page.getByLabel("Status").selectOption("Refund failed");
+  await page.getByText("Nothing matches").waitFor();
+});
+
 test("an export refreshes a token that has run out", async (t) => {
   const page = await shop.openConsole(t, `/orders?sale=${await shop.newSale()}`, { as: await shop.login("+8613800138001"), expected: /401/ });
   await page.getByRole("heading", { name: "No orders yet" }).waitFor();

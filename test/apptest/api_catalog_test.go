@@ -199,6 +199,9 @@ func TestLists(t *testing.T) {
 			} {
 				assert.Equal(t, goods[want:want+1], nobody.list("goods", "search: "+strconv.Quote(search)), search)
 			}
+			// Beside a word, punctuation only ends that word.
+			assert.Equal(t, []string{goods[6], goods[4], goods[2], goods[1]}, nobody.list("goods", `search: "e_c"`))
+			assert.Equal(t, []string{goods[6], goods[0]}, nobody.list("goods", `search: "100％"`))
 			assert.Empty(t, nobody.list("goods", `search: "' OR 1=1 --"`))
 			assert.Len(t, nobody.list("goods", `search: " "`), len(goods))
 		})
