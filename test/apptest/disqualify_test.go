@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -74,7 +75,7 @@ func TestARingIsRemovedFromALineAndTheDrawStillChecksOut(t *testing.T) {
 		require.Zero(t, merchant.disqualify(drawn, paid, unpaid))
 		unpaid.awaitPlace(drawn, "DISQUALIFIED", 0)
 		assert.Equal(t, "PAID", paid.awaitPlace(drawn, "ORDERED", 0).Order.Status)
-		eventually(t, func(c *assert.CollectT) { assert.Len(c, merchant.entrants(drawn, "ORDERED"), 3) })
+		within(t, 2*time.Second, func(c *assert.CollectT) { assert.Len(c, merchant.entrants(drawn, "ORDERED"), 3) })
 		assert.Subset(t, tickets[9:], merchant.entrants(drawn, "ORDERED"))
 
 		struck := len(merchant.entrants(drawn, "DISQUALIFIED"))

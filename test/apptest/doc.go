@@ -1,6 +1,6 @@
-// Package apptest tests the whole program from outside. Its tests build the
-// binary, run it against real Postgres, SQLite and Redis, and speak GraphQL to
-// it over HTTP, WebSocket and server-sent events.
+// Package apptest tests the whole program from outside. Its tests run it against
+// real Postgres, SQLite and Redis, and speak GraphQL to it over HTTP, WebSocket and
+// server-sent events. An instance runs inside the test binary, unless a test needs a process.
 //
 // The harness_ files hold the cast: a shop is a database and a Redis, an
 // instance is one `seckill serve` of a shop, a client is a user talking to an

@@ -73,7 +73,7 @@ func TestLogoutClosesSubscriptionsAndOutlivesAnOldRedis(t *testing.T) {
 		_, err := decode[order](r)
 		assert.Equal(t, "UNAUTHENTICATED", errorCode(err))
 	}
-	assert.Less(t, time.Since(loggedOutAt), 2*time.Second+slack)
+	assert.Less(t, time.Since(loggedOutAt), 2*time.Second)
 
 	s.restoreRedis(loggedIn)
 	s.serve() // This one never heard of the logout.

@@ -97,7 +97,7 @@ func TestFrozenInstanceHoldingTheLockDoesNotStopTheOthers(t *testing.T) {
 		other.Thaw()
 
 		assert.Equal(t, "ORDERED", buyer.settle(buyer.spend(sale, path, 1)).code)
-		assert.Less(t, time.Since(frozenAt), 3*time.Second+slack)
+		assert.Less(t, time.Since(frozenAt), 4*time.Second, "two seconds until Postgres frees the lock, and the promised two")
 
 		frozen.Thaw()
 		assert.Equal(t, "ORDERED", receive(t, stalled, "the thawed instance's answer").code)

@@ -12,7 +12,7 @@ import (
 func TestNoGoroutineOutlivesItsSubscriberOrTheInstance(t *testing.T) {
 	s := newShop(t)
 	beforeStart := goleak.IgnoreCurrent()
-	in := s.serve()
+	in := s.serve("SECKILL_BUYER_RATE=0")
 	sale := s.openSale(3)
 	buyer := s.buyer()
 	id, orderID := vars{"id": sale.id}, vars{"id": buyer.mustBuy(sale).ID}

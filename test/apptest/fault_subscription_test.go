@@ -68,7 +68,7 @@ func TestSubscriberHearsOfChangesWhileRedisIsDownAndAfter(t *testing.T) {
 		for next[saleView](updates).Remaining != remaining {
 			continue
 		}
-		assert.Less(t, time.Since(began), 2*time.Second+slack)
+		assert.Less(t, time.Since(began), 2*time.Second)
 	}
 	hear(3)
 

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/test/testenv"
-	"seckill/test/testenv/migrated"
 	"seckill/test/testenv/inprocess"
+	"seckill/test/testenv/migrated"
 )
 
 const (

@@ -2,6 +2,7 @@ package apptest
 
 import (
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -12,7 +13,7 @@ import (
 const (
 	// patience bounds every wait for which the product promises no time.
 	patience = 45 * time.Second
-	// slack is added to a promised time, for a busy machine and the race detector.
+	// slack is the time that a few calls may take, on a busy machine and with the race detector.
 	slack = 2 * time.Second
 
 	pollEvery = 25 * time.Millisecond
@@ -24,10 +25,19 @@ func eventually(t *testing.T, check func(c *assert.CollectT)) {
 	require.EventuallyWithT(t, check, patience, pollEvery)
 }
 
-// within is eventually for something that the product promises in a given time.
+// within is eventually for something that the product promises in a given time. The first check that begins after
+// that time must pass. Only its answer gets slack, as how long a call takes here says nothing about the promise.
 func within(t *testing.T, promised time.Duration, check func(c *assert.CollectT)) {
 	t.Helper()
-	require.EventuallyWithT(t, check, promised+slack, pollEvery)
+	deadline := time.Now().Add(promised)
+	var late atomic.Int64
+	require.EventuallyWithT(t, func(c *assert.CollectT) {
+		if time.Now().After(deadline) {
+			late.Add(1)
+		}
+		check(c)
+	}, promised+slack, pollEvery)
+	require.LessOrEqual(t, late.Load(), int64(1), "a check that began after the promised %v failed", promised)
 }
 
 // receive waits for a value on ch, or for ch to be closed.

@@ -118,8 +118,10 @@ func TestKeysOutliveLogoutsAndPasswordsButNotRevocationSuspensionOrDemotion(t *t
 		socket := far.connect()
 		next[user](socket.subscribe(meQuery, nil))
 		change()
-		within(t, 2*time.Second, func(c *assert.CollectT) { assert.Equal(c, code, far.objection(query, nil).Code) })
+		deadline := time.Now().Add(2 * time.Second)
 		assert.EqualValues(t, closeCode, socket.closeCode())
+		assert.Positive(t, time.Until(deadline), "the socket closed late")
+		within(t, time.Until(deadline), func(c *assert.CollectT) { assert.Equal(c, code, far.objection(query, nil).Code) })
 	}
 
 	require.Zero(t, owner.objection(changePasswordMutation, vars{"old": password, "new": "another password"}))

@@ -85,8 +85,7 @@ func TestAMerchantSeesTheirOwnShopAndNoOther(t *testing.T) {
 
 		s.step("expired units are counted and are free again", func(t *testing.T) {
 			brief := s.openSaleOf(merchant.createGoods(), 2, vars{"payWithinSeconds": 1})
-			buyer.mustBuy(brief)
-			eventually(t, func(c *assert.CollectT) {
+			within(t, time.Until(buyer.mustBuy(brief).PayBy)+2*time.Second, func(c *assert.CollectT) {
 				assert.Equal(c, vars{"expired": 1.0, "free": 2.0}, merchant.fieldsOf("sale", brief.id, "totals { expired free }")["totals"])
 			})
 		})

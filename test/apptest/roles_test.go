@@ -134,7 +134,7 @@ func rights() map[string]verdicts {
 func TestEveryOperationAgainstEveryRole(t *testing.T) {
 	t.Parallel()
 	s := newShopOn(t, migrated.SQLitePath(t))
-	in := s.serve(withSandbox)
+	in := s.serve(withSandbox, "SECKILL_BUYER_RATE=0")
 	kinds := rootFields(in)
 	var phones []string
 	callers := []client{in.anonymous()}
@@ -186,7 +186,7 @@ func (c client) verdict(kind, field string) string {
 	}
 	var r response
 	if query := kind + " { " + field + " }"; kind == "subscription" {
-		r = c.firstEvent(query)
+		r = c.connect().subscribe(query, nil).event()
 	} else {
 		var err error
 		r, err = c.send(query, nil)
@@ -198,17 +198,6 @@ func (c client) verdict(kind, field string) string {
 	}
 	payload, _ := decode[refusals](r) // A root field that is no payload has no refusals.
 	return cmp.Or(errorCode(err), payload.refusal().Code, "ok")
-}
-
-// firstEvent subscribes, and waits out the rate limit as send does.
-func (c client) firstEvent(query string) response {
-	for connection, deadline := c.connect(), time.Now().Add(patience); ; {
-		r := connection.subscribe(query, nil).event()
-		if len(r.Errors) == 0 || r.Errors[0].Extensions.Code != "RATE_LIMITED" || time.Now().After(deadline) {
-			return r
-		}
-		time.Sleep(time.Duration(r.Errors[0].Extensions.RetryAfterMs) * time.Millisecond)
-	}
 }
 
 // stage makes the things of the buyer and the merchant that a row acts on.

@@ -202,13 +202,15 @@ func TestAFormerOrSuspendedMerchantsWebhookGetsNothing(t *testing.T) {
 	former, current, buyer := s.user("merchant"), s.user("merchant"), s.buyer()
 	teapots, kettles := s.openFeedSale(former, "TEA-1"), s.openFeedSale(current, "KET-1")
 	suspended := s.user("merchant")
-	cups, paused := s.openFeedSale(suspended, "CUP-1"), newEndpoint(t, httptest.NewServer).attach(s, suspended)
+	// The suspension will stop the sale, so its event is the cancelling of an earlier order.
+	cup := buyer.mustBuy(s.openFeedSale(suspended, "CUP-1"))
+	paused := newEndpoint(t, httptest.NewServer).attach(s, suspended)
 	s.exec(`UPDATE users SET suspended = true WHERE id = $1`, suspended.me().ID)
 	silent, control := newEndpoint(t, httptest.NewServer).attach(s, former), newEndpoint(t, httptest.NewServer).attach(s, current)
 	s.exec(`UPDATE users SET role = 'BUYER' WHERE id = $1`, former.me().ID)
 
 	buyer.mustBuy(teapots)
-	buyer.mustBuy(cups)
+	buyer.mustAct("cancelOrder", cup.ID, "")
 	for range 2 {
 		buyer.mustBuy(kettles)
 		control.await(webhookCaughtUp)
