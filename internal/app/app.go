@@ -20,6 +20,7 @@ import (
 	"seckill/internal/order"
 	"seckill/internal/platform/store"
 	"seckill/internal/purchase"
+	"seckill/internal/stock/fanout"
 	"seckill/internal/stock/gate"
 	"seckill/internal/stock/ledger"
 	"seckill/internal/stock/live"
@@ -35,6 +36,7 @@ type App struct {
 	Redis    *store.Redis
 
 	Sales     *live.SaleCache
+	Fanout    *fanout.Fanout
 	Ledger    *ledger.Ledger
 	Gate      *gate.Gate
 	Recorder  *recorder.Recorder
@@ -110,16 +112,17 @@ func (a *App) wire(ctx context.Context, purpose Purpose) (err error) {
 	a.Ledger = ledger.New(a.DB, a.Sales)
 	a.Gate = gate.New(a.Redis)
 	a.Recorder = recorder.New(a.Ledger, a.Gate, a.Sales, a.Settings.BatchSize, a.Log)
+	a.Fanout = fanout.New(a.Sales, a.Ledger, a.Recorder)
 	a.Accounts = account.New(a.DB, a.Redis, a.guard.Limits, a.signIn, secret, a.Settings.PhoneRegion)
 	a.guard.Accounts = a.Accounts
-	a.Catalog = catalog.New(a.DB, a.Ledger, a.Sales, a.payments.Accepts)
+	a.Catalog = catalog.New(a.DB, a.Ledger, a.Sales, a.Fanout, a.payments.Accepts)
 	a.Entry = entry.New(a.DB, a.Sales, a.Ledger, captcha.New(a.Redis, secret), a.guard.Limits, secret)
-	a.Lines = line.New(a.DB, a.Sales, a.Ledger, a.Entry, a.Log)
-	a.Purchases = purchase.New(a.Sales, a.Gate, a.Ledger, a.Recorder, a.Entry, secret)
+	a.Lines = line.New(a.DB, a.Sales, a.Fanout, a.Ledger, a.Entry, a.Log)
+	a.Purchases = purchase.New(a.Sales, a.Gate, a.Ledger, a.Recorder, a.Fanout, a.Entry, secret)
 	a.Funnel = funnel.New(a.DB, a.Sales)
 	a.Viewers = viewer.New(a.DB, a.Gate)
 	a.Feed = feed.New(a.DB)
-	a.Orders = order.New(a.DB, a.Ledger, a.Gate, a.Sales, a.payments, a.Settings.PhoneRegion, a.Log)
+	a.Orders = order.New(a.DB, a.Ledger, a.Gate, a.Sales, a.Fanout, a.payments, a.Settings.PhoneRegion, a.Log)
 	return nil
 }
 

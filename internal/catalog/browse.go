@@ -18,7 +18,7 @@ import (
 	"seckill/internal/platform/page"
 	"seckill/internal/platform/store"
 	"seckill/internal/platform/text"
-	"seckill/internal/stock/live"
+	"seckill/internal/stock/fanout"
 )
 
 const (
@@ -170,7 +170,7 @@ type Showing struct {
 
 // FollowSale sends a sale now, and whenever its status or stock changes.
 func (s *Service) FollowSale(ctx context.Context, viewer Viewer, id uuid.UUID) (<-chan Showing, error) {
-	return live.Follow(ctx, s.sales, live.Feed[Showing]{
+	return fanout.Follow(ctx, s.fanout, fanout.Feed[Showing]{
 		Sale: id,
 		Gap:  statusGap,
 		Read: func(ctx context.Context) (Showing, error) {

@@ -16,6 +16,7 @@ import (
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/page"
 	"seckill/internal/platform/store"
+	"seckill/internal/stock/fanout"
 	"seckill/internal/stock/ledger"
 	"seckill/internal/stock/live"
 )
@@ -31,6 +32,7 @@ type Service struct {
 	db     *store.DB
 	ledger *ledger.Ledger
 	sales  *live.SaleCache
+	fanout *fanout.Fanout
 	// payable refuses a price that the payment provider does not take.
 	payable func(money.Money) error
 
@@ -48,9 +50,9 @@ type listKey struct {
 }
 
 // New returns the catalogue.
-func New(db *store.DB, l *ledger.Ledger, sales *live.SaleCache, payable func(money.Money) error) *Service {
+func New(db *store.DB, l *ledger.Ledger, sales *live.SaleCache, listeners *fanout.Fanout, payable func(money.Money) error) *Service {
 	return &Service{
-		db: db, ledger: l, sales: sales, payable: payable,
+		db: db, ledger: l, sales: sales, fanout: listeners, payable: payable,
 		histories: newHistoryLoader(db), totals: newTotalsLoader(db),
 		goods:      newCache[uuid.UUID, *ent.Goods](maxGoods),
 		goodsPages: newCache[listKey, page.Page[*ent.Goods]](maxPages),

@@ -21,6 +21,7 @@ import (
 	"seckill/internal/platform/batch"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/store"
+	"seckill/internal/stock/fanout"
 	"seckill/internal/stock/ledger"
 	"seckill/internal/stock/live"
 )
@@ -38,6 +39,7 @@ const (
 type Service struct {
 	db     *store.DB
 	sales  *live.SaleCache
+	fanout *fanout.Fanout
 	ledger *ledger.Ledger
 	entry  *entry.Service
 	log    *slog.Logger
@@ -51,9 +53,9 @@ type Service struct {
 }
 
 // New returns the service.
-func New(db *store.DB, sales *live.SaleCache, l *ledger.Ledger, entries *entry.Service, log *slog.Logger) *Service {
+func New(db *store.DB, sales *live.SaleCache, listeners *fanout.Fanout, l *ledger.Ledger, entries *entry.Service, log *slog.Logger) *Service {
 	s := &Service{
-		db: db, sales: sales, ledger: l, entry: entries, log: log,
+		db: db, sales: sales, fanout: listeners, ledger: l, entry: entries, log: log,
 		caches: otter.Must(&otter.Options[uuid.UUID, *lineCache]{
 			MaximumSize: maxCaches, ExpiryCalculator: otter.ExpiryAccessing[uuid.UUID, *lineCache](cacheLife),
 		}),
@@ -161,7 +163,7 @@ func (s *Service) Place(ctx context.Context, caller access.Caller, saleID uuid.U
 // Follow sends the caller's place now and as it moves, until it is no longer waiting.
 func (s *Service) Follow(ctx context.Context, caller access.Caller, saleID uuid.UUID) (<-chan *Place, error) {
 	started := false
-	return live.Follow(ctx, s.sales, live.Feed[*Place]{
+	return fanout.Follow(ctx, s.fanout, fanout.Feed[*Place]{
 		Sale: saleID,
 		Gap:  placeGap,
 		Read: func(ctx context.Context) (*Place, error) {

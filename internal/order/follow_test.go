@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -48,5 +49,28 @@ func TestAChangeWakesOnlyTheWatchersOfItsOrder(t *testing.T) {
 		}
 
 		assert.EqualValues(t, paid, reads.Load())
+	})
+}
+
+func TestAWatcherHearsOfAChangeWhoseVersionTheDatabaseHadUsedAndLost(t *testing.T) {
+	fixture.EachDatabase(t, func(t *testing.T, shop *fixture.Shop) {
+		sale := shop.Sale(fixture.Terms{Stock: 1})
+		shop.Sell(sale, shop.Buyer())
+		o, lost := shop.OrdersOf(sale)[0], shop.Reread(sale)
+		lost.Version, lost.Revision = lost.Version+1, uuid.New()
+		shop.Sales.Announce(lost)
+		stream, err := shop.Orders.Follow(t.Context(), func() (access.Caller, error) { return fixture.As(o.BuyerID), nil }, o.ID)
+		require.NoError(t, err)
+		require.Equal(t, entorder.StatusUnpaid, (<-stream).Status)
+
+		_, err = shop.Ledger.MarkPaid(t.Context(), o, "till", ledger.Total(o), false, ledger.Server)
+		require.NoError(t, err)
+
+		select {
+		case next := <-stream:
+			assert.Equal(t, entorder.StatusPaid, next.Status)
+		case <-time.After(fixture.Patience):
+			require.Fail(t, "the watcher heard nothing")
+		}
 	})
 }

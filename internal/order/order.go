@@ -19,6 +19,7 @@ import (
 	"seckill/internal/platform/batch"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/store"
+	"seckill/internal/stock/fanout"
 	"seckill/internal/stock/gate"
 	"seckill/internal/stock/ledger"
 	"seckill/internal/stock/live"
@@ -30,13 +31,13 @@ type Service struct {
 	ledger *ledger.Ledger
 	gate   *gate.Gate
 	sales  *live.SaleCache
+	fanout *fanout.Fanout
 	config PaymentConfig
 	// region supplies the country code of a recipient's phone number.
 	region string
 	log    *slog.Logger
 
-	breaker  *gobreaker.CircuitBreaker[ledger.Report]
-	watchers watchers
+	breaker *gobreaker.CircuitBreaker[ledger.Report]
 
 	orders       *batch.Loader[ent.Order]
 	paymentsByID *batch.Loader[ent.Payment]
@@ -45,10 +46,10 @@ type Service struct {
 }
 
 // New returns the service.
-func New(db *store.DB, l *ledger.Ledger, g *gate.Gate, sales *live.SaleCache, config PaymentConfig, region string, log *slog.Logger) *Service {
+func New(db *store.DB, l *ledger.Ledger, g *gate.Gate, sales *live.SaleCache, listeners *fanout.Fanout, config PaymentConfig, region string, log *slog.Logger) *Service {
 	return &Service{
-		db: db, ledger: l, gate: g, sales: sales, config: config, region: region, log: log,
-		breaker: newProviderBreaker(), watchers: watchers{bySale: map[uuid.UUID]*saleWatchers{}},
+		db: db, ledger: l, gate: g, sales: sales, fanout: listeners, config: config, region: region, log: log,
+		breaker: newProviderBreaker(),
 		histories: batch.NewListLoader(func(e *ent.OrderEvent) uuid.UUID { return e.OrderID },
 			func(ctx context.Context, ids []uuid.UUID) ([]*ent.OrderEvent, error) {
 				return db.OrderEvent.Query().Where(orderevent.OrderIDIn(ids...)).Order(orderevent.ByPosition()).All(ctx)

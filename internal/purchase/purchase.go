@@ -24,6 +24,7 @@ import (
 	"seckill/internal/platform/metrics"
 	"seckill/internal/platform/sign"
 	"seckill/internal/platform/store"
+	"seckill/internal/stock/fanout"
 	"seckill/internal/stock/gate"
 	"seckill/internal/stock/ledger"
 	"seckill/internal/stock/live"
@@ -35,6 +36,7 @@ type Service struct {
 	sales    *live.SaleCache
 	gate     *gate.Gate
 	recorder *recorder.Recorder
+	fanout   *fanout.Fanout
 	entry    *entry.Service
 
 	pathKey, idKey *sign.Key
@@ -45,7 +47,6 @@ type Service struct {
 	// awaited says since when each purchase has been asked about in vain, without the gate.
 	awaited *otter.Cache[uuid.UUID, time.Time]
 
-	waiters      waiters
 	waitingCalls atomic.Int32
 	waitsEnded   chan struct{}
 	endWaits     func()
@@ -53,17 +54,14 @@ type Service struct {
 
 // New returns the service.
 func New(sales *live.SaleCache, gates *gate.Gate, l *ledger.Ledger, records *recorder.Recorder,
-	entries *entry.Service, secret string,
+	listeners *fanout.Fanout, entries *entry.Service, secret string,
 ) *Service {
 	s := &Service{
-		sales: sales, gate: gates, recorder: records, entry: entries,
+		sales: sales, gate: gates, recorder: records, fanout: listeners, entry: entries,
 		pathKey: sign.NewKey(secret, "path"), idKey: sign.NewKey(secret, "purchase id"),
 		waitsEnded: make(chan struct{}), awaited: newAwaited(),
 	}
 	s.endWaits = sync.OnceFunc(func() { close(s.waitsEnded) })
-	s.waiters = waiters{read: l.Outcomes, recheck: s.outcome, bySale: map[uuid.UUID]*saleWaiters{}}
-	records.OnDecided(s.waiters.recordedHere)
-	records.OnRecordedElsewhere(s.waiters.recordedElsewhere)
 	s.admissions.Size, s.admissions.Run = ledger.MaxBatch, s.admitBatch
 	s.outcomes.Size = ledger.MaxBatch
 	s.outcomes.Run = func(ctx context.Context, _ uuid.UUID, ids []uuid.UUID) ([]ledger.Outcome, error) {
@@ -124,11 +122,12 @@ func (s *Service) Buy(ctx context.Context, caller access.Caller, request Request
 	if refusal != nil {
 		attempt.Refuse = refusal.Code
 	}
-	var waiting *waiter
-	if request.Wait.For > 0 && request.Wait.valid() && s.gate.Enabled() {
+	var waiter fanout.Waiter
+	waits := request.Wait.For > 0 && request.Wait.valid() && s.gate.Enabled()
+	if waits {
 		// Before the gate is asked, as the outcome can be here sooner than the gate's answer.
-		waiting = s.waiters.add(t)
-		defer s.waiters.remove(waiting)
+		waiter = s.fanout.Await(t.sale, t.nonce)
+		defer waiter.Leave()
 	}
 
 	verdict, err := s.admit(ctx, t.sale, attempt)
@@ -136,13 +135,13 @@ func (s *Service) Buy(ctx context.Context, caller access.Caller, request Request
 		metrics.Gate.Purchases.Inc()
 	}
 	switch {
-	case verdict.InQueue() && waiting == nil:
+	case verdict.InQueue() && !waits:
 		return s.purchase(t, ledger.Outcome{}), nil
 	case verdict.InQueue():
 		if verdict == gate.Waiting {
-			s.waiters.catchUp(waiting)
+			waiter.CatchUp()
 		}
-		return s.purchase(t, s.await(ctx, waiting, request.Wait)), nil
+		return s.purchase(t, s.await(ctx, t, waiter, request.Wait)), nil
 	case verdict == gate.Decided:
 		return s.result(ctx, t)
 	case verdict == gate.Cold, store.IsRedisDown(err), errors.Is(err, gate.ErrCorrupt):

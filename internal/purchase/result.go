@@ -51,26 +51,25 @@ func (s *Service) FollowResult(ctx context.Context, caller access.Caller, id str
 	if err != nil {
 		return nil, err
 	}
-	waiting := s.waiters.add(t)
+	waiter := s.fanout.Await(t.sale, t.nonce)
 	first, err := s.result(ctx, t)
 	if err != nil {
-		s.waiters.remove(waiting)
+		waiter.Leave()
 		return nil, err
 	}
 	results := make(chan Purchase, 2)
 	results <- first
-	waiting.queued.Store(true)
 	metrics.Subscriptions.Inc()
 	go func() {
 		defer close(results)
 		defer metrics.Subscriptions.Dec()
-		defer s.waiters.remove(waiting)
+		defer waiter.Leave()
 		if first.Final() {
 			return
 		}
 		select {
-		case outcome := <-waiting.outcome:
-			results <- s.purchase(t, outcome)
+		case <-s.queued(t, waiter):
+			results <- s.purchase(t, waiter.Outcome())
 		case <-ctx.Done():
 		}
 	}()

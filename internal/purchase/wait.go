@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"seckill/internal/platform/fault"
+	"seckill/internal/stock/fanout"
 	"seckill/internal/stock/ledger"
 )
 
@@ -32,21 +33,26 @@ func (w Wait) valid() bool { return w.For >= 0 && w.For <= MaxWait }
 func (s *Service) EndWaits() { s.endWaits() }
 
 // await returns the outcome of a queued purchase, or the zero Outcome if the wait ends first.
-func (s *Service) await(ctx context.Context, w *waiter, wait Wait) ledger.Outcome {
+func (s *Service) await(ctx context.Context, t purchaseKey, waiter fanout.Waiter, wait Wait) ledger.Outcome {
 	defer s.waitingCalls.Add(-1)
 	if s.waitingCalls.Add(1) > maxWaitingCalls {
 		return ledger.Outcome{}
 	}
-	w.queued.Store(true)
+	decided := s.queued(t, waiter)
 	wait.Idle()
 	timer := time.NewTimer(wait.For - time.Since(wait.Since))
 	defer timer.Stop()
 	select {
-	case outcome := <-w.outcome:
-		return outcome
+	case <-decided:
+		return waiter.Outcome()
 	case <-timer.C:
 	case <-ctx.Done():
 	case <-s.waitsEnded:
 	}
 	return ledger.Outcome{}
+}
+
+// queued returns a channel that is closed once the waiter has its outcome, even if the gate loses the purchase.
+func (s *Service) queued(t purchaseKey, waiter fanout.Waiter) <-chan struct{} {
+	return waiter.Queued(func(ctx context.Context) (ledger.Outcome, error) { return s.outcome(ctx, t) })
 }

@@ -197,7 +197,7 @@ func TestReleasingMoreOrdersThanAVersionHoldsLeavesEveryVersionReadable(t *testi
 
 		require.NoError(t, b.Release(ctx, first.SaleID, ids, order.StatusCancelled, Server))
 
-		changed, err := b.OrdersChangedSince(ctx, first.SaleID, before)
+		changed, err := b.OrdersChangedSince(ctx, first.SaleID, Mark{Version: before})
 		require.NoError(t, err)
 		assert.Subset(t, changed, ids)
 		assert.NotContains(t, changed, first.ID)

@@ -73,18 +73,24 @@ func (l *Ledger) ChangesSince(ctx context.Context, saleID uuid.UUID, from Mark) 
 	return changes, sale, err
 }
 
-// OrdersChangedSince returns the orders of a sale that were made or changed after a version.
-func (l *Ledger) OrdersChangedSince(ctx context.Context, saleID uuid.UUID, version int64) ([]uuid.UUID, error) {
+// OrdersChangedSince returns the orders of a sale that were made or changed after a mark, or ErrOtherHistory.
+func (l *Ledger) OrdersChangedSince(ctx context.Context, saleID uuid.UUID, from Mark) ([]uuid.UUID, error) {
 	var ids []uuid.UUID
-	for {
-		orders, err := l.db.Order.Query().Where(order.SaleID(saleID), order.VersionGT(version)).
-			Order(order.ByVersion()).Limit(changesLimit).Select(order.FieldVersion).All(ctx)
-		for _, o := range orders {
-			ids = append(ids, o.ID)
+	err := l.db.Snapshot(ctx, func(tx *ent.Tx) error {
+		if _, err := l.saleAfter(ctx, tx, saleID, from); err != nil {
+			return err
 		}
-		if err != nil || len(orders) < changesLimit {
-			return ids, err
+		for version := from.Version; ; {
+			orders, err := tx.Order.Query().Where(order.SaleID(saleID), order.VersionGT(version)).
+				Order(order.ByVersion()).Limit(changesLimit).Select(order.FieldVersion).All(ctx)
+			for _, o := range orders {
+				ids = append(ids, o.ID)
+			}
+			if err != nil || len(orders) < changesLimit {
+				return err
+			}
+			version = orders[changesLimit-1].Version - 1
 		}
-		version = orders[changesLimit-1].Version - 1
-	}
+	})
+	return ids, err
 }

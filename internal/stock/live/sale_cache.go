@@ -1,7 +1,6 @@
-// Package live keeps this instance's picture of the sales current, and tells
-// subscribers when one changes. The database has the last word: a change made
-// here is known at once, one made elsewhere by a hint through Redis or, at the
-// latest, by the next poll.
+// Package live keeps this instance's picture of the sales current. The database
+// has the last word: a change made here is known at once, one made elsewhere
+// by a hint through Redis or, at the latest, by the next poll.
 package live
 
 import (
@@ -53,10 +52,9 @@ type SaleCache struct {
 
 type cachedSale struct {
 	// sale is nil for a followed sale until it is loaded.
-	sale      *ent.Sale
-	followers int
-	// changed is closed and replaced with each new version.
-	changed chan struct{}
+	sale *ent.Sale
+	// follower is nil unless the sale is followed.
+	follower func()
 }
 
 // NewSaleCache returns an empty sale cache, which Poll fills.
@@ -83,6 +81,24 @@ func (c *SaleCache) Close() { c.inactive.StopAllGoroutines() }
 // OnChange has listen called, without blocking, with each new version of a
 // sale. It must be called before the sale cache is used.
 func (c *SaleCache) OnChange(listen func(*ent.Sale)) { c.listeners = append(c.listeners, listen) }
+
+// Follow keeps a sale current even if it is not active, and has changed called whenever the copy is replaced or dropped.
+// It returns the copy, if there is one yet. A sale has one follower at a time, which must not block.
+func (c *SaleCache) Follow(id uuid.UUID, changed func()) *ent.Sale {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	s := c.cachedSale(id)
+	s.follower = changed
+	return s.sale
+}
+
+// Unfollow undoes Follow.
+func (c *SaleCache) Unfollow(id uuid.UUID) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.byID[id].follower = nil
+	c.tidy(id)
+}
 
 // Sale returns a sale as it was at most a second ago, or nil if there is none.
 func (c *SaleCache) Sale(ctx context.Context, id uuid.UUID) (*ent.Sale, error) {
@@ -193,13 +209,12 @@ func (c *SaleCache) put(row *ent.Sale) {
 		c.byGoods[row.GoodsID] = map[uuid.UUID]*cachedSale{}
 	}
 	c.byGoods[row.GoodsID][row.ID] = s
-	s.wake()
 	if matters {
 		// Not for a sale that only passes through: the cache loads again what is invalidated while it loads.
 		c.inactive.Invalidate(row.ID)
 	}
 	c.tidy(row.ID)
-	c.mu.Unlock()
+	c.unlockAndTell(s)
 
 	if matters {
 		for _, listen := range c.listeners {
@@ -211,14 +226,16 @@ func (c *SaleCache) put(row *ent.Sale) {
 // forget drops what is known of a sale, because the database no longer has it.
 func (c *SaleCache) forget(id uuid.UUID) {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	if s := c.byID[id]; s != nil && s.sale != nil {
-		c.unindex(s.sale)
-		s.sale = nil
-		s.wake()
-		c.inactive.Invalidate(id)
-		c.tidy(id)
+	s := c.byID[id]
+	if s == nil || s.sale == nil {
+		c.mu.Unlock()
+		return
 	}
+	c.unindex(s.sale)
+	s.sale = nil
+	c.inactive.Invalidate(id)
+	c.tidy(id)
+	c.unlockAndTell(s)
 }
 
 // The methods below need c.mu.
@@ -226,7 +243,7 @@ func (c *SaleCache) forget(id uuid.UUID) {
 func (c *SaleCache) cachedSale(id uuid.UUID) *cachedSale {
 	s := c.byID[id]
 	if s == nil {
-		s = &cachedSale{changed: make(chan struct{})}
+		s = &cachedSale{}
 		c.byID[id] = s
 	}
 	return s
@@ -235,7 +252,7 @@ func (c *SaleCache) cachedSale(id uuid.UUID) *cachedSale {
 // tidy takes a sale out of the sale cache once it is neither active nor followed.
 func (c *SaleCache) tidy(id uuid.UUID) {
 	s := c.byID[id]
-	if s.followers > 0 || (s.sale != nil && s.sale.Active) {
+	if s.follower != nil || (s.sale != nil && s.sale.Active) {
 		return
 	}
 	delete(c.byID, id)
@@ -251,7 +268,11 @@ func (c *SaleCache) unindex(row *ent.Sale) {
 	}
 }
 
-func (s *cachedSale) wake() {
-	close(s.changed)
-	s.changed = make(chan struct{})
+// unlockAndTell calls a sale's follower outside c.mu, because it holds a lock of its own when it calls Follow.
+func (c *SaleCache) unlockAndTell(s *cachedSale) {
+	follower := s.follower
+	c.mu.Unlock()
+	if follower != nil {
+		follower()
+	}
 }

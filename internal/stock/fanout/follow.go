@@ -1,4 +1,4 @@
-package live
+package fanout
 
 import (
 	"context"
@@ -6,7 +6,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"seckill/ent"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/metrics"
 )
@@ -17,6 +16,8 @@ const retryRead = time.Second
 // Feed describes a subscription to something that changes only with its sale.
 type Feed[T any] struct {
 	Sale uuid.UUID
+	// Order, if set, narrows it to the changes of one order.
+	Order uuid.UUID
 	// Read returns the current value. A refusal, such as NOT_FOUND, ends the feed.
 	Read func(context.Context) (T, error)
 	// Differs reports whether next is news to a subscriber who has last.
@@ -31,13 +32,17 @@ type Feed[T any] struct {
 
 // Follow sends the feed's value now and after each change, until ctx ends. A
 // slow subscriber skips to the newest value; nothing queues up for it.
-func Follow[T any](ctx context.Context, c *SaleCache, feed Feed[T]) (<-chan T, error) {
-	followed := c.follow(feed.Sale)
+func Follow[T any](ctx context.Context, f *Fanout, feed Feed[T]) (<-chan T, error) {
+	of := ofSale
+	if feed.Order != uuid.Nil {
+		of = ofOrder
+	}
+	_, followed, leave := f.listen(feed.Sale, of, feed.Order)
 	// Taken before each read, so that a change during the read is not missed.
-	changed := c.nextChange(followed)
+	changed := f.nextChange(followed)
 	last, err := feed.Read(ctx)
 	if err != nil {
-		c.unfollow(feed.Sale)
+		leave()
 		return nil, err
 	}
 	values := make(chan T, 1)
@@ -47,7 +52,7 @@ func Follow[T any](ctx context.Context, c *SaleCache, feed Feed[T]) (<-chan T, e
 	go func() {
 		defer metrics.Subscriptions.Dec()
 		defer close(values)
-		defer c.unfollow(feed.Sale)
+		defer leave()
 		for feed.Final == nil || !feed.Final(last) {
 			var recheck time.Duration
 			if err != nil {
@@ -58,7 +63,7 @@ func Follow[T any](ctx context.Context, c *SaleCache, feed Feed[T]) (<-chan T, e
 			if !await(ctx, feed.Gap, changed, recheck) {
 				return
 			}
-			changed = c.nextChange(followed)
+			changed = f.nextChange(followed)
 			var next T
 			next, err = feed.Read(ctx)
 			if failure := fault.As(err); failure != nil && failure.Code.IsRefusal() {
@@ -96,47 +101,5 @@ func await(ctx context.Context, gap time.Duration, changed <-chan struct{}, rech
 		return true
 	case <-ctx.Done():
 		return false
-	}
-}
-
-func (c *SaleCache) follow(id uuid.UUID) *cachedSale {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	s := c.cachedSale(id)
-	s.followers++
-	return s
-}
-
-func (c *SaleCache) unfollow(id uuid.UUID) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.byID[id].followers--
-	c.tidy(id)
-}
-
-func (c *SaleCache) nextChange(s *cachedSale) <-chan struct{} {
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	return s.changed
-}
-
-// OnEachVersion calls handle with a sale now and after it has changed, at most once
-// in each gap, until ctx ends. After an error it calls again without waiting for a change.
-func (c *SaleCache) OnEachVersion(ctx context.Context, id uuid.UUID, gap time.Duration, handle func(*ent.Sale) error) {
-	followed := c.follow(id)
-	defer c.unfollow(id)
-	for {
-		changed := c.nextChange(followed)
-		current, err := c.Sale(ctx, id)
-		if current != nil {
-			err = handle(current)
-		}
-		var recheck time.Duration
-		if err != nil {
-			recheck = retryRead
-		}
-		if !await(ctx, gap, changed, recheck) {
-			return
-		}
 	}
 }

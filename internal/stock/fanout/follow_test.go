@@ -1,4 +1,4 @@
-package live_test
+package fanout_test
 
 import (
 	"context"
@@ -11,17 +11,17 @@ import (
 
 	"seckill/ent"
 	"seckill/internal/platform/fault"
-	"seckill/internal/stock/live"
+	"seckill/internal/stock/fanout"
 	"seckill/test/fixture"
 	"seckill/test/testenv"
 )
 
 // countdown is a feed of a new sale's remaining units, which ends at none.
-func countdown(t *testing.T, stock int) (*fixture.Shop, *ent.Sale, live.Feed[int]) {
+func countdown(t *testing.T, stock int) (*fixture.Shop, *ent.Sale, fanout.Feed[int]) {
 	t.Helper()
 	shop := fixture.Open(t, testenv.SQLitePath(t), "")
 	sale := shop.Sale(fixture.Terms{Stock: stock})
-	return shop, sale, live.Feed[int]{
+	return shop, sale, fanout.Feed[int]{
 		Sale: sale.ID,
 		Read: func(ctx context.Context) (int, error) {
 			found, err := shop.Sales.Sale(ctx, sale.ID)
@@ -35,9 +35,9 @@ func countdown(t *testing.T, stock int) (*fixture.Shop, *ent.Sale, live.Feed[int
 	}
 }
 
-func follow(t *testing.T, shop *fixture.Shop, feed live.Feed[int]) <-chan int {
+func follow(t *testing.T, shop *fixture.Shop, feed fanout.Feed[int]) <-chan int {
 	t.Helper()
-	values, err := live.Follow(t.Context(), shop.Sales, feed)
+	values, err := fanout.Follow(t.Context(), shop.Fanout, feed)
 	require.NoError(t, err)
 	return values
 }
@@ -109,10 +109,10 @@ func TestSettledSaleLeavesTheBoardWithItsLastFollower(t *testing.T) {
 	feed.Final = nil
 	ctx, hangUp := context.WithCancel(t.Context())
 	defer hangUp()
-	values, err := live.Follow(ctx, shop.Sales, feed)
+	values, err := fanout.Follow(ctx, shop.Fanout, feed)
 	require.NoError(t, err)
 	feed.Read = func(context.Context) (int, error) { return 0, fault.ErrBusy }
-	_, err = live.Follow(ctx, shop.Sales, feed)
+	_, err = fanout.Follow(ctx, shop.Fanout, feed)
 	require.ErrorIs(t, err, fault.ErrBusy)
 	shop.Settle(sale)
 	require.False(t, shop.Sales.Newest(sale).Active)
