@@ -69,6 +69,7 @@ func (a *App) Run(ctx context.Context, listener net.Listener, started func()) er
 	})
 	defer a.serveMonitoring(api)()
 	server := a.newServer(transport.WithRequestID(a.routes(api)))
+	server.BaseContext = func(net.Listener) context.Context { return context.WithoutCancel(ctx) }
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	a.logStart()

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"seckill/internal/platform/metrics"
+	"seckill/internal/platform/step"
 )
 
 const (
@@ -61,6 +62,7 @@ func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
 		{"checking that the database is the shop's", time.Second, a.checkPins},
 		{"recovering payments", 10 * time.Second, a.recoverPayments},
 	} {
+		ctx := step.Task(ctx)
 		workers.Go(func() { a.repeat(ctx, w) })
 	}
 	return func() {
@@ -86,6 +88,7 @@ func (a *App) repeat(ctx context.Context, w worker) {
 	defer ticker.Stop()
 	succeeded, failed := metrics.Rounds(w.name)
 	for failing := false; ; {
+		_ = step.Before(ctx, step.Round)
 		roundCtx, cancel := context.WithTimeout(ctx, roundTimeout)
 		err := w.runOnce(roundCtx)
 		cancel()

@@ -103,10 +103,7 @@ func (s *Service) SetSalePaused(ctx context.Context, caller access.Caller, id uu
 // SettleEnded returns the unsold units of every sale that has ended. One that fails does not stop the rest.
 func (s *Service) SettleEnded(ctx context.Context) error {
 	var errs []error
-	for _, active := range s.sales.Active() {
-		if time.Since(active.EndsAt) < settleAfter {
-			continue
-		}
+	for _, active := range s.sales.Due(func(of *ent.Sale) bool { return time.Since(of.EndsAt) >= settleAfter }) {
 		_, err := s.changed(s.ledger.Settle(ctx, active.ID))
 		errs = append(errs, err)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"seckill/ent"
 	"seckill/ent/sale"
 	"seckill/internal/stock/ledger"
 )
@@ -20,11 +21,8 @@ func (s *Service) ServeDue(ctx context.Context) error {
 	for {
 		var errs []error
 		moved, idleAt := false, map[uuid.UUID]int64{}
-		for _, active := range s.sales.Active() {
-			now := time.Now()
-			if active.Admission != sale.AdmissionLine || !ledger.NeedsServing(active, now) {
-				continue
-			}
+		now := time.Now()
+		for _, active := range s.sales.Due(func(of *ent.Sale) bool { return of.Admission == sale.AdmissionLine && ledger.NeedsServing(of, now) }) {
 			// Those who wait want more than is free, and only a change or the end alters that.
 			if s.idleAt[active.ID] == active.Version && active.DrawnAt != nil && now.Before(active.EndsAt) {
 				idleAt[active.ID] = active.Version

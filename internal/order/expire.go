@@ -61,8 +61,11 @@ func (e *expiry) expirePage(ctx context.Context, after page.Cursor, exceptSales 
 		}
 		bySale[o.SaleID] = append(bySale[o.SaleID], o.ID)
 	}
-	for sale, ids := range bySale {
-		e.failures = append(e.failures, e.ledger.Release(ctx, sale, ids, entorder.StatusExpired, ledger.Server))
+	for _, oldest := range due.Rows {
+		if ids, waiting := bySale[oldest.SaleID]; waiting {
+			delete(bySale, oldest.SaleID)
+			e.failures = append(e.failures, e.ledger.Release(ctx, oldest.SaleID, ids, entorder.StatusExpired, ledger.Server))
+		}
 	}
 	return due, nil
 }

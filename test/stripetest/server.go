@@ -89,8 +89,20 @@ type saved struct {
 
 // New starts a server that stops with the test.
 func New(t Owner) *Server {
+	s := Unstarted(t, "")
+	server := httptest.NewServer(s)
+	s.URL = server.URL
+	t.Cleanup(func() {
+		s.Up()
+		server.Close()
+	})
+	return s
+}
+
+// Unstarted returns a server that opens no socket. Its owner has the requests to url served by it.
+func Unstarted(t Owner, url string) *Server {
 	s := &Server{
-		t: t, mux: http.NewServeMux(), rate: Rate, latency: func() time.Duration { return 0 }, keys: map[string]saved{}, calls: map[Call]int{}, drops: map[Call]int{},
+		URL: url, t: t, mux: http.NewServeMux(), rate: Rate, latency: func() time.Duration { return 0 }, keys: map[string]saved{}, calls: map[Call]int{}, drops: map[Call]int{},
 		fails: map[Call][]reply{}, before: map[Call]func(){},
 	}
 	for call, answer := range map[Call]func(*http.Request) reply{
@@ -99,14 +111,10 @@ func New(t Owner) *Server {
 	} {
 		s.mux.HandleFunc(string(call), func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, call, answer) })
 	}
-	server := httptest.NewServer(s.mux)
-	s.URL = server.URL
-	t.Cleanup(func() {
-		s.Up()
-		server.Close()
-	})
 	return s
 }
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.mux.ServeHTTP(w, r) }
 
 // Handle adds a route beside the API, such as a pay page at /pay/{id}, where the sessions' URLs lead.
 func (s *Server) Handle(pattern string, handler http.HandlerFunc) { s.mux.HandleFunc(pattern, handler) }

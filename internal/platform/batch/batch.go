@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"seckill/internal/platform/fault"
+	"seckill/internal/platform/step"
 )
 
 const (
@@ -73,6 +74,7 @@ func (g *Group[K, In, Out]) Do(ctx context.Context, key K, input In) (Out, error
 	} else {
 		select {
 		case <-mine.done:
+			_ = step.Before(ctx, step.Resume)
 		case <-ctx.Done():
 			return none, ctx.Err()
 		}
@@ -104,6 +106,7 @@ func (g *Group[K, In, Out]) lead(ctx context.Context, key K, previous, mine *bat
 	if previous != nil {
 		<-previous.done
 	}
+	_ = step.Before(ctx, step.Batch)
 	g.mu.Lock()
 	mine.started = true
 	g.mu.Unlock()

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"seckill/internal/platform/batch"
+	"seckill/internal/platform/step"
 )
 
 const (
@@ -49,7 +50,8 @@ func (d *Dispatcher[Row]) Dispatch(ctx context.Context) error {
 		claimed, err := d.claim(ctx, room)
 		d.working.Add(int64(len(claimed)))
 		for _, row := range claimed {
-			d.running.Go(func() { d.run(row) })
+			life := step.Task(d.life)
+			d.running.Go(func() { d.run(life, row) })
 		}
 		if err != nil || len(claimed) < room || time.Since(began) > longestRound {
 			return errors.Join(err, *cmp.Or(d.failure.Swap(nil), new(error)))
@@ -61,8 +63,9 @@ func (d *Dispatcher[Row]) Dispatch(ctx context.Context) error {
 	}
 }
 
-func (d *Dispatcher[Row]) run(row Row) {
-	if err := d.work(d.life, row); err != nil {
+func (d *Dispatcher[Row]) run(life context.Context, row Row) {
+	_ = step.Before(life, step.Round)
+	if err := d.work(life, row); err != nil {
 		d.failure.CompareAndSwap(nil, &err)
 	}
 	if d.working.Add(-1) == int64(d.size/2) {

@@ -14,6 +14,7 @@ import (
 	entsql "entgo.io/ent/dialect/sql"
 
 	"seckill/ent"
+	"seckill/internal/platform/step"
 )
 
 // DB is an open database.
@@ -59,6 +60,9 @@ func (db *DB) Ping(ctx context.Context) error { return db.pool.PingContext(ctx) 
 // goes through here, because the driver may send a statement twice when it is
 // outside a transaction. After an error from the commit, the outcome is unknown.
 func (db *DB) Write(ctx context.Context, fn func(tx *ent.Tx) error) error {
+	if err := step.Before(ctx, step.Transaction); err != nil {
+		return err
+	}
 	return db.asWriter(ctx, func() error { return db.transact(ctx, nil, fn) })
 }
 

@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"github.com/google/uuid"
+
+	"seckill/internal/platform/step"
 )
 
 // saleLocks lets the callers for a sale through one at a time.
@@ -24,6 +26,9 @@ func newSaleLocks() *saleLocks { return &saleLocks{bySale: map[uuid.UUID]*saleLo
 
 // take waits for a sale's turn, in order of arrival.
 func (t *saleLocks) take(ctx context.Context, sale uuid.UUID) (release func(), err error) {
+	if err := step.Before(ctx, step.Lock); err != nil {
+		return nil, err
+	}
 	mine := t.want(sale, 1)
 	select {
 	case mine.taken <- struct{}{}:

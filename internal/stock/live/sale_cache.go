@@ -7,6 +7,7 @@ import (
 	"context"
 	"log/slog"
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -130,6 +131,13 @@ func (c *SaleCache) Active() []*ent.Sale {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	return active(c.byID)
+}
+
+// Due returns the active sales that a worker has work for, oldest first, so that a seed of the simulator repeats.
+func (c *SaleCache) Due(hasWork func(*ent.Sale) bool) []*ent.Sale {
+	due := slices.DeleteFunc(c.Active(), func(s *ent.Sale) bool { return !hasWork(s) })
+	slices.SortFunc(due, func(a, b *ent.Sale) int { return slices.Compare(a.ID[:], b.ID[:]) })
+	return due
 }
 
 // ActiveOf returns the active sales of some goods.

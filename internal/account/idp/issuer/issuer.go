@@ -51,6 +51,14 @@ func New(name string) *Issuer {
 // Serve returns an issuer with discovery and a key set on a loopback port, until Close.
 func Serve() *Issuer {
 	i := New("")
+	i.server = httptest.NewUnstartedServer(i.Handler())
+	i.Name = "http://" + i.server.Listener.Addr().String()
+	i.server.Start()
+	return i
+}
+
+// Handler serves discovery and the key set, for whoever listens at Name.
+func (i *Issuer) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /.well-known/openid-configuration", func(w http.ResponseWriter, _ *http.Request) {
 		i.send(w, map[string]string{"issuer": i.Name, "jwks_uri": i.KeysURL()})
@@ -60,10 +68,7 @@ func Serve() *Issuer {
 		k := i.key.Load()
 		i.send(w, jose.JSONWebKeySet{Keys: []jose.JSONWebKey{{Key: k.private.Public(), KeyID: k.id, Algorithm: k.method.Alg(), Use: "sig"}}})
 	})
-	i.server = httptest.NewUnstartedServer(mux)
-	i.Name = "http://" + i.server.Listener.Addr().String()
-	i.server.Start()
-	return i
+	return mux
 }
 
 func (i *Issuer) send(w http.ResponseWriter, document any) {
