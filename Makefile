@@ -11,7 +11,7 @@ GOLANGCI_LINT := .cache/bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 STRIPE_MOCK   := .cache/bin/stripe-mock-$(STRIPE_MOCK_VERSION)
 NODE_MODULES  := clients/node_modules/.package-lock.json
 
-.PHONY: help build dist test clients browser check-schema schema-baseline bench drill check-drill generate lint check-generated check-tidy check-compose check-alerts
+.PHONY: help build dist test clients browser check-schema schema-baseline bench simulate drill check-drill generate lint check-generated check-tidy check-compose check-alerts
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -37,6 +37,9 @@ browser: build $(NODE_MODULES) ## Drive the storefront, the console and GraphiQL
 bench: ## Measure the speed on private servers; ARGS=--help lists the options
 	@scripts/ensure.sh postgres redis >&2
 	@go run ./tools/bench $(ARGS)
+
+simulate: ## Play seeded days in a shop, and check them; ARGS='--first 500 --seeds 100', or ARGS='--seed 7 --story'
+	cd test/sim && go test -v -timeout 0 -run '^TestSeedsBreakNoRule$$' -args --seeds 80 $(ARGS)
 
 drill: ## Sell under seeded faults and check the promises; ARGS=--help lists the options
 	@scripts/ensure.sh postgres redis >&2

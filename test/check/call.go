@@ -109,7 +109,10 @@ func (c Call) String() string {
 	if c.Version != nil {
 		asked = append(asked, fmt.Sprint("version ", *c.Version))
 	}
-	told := []string{c.Status, c.Code, c.Made}
+	told := []string{c.Status, c.Code}
+	if len(c.Sales) == 0 {
+		told = append(told, c.Made)
+	}
 	if c.Reason != c.Code {
 		told = append(told, c.Reason)
 	}

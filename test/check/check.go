@@ -160,6 +160,6 @@ func (k *checker) broke(rule Rule, at Moment, subjects about, format string, arg
 
 // blame is broke for a call that should have been told something else.
 func (k *checker) blame(rule Rule, c Call, format string, args ...any) {
-	subjects := append(about{c.Order, c.Made, c.Session, cmp.Or(c.Sale, c.Goods, c.Caller)}, c.Targets...)
+	subjects := append(about{cmp.Or(c.Order, c.Sale, c.Goods, c.Caller), c.Made}, c.Targets...)
 	k.broke(rule, c.Answered, subjects, "%s: %v", fmt.Sprintf(format, args...), c)
 }

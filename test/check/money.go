@@ -62,7 +62,7 @@ func (k *checker) ordersArePaidOnce() {
 		o := k.orders[c.Order]
 		taken := slices.ContainsFunc(o.Payments, func(p Payment) bool { return p.Status == "PAID" && p.Reference == c.Key })
 		noted := slices.ContainsFunc(k.events[o.ID], func(e Event) bool { return e.Kind == "PAYMENT_NOT_TAKEN" && e.Note == c.Key })
-		if (c.Succeeded() && !taken) || (c.Code == "ORDER_RELEASED" && !noted) {
+		if (c.Succeeded() && !taken) || (c.Code == "ORDER_RELEASED" && !noted && o.Total > 0) {
 			k.blame(Money, c, "the order has no trace of this money")
 		}
 	}

@@ -19,7 +19,7 @@ func (h *History) Story(b Breach) []string {
 	concerns := func(id string) bool { return id != "" && slices.Contains(b.About, id) }
 	for _, c := range h.Calls {
 		// Reads and refusals change nothing, and matter only where they show the breach.
-		acts := (KnowsRightTo(c.Field) && !c.is(queries...) && c.mayHaveActed()) || c.is("deleteAccount")
+		acts := (KnowsRightTo(c.Field) && !c.is(queries...) && !c.is("requestPath") && c.mayHaveActed()) || c.is("deleteAccount")
 		if c.Sent <= b.At && slices.ContainsFunc(c.subjects(), concerns) && (acts || c.Answered == b.At) {
 			lines = append(lines, line{c.Sent, c.String()})
 		}
@@ -32,7 +32,7 @@ func (h *History) Story(b Breach) []string {
 		}
 	}
 	for _, o := range h.Outages {
-		if o.From <= b.At {
+		if slices.ContainsFunc(lines, func(l line) bool { return o.From-PromisedWithin <= l.at && l.at <= o.To+PromisedWithin }) && o.From <= b.At {
 			lines = append(lines, line{o.From, fmt.Sprintf("%s to %s  %s", clock(o.From), clock(o.To), o.Name)})
 		}
 	}

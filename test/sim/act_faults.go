@@ -1,0 +1,59 @@
+package sim
+
+import (
+	"time"
+
+	"seckill/test/check"
+	"seckill/test/stripetest"
+)
+
+func (a *actor) noteOutage(name string, part check.Part, from check.Moment) {
+	a.history.Outages = append(a.history.Outages, check.Outage{Name: name, Part: part, Instance: check.Everyone, From: from, To: a.now()})
+}
+
+// crash waits a moment, so that it catches the calls of its burst halfway.
+func (a *actor) crash() {
+	a.pause(a.upTo(2 * slow))
+	if a.instance == nil {
+		return
+	}
+	from := a.now()
+	a.stopInstance()
+	a.audit()
+	a.startInstance()
+	a.noteOutage("the instance crashes, and starts again", check.Instance, from)
+}
+
+func (a *actor) cutOffDatabase() {
+	a.pause(a.upTo(2 * slow))
+	in, from := a.instance, a.now()
+	if in == nil || in.cutOff.Swap(true) {
+		return
+	}
+	a.pause(a.upTo(time.Second))
+	in.cutOff.Store(in != a.instance)
+	a.noteOutage("the database takes no transaction", check.Database, from)
+}
+
+func (a *actor) troubleProvider() {
+	if a.providerAway {
+		return
+	}
+	call := oneOf(a.day, stripetest.CreateSession, stripetest.ExpireSession, stripetest.CreateRefund)
+	trouble := oneOf(a.day, []struct {
+		name       string
+		begin, end func()
+	}{
+		{"the provider is down", a.stripe.Down, a.stripe.Up},
+		{"the provider hangs", a.stripe.Hang, a.stripe.Up},
+		{"the provider's replies are lost", func() { a.stripe.DropReplies(call, 3) }, func() { a.stripe.DropReplies(call, 0) }},
+		{"the balance is too short for refunds", func() { a.stripe.SetShortBalance(true) }, func() { a.stripe.SetShortBalance(false) }},
+	}...)
+	from := a.now()
+	a.providerAway = true
+	trouble.begin()
+	a.pause(a.upTo(8 * time.Second))
+	trouble.end()
+	a.providerAway = false
+	a.noteOutage(trouble.name, check.Provider, from)
+}

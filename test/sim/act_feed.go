@@ -1,0 +1,100 @@
+package sim
+
+import (
+	"encoding/json"
+	"net/http"
+	"slices"
+	"sync"
+
+	"seckill/test/check"
+)
+
+// readFeed is also how the merchant hears of orders that no reply has shown.
+func (a *actor) readFeed() {
+	of := oneOf(a.day, a.shops...)
+	told := a.readPage(a.asShop(of), of.merchant, of.cursor, of.lastEvent, oneOf(a.day, 3, 50))
+	if events := told.call.Events; len(events) > 0 {
+		of.cursor, of.lastEvent = told.FeedEventConnection.PageInfo.EndCursor, events[len(events)-1].ID
+	}
+	for _, e := range told.call.Events {
+		if a.order(e.Order) == nil {
+			a.readOrder(a.asShop(of), e.Order)
+		}
+	}
+}
+
+func (a *actor) readPage(by *session, merchant, cursor, lastEvent string, size int) reply {
+	return a.call(by, request{
+		Call: check.Call{Field: "orderEvents", Targets: []string{merchant}, After: lastEvent},
+		args: vars{"merchantId": merchant, "after": orNull(cursor), "first": size},
+	})
+}
+
+// receiver is the endpoint of one webhook.
+type receiver struct {
+	shop *shop
+
+	mu sync.Mutex
+	check.Webhook
+	// refusals is how many more messages it turns away.
+	refusals int
+}
+
+func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	var message struct{ Data struct{ Events []identified } }
+	err := json.NewDecoder(request.Body).Decode(&message)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err != nil || r.refusals > 0 {
+		r.refusals--
+		// This is longer than the program's own first waits, which it draws by chance.
+		w.Header().Set("Retry-After", "9")
+		w.WriteHeader(http.StatusServiceUnavailable)
+		return
+	}
+	var ids []string
+	for _, event := range message.Data.Events {
+		ids = append(ids, event.ID)
+	}
+	r.Messages = append(r.Messages, ids)
+}
+
+// has reports whether the receiver has got an event, or is excused from it.
+func (r *receiver) has(event string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.Deleted || slices.ContainsFunc(r.Messages, func(ids []string) bool { return slices.Contains(ids, event) })
+}
+
+func (a *actor) manageWebhooks() {
+	hook := pick(a.day, a.webhooks, func(r *receiver) bool { return !r.Deleted })
+	if hook == nil || a.chance(15) {
+		a.createWebhook(oneOf(a.day, a.shops...))
+		return
+	}
+	about := check.Call{Field: oneOf(a.day, "rotateWebhookSecret", "replayWebhook", "replayWebhook", "deleteWebhook", ""), Targets: []string{hook.Merchant}}
+	switch about.Field {
+	case "":
+		hook.mu.Lock()
+		hook.refusals = 1
+		hook.mu.Unlock()
+	case "replayWebhook":
+		a.call(a.asShop(hook.shop), request{Call: about, args: vars{"id": hook.ID}})
+	default:
+		hook.Deleted = hook.Deleted || about.Field == "deleteWebhook"
+		a.call(a.asOperator(), request{Call: about, args: vars{"id": hook.ID}})
+	}
+}
+
+func (a *actor) createWebhook(of *shop) {
+	name, hook := a.names.next("endpoint"), &receiver{shop: of}
+	a.receivers.Store(name, hook)
+	told := a.call(a.asOperator(), request{
+		Call: check.Call{Field: "createWebhook", Targets: []string{of.merchant}}, once: true,
+		args: vars{"input": vars{"merchantId": of.merchant, "url": endpointsURL + "/webhooks/" + name, "after": of.start}},
+	})
+	if told.call.Succeeded() {
+		hook.ID, hook.Merchant = a.names.of("webhook", told.Webhook.ID), of.merchant
+		a.webhooks = append(a.webhooks, hook)
+	}
+}

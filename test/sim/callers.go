@@ -1,0 +1,52 @@
+package sim
+
+import (
+	"slices"
+
+	"seckill/test/check"
+)
+
+// sessionOf logs a user in if they have to. It is nil if they cannot.
+func (a *actor) sessionOf(u *user) *session {
+	if u.session == nil || u.session.ended {
+		a.logIn(u)
+	}
+	return u.session
+}
+
+// as returns the session in which a user makes a call. Now and then someone else makes it, who has no right to.
+func (a *actor) as(u *user) *session {
+	if !a.calm && a.chance(3) {
+		if a.chance(50) {
+			return oneOf(a.day, append([]*session{nil}, a.sessions...)...)
+		}
+		u = oneOf(a.day, slices.Concat(a.buyers, a.merchants)...)
+	}
+	return a.sessionOf(u)
+}
+
+func (a *actor) asOperator() *session { return a.as(a.operator) }
+
+// asShop is the merchant, one of their API keys or an operator.
+func (a *actor) asShop(of *shop) *session {
+	key := pick(a.day, a.sessions, func(s *session) bool { return s.isKey && s.account == of.merchant && !s.ended })
+	switch {
+	case !a.calm && key != nil && a.chance(20):
+		return key
+	case a.chance(25):
+		return a.asOperator()
+	default:
+		return a.as(a.accounts[of.merchant])
+	}
+}
+
+func (a *actor) asBuyerOf(o *check.Order) *session { return a.as(a.accounts[o.Buyer]) }
+
+func (a *actor) asShopOf(o *check.Order) *session { return a.asShop(a.sale(o.Sale).goods.shop) }
+
+func (a *actor) asBuyerOrShopOf(o *check.Order) *session {
+	if a.chance(25) {
+		return a.asShopOf(o)
+	}
+	return a.asBuyerOf(o)
+}

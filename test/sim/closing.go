@@ -1,0 +1,125 @@
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"seckill/test/check"
+)
+
+const (
+	// lookEvery is also long enough for a sale that has ended to be settled.
+	lookEvery = 4 * time.Second
+	// settlesWithin bounds the wait for deadlines, refunds and webhooks. What is left then, the checker finds.
+	settlesWithin = 2 * time.Minute
+)
+
+// closeShop ends the sales, lets all work finish, and reads how everything ended.
+func (a *actor) closeShop() {
+	for _, of := range a.shops {
+		a.actOn(of.merchant, "unsuspendUser", vars{})
+		a.actOn(of.merchant, "setUserRole", vars{"role": "MERCHANT"})
+	}
+	for _, s := range a.sales {
+		a.changeSale(a.asOperator(), s, check.Call{Field: "endSale"}, vars{})
+	}
+	for giveUp := a.now() + settlesWithin; ; {
+		a.pause(lookEvery)
+		if a.isSettled() || a.now() > giveUp {
+			break
+		}
+	}
+	for _, p := range a.paths {
+		if !p.by.ended {
+			a.call(p.by, p.request)
+		}
+	}
+	a.readFeeds()
+	a.history.Orders = a.readOrders(map[string]string{"Order": "history { " + eventFields + " }"})
+	a.readCatalog()
+	a.readOutside()
+	for _, of := range a.shops {
+		a.erase(a.asOperator(), of.merchant)
+	}
+	a.stopInstance()
+	a.audit()
+}
+
+// isSettled reports whether nothing is left to happen. It tries failed refunds again, whose next try would be minutes away.
+func (a *actor) isSettled() bool {
+	settled := true
+	for _, o := range a.readOrders(nil) {
+		a.retryRefunds(a.asOperator(), o)
+		settled = settled && o.Status != "UNPAID" && !slices.ContainsFunc(o.Payments, func(p check.Payment) bool {
+			return p.Status == "OPEN" || p.Refund == "DUE" || p.Refund == "FAILED"
+		})
+	}
+	if settled && len(a.webhooks) > 0 {
+		a.readFeeds()
+	}
+	return settled && !slices.ContainsFunc(a.webhooks, func(hook *receiver) bool {
+		feed := a.history.Feeds[hook.Merchant]
+		return len(feed) > 0 && !hook.has(feed[len(feed)-1].ID)
+	})
+}
+
+// answered is for a call that nothing can stand in the way of.
+func (a *actor) answered(told reply) reply {
+	if !told.call.Succeeded() {
+		a.must(fmt.Errorf("%v", told.call))
+	}
+	return told
+}
+
+func (a *actor) readOrders(more map[string]string) (all []check.Order) {
+	for page := (pageInfo{HasNextPage: true}); page.HasNextPage; {
+		told := a.answered(a.call(a.asOperator(), request{
+			Call: check.Call{Field: "merchantOrders"}, args: vars{"first": 25, "after": orNull(page.EndCursor)}, more: more,
+		}))
+		all, page = append(all, told.call.Orders...), told.OrderConnection.PageInfo
+	}
+	return all
+}
+
+func (a *actor) readFeeds() {
+	a.history.Feeds = map[string][]check.Event{}
+	for _, of := range a.shops {
+		var feed []check.Event
+		for page, last := (pageInfo{HasNextPage: true}), ""; page.HasNextPage; {
+			told := a.answered(a.readPage(a.asOperator(), of.merchant, page.EndCursor, last, 100))
+			if feed, page = append(feed, told.call.Events...), told.FeedEventConnection.PageInfo; len(feed) > 0 {
+				last = feed[len(feed)-1].ID
+			}
+		}
+		a.history.Feeds[of.merchant] = feed
+	}
+}
+
+func (a *actor) readCatalog() {
+	more := map[string]string{"Sale": "merchant { id } draw { tickets } entrants { nodes { buyer { id } place { " + placeFields + " } } }"}
+	for _, s := range a.sales {
+		told := a.answered(a.call(a.asOperator(), request{Call: check.Call{Field: "sale", Sale: s.ID}, args: vars{"id": s.ID}, more: more}))
+		a.history.Sales = append(a.history.Sales, told.call.Sales...)
+	}
+	for _, g := range a.goods {
+		told := a.answered(a.call(a.asOperator(), request{Call: check.Call{Field: "goodsDetail", Goods: g.id}, args: vars{"id": g.id}}))
+		a.history.Goods = append(a.history.Goods, check.Goods{ID: g.id, Merchant: g.shop.merchant, Stock: told.Goods.stocks()})
+	}
+}
+
+// readOutside adds what the provider has sent back, and what the webhooks' endpoints have got.
+func (a *actor) readOutside() {
+	for i, taken := range a.history.Charges {
+		for _, refund := range a.stripe.Refunds(taken.Reference) {
+			if refund.Status == "succeeded" {
+				a.history.Charges[i].Refunded += refund.Amount
+			}
+		}
+	}
+	for _, hook := range a.webhooks {
+		hook.mu.Lock()
+		a.history.Webhooks = append(a.history.Webhooks, hook.Webhook)
+		hook.mu.Unlock()
+	}
+}

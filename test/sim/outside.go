@@ -1,0 +1,46 @@
+package sim
+
+import (
+	"encoding/json"
+	"net/http"
+	"sync"
+
+	"seckill/internal/account/idp/issuer"
+	"seckill/test/stripetest"
+)
+
+const (
+	// endpointsURL is the shop's own server. Only for a loopback name does the program take plain HTTP.
+	endpointsURL = "http://localhost"
+	smsSecret    = "whsec_c2ltdWxhdGVkIHNlbmRlciBvZiB0ZXh0IG1lc3NhZ2Vz"
+)
+
+// outside is the servers that the program calls.
+type outside struct {
+	stripe *stripetest.Server
+	issuer *issuer.Issuer
+	// codes has the latest code by phone number, and receivers each webhook's receiver by its name.
+	codes, receivers sync.Map
+}
+
+func (d *day) serveOutside() {
+	d.stripe, d.issuer = stripetest.Unstarted(d.t, "http://stripe.test"), issuer.New("http://id.test")
+	endpoints := http.NewServeMux()
+	endpoints.HandleFunc("POST /sms", func(w http.ResponseWriter, r *http.Request) {
+		var message struct{ Data struct{ Phone, Code string } }
+		if err := json.NewDecoder(r.Body).Decode(&message); err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		d.codes.Store(message.Data.Phone, message.Data.Code)
+	})
+	endpoints.HandleFunc("POST /webhooks/{name}", func(w http.ResponseWriter, r *http.Request) {
+		found, _ := d.receivers.Load(r.PathValue("name"))
+		found.(*receiver).ServeHTTP(w, r)
+	})
+	for address, handler := range map[string]http.Handler{"stripe.test:80": d.stripe, "id.test:80": d.issuer.Handler(), "localhost:80": endpoints} {
+		server, listener := &http.Server{Handler: handler}, d.network.listen(address)
+		go func() { _ = server.Serve(listener) }()
+		d.t.Cleanup(func() { _ = server.Close() })
+	}
+}

@@ -1,0 +1,71 @@
+package sim
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"seckill/test/check"
+)
+
+// Report is what became of a seed.
+type Report struct {
+	// Breaches has the first breach of each rule, with its story.
+	Breaches []string
+	// Story has every call of the day, and Digest stands for the whole history, with its ids.
+	Story  []string
+	Digest string
+	// Succeeded counts the calls that did, by field.
+	Succeeded map[string]int
+}
+
+func (d *day) report() Report {
+	breaches := check.Check(&d.history)
+	encoded, err := json.Marshal(d.history)
+	d.must(err)
+	report, named := Report{Digest: fmt.Sprintf("%x", sha256.Sum256(encoded)), Succeeded: map[string]int{}}, d.names.replacer()
+	for _, c := range d.history.Calls {
+		if report.Story = append(report.Story, named.Replace(c.String())); c.Succeeded() {
+			report.Succeeded[c.Field]++
+		}
+	}
+	told := map[check.Rule]bool{}
+	for _, b := range breaches {
+		if !told[b.Rule] {
+			told[b.Rule] = true
+			report.Breaches = append(report.Breaches, named.Replace(strings.Join(append([]string{b.String()}, d.history.Story(b)...), "\n    ")))
+		}
+	}
+	return report
+}
+
+// names gives ids short names for the story, such as order3.
+type names struct {
+	counts map[string]int
+	byID   map[string]string
+}
+
+func newNames() names { return names{map[string]int{}, map[string]string{}} }
+
+// next returns a name that nothing has had.
+func (n names) next(kind string) string {
+	n.counts[kind]++
+	return fmt.Sprint(kind, n.counts[kind])
+}
+
+// of names an id unless it has a name, and returns the id.
+func (n names) of(kind, id string) string {
+	if n.byID[id] == "" {
+		n.byID[id] = n.next(kind)
+	}
+	return id
+}
+
+func (n names) replacer() *strings.Replacer {
+	var pairs []string
+	for id, name := range n.byID {
+		pairs = append(pairs, id, name)
+	}
+	return strings.NewReplacer(pairs...)
+}
