@@ -53,7 +53,6 @@ var checks = []func(*checker){
 	(*checker).passUntilKeepsItsMeaning,
 	(*checker).approvedTermsAreSound,
 	(*checker).erasureIsAllOrNothing,
-	(*checker).erasureShutsBuyingFirst,
 	(*checker).aVersionNamesOneState,
 	(*checker).staleVersionsAreRefused,
 	(*checker).chargesAreKeptOrReturned,
@@ -71,7 +70,9 @@ var checks = []func(*checker){
 // Breach is a rule that was broken.
 type Breach struct {
 	Rule Rule
-	What string
+	// Check is the position in the table of the check that found it. One fault tends to be found many times by the same.
+	Check int
+	What  string
 	// At is when it showed, and About has the ids of what it concerns. They choose the lines of its story.
 	At    Moment
 	About []string
@@ -94,6 +95,7 @@ type checker struct {
 	shownPlaces map[string][]shown[Place]
 	// holds has each sale's, in the order in which they began.
 	holds    map[string][]hold
+	running  int
 	breaches []Breach
 }
 
@@ -106,8 +108,8 @@ type shown[T any] struct {
 // Check returns the breaches in a history, earliest first. It sorts the history's calls by when they were sent.
 func Check(h *History) []Breach {
 	k := newChecker(h)
-	for _, run := range checks {
-		run(k)
+	for k.running = range checks {
+		checks[k.running](k)
 	}
 	slices.SortFunc(k.breaches, func(a, b Breach) int { return cmp.Or(cmp.Compare(a.At, b.At), cmp.Compare(a.String(), b.String())) })
 	return k.breaches
@@ -155,7 +157,7 @@ func (k *checker) index(c *Call) {
 type about = []string
 
 func (k *checker) broke(rule Rule, at Moment, subjects about, format string, args ...any) {
-	k.breaches = append(k.breaches, Breach{rule, fmt.Sprintf(format, args...), at, subjects})
+	k.breaches = append(k.breaches, Breach{rule, k.running, fmt.Sprintf(format, args...), at, subjects})
 }
 
 // blame is broke for a call that should have been told something else.

@@ -76,7 +76,8 @@ func (k *checker) entryFollowsTheTerms() {
 	solved := map[string]bool{}
 	for _, c := range k.Calls {
 		s, steady := k.steadyTerms(c)
-		if !steady || !c.is("requestPath", "joinLine", "purchase") || k.inTheDark(c) {
+		// The refusal of a purchase that was queued stands, whatever has changed since.
+		if !steady || !c.is("requestPath", "joinLine", "purchase") || c.Status == "REFUSED" || k.inTheDark(c) {
 			continue
 		}
 		s.Merchant = k.sales[s.ID].Merchant
@@ -100,14 +101,16 @@ func (k *checker) isAlone(c Call) bool {
 
 func (k *checker) wrongRefusal(c Call, s Sale) string {
 	mayBeBarred, _ := k.barred(s.ID, c.Caller, c.Sent, c.Answered)
-	mayBeSuspended, _ := k.suspended(c.Caller, c.Sent-PromisedWithin, c.Answered)
+	mayBeSuspended, _ := k.suspended(c.Caller, c.Sent-k.Lag, c.Answered)
 	switch {
 	case c.Code == "NOT_STARTED" && c.Sent >= s.StartsAt, c.Code == "ENDED" && c.Answered < s.EndsAt:
 		return "the call came in the window"
 	case c.Code == "PAUSED" && !k.mayBePaused(s, c.Sent, c.Answered):
 		return "the sale was not paused"
-	case c.Code == "DISQUALIFIED" && !mayBeBarred && !mayBeSuspended && !k.mayBeLeaving(c.Caller, c.Sent, c.Answered):
+	case c.Code == "DISQUALIFIED" && !mayBeBarred:
 		return "the buyer was not barred"
+	case c.Code == "ACCOUNT_SUSPENDED" && !mayBeSuspended && !k.mayBeErased(c.Caller, c.Answered):
+		return "the account was neither suspended nor erased"
 	case (c.Code == "PASS_REQUIRED" || c.Code == "INVALID_PASS") && (c.Pass || s.PassUntil == nil || c.Sent >= *s.PassUntil):
 		return "the pass was right, or none was needed"
 	default:

@@ -1,12 +1,6 @@
 package check
 
-import (
-	"slices"
-	"time"
-)
-
-// reopensWithin is how soon an account can buy again after its deletion was cut off.
-const reopensWithin = 70 * time.Second
+import "slices"
 
 func (k *checker) deletions(account string) []Call {
 	return keep(k.byField["deleteAccount"], func(c Call) bool { return c.targets(account) })
@@ -32,14 +26,7 @@ func (k *checker) mayBeErased(account string, at Moment) bool {
 	})
 }
 
-// mayBeLeaving reports whether a deletion can have kept an account from buying at some moment from..to.
-func (k *checker) mayBeLeaving(account string, from, to Moment) bool {
-	return k.mayBeErased(account, to) || slices.ContainsFunc(k.deletions(account), func(c Call) bool {
-		return k.overlaps(c, from-k.Lag, to) || (c.Undecided() && k.overlaps(c, from-reopensWithin, to))
-	})
-}
-
-// erasureIsAllOrNothing wants an address to go when its buyer is erased, and only then.
+// erasureIsAllOrNothing wants addresses and unpaid orders to go when their buyer is erased, and only then.
 func (k *checker) erasureIsAllOrNothing() {
 	for id, all := range k.shownOrders {
 		for i, now := range all {
@@ -55,6 +42,14 @@ func (k *checker) erasureIsAllOrNothing() {
 			}
 		}
 	}
+	for _, o := range k.Orders {
+		for _, e := range k.events[o.ID] {
+			deleting := keep(k.deletions(o.Buyer), func(c Call) bool { return k.overlaps(c, e.At, e.At) })
+			if len(deleting) > 0 && (e.Kind == "CANCELLED" || e.Kind == "ADDRESS_CHANGED") && len(k.causes(o, e)) == 0 {
+				k.broke(Erasure, deleting[0].Answered, about{o.ID, o.Buyer}, "%s got the event %s from a deletion that did not go through", o.ID, e.Kind)
+			}
+		}
+	}
 	for _, c := range keep(k.byField["deleteAccount"], Call.Succeeded) {
 		for _, o := range k.Orders {
 			statuses := k.statuses(o.ID, c.Answered, c.Answered)
@@ -63,34 +58,4 @@ func (k *checker) erasureIsAllOrNothing() {
 			}
 		}
 	}
-}
-
-// erasureShutsBuyingFirst finds a buyer who took units after their deletion had begun to cancel, and before it was answered.
-func (k *checker) erasureShutsBuyingFirst() {
-	for _, deletion := range k.byField["deleteAccount"] {
-		began := Never
-		for _, o := range k.Orders {
-			for _, e := range k.events[o.ID] {
-				if deletion.targets(o.Buyer) && e.Kind == "CANCELLED" && k.overlaps(deletion, e.At, e.At) && len(k.causes(o, e)) == 1 {
-					began = min(began, e.At)
-				}
-			}
-		}
-		// The way in opens again at some time before a refusal is heard, so there only a later cancellation shows that it was still shut.
-		for _, holds := range k.holds {
-			for _, h := range holds {
-				if deletion.targets(h.Buyer) && began < h.from && h.from < deletion.Answered && (deletion.Succeeded() || k.cancelsAfter(deletion, h.from)) {
-					k.broke(Erasure, deletion.Answered, about{h.ID, h.Buyer}, "%s took units while the orders of %s were being cancelled", h.ID, h.Buyer)
-				}
-			}
-		}
-	}
-}
-
-func (k *checker) cancelsAfter(deletion Call, at Moment) bool {
-	return slices.ContainsFunc(k.Orders, func(o Order) bool {
-		return deletion.targets(o.Buyer) && slices.ContainsFunc(k.events[o.ID], func(e Event) bool {
-			return e.Kind == "CANCELLED" && at < e.At && e.At <= deletion.Answered && len(k.causes(o, e)) == 1
-		})
-	})
 }

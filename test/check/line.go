@@ -22,7 +22,7 @@ func (k *checker) placesHaveOneOutcome() {
 				return before.as.Status != "WAITING" && before.as.Status != p.Status && before.in.Answered < c.Sent-k.Lag && !barred
 			})
 			asksToLeave := func(other Call) bool {
-				return other.Sent <= c.Answered && ((other.Caller == p.Buyer && other.Sale == p.Sale) || other.targets(p.Buyer))
+				return other.Caller == p.Buyer && other.Sale == p.Sale && k.overlaps(other, p.JoinedAt, c.Answered)
 			}
 			switch {
 			case ended >= 0 && !k.inTheDark(c):
@@ -33,7 +33,7 @@ func (k *checker) placesHaveOneOutcome() {
 				k.blame(OutcomesAreFinal, c, "the order of %s was committed later", ticket)
 			case p.Status == "WAITING" && k.createdAt(ticket) < c.Sent-k.Lag-tick && !k.inTheDark(c), p.Status == "LEFT" && ordered:
 				k.blame(OutcomesAreFinal, c, "%s got an order at %s", ticket, clock(k.createdAt(ticket)))
-			case p.Status == "LEFT" && !k.anyCall(asksToLeave, "leaveLine", "deleteAccount"):
+			case p.Status == "LEFT" && !k.anyCall(asksToLeave, "leaveLine") && !k.mayBeErased(p.Buyer, c.Answered):
 				k.blame(OutcomesAreFinal, c, "the buyer of %s never asked to leave", ticket)
 			}
 		}
@@ -89,7 +89,7 @@ func (k *checker) nobodyIsPassedOver() {
 		for _, others := range k.shownPlaces {
 			p := others[0].as
 			fits := p.Sale == served.Sale && p.Units <= served.Units && slices.Contains(p.wants(), k.orders[ticket].Variant)
-			if fits && k.isAhead(p, served) && k.wasWaiting(p, at) && !k.mayBeLeaving(p.Buyer, at, at) {
+			if fits && k.isAhead(p, served) && k.wasWaiting(p, at) {
 				k.broke(NeverUndersold, at, about{ticket, p.Ticket}, "%s was served before %s", ticket, p.Ticket)
 			}
 		}
@@ -107,8 +107,7 @@ func (k *checker) nobodyWaitsBesideFreeUnits() {
 					continue
 				}
 				hadRoom := func(variant string) bool { return !b.lacked(variant, p.Units, 0, from, c.Answered, 0) }
-				excused := k.mayBePaused(s, from, c.Answered) || k.mayBeLeaving(p.Buyer, from, c.Answered) ||
-					k.troubled(c.Instance, from, c.Answered, Database, Instance)
+				excused := k.mayBePaused(s, from, c.Answered) || k.troubled(c.Instance, from, c.Answered, Database, Instance)
 				if !excused && slices.ContainsFunc(p.wants(), hadRoom) {
 					k.blame(NeverUndersold, c, "there was room for %s all the while", p.Ticket)
 				}

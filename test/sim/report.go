@@ -11,7 +11,7 @@ import (
 
 // Report is what became of a seed.
 type Report struct {
-	// Breaches has the first breach of each rule, with its story.
+	// Breaches has the first breach that each check found, with its story.
 	Breaches []string
 	// Story has every call of the day, and Digest stands for the whole history, with its ids.
 	Story  []string
@@ -30,10 +30,10 @@ func (d *day) report() Report {
 			report.Succeeded[c.Field]++
 		}
 	}
-	told := map[check.Rule]bool{}
+	told := map[int]bool{}
 	for _, b := range breaches {
-		if !told[b.Rule] {
-			told[b.Rule] = true
+		if !told[b.Check] {
+			told[b.Check] = true
 			report.Breaches = append(report.Breaches, named.Replace(strings.Join(append([]string{b.String()}, d.history.Story(b)...), "\n    ")))
 		}
 	}
