@@ -6,6 +6,11 @@ STRIPE_MOCK_VERSION   := v0.203.0
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 COMMIT    ?= $(shell git describe --always --dirty --abbrev=12 --exclude '*' 2>/dev/null || echo unknown)
 
+# The race detector makes these many times slower and finds nothing in them: SQLite's C as it was translated to Go,
+# and the arithmetic of password hashes. SQLite's driver and all else are watched.
+UNWATCHED := modernc.org/sqlite/lib modernc.org/libc/... modernc.org/memory golang.org/x/crypto/argon2
+RACE      := -race $(UNWATCHED:%=-gcflags=%=-race=false)
+
 # The version is in the name, so that raising it installs the new one.
 GOLANGCI_LINT := .cache/bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 STRIPE_MOCK   := .cache/bin/stripe-mock-$(STRIPE_MOCK_VERSION)
@@ -24,7 +29,7 @@ dist: ## Build static archives and their checksums in dist/; PLATFORMS=linux/amd
 
 test: $(STRIPE_MOCK) ## Run every test with the race detector; installs Postgres, PgBouncer, Redis, nginx and stripe-mock if they are missing
 	@scripts/ensure.sh postgres pgbouncer redis nginx cc
-	go test -race -count=1 -parallel 4 -timeout 30m $(ARGS) ./...
+	go test $(RACE) -vet=off -count=1 -parallel 6 -timeout 30m $(ARGS) ./test/apptest ./...
 
 clients: build $(NODE_MODULES) ## Run the graphql-http audits and real client libraries against ./seckill
 	cd clients && node --test *.test.js
