@@ -27,7 +27,7 @@ import (
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
 	"seckill/test/fixture"
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 const (
@@ -48,7 +48,7 @@ type api struct {
 // serve takes the calls a second that each user, key and address may make, where 0 is no limit.
 func serve(t *testing.T, rate int, screens executor.Screens) *api {
 	t.Helper()
-	a := &api{forgetful: &forgetful{}, t: t, accounts: fixture.Open(t, testenv.SQLitePath(t), "").Accounts}
+	a := &api{forgetful: &forgetful{}, t: t, accounts: fixture.Open(t, migrated.SQLitePath(t), "").Accounts}
 	require.NoError(t, a.accounts.SweepChanges(t.Context()))
 	guard := &executor.Guard{Accounts: a.accounts, Limits: limit.New(nil, "secret", rate, rate).WithKeyRate(nil, rate), Capacity: limit.NewCapacity(0)}
 	schema, log := generated.NewExecutableSchema(generated.Config{Resolvers: a.forgetful}), slog.New(slog.DiscardHandler)

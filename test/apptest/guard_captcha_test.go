@@ -64,7 +64,8 @@ func (c client) solvedWork(s sale) (id, answer string) {
 	require.NoError(t, err)
 	salt, err := hex.DecodeString(work.Salt)
 	require.NoError(t, err)
-	for counter := range 3000 {
+	for try := range 3000 {
+		counter := (try + 1000) % 3000 // The low ones come last, as each try is slow under the race detector.
 		key, err := pbkdf2.Key(sha256.New, string(append(nonce, 0, 0, byte(counter>>8), byte(counter))), salt, work.Cost, work.KeyLength)
 		require.NoError(t, err)
 		if strings.HasPrefix(hex.EncodeToString(key), work.KeyPrefix) {

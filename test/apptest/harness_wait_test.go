@@ -40,6 +40,12 @@ func within(t *testing.T, promised time.Duration, check func(c *assert.CollectT)
 	require.LessOrEqual(t, late.Load(), int64(1), "a check that began after the promised %v failed", promised)
 }
 
+// soonAfter is eventually for something that the product does once it has waited for a given time.
+func soonAfter(t *testing.T, waited time.Duration, check func(c *assert.CollectT)) {
+	t.Helper()
+	require.EventuallyWithT(t, check, waited+slack, pollEvery)
+}
+
 // receive waits for a value on ch, or for ch to be closed.
 func receive[T any](t *testing.T, ch <-chan T, what string) T {
 	t.Helper()

@@ -134,7 +134,7 @@ func TestSilentProviderHoldsAnExpiryFor30SecondsAndLateMoneyGoesBackOnce(t *test
 	buyers[2].awaitStates(other, "EXPIRED")
 	assert.Equal(t, "UNPAID", a.record(held).Status, "one expiry waits for the provider, and holds up no other")
 	assert.Equal(t, "ORDER_RELEASED", a.tryOn(held, startPaymentMutation))
-	within(t, time.Until(held.PayBy.Add(30*time.Second)), func(c *assert.CollectT) {
+	soonAfter(t, time.Until(held.PayBy.Add(30*time.Second)), func(c *assert.CollectT) {
 		shown, err := call[order](a, orderQuery, vars{"id": held.ID})
 		require.NoError(c, err)
 		assert.Equal(c, "EXPIRED", shown.Status)
@@ -173,7 +173,7 @@ func TestCancelGoesAheadWithoutTheProvider(t *testing.T) {
 				_, err := call[orderPayload](buyer.once(), cancelOrderMutation, vars{"id": o.ID})
 				return err
 			})
-			within(t, 3*time.Second, func(c *assert.CollectT) { assert.Len(c, cancelled, 1) })
+			soonAfter(t, 3*time.Second, func(c *assert.CollectT) { assert.Len(c, cancelled, 1) })
 			require.NoError(t, <-cancelled)
 			assert.Equal(t, []string{"CANCELLED", "OPEN/NONE"}, buyer.record(o).states())
 			sale.checkBooks(1)

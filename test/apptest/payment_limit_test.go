@@ -18,8 +18,8 @@ var (
 )
 
 // The time to pay is shorter than the wait for a pay page. Every third webhook is lost, so closing needs calls too.
+// Every winner must ask before the deadline, so no other test runs beside this one.
 func TestWinnersWhoWaitForStripesRateLimitLoseNoOrder(t *testing.T) {
-	t.Parallel()
 	s := newStripeShop(t)
 	instances := []*instance{s.serve(), s.serve()}
 	sale, buyers := s.openSale(*winners), s.buyers(*winners)

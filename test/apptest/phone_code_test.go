@@ -101,8 +101,8 @@ func TestACodeProvesANumberOnceAndRecoversABuyer(t *testing.T) {
 	})
 }
 
+// Fifty calls take turns at one lock before it times out, so no other test runs beside this one.
 func TestCodesAreLimitedForANumberAnAddressAndTheShop(t *testing.T) {
-	t.Parallel()
 	s, sms := newShop(t), newSMSEndpoint(t)
 	env := slices.Concat(sms.env, []string{"SECKILL_PHONE_CODE_RATE=50"})
 	instances := []*instance{s.serve(env...), s.serve(env...)}

@@ -47,8 +47,8 @@ func countRequests(proxy *testenv.Proxy, text string) *atomic.Int64 {
 	return &count
 }
 
+// A Redis reply that is late would start rebuilds, so no other test runs beside this one.
 func TestIdleSalesCostNoQueryOrGoroutineOfTheirOwn(t *testing.T) {
-	t.Parallel()
 	const open, lines, ended, ticks = 200, 20, 10_000, 6
 	const polls = `seckill_worker_rounds_total{result="ok",worker="polling sales"}`
 	const sweeps = `seckill_worker_rounds_total{result="ok",worker="sweeping gates"}`

@@ -13,13 +13,13 @@ import (
 	"seckill/internal/platform/fault"
 	"seckill/internal/stock/fanout"
 	"seckill/test/fixture"
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 // countdown is a feed of a new sale's remaining units, which ends at none.
 func countdown(t *testing.T, stock int) (*fixture.Shop, *ent.Sale, fanout.Feed[int]) {
 	t.Helper()
-	shop := fixture.Open(t, testenv.SQLitePath(t), "")
+	shop := fixture.Open(t, migrated.SQLitePath(t), "")
 	sale := shop.Sale(fixture.Terms{Stock: stock})
 	return shop, sale, fanout.Feed[int]{
 		Sale: sale.ID,

@@ -6,11 +6,11 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"seckill/test/fixture"
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func TestSettledSaleIsReadFromTheCache(t *testing.T) {
-	shop := fixture.Open(t, testenv.SQLitePath(t), "")
+	shop := fixture.Open(t, migrated.SQLitePath(t), "")
 	sale := shop.Settle(shop.Sale(fixture.Terms{Stock: 1}))
 
 	// Each query makes a new row, so the same row twice came from the cache.

@@ -12,6 +12,7 @@ import (
 	"seckill/ent"
 	"seckill/test/fixture"
 	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func shown(t *testing.T, shop *fixture.Shop, id uuid.UUID) *ent.Sale {
@@ -22,7 +23,7 @@ func shown(t *testing.T, shop *fixture.Shop, id uuid.UUID) *ent.Sale {
 }
 
 func TestPollFollowsASaleOfAnotherInstanceFromApprovalToSettling(t *testing.T) {
-	testenv.EachDatabase(t, func(t *testing.T, url string) {
+	migrated.EachDatabase(t, func(t *testing.T, url string) {
 		here, there := fixture.Open(t, url, ""), fixture.Open(t, url, "")
 		var heard []int
 		here.Sales.OnChange(func(sale *ent.Sale) { heard = append(heard, sale.Remaining) })
@@ -46,7 +47,7 @@ func TestPollFollowsASaleOfAnotherInstanceFromApprovalToSettling(t *testing.T) {
 }
 
 func TestLateNoticeDoesNotTurnTheBoardBack(t *testing.T) {
-	shop := fixture.Open(t, testenv.SQLitePath(t), "")
+	shop := fixture.Open(t, migrated.SQLitePath(t), "")
 	old := shop.Sale(fixture.Terms{Stock: 3})
 	shop.Sell(old, shop.Buyer())
 
@@ -57,7 +58,7 @@ func TestLateNoticeDoesNotTurnTheBoardBack(t *testing.T) {
 }
 
 func TestBoardFollowsADatabaseThatWasPutBack(t *testing.T) {
-	shop := fixture.Open(t, testenv.SQLitePath(t), "")
+	shop := fixture.Open(t, migrated.SQLitePath(t), "")
 	sale := shop.Sale(fixture.Terms{Stock: 3})
 	ahead, unknown := *sale, *sale
 	ahead.Version, ahead.Remaining, unknown.ID = sale.Version+5, 0, uuid.New()
@@ -71,7 +72,7 @@ func TestBoardFollowsADatabaseThatWasPutBack(t *testing.T) {
 }
 
 func TestWithoutTheDatabaseActiveSalesAreShownAndOthersAreNotCalledMissing(t *testing.T) {
-	shop := fixture.Open(t, testenv.SQLitePath(t), "")
+	shop := fixture.Open(t, migrated.SQLitePath(t), "")
 	sale := shop.Sale(fixture.Terms{Stock: 3})
 	require.NoError(t, shop.DB.Close())
 
@@ -83,7 +84,7 @@ func TestWithoutTheDatabaseActiveSalesAreShownAndOthersAreNotCalledMissing(t *te
 }
 
 func TestHintsCarryAChangeToAnotherInstanceWithoutAPoll(t *testing.T) {
-	database, redis := testenv.SQLitePath(t), testenv.OwnRedis(t).URL()
+	database, redis := migrated.SQLitePath(t), testenv.OwnRedis(t).URL()
 	here, there := fixture.Open(t, database, redis), fixture.Open(t, database, redis)
 	ctx, stop := context.WithCancel(t.Context())
 	var exchanges sync.WaitGroup
