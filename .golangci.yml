@@ -88,7 +88,7 @@ linters:
             - { pkg: seckill/internal/cli }
             - { pkg: seckill/internal/platform/store, desc: resolvers hold no client of a store }
         services:
-          files: ["${config-path}/internal/{account,catalog,entry,purchase,line,order,payment,feed,funnel,viewer}/**", "!$test"]
+          files: ["${config-path}/internal/{account,catalog,entry,purchase,line,order,checkout,payment,feed,funnel,viewer}/**", "!$test"]
           deny: [{ pkg: seckill/graph }, { pkg: github.com/99designs/gqlgen }, { pkg: seckill/internal/app }, { pkg: seckill/internal/cli }]
         guard:
           list-mode: lax
@@ -100,6 +100,12 @@ linters:
           files: ["${config-path}/internal/stock/**", "!$test"]
           allow: [seckill/internal/stock, seckill/internal/platform, seckill/ent]
           deny: [{ pkg: seckill }]
+        rules:
+          files: ["${config-path}/internal/stock/rules/**", "!$test"]
+          deny:
+            - { pkg: context, desc: a rule does no I/O }
+            - { pkg: crypto/rand, desc: a rule is handed what is random }
+            - { pkg: seckill/internal/platform/store, desc: a rule is handed its rows and the time }
         platform:
           list-mode: lax
           files: ["${config-path}/internal/platform/**", "!$test"]

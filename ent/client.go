@@ -16,6 +16,7 @@ import (
 	"seckill/ent/choice"
 	"seckill/ent/feed"
 	"seckill/ent/goods"
+	"seckill/ent/keyedcall"
 	"seckill/ent/order"
 	"seckill/ent/orderevent"
 	"seckill/ent/pastrevision"
@@ -55,6 +56,8 @@ type Client struct {
 	Feed *FeedClient
 	// Goods is the client for interacting with the Goods builders.
 	Goods *GoodsClient
+	// KeyedCall is the client for interacting with the KeyedCall builders.
+	KeyedCall *KeyedCallClient
 	// Order is the client for interacting with the Order builders.
 	Order *OrderClient
 	// OrderEvent is the client for interacting with the OrderEvent builders.
@@ -99,6 +102,7 @@ func (c *Client) init() {
 	c.Choice = NewChoiceClient(c.config)
 	c.Feed = NewFeedClient(c.config)
 	c.Goods = NewGoodsClient(c.config)
+	c.KeyedCall = NewKeyedCallClient(c.config)
 	c.Order = NewOrderClient(c.config)
 	c.OrderEvent = NewOrderEventClient(c.config)
 	c.PastRevision = NewPastRevisionClient(c.config)
@@ -210,6 +214,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Choice:         NewChoiceClient(cfg),
 		Feed:           NewFeedClient(cfg),
 		Goods:          NewGoodsClient(cfg),
+		KeyedCall:      NewKeyedCallClient(cfg),
 		Order:          NewOrderClient(cfg),
 		OrderEvent:     NewOrderEventClient(cfg),
 		PastRevision:   NewPastRevisionClient(cfg),
@@ -248,6 +253,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Choice:         NewChoiceClient(cfg),
 		Feed:           NewFeedClient(cfg),
 		Goods:          NewGoodsClient(cfg),
+		KeyedCall:      NewKeyedCallClient(cfg),
 		Order:          NewOrderClient(cfg),
 		OrderEvent:     NewOrderEventClient(cfg),
 		PastRevision:   NewPastRevisionClient(cfg),
@@ -291,9 +297,9 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.Bar, c.CallCount, c.Choice, c.Feed, c.Goods, c.Order, c.OrderEvent,
-		c.PastRevision, c.Payment, c.PhoneCode, c.Place, c.Refusal, c.Sale,
-		c.SaleEvent, c.SandboxPayment, c.Session, c.Setting, c.User, c.Webhook,
+		c.Bar, c.CallCount, c.Choice, c.Feed, c.Goods, c.KeyedCall, c.Order,
+		c.OrderEvent, c.PastRevision, c.Payment, c.PhoneCode, c.Place, c.Refusal,
+		c.Sale, c.SaleEvent, c.SandboxPayment, c.Session, c.Setting, c.User, c.Webhook,
 	} {
 		n.Use(hooks...)
 	}
@@ -303,9 +309,9 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.Bar, c.CallCount, c.Choice, c.Feed, c.Goods, c.Order, c.OrderEvent,
-		c.PastRevision, c.Payment, c.PhoneCode, c.Place, c.Refusal, c.Sale,
-		c.SaleEvent, c.SandboxPayment, c.Session, c.Setting, c.User, c.Webhook,
+		c.Bar, c.CallCount, c.Choice, c.Feed, c.Goods, c.KeyedCall, c.Order,
+		c.OrderEvent, c.PastRevision, c.Payment, c.PhoneCode, c.Place, c.Refusal,
+		c.Sale, c.SaleEvent, c.SandboxPayment, c.Session, c.Setting, c.User, c.Webhook,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -324,6 +330,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Feed.mutate(ctx, m)
 	case *GoodsMutation:
 		return c.Goods.mutate(ctx, m)
+	case *KeyedCallMutation:
+		return c.KeyedCall.mutate(ctx, m)
 	case *OrderMutation:
 		return c.Order.mutate(ctx, m)
 	case *OrderEventMutation:
@@ -1035,6 +1043,139 @@ func (c *GoodsClient) mutate(ctx context.Context, m *GoodsMutation) (Value, erro
 		return (&GoodsDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Goods mutation op: %q", m.Op())
+	}
+}
+
+// KeyedCallClient is a client for the KeyedCall schema.
+type KeyedCallClient struct {
+	config
+}
+
+// NewKeyedCallClient returns a client for the KeyedCall from the given config.
+func NewKeyedCallClient(c config) *KeyedCallClient {
+	return &KeyedCallClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `keyedcall.Hooks(f(g(h())))`.
+func (c *KeyedCallClient) Use(hooks ...Hook) {
+	c.hooks.KeyedCall = append(c.hooks.KeyedCall, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `keyedcall.Intercept(f(g(h())))`.
+func (c *KeyedCallClient) Intercept(interceptors ...Interceptor) {
+	c.inters.KeyedCall = append(c.inters.KeyedCall, interceptors...)
+}
+
+// Create returns a builder for creating a KeyedCall entity.
+func (c *KeyedCallClient) Create() *KeyedCallCreate {
+	mutation := newKeyedCallMutation(c.config, OpCreate)
+	return &KeyedCallCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of KeyedCall entities.
+func (c *KeyedCallClient) CreateBulk(builders ...*KeyedCallCreate) *KeyedCallCreateBulk {
+	return &KeyedCallCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *KeyedCallClient) MapCreateBulk(slice any, setFunc func(*KeyedCallCreate, int)) *KeyedCallCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &KeyedCallCreateBulk{err: fmt.Errorf("calling to KeyedCallClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*KeyedCallCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &KeyedCallCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for KeyedCall.
+func (c *KeyedCallClient) Update() *KeyedCallUpdate {
+	mutation := newKeyedCallMutation(c.config, OpUpdate)
+	return &KeyedCallUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *KeyedCallClient) UpdateOne(_m *KeyedCall) *KeyedCallUpdateOne {
+	mutation := newKeyedCallMutation(c.config, OpUpdateOne, withKeyedCall(_m))
+	return &KeyedCallUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *KeyedCallClient) UpdateOneID(id uuid.UUID) *KeyedCallUpdateOne {
+	mutation := newKeyedCallMutation(c.config, OpUpdateOne, withKeyedCallID(id))
+	return &KeyedCallUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for KeyedCall.
+func (c *KeyedCallClient) Delete() *KeyedCallDelete {
+	mutation := newKeyedCallMutation(c.config, OpDelete)
+	return &KeyedCallDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *KeyedCallClient) DeleteOne(_m *KeyedCall) *KeyedCallDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *KeyedCallClient) DeleteOneID(id uuid.UUID) *KeyedCallDeleteOne {
+	builder := c.Delete().Where(keyedcall.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &KeyedCallDeleteOne{builder}
+}
+
+// Query returns a query builder for KeyedCall.
+func (c *KeyedCallClient) Query() *KeyedCallQuery {
+	return &KeyedCallQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeKeyedCall},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a KeyedCall entity by its id.
+func (c *KeyedCallClient) Get(ctx context.Context, id uuid.UUID) (*KeyedCall, error) {
+	return c.Query().Where(keyedcall.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *KeyedCallClient) GetX(ctx context.Context, id uuid.UUID) *KeyedCall {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *KeyedCallClient) Hooks() []Hook {
+	return c.hooks.KeyedCall
+}
+
+// Interceptors returns the client interceptors.
+func (c *KeyedCallClient) Interceptors() []Interceptor {
+	return c.inters.KeyedCall
+}
+
+func (c *KeyedCallClient) mutate(ctx context.Context, m *KeyedCallMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&KeyedCallCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&KeyedCallUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&KeyedCallUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&KeyedCallDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown KeyedCall mutation op: %q", m.Op())
 	}
 }
 
@@ -3063,14 +3204,14 @@ func (c *WebhookClient) mutate(ctx context.Context, m *WebhookMutation) (Value, 
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		Bar, CallCount, Choice, Feed, Goods, Order, OrderEvent, PastRevision, Payment,
-		PhoneCode, Place, Refusal, Sale, SaleEvent, SandboxPayment, Session, Setting,
-		User, Webhook []ent.Hook
+		Bar, CallCount, Choice, Feed, Goods, KeyedCall, Order, OrderEvent, PastRevision,
+		Payment, PhoneCode, Place, Refusal, Sale, SaleEvent, SandboxPayment, Session,
+		Setting, User, Webhook []ent.Hook
 	}
 	inters struct {
-		Bar, CallCount, Choice, Feed, Goods, Order, OrderEvent, PastRevision, Payment,
-		PhoneCode, Place, Refusal, Sale, SaleEvent, SandboxPayment, Session, Setting,
-		User, Webhook []ent.Interceptor
+		Bar, CallCount, Choice, Feed, Goods, KeyedCall, Order, OrderEvent, PastRevision,
+		Payment, PhoneCode, Place, Refusal, Sale, SaleEvent, SandboxPayment, Session,
+		Setting, User, Webhook []ent.Interceptor
 	}
 )
 

@@ -12,6 +12,7 @@ import (
 	"seckill/ent/choice"
 	"seckill/ent/feed"
 	"seckill/ent/goods"
+	"seckill/ent/keyedcall"
 	"seckill/ent/order"
 	"seckill/ent/orderevent"
 	"seckill/ent/pastrevision"
@@ -96,6 +97,7 @@ func checkColumn(t, c string) error {
 			choice.Table:         choice.ValidColumn,
 			feed.Table:           feed.ValidColumn,
 			goods.Table:          goods.ValidColumn,
+			keyedcall.Table:      keyedcall.ValidColumn,
 			order.Table:          order.ValidColumn,
 			orderevent.Table:     orderevent.ValidColumn,
 			pastrevision.Table:   pastrevision.ValidColumn,

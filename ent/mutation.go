@@ -12,6 +12,7 @@ import (
 	"seckill/ent/column"
 	"seckill/ent/feed"
 	"seckill/ent/goods"
+	"seckill/ent/keyedcall"
 	"seckill/ent/order"
 	"seckill/ent/orderevent"
 	"seckill/ent/pastrevision"
@@ -49,6 +50,7 @@ const (
 	TypeChoice         = "Choice"
 	TypeFeed           = "Feed"
 	TypeGoods          = "Goods"
+	TypeKeyedCall      = "KeyedCall"
 	TypeOrder          = "Order"
 	TypeOrderEvent     = "OrderEvent"
 	TypePastRevision   = "PastRevision"
@@ -3458,6 +3460,576 @@ func (m *GoodsMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Goods edge %s", name)
 }
 
+// KeyedCallMutation represents an operation that mutates the KeyedCall nodes in the graph.
+type KeyedCallMutation struct {
+	config
+	op              Op
+	typ             string
+	id              *uuid.UUID
+	owner_id        *uuid.UUID
+	name            *string
+	idempotency_key *string
+	input_hash      *[]byte
+	result          *[]byte
+	clearedFields   map[string]struct{}
+	done            bool
+	oldValue        func(context.Context) (*KeyedCall, error)
+	predicates      []predicate.KeyedCall
+}
+
+var _ ent.Mutation = (*KeyedCallMutation)(nil)
+
+// keyedcallOption allows management of the mutation configuration using functional options.
+type keyedcallOption func(*KeyedCallMutation)
+
+// newKeyedCallMutation creates new mutation for the KeyedCall entity.
+func newKeyedCallMutation(c config, op Op, opts ...keyedcallOption) *KeyedCallMutation {
+	m := &KeyedCallMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeKeyedCall,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withKeyedCallID sets the ID field of the mutation.
+func withKeyedCallID(id uuid.UUID) keyedcallOption {
+	return func(m *KeyedCallMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *KeyedCall
+		)
+		m.oldValue = func(ctx context.Context) (*KeyedCall, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().KeyedCall.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withKeyedCall sets the old KeyedCall of the mutation.
+func withKeyedCall(node *KeyedCall) keyedcallOption {
+	return func(m *KeyedCallMutation) {
+		m.oldValue = func(context.Context) (*KeyedCall, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m KeyedCallMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m KeyedCallMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of KeyedCall entities.
+func (m *KeyedCallMutation) SetID(id uuid.UUID) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *KeyedCallMutation) ID() (id uuid.UUID, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *KeyedCallMutation) IDs(ctx context.Context) ([]uuid.UUID, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []uuid.UUID{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().KeyedCall.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetOwnerID sets the "owner_id" field.
+func (m *KeyedCallMutation) SetOwnerID(u uuid.UUID) {
+	m.owner_id = &u
+}
+
+// OwnerID returns the value of the "owner_id" field in the mutation.
+func (m *KeyedCallMutation) OwnerID() (r uuid.UUID, exists bool) {
+	v := m.owner_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOwnerID returns the old "owner_id" field's value of the KeyedCall entity.
+// If the KeyedCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *KeyedCallMutation) OldOwnerID(ctx context.Context) (v uuid.UUID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOwnerID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOwnerID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOwnerID: %w", err)
+	}
+	return oldValue.OwnerID, nil
+}
+
+// ResetOwnerID resets all changes to the "owner_id" field.
+func (m *KeyedCallMutation) ResetOwnerID() {
+	m.owner_id = nil
+}
+
+// SetName sets the "name" field.
+func (m *KeyedCallMutation) SetName(s string) {
+	m.name = &s
+}
+
+// Name returns the value of the "name" field in the mutation.
+func (m *KeyedCallMutation) Name() (r string, exists bool) {
+	v := m.name
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldName returns the old "name" field's value of the KeyedCall entity.
+// If the KeyedCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *KeyedCallMutation) OldName(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldName is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldName requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldName: %w", err)
+	}
+	return oldValue.Name, nil
+}
+
+// ResetName resets all changes to the "name" field.
+func (m *KeyedCallMutation) ResetName() {
+	m.name = nil
+}
+
+// SetIdempotencyKey sets the "idempotency_key" field.
+func (m *KeyedCallMutation) SetIdempotencyKey(s string) {
+	m.idempotency_key = &s
+}
+
+// IdempotencyKey returns the value of the "idempotency_key" field in the mutation.
+func (m *KeyedCallMutation) IdempotencyKey() (r string, exists bool) {
+	v := m.idempotency_key
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldIdempotencyKey returns the old "idempotency_key" field's value of the KeyedCall entity.
+// If the KeyedCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *KeyedCallMutation) OldIdempotencyKey(ctx context.Context) (v string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldIdempotencyKey is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldIdempotencyKey requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldIdempotencyKey: %w", err)
+	}
+	return oldValue.IdempotencyKey, nil
+}
+
+// ResetIdempotencyKey resets all changes to the "idempotency_key" field.
+func (m *KeyedCallMutation) ResetIdempotencyKey() {
+	m.idempotency_key = nil
+}
+
+// SetInputHash sets the "input_hash" field.
+func (m *KeyedCallMutation) SetInputHash(b []byte) {
+	m.input_hash = &b
+}
+
+// InputHash returns the value of the "input_hash" field in the mutation.
+func (m *KeyedCallMutation) InputHash() (r []byte, exists bool) {
+	v := m.input_hash
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldInputHash returns the old "input_hash" field's value of the KeyedCall entity.
+// If the KeyedCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *KeyedCallMutation) OldInputHash(ctx context.Context) (v []byte, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldInputHash is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldInputHash requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldInputHash: %w", err)
+	}
+	return oldValue.InputHash, nil
+}
+
+// ResetInputHash resets all changes to the "input_hash" field.
+func (m *KeyedCallMutation) ResetInputHash() {
+	m.input_hash = nil
+}
+
+// SetResult sets the "result" field.
+func (m *KeyedCallMutation) SetResult(b []byte) {
+	m.result = &b
+}
+
+// Result returns the value of the "result" field in the mutation.
+func (m *KeyedCallMutation) Result() (r []byte, exists bool) {
+	v := m.result
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldResult returns the old "result" field's value of the KeyedCall entity.
+// If the KeyedCall object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *KeyedCallMutation) OldResult(ctx context.Context) (v []byte, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldResult is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldResult requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldResult: %w", err)
+	}
+	return oldValue.Result, nil
+}
+
+// ClearResult clears the value of the "result" field.
+func (m *KeyedCallMutation) ClearResult() {
+	m.result = nil
+	m.clearedFields[keyedcall.FieldResult] = struct{}{}
+}
+
+// ResultCleared returns if the "result" field was cleared in this mutation.
+func (m *KeyedCallMutation) ResultCleared() bool {
+	_, ok := m.clearedFields[keyedcall.FieldResult]
+	return ok
+}
+
+// ResetResult resets all changes to the "result" field.
+func (m *KeyedCallMutation) ResetResult() {
+	m.result = nil
+	delete(m.clearedFields, keyedcall.FieldResult)
+}
+
+// Where appends a list predicates to the KeyedCallMutation builder.
+func (m *KeyedCallMutation) Where(ps ...predicate.KeyedCall) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the KeyedCallMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *KeyedCallMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.KeyedCall, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *KeyedCallMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *KeyedCallMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (KeyedCall).
+func (m *KeyedCallMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *KeyedCallMutation) Fields() []string {
+	fields := make([]string, 0, 5)
+	if m.owner_id != nil {
+		fields = append(fields, keyedcall.FieldOwnerID)
+	}
+	if m.name != nil {
+		fields = append(fields, keyedcall.FieldName)
+	}
+	if m.idempotency_key != nil {
+		fields = append(fields, keyedcall.FieldIdempotencyKey)
+	}
+	if m.input_hash != nil {
+		fields = append(fields, keyedcall.FieldInputHash)
+	}
+	if m.result != nil {
+		fields = append(fields, keyedcall.FieldResult)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *KeyedCallMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case keyedcall.FieldOwnerID:
+		return m.OwnerID()
+	case keyedcall.FieldName:
+		return m.Name()
+	case keyedcall.FieldIdempotencyKey:
+		return m.IdempotencyKey()
+	case keyedcall.FieldInputHash:
+		return m.InputHash()
+	case keyedcall.FieldResult:
+		return m.Result()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *KeyedCallMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case keyedcall.FieldOwnerID:
+		return m.OldOwnerID(ctx)
+	case keyedcall.FieldName:
+		return m.OldName(ctx)
+	case keyedcall.FieldIdempotencyKey:
+		return m.OldIdempotencyKey(ctx)
+	case keyedcall.FieldInputHash:
+		return m.OldInputHash(ctx)
+	case keyedcall.FieldResult:
+		return m.OldResult(ctx)
+	}
+	return nil, fmt.Errorf("unknown KeyedCall field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *KeyedCallMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case keyedcall.FieldOwnerID:
+		v, ok := value.(uuid.UUID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOwnerID(v)
+		return nil
+	case keyedcall.FieldName:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetName(v)
+		return nil
+	case keyedcall.FieldIdempotencyKey:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetIdempotencyKey(v)
+		return nil
+	case keyedcall.FieldInputHash:
+		v, ok := value.([]byte)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetInputHash(v)
+		return nil
+	case keyedcall.FieldResult:
+		v, ok := value.([]byte)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetResult(v)
+		return nil
+	}
+	return fmt.Errorf("unknown KeyedCall field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *KeyedCallMutation) AddedFields() []string {
+	return nil
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *KeyedCallMutation) AddedField(name string) (ent.Value, bool) {
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *KeyedCallMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	}
+	return fmt.Errorf("unknown KeyedCall numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *KeyedCallMutation) ClearedFields() []string {
+	var fields []string
+	if m.FieldCleared(keyedcall.FieldResult) {
+		fields = append(fields, keyedcall.FieldResult)
+	}
+	return fields
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *KeyedCallMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *KeyedCallMutation) ClearField(name string) error {
+	switch name {
+	case keyedcall.FieldResult:
+		m.ClearResult()
+		return nil
+	}
+	return fmt.Errorf("unknown KeyedCall nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *KeyedCallMutation) ResetField(name string) error {
+	switch name {
+	case keyedcall.FieldOwnerID:
+		m.ResetOwnerID()
+		return nil
+	case keyedcall.FieldName:
+		m.ResetName()
+		return nil
+	case keyedcall.FieldIdempotencyKey:
+		m.ResetIdempotencyKey()
+		return nil
+	case keyedcall.FieldInputHash:
+		m.ResetInputHash()
+		return nil
+	case keyedcall.FieldResult:
+		m.ResetResult()
+		return nil
+	}
+	return fmt.Errorf("unknown KeyedCall field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *KeyedCallMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *KeyedCallMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *KeyedCallMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *KeyedCallMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *KeyedCallMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *KeyedCallMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *KeyedCallMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown KeyedCall unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *KeyedCallMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown KeyedCall edge %s", name)
+}
+
 // OrderMutation represents an operation that mutates the Order nodes in the graph.
 type OrderMutation struct {
 	config
@@ -3483,6 +4055,7 @@ type OrderMutation struct {
 	recipient       *string
 	recipient_phone *string
 	address         *string
+	readdressed     *bool
 	carrier         *string
 	tracking_number *string
 	shipped_at      *time.Time
@@ -4430,6 +5003,42 @@ func (m *OrderMutation) ResetAddress() {
 	delete(m.clearedFields, order.FieldAddress)
 }
 
+// SetReaddressed sets the "readdressed" field.
+func (m *OrderMutation) SetReaddressed(b bool) {
+	m.readdressed = &b
+}
+
+// Readdressed returns the value of the "readdressed" field in the mutation.
+func (m *OrderMutation) Readdressed() (r bool, exists bool) {
+	v := m.readdressed
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldReaddressed returns the old "readdressed" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldReaddressed(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldReaddressed is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldReaddressed requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldReaddressed: %w", err)
+	}
+	return oldValue.Readdressed, nil
+}
+
+// ResetReaddressed resets all changes to the "readdressed" field.
+func (m *OrderMutation) ResetReaddressed() {
+	m.readdressed = nil
+}
+
 // SetCarrier sets the "carrier" field.
 func (m *OrderMutation) SetCarrier(s string) {
 	m.carrier = &s
@@ -4721,7 +5330,7 @@ func (m *OrderMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *OrderMutation) Fields() []string {
-	fields := make([]string, 0, 23)
+	fields := make([]string, 0, 24)
 	if m.sale != nil {
 		fields = append(fields, order.FieldSaleID)
 	}
@@ -4778,6 +5387,9 @@ func (m *OrderMutation) Fields() []string {
 	}
 	if m.address != nil {
 		fields = append(fields, order.FieldAddress)
+	}
+	if m.readdressed != nil {
+		fields = append(fields, order.FieldReaddressed)
 	}
 	if m.carrier != nil {
 		fields = append(fields, order.FieldCarrier)
@@ -4837,6 +5449,8 @@ func (m *OrderMutation) Field(name string) (ent.Value, bool) {
 		return m.RecipientPhone()
 	case order.FieldAddress:
 		return m.Address()
+	case order.FieldReaddressed:
+		return m.Readdressed()
 	case order.FieldCarrier:
 		return m.Carrier()
 	case order.FieldTrackingNumber:
@@ -4892,6 +5506,8 @@ func (m *OrderMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldRecipientPhone(ctx)
 	case order.FieldAddress:
 		return m.OldAddress(ctx)
+	case order.FieldReaddressed:
+		return m.OldReaddressed(ctx)
 	case order.FieldCarrier:
 		return m.OldCarrier(ctx)
 	case order.FieldTrackingNumber:
@@ -5041,6 +5657,13 @@ func (m *OrderMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetAddress(v)
+		return nil
+	case order.FieldReaddressed:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetReaddressed(v)
 		return nil
 	case order.FieldCarrier:
 		v, ok := value.(string)
@@ -5283,6 +5906,9 @@ func (m *OrderMutation) ResetField(name string) error {
 		return nil
 	case order.FieldAddress:
 		m.ResetAddress()
+		return nil
+	case order.FieldReaddressed:
+		m.ResetReaddressed()
 		return nil
 	case order.FieldCarrier:
 		m.ResetCarrier()
@@ -11013,6 +11639,8 @@ type SaleMutation struct {
 	paused                *bool
 	merchant_suspended    *bool
 	pass_until            *time.Time
+	early_access          *bool
+	persons_erased        *bool
 	barred                *int
 	addbarred             *int
 	disqualified          *int
@@ -11764,6 +12392,78 @@ func (m *SaleMutation) PassUntilCleared() bool {
 func (m *SaleMutation) ResetPassUntil() {
 	m.pass_until = nil
 	delete(m.clearedFields, sale.FieldPassUntil)
+}
+
+// SetEarlyAccess sets the "early_access" field.
+func (m *SaleMutation) SetEarlyAccess(b bool) {
+	m.early_access = &b
+}
+
+// EarlyAccess returns the value of the "early_access" field in the mutation.
+func (m *SaleMutation) EarlyAccess() (r bool, exists bool) {
+	v := m.early_access
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldEarlyAccess returns the old "early_access" field's value of the Sale entity.
+// If the Sale object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleMutation) OldEarlyAccess(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldEarlyAccess is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldEarlyAccess requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldEarlyAccess: %w", err)
+	}
+	return oldValue.EarlyAccess, nil
+}
+
+// ResetEarlyAccess resets all changes to the "early_access" field.
+func (m *SaleMutation) ResetEarlyAccess() {
+	m.early_access = nil
+}
+
+// SetPersonsErased sets the "persons_erased" field.
+func (m *SaleMutation) SetPersonsErased(b bool) {
+	m.persons_erased = &b
+}
+
+// PersonsErased returns the value of the "persons_erased" field in the mutation.
+func (m *SaleMutation) PersonsErased() (r bool, exists bool) {
+	v := m.persons_erased
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPersonsErased returns the old "persons_erased" field's value of the Sale entity.
+// If the Sale object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleMutation) OldPersonsErased(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPersonsErased is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPersonsErased requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPersonsErased: %w", err)
+	}
+	return oldValue.PersonsErased, nil
+}
+
+// ResetPersonsErased resets all changes to the "persons_erased" field.
+func (m *SaleMutation) ResetPersonsErased() {
+	m.persons_erased = nil
 }
 
 // SetBarred sets the "barred" field.
@@ -12887,7 +13587,7 @@ func (m *SaleMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *SaleMutation) Fields() []string {
-	fields := make([]string, 0, 35)
+	fields := make([]string, 0, 37)
 	if m.goods != nil {
 		fields = append(fields, sale.FieldGoodsID)
 	}
@@ -12929,6 +13629,12 @@ func (m *SaleMutation) Fields() []string {
 	}
 	if m.pass_until != nil {
 		fields = append(fields, sale.FieldPassUntil)
+	}
+	if m.early_access != nil {
+		fields = append(fields, sale.FieldEarlyAccess)
+	}
+	if m.persons_erased != nil {
+		fields = append(fields, sale.FieldPersonsErased)
 	}
 	if m.barred != nil {
 		fields = append(fields, sale.FieldBarred)
@@ -13029,6 +13735,10 @@ func (m *SaleMutation) Field(name string) (ent.Value, bool) {
 		return m.MerchantSuspended()
 	case sale.FieldPassUntil:
 		return m.PassUntil()
+	case sale.FieldEarlyAccess:
+		return m.EarlyAccess()
+	case sale.FieldPersonsErased:
+		return m.PersonsErased()
 	case sale.FieldBarred:
 		return m.Barred()
 	case sale.FieldDisqualified:
@@ -13108,6 +13818,10 @@ func (m *SaleMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldMerchantSuspended(ctx)
 	case sale.FieldPassUntil:
 		return m.OldPassUntil(ctx)
+	case sale.FieldEarlyAccess:
+		return m.OldEarlyAccess(ctx)
+	case sale.FieldPersonsErased:
+		return m.OldPersonsErased(ctx)
 	case sale.FieldBarred:
 		return m.OldBarred(ctx)
 	case sale.FieldDisqualified:
@@ -13256,6 +13970,20 @@ func (m *SaleMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetPassUntil(v)
+		return nil
+	case sale.FieldEarlyAccess:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetEarlyAccess(v)
+		return nil
+	case sale.FieldPersonsErased:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPersonsErased(v)
 		return nil
 	case sale.FieldBarred:
 		v, ok := value.(int)
@@ -13728,6 +14456,12 @@ func (m *SaleMutation) ResetField(name string) error {
 		return nil
 	case sale.FieldPassUntil:
 		m.ResetPassUntil()
+		return nil
+	case sale.FieldEarlyAccess:
+		m.ResetEarlyAccess()
+		return nil
+	case sale.FieldPersonsErased:
+		m.ResetPersonsErased()
 		return nil
 	case sale.FieldBarred:
 		m.ResetBarred()

@@ -58,6 +58,8 @@ type Order struct {
 	RecipientPhone *string `json:"-"`
 	// Address holds the value of the "address" field.
 	Address *string `json:"-"`
+	// The address was replaced when the order was ready to ship.
+	Readdressed bool `json:"readdressed,omitempty"`
 	// Carrier holds the value of the "carrier" field.
 	Carrier *string `json:"carrier,omitempty"`
 	// TrackingNumber holds the value of the "tracking_number" field.
@@ -110,7 +112,7 @@ func (*Order) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case order.FieldReleased:
+		case order.FieldReleased, order.FieldReaddressed:
 			values[i] = new(sql.NullBool)
 		case order.FieldUnitPrice, order.FieldQuantity, order.FieldVersion:
 			values[i] = new(sql.NullInt64)
@@ -261,6 +263,12 @@ func (_m *Order) assignValues(columns []string, values []any) error {
 				_m.Address = new(string)
 				*_m.Address = value.String
 			}
+		case order.FieldReaddressed:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field readdressed", values[i])
+			} else if value.Valid {
+				_m.Readdressed = value.Bool
+			}
 		case order.FieldCarrier:
 			if value, ok := values[i].(*sql.NullString); !ok {
 				return fmt.Errorf("unexpected type %T for field carrier", values[i])
@@ -393,6 +401,9 @@ func (_m *Order) String() string {
 	builder.WriteString("recipient_phone=<sensitive>")
 	builder.WriteString(", ")
 	builder.WriteString("address=<sensitive>")
+	builder.WriteString(", ")
+	builder.WriteString("readdressed=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Readdressed))
 	builder.WriteString(", ")
 	if v := _m.Carrier; v != nil {
 		builder.WriteString("carrier=")

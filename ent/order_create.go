@@ -209,6 +209,20 @@ func (_c *OrderCreate) SetNillableAddress(v *string) *OrderCreate {
 	return _c
 }
 
+// SetReaddressed sets the "readdressed" field.
+func (_c *OrderCreate) SetReaddressed(v bool) *OrderCreate {
+	_c.mutation.SetReaddressed(v)
+	return _c
+}
+
+// SetNillableReaddressed sets the "readdressed" field if the given value is not nil.
+func (_c *OrderCreate) SetNillableReaddressed(v *bool) *OrderCreate {
+	if v != nil {
+		_c.SetReaddressed(*v)
+	}
+	return _c
+}
+
 // SetCarrier sets the "carrier" field.
 func (_c *OrderCreate) SetCarrier(v string) *OrderCreate {
 	_c.mutation.SetCarrier(v)
@@ -320,6 +334,10 @@ func (_c *OrderCreate) defaults() {
 		v := order.DefaultReleased
 		_c.mutation.SetReleased(v)
 	}
+	if _, ok := _c.mutation.Readdressed(); !ok {
+		v := order.DefaultReaddressed
+		_c.mutation.SetReaddressed(v)
+	}
 	if _, ok := _c.mutation.ID(); !ok {
 		v := order.DefaultID()
 		_c.mutation.SetID(v)
@@ -370,6 +388,9 @@ func (_c *OrderCreate) check() error {
 	}
 	if _, ok := _c.mutation.PayBy(); !ok {
 		return &ValidationError{Name: "pay_by", err: errors.New(`ent: missing required field "Order.pay_by"`)}
+	}
+	if _, ok := _c.mutation.Readdressed(); !ok {
+		return &ValidationError{Name: "readdressed", err: errors.New(`ent: missing required field "Order.readdressed"`)}
 	}
 	if _, ok := _c.mutation.Version(); !ok {
 		return &ValidationError{Name: "version", err: errors.New(`ent: missing required field "Order.version"`)}
@@ -482,6 +503,10 @@ func (_c *OrderCreate) createSpec() (*Order, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Address(); ok {
 		_spec.SetField(order.FieldAddress, field.TypeString, value)
 		_node.Address = &value
+	}
+	if value, ok := _c.mutation.Readdressed(); ok {
+		_spec.SetField(order.FieldReaddressed, field.TypeBool, value)
+		_node.Readdressed = value
 	}
 	if value, ok := _c.mutation.Carrier(); ok {
 		_spec.SetField(order.FieldCarrier, field.TypeString, value)

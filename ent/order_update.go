@@ -171,6 +171,20 @@ func (_u *OrderUpdate) ClearAddress() *OrderUpdate {
 	return _u
 }
 
+// SetReaddressed sets the "readdressed" field.
+func (_u *OrderUpdate) SetReaddressed(v bool) *OrderUpdate {
+	_u.mutation.SetReaddressed(v)
+	return _u
+}
+
+// SetNillableReaddressed sets the "readdressed" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableReaddressed(v *bool) *OrderUpdate {
+	if v != nil {
+		_u.SetReaddressed(*v)
+	}
+	return _u
+}
+
 // SetCarrier sets the "carrier" field.
 func (_u *OrderUpdate) SetCarrier(v string) *OrderUpdate {
 	_u.mutation.SetCarrier(v)
@@ -360,6 +374,9 @@ func (_u *OrderUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if _u.mutation.AddressCleared() {
 		_spec.ClearField(order.FieldAddress, field.TypeString)
 	}
+	if value, ok := _u.mutation.Readdressed(); ok {
+		_spec.SetField(order.FieldReaddressed, field.TypeBool, value)
+	}
 	if value, ok := _u.mutation.Carrier(); ok {
 		_spec.SetField(order.FieldCarrier, field.TypeString, value)
 	}
@@ -543,6 +560,20 @@ func (_u *OrderUpdateOne) SetNillableAddress(v *string) *OrderUpdateOne {
 // ClearAddress clears the value of the "address" field.
 func (_u *OrderUpdateOne) ClearAddress() *OrderUpdateOne {
 	_u.mutation.ClearAddress()
+	return _u
+}
+
+// SetReaddressed sets the "readdressed" field.
+func (_u *OrderUpdateOne) SetReaddressed(v bool) *OrderUpdateOne {
+	_u.mutation.SetReaddressed(v)
+	return _u
+}
+
+// SetNillableReaddressed sets the "readdressed" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableReaddressed(v *bool) *OrderUpdateOne {
+	if v != nil {
+		_u.SetReaddressed(*v)
+	}
 	return _u
 }
 
@@ -764,6 +795,9 @@ func (_u *OrderUpdateOne) sqlSave(ctx context.Context) (_node *Order, err error)
 	}
 	if _u.mutation.AddressCleared() {
 		_spec.ClearField(order.FieldAddress, field.TypeString)
+	}
+	if value, ok := _u.mutation.Readdressed(); ok {
+		_spec.SetField(order.FieldReaddressed, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.Carrier(); ok {
 		_spec.SetField(order.FieldCarrier, field.TypeString, value)

@@ -8,6 +8,7 @@ import (
 	"seckill/ent/choice"
 	"seckill/ent/feed"
 	"seckill/ent/goods"
+	"seckill/ent/keyedcall"
 	"seckill/ent/order"
 	"seckill/ent/orderevent"
 	"seckill/ent/pastrevision"
@@ -60,12 +61,22 @@ func init() {
 	goodsDescID := goodsFields[0].Descriptor()
 	// goods.DefaultID holds the default value on creation for the id field.
 	goods.DefaultID = goodsDescID.Default.(func() uuid.UUID)
+	keyedcallFields := schema.KeyedCall{}.Fields()
+	_ = keyedcallFields
+	// keyedcallDescID is the schema descriptor for id field.
+	keyedcallDescID := keyedcallFields[0].Descriptor()
+	// keyedcall.DefaultID holds the default value on creation for the id field.
+	keyedcall.DefaultID = keyedcallDescID.Default.(func() uuid.UUID)
 	orderFields := schema.Order{}.Fields()
 	_ = orderFields
 	// orderDescReleased is the schema descriptor for released field.
 	orderDescReleased := orderFields[5].Descriptor()
 	// order.DefaultReleased holds the default value on creation for the released field.
 	order.DefaultReleased = orderDescReleased.Default.(bool)
+	// orderDescReaddressed is the schema descriptor for readdressed field.
+	orderDescReaddressed := orderFields[20].Descriptor()
+	// order.DefaultReaddressed holds the default value on creation for the readdressed field.
+	order.DefaultReaddressed = orderDescReaddressed.Default.(bool)
 	// orderDescID is the schema descriptor for id field.
 	orderDescID := orderFields[0].Descriptor()
 	// order.DefaultID holds the default value on creation for the id field.
@@ -160,40 +171,48 @@ func init() {
 	saleDescMerchantSuspended := saleFields[13].Descriptor()
 	// sale.DefaultMerchantSuspended holds the default value on creation for the merchant_suspended field.
 	sale.DefaultMerchantSuspended = saleDescMerchantSuspended.Default.(bool)
+	// saleDescEarlyAccess is the schema descriptor for early_access field.
+	saleDescEarlyAccess := saleFields[15].Descriptor()
+	// sale.DefaultEarlyAccess holds the default value on creation for the early_access field.
+	sale.DefaultEarlyAccess = saleDescEarlyAccess.Default.(bool)
+	// saleDescPersonsErased is the schema descriptor for persons_erased field.
+	saleDescPersonsErased := saleFields[16].Descriptor()
+	// sale.DefaultPersonsErased holds the default value on creation for the persons_erased field.
+	sale.DefaultPersonsErased = saleDescPersonsErased.Default.(bool)
 	// saleDescBarred is the schema descriptor for barred field.
-	saleDescBarred := saleFields[15].Descriptor()
+	saleDescBarred := saleFields[17].Descriptor()
 	// sale.DefaultBarred holds the default value on creation for the barred field.
 	sale.DefaultBarred = saleDescBarred.Default.(int)
 	// saleDescDisqualified is the schema descriptor for disqualified field.
-	saleDescDisqualified := saleFields[16].Descriptor()
+	saleDescDisqualified := saleFields[18].Descriptor()
 	// sale.DefaultDisqualified holds the default value on creation for the disqualified field.
 	sale.DefaultDisqualified = saleDescDisqualified.Default.(int)
 	// saleDescActive is the schema descriptor for active field.
-	saleDescActive := saleFields[17].Descriptor()
+	saleDescActive := saleFields[19].Descriptor()
 	// sale.DefaultActive holds the default value on creation for the active field.
 	sale.DefaultActive = saleDescActive.Default.(bool)
 	// saleDescUnpaid is the schema descriptor for unpaid field.
-	saleDescUnpaid := saleFields[20].Descriptor()
+	saleDescUnpaid := saleFields[22].Descriptor()
 	// sale.DefaultUnpaid holds the default value on creation for the unpaid field.
 	sale.DefaultUnpaid = saleDescUnpaid.Default.(int)
 	// saleDescReturned is the schema descriptor for returned field.
-	saleDescReturned := saleFields[21].Descriptor()
+	saleDescReturned := saleFields[23].Descriptor()
 	// sale.DefaultReturned holds the default value on creation for the returned field.
 	sale.DefaultReturned = saleDescReturned.Default.(int)
 	// saleDescVersion is the schema descriptor for version field.
-	saleDescVersion := saleFields[23].Descriptor()
+	saleDescVersion := saleFields[25].Descriptor()
 	// sale.DefaultVersion holds the default value on creation for the version field.
 	sale.DefaultVersion = saleDescVersion.Default.(int64)
 	// saleDescFreedVersion is the schema descriptor for freed_version field.
-	saleDescFreedVersion := saleFields[25].Descriptor()
+	saleDescFreedVersion := saleFields[27].Descriptor()
 	// sale.DefaultFreedVersion holds the default value on creation for the freed_version field.
 	sale.DefaultFreedVersion = saleDescFreedVersion.Default.(int64)
 	// saleDescWaiting is the schema descriptor for waiting field.
-	saleDescWaiting := saleFields[30].Descriptor()
+	saleDescWaiting := saleFields[32].Descriptor()
 	// sale.DefaultWaiting holds the default value on creation for the waiting field.
 	sale.DefaultWaiting = saleDescWaiting.Default.(int)
 	// saleDescRound is the schema descriptor for round field.
-	saleDescRound := saleFields[31].Descriptor()
+	saleDescRound := saleFields[33].Descriptor()
 	// sale.DefaultRound holds the default value on creation for the round field.
 	sale.DefaultRound = saleDescRound.Default.(int)
 	// saleDescID is the schema descriptor for id field.

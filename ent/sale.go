@@ -48,6 +48,10 @@ type Sale struct {
 	MerchantSuspended bool `json:"merchant_suspended,omitempty"`
 	// PassUntil holds the value of the "pass_until" field.
 	PassUntil *time.Time `json:"pass_until,omitempty"`
+	// The merchant meant the sale to open to all at pass_until, and not to be for members only.
+	EarlyAccess bool `json:"early_access,omitempty"`
+	// An erasure has taken the person off an order, so a gate may count units against a person who no longer holds them.
+	PersonsErased bool `json:"persons_erased,omitempty"`
 	// How many bars the sale has.
 	Barred int `json:"barred,omitempty"`
 	// Its DISQUALIFIED places.
@@ -127,7 +131,7 @@ func (*Sale) scanValues(columns []string) ([]any, error) {
 			values[i] = new([]byte)
 		case sale.FieldVariants:
 			values[i] = new(column.SaleVariants)
-		case sale.FieldPaused, sale.FieldMerchantSuspended, sale.FieldActive:
+		case sale.FieldPaused, sale.FieldMerchantSuspended, sale.FieldEarlyAccess, sale.FieldPersonsErased, sale.FieldActive:
 			values[i] = new(sql.NullBool)
 		case sale.FieldPrice, sale.FieldPerBuyerLimit, sale.FieldPayWithinSeconds, sale.FieldCaptchaKinds, sale.FieldBarred, sale.FieldDisqualified, sale.FieldStock, sale.FieldRemaining, sale.FieldUnpaid, sale.FieldReturned, sale.FieldVersion, sale.FieldFreedVersion, sale.FieldWaiting, sale.FieldRound:
 			values[i] = new(sql.NullInt64)
@@ -243,6 +247,18 @@ func (_m *Sale) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.PassUntil = new(time.Time)
 				*_m.PassUntil = value.Time
+			}
+		case sale.FieldEarlyAccess:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field early_access", values[i])
+			} else if value.Valid {
+				_m.EarlyAccess = value.Bool
+			}
+		case sale.FieldPersonsErased:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field persons_erased", values[i])
+			} else if value.Valid {
+				_m.PersonsErased = value.Bool
 			}
 		case sale.FieldBarred:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -460,6 +476,12 @@ func (_m *Sale) String() string {
 		builder.WriteString("pass_until=")
 		builder.WriteString(v.Format(time.ANSIC))
 	}
+	builder.WriteString(", ")
+	builder.WriteString("early_access=")
+	builder.WriteString(fmt.Sprintf("%v", _m.EarlyAccess))
+	builder.WriteString(", ")
+	builder.WriteString("persons_erased=")
+	builder.WriteString(fmt.Sprintf("%v", _m.PersonsErased))
 	builder.WriteString(", ")
 	builder.WriteString("barred=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Barred))

@@ -163,6 +163,34 @@ func (_c *SaleCreate) SetNillablePassUntil(v *time.Time) *SaleCreate {
 	return _c
 }
 
+// SetEarlyAccess sets the "early_access" field.
+func (_c *SaleCreate) SetEarlyAccess(v bool) *SaleCreate {
+	_c.mutation.SetEarlyAccess(v)
+	return _c
+}
+
+// SetNillableEarlyAccess sets the "early_access" field if the given value is not nil.
+func (_c *SaleCreate) SetNillableEarlyAccess(v *bool) *SaleCreate {
+	if v != nil {
+		_c.SetEarlyAccess(*v)
+	}
+	return _c
+}
+
+// SetPersonsErased sets the "persons_erased" field.
+func (_c *SaleCreate) SetPersonsErased(v bool) *SaleCreate {
+	_c.mutation.SetPersonsErased(v)
+	return _c
+}
+
+// SetNillablePersonsErased sets the "persons_erased" field if the given value is not nil.
+func (_c *SaleCreate) SetNillablePersonsErased(v *bool) *SaleCreate {
+	if v != nil {
+		_c.SetPersonsErased(*v)
+	}
+	return _c
+}
+
 // SetBarred sets the "barred" field.
 func (_c *SaleCreate) SetBarred(v int) *SaleCreate {
 	_c.mutation.SetBarred(v)
@@ -483,6 +511,14 @@ func (_c *SaleCreate) defaults() {
 		v := sale.DefaultMerchantSuspended
 		_c.mutation.SetMerchantSuspended(v)
 	}
+	if _, ok := _c.mutation.EarlyAccess(); !ok {
+		v := sale.DefaultEarlyAccess
+		_c.mutation.SetEarlyAccess(v)
+	}
+	if _, ok := _c.mutation.PersonsErased(); !ok {
+		v := sale.DefaultPersonsErased
+		_c.mutation.SetPersonsErased(v)
+	}
 	if _, ok := _c.mutation.Barred(); !ok {
 		v := sale.DefaultBarred
 		_c.mutation.SetBarred(v)
@@ -571,6 +607,12 @@ func (_c *SaleCreate) check() error {
 	}
 	if _, ok := _c.mutation.MerchantSuspended(); !ok {
 		return &ValidationError{Name: "merchant_suspended", err: errors.New(`ent: missing required field "Sale.merchant_suspended"`)}
+	}
+	if _, ok := _c.mutation.EarlyAccess(); !ok {
+		return &ValidationError{Name: "early_access", err: errors.New(`ent: missing required field "Sale.early_access"`)}
+	}
+	if _, ok := _c.mutation.PersonsErased(); !ok {
+		return &ValidationError{Name: "persons_erased", err: errors.New(`ent: missing required field "Sale.persons_erased"`)}
 	}
 	if _, ok := _c.mutation.Barred(); !ok {
 		return &ValidationError{Name: "barred", err: errors.New(`ent: missing required field "Sale.barred"`)}
@@ -705,6 +747,14 @@ func (_c *SaleCreate) createSpec() (*Sale, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.PassUntil(); ok {
 		_spec.SetField(sale.FieldPassUntil, field.TypeTime, value)
 		_node.PassUntil = &value
+	}
+	if value, ok := _c.mutation.EarlyAccess(); ok {
+		_spec.SetField(sale.FieldEarlyAccess, field.TypeBool, value)
+		_node.EarlyAccess = value
+	}
+	if value, ok := _c.mutation.PersonsErased(); ok {
+		_spec.SetField(sale.FieldPersonsErased, field.TypeBool, value)
+		_node.PersonsErased = value
 	}
 	if value, ok := _c.mutation.Barred(); ok {
 		_spec.SetField(sale.FieldBarred, field.TypeInt, value)

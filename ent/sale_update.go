@@ -238,6 +238,34 @@ func (_u *SaleUpdate) ClearPassUntil() *SaleUpdate {
 	return _u
 }
 
+// SetEarlyAccess sets the "early_access" field.
+func (_u *SaleUpdate) SetEarlyAccess(v bool) *SaleUpdate {
+	_u.mutation.SetEarlyAccess(v)
+	return _u
+}
+
+// SetNillableEarlyAccess sets the "early_access" field if the given value is not nil.
+func (_u *SaleUpdate) SetNillableEarlyAccess(v *bool) *SaleUpdate {
+	if v != nil {
+		_u.SetEarlyAccess(*v)
+	}
+	return _u
+}
+
+// SetPersonsErased sets the "persons_erased" field.
+func (_u *SaleUpdate) SetPersonsErased(v bool) *SaleUpdate {
+	_u.mutation.SetPersonsErased(v)
+	return _u
+}
+
+// SetNillablePersonsErased sets the "persons_erased" field if the given value is not nil.
+func (_u *SaleUpdate) SetNillablePersonsErased(v *bool) *SaleUpdate {
+	if v != nil {
+		_u.SetPersonsErased(*v)
+	}
+	return _u
+}
+
 // SetBarred sets the "barred" field.
 func (_u *SaleUpdate) SetBarred(v int) *SaleUpdate {
 	_u.mutation.ResetBarred()
@@ -676,6 +704,12 @@ func (_u *SaleUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if _u.mutation.PassUntilCleared() {
 		_spec.ClearField(sale.FieldPassUntil, field.TypeTime)
 	}
+	if value, ok := _u.mutation.EarlyAccess(); ok {
+		_spec.SetField(sale.FieldEarlyAccess, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.PersonsErased(); ok {
+		_spec.SetField(sale.FieldPersonsErased, field.TypeBool, value)
+	}
 	if value, ok := _u.mutation.Barred(); ok {
 		_spec.SetField(sale.FieldBarred, field.TypeInt, value)
 	}
@@ -1006,6 +1040,34 @@ func (_u *SaleUpdateOne) SetNillablePassUntil(v *time.Time) *SaleUpdateOne {
 // ClearPassUntil clears the value of the "pass_until" field.
 func (_u *SaleUpdateOne) ClearPassUntil() *SaleUpdateOne {
 	_u.mutation.ClearPassUntil()
+	return _u
+}
+
+// SetEarlyAccess sets the "early_access" field.
+func (_u *SaleUpdateOne) SetEarlyAccess(v bool) *SaleUpdateOne {
+	_u.mutation.SetEarlyAccess(v)
+	return _u
+}
+
+// SetNillableEarlyAccess sets the "early_access" field if the given value is not nil.
+func (_u *SaleUpdateOne) SetNillableEarlyAccess(v *bool) *SaleUpdateOne {
+	if v != nil {
+		_u.SetEarlyAccess(*v)
+	}
+	return _u
+}
+
+// SetPersonsErased sets the "persons_erased" field.
+func (_u *SaleUpdateOne) SetPersonsErased(v bool) *SaleUpdateOne {
+	_u.mutation.SetPersonsErased(v)
+	return _u
+}
+
+// SetNillablePersonsErased sets the "persons_erased" field if the given value is not nil.
+func (_u *SaleUpdateOne) SetNillablePersonsErased(v *bool) *SaleUpdateOne {
+	if v != nil {
+		_u.SetPersonsErased(*v)
+	}
 	return _u
 }
 
@@ -1476,6 +1538,12 @@ func (_u *SaleUpdateOne) sqlSave(ctx context.Context) (_node *Sale, err error) {
 	}
 	if _u.mutation.PassUntilCleared() {
 		_spec.ClearField(sale.FieldPassUntil, field.TypeTime)
+	}
+	if value, ok := _u.mutation.EarlyAccess(); ok {
+		_spec.SetField(sale.FieldEarlyAccess, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.PersonsErased(); ok {
+		_spec.SetField(sale.FieldPersonsErased, field.TypeBool, value)
 	}
 	if value, ok := _u.mutation.Barred(); ok {
 		_spec.SetField(sale.FieldBarred, field.TypeInt, value)

@@ -24,6 +24,8 @@ type Tx struct {
 	Feed *FeedClient
 	// Goods is the client for interacting with the Goods builders.
 	Goods *GoodsClient
+	// KeyedCall is the client for interacting with the KeyedCall builders.
+	KeyedCall *KeyedCallClient
 	// Order is the client for interacting with the Order builders.
 	Order *OrderClient
 	// OrderEvent is the client for interacting with the OrderEvent builders.
@@ -188,6 +190,7 @@ func (tx *Tx) init() {
 	tx.Choice = NewChoiceClient(tx.config)
 	tx.Feed = NewFeedClient(tx.config)
 	tx.Goods = NewGoodsClient(tx.config)
+	tx.KeyedCall = NewKeyedCallClient(tx.config)
 	tx.Order = NewOrderClient(tx.config)
 	tx.OrderEvent = NewOrderEventClient(tx.config)
 	tx.PastRevision = NewPastRevisionClient(tx.config)

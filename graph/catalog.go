@@ -12,7 +12,7 @@ import (
 	"seckill/internal/guard/captcha"
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/page"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 func (r queryResolver) ServerTime(context.Context) (*time.Time, error) {
@@ -91,7 +91,7 @@ func (r *resolver) toGoods(goods *ent.Goods) *model.Goods {
 	}
 	return &model.Goods{
 		Row: goods, ID: goods.ID.String(), Sku: goods.Sku, Name: goods.Name, Title: goods.Title,
-		Detail: goods.Detail, ImageURL: goods.ImageURL, Stock: toStock(ledger.StockOf(goods)),
+		Detail: goods.Detail, ImageURL: goods.ImageURL, Stock: toStock(rules.StockOf(goods)),
 		Variants:     convertAll(goods.Variants, toVariant),
 		Price:        &money.Money{Minor: goods.Price, Currency: goods.Currency},
 		CurrentPrice: new(r.Catalog.CurrentPrice(goods)),
@@ -106,14 +106,15 @@ func toSaleAt(sale *ent.Sale, now time.Time) *model.Sale {
 	}
 	shown := &model.Sale{
 		Row: sale, ID: sale.ID.String(), Price: &money.Money{Minor: sale.Price, Currency: sale.Currency},
-		Status: model.SaleStatus(catalog.StatusAt(sale, now)), Paused: ledger.IsPaused(sale), StartsAt: sale.StartsAt, EndsAt: sale.EndsAt,
+		Status: model.SaleStatus(catalog.StatusAt(sale, now)), Paused: rules.IsPaused(sale), StartsAt: sale.StartsAt, EndsAt: sale.EndsAt,
 		RemainSeconds: scalar.RoundUp(catalog.Countdown(sale, now), time.Second),
 		Stock:         int32(sale.Stock), Remaining: int32(sale.Remaining), Unpaid: int32(sale.Unpaid),
 		Sold: int32(sale.Stock - sale.Remaining - sale.Returned), SoldOutAt: sale.SoldOutAt,
 		PayWithinSeconds: int32(sale.PayWithinSeconds), Version: int32(sale.Version),
 		Review: model.ReviewStatus(sale.Review), ReviewNote: sale.ReviewNote,
 		CaptchaKinds: toCaptchaKinds(captcha.Kinds(sale.CaptchaKinds)),
-		Admission:    model.Admission(sale.Admission), Waiting: int32(sale.Waiting), Draw: toDraw(sale), PassUntil: sale.PassUntil,
+		Admission:    model.Admission(sale.Admission), Waiting: int32(sale.Waiting), Draw: toDraw(sale),
+		PassUntil: sale.PassUntil, MembersOnly: rules.IsMembersOnly(sale),
 	}
 	if sale.PerBuyerLimit > 0 {
 		shown.PerBuyerLimit = new(int32(sale.PerBuyerLimit))

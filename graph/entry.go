@@ -11,12 +11,12 @@ import (
 	"seckill/internal/platform/page"
 )
 
-func (r mutationResolver) RotatePassSecret(ctx context.Context, merchantID *string) (*model.PassSecretPayload, error) {
+func (r mutationResolver) RotatePassSecret(ctx context.Context, merchantID, idempotencyKey *string) (*model.PassSecretPayload, error) {
 	merchant, err := parseOptionalID("merchantId", merchantID)
 	payload := &model.PassSecretPayload{}
 	if err == nil {
 		var secret string
-		if secret, err = r.Entry.RotatePassSecret(ctx, callerOf(ctx), merchant); err == nil {
+		if secret, err = r.Entry.RotatePassSecret(ctx, callerOf(ctx), merchant, idempotencyKey); err == nil {
 			payload.Secret = &secret
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"seckill/graph/generated"
 	"seckill/internal/account"
 	"seckill/internal/catalog"
+	"seckill/internal/checkout"
 	"seckill/internal/entry"
 	"seckill/internal/feed"
 	"seckill/internal/funnel"
@@ -26,6 +27,7 @@ type Services struct {
 	Catalog   *catalog.Service
 	Purchases *purchase.Service
 	Orders    *order.Service
+	Checkout  *checkout.Service
 	Feed      *feed.Service
 	Lines     *line.Service
 	Entry     *entry.Service

@@ -30,7 +30,7 @@ func (r mutationResolver) DeleteAccount(ctx context.Context, value string) (*mod
 	payload := &model.DeleteAccountPayload{}
 	id, err := parseID("id", value)
 	if err == nil {
-		err = r.Accounts.Erase(ctx, callerOf(ctx), id, r.Orders.GiveUp)
+		err = r.Accounts.Erase(ctx, callerOf(ctx), id, r.Orders.Erase)
 	}
 	if err == nil {
 		payload.DeletedID = new(id.String())

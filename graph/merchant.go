@@ -10,7 +10,7 @@ import (
 	entsale "seckill/ent/sale"
 	"seckill/graph/model"
 	"seckill/internal/catalog"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 func (r mutationResolver) CreateGoods(ctx context.Context, input model.GoodsInput) (*model.GoodsPayload, error) {
@@ -29,11 +29,12 @@ func (r mutationResolver) SubmitSale(ctx context.Context, input model.SaleInput)
 	goodsID, err := parseID("goodsId", input.GoodsID)
 	price, priceErr := parsePrice(input.Price)
 	variants, variantsErr := parseSaleVariants(input.Variants)
-	terms := ledger.Terms{
-		Price: price, Stock: int(input.Stock), Variants: variants, StartsAt: input.StartsAt, EndsAt: input.EndsAt, PassUntil: input.PassUntil,
+	terms := rules.Terms{
+		Price: price, Stock: int(input.Stock), Variants: variants, StartsAt: input.StartsAt, EndsAt: input.EndsAt,
 		PerBuyerLimit: convertNumber[int](input.PerBuyerLimit), PayWithinSeconds: int(input.PayWithinSeconds),
 		CaptchaKinds: fromCaptchaKinds(input.CaptchaKinds), Admission: entsale.Admission(input.Admission),
 	}
+	terms.SetPassUntil(input.PassUntil)
 	if err := fault.All(err, priceErr, variantsErr); err != nil {
 		return salePayload(nil, fault.All(err, catalog.CheckTerms(terms)))
 	}

@@ -128,6 +128,6 @@ func toOrder(o *ent.Order) *model.Order {
 func toOrderEvent(event *ent.OrderEvent) *model.OrderEvent {
 	return &model.OrderEvent{
 		Row: event, ID: event.ID.String(), Kind: model.OrderEventKind(event.Kind),
-		Status: model.OrderStatus(event.Status), At: event.At, Note: event.Note, NoteValues: convertAll(event.NoteValues, toNoteValue),
+		Status: model.OrderStatus(event.Status), At: event.At, Note: event.Note, NoteValues: convertAll(event.NoteValues, toNamedValue),
 	}
 }

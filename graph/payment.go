@@ -15,7 +15,7 @@ import (
 
 func (r queryResolver) PaymentProvider(context.Context) (*model.PaymentProvider, error) {
 	var provider *model.PaymentProvider
-	if name := r.Orders.ProviderName(); name != "" {
+	if name := r.Checkout.ProviderName(); name != "" {
 		provider = new(model.PaymentProvider(name))
 	}
 	return provider, nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"time"
 
-	"seckill/ent/column"
 	"seckill/graph/model"
 	"seckill/graph/scalar"
 	"seckill/internal/platform/fault"
@@ -33,5 +32,3 @@ func toUserError(refusal *fault.Error) *model.UserError {
 }
 
 func toNamedValue(value fault.Value) *model.NamedValue { return new(model.NamedValue(value)) }
-
-func toNoteValue(value column.NoteValue) *model.NamedValue { return new(model.NamedValue(value)) }

@@ -17,9 +17,10 @@ import (
 	"seckill/internal/catalog"
 	"seckill/internal/order"
 	"seckill/internal/platform/fault"
+	"seckill/internal/platform/idempotency"
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/page"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 func (r queryResolver) MyGoods(ctx context.Context, first int32, after, search, merchantID *string) (*model.GoodsConnection, error) {
@@ -85,11 +86,17 @@ func (r mutationResolver) UpdateGoods(ctx context.Context, id string, input mode
 		return fault.All(patch("name", &g.Name, input.Name, asSent), patch("price", &g.Price, input.Price, readPrice),
 			patchStock("", &g.Stock, input.Stock, input.StockChange), patchVariants(&g.Variants, input.Variants))
 	}
-	return r.goodsPayload(byIDWith(ctx, id, edit, r.Catalog.UpdateGoods))
+	// The arguments as they were sent have no field that the caller left out, so a later release hashes them alike.
+	sent := graphql.GetFieldContext(ctx).Field.ArgumentMap(graphql.GetOperationContext(ctx).Variables)
+	call, err := idempotency.New(input.IdempotencyKey, sent)
+	if err != nil {
+		return r.goodsPayload(nil, err)
+	}
+	return r.goodsPayload(byIDWith(ctx, id, catalog.GoodsEdit{Apply: edit, Call: call}, r.Catalog.UpdateGoods))
 }
 
 func (r mutationResolver) UpdateSale(ctx context.Context, id string, input model.SaleChanges) (*model.SalePayload, error) {
-	edit := func(t *ledger.Terms) error {
+	edit := func(t *rules.Terms) error {
 		if input.Variants != nil {
 			variants, err := parseSaleVariants(input.Variants)
 			if err != nil {
@@ -99,16 +106,20 @@ func (r mutationResolver) UpdateSale(ctx context.Context, id string, input model
 				t.Stock = variants.Sum().Stock
 			}
 		}
-		patchOptional(&t.PassUntil, input.PassUntil)
 		patchOptionalNumber(&t.PerBuyerLimit, input.PerBuyerLimit)
-		return fault.All(
+		startsAt, endsAt := t.StartsAt, t.EndsAt
+		err := fault.All(
 			patch("price", &t.Price, input.Price, readPrice),
 			patch("stock", &t.Stock, input.Stock, readNumber),
-			patch("startsAt", &t.StartsAt, input.StartsAt, asSent),
-			patch("endsAt", &t.EndsAt, input.EndsAt, asSent),
+			patch("startsAt", &startsAt, input.StartsAt, asSent),
+			patch("endsAt", &endsAt, input.EndsAt, asSent),
 			patch("payWithinSeconds", &t.PayWithinSeconds, input.PayWithinSeconds, readNumber),
 			patchCaptchaKinds(&t.CaptchaKinds, input.CaptchaKinds),
 			patch("admission", &t.Admission, input.Admission, readAdmission))
+		if t.Move(startsAt, endsAt); input.PassUntil.IsSet() {
+			t.SetPassUntil(input.PassUntil.Value())
+		}
+		return err
 	}
 	return salePayload(byIDWith(ctx, id, edit, r.Catalog.UpdateSale))
 }
@@ -156,7 +167,7 @@ func (r saleResolver) History(ctx context.Context, sale *model.Sale) ([]*model.S
 	return convertAll(history, func(event *ent.SaleEvent) *model.SaleEvent {
 		return &model.SaleEvent{
 			Row: event, ID: event.ID.String(), Kind: model.SaleEventKind(event.Kind), At: event.At,
-			Note: event.Note, NoteValues: convertAll(event.NoteValues, toNoteValue),
+			Note: event.Note, NoteValues: convertAll(event.NoteValues, toNamedValue),
 		}
 	}), err
 }

@@ -103,11 +103,11 @@ test("a sale for members takes the pass from a link, says what is wrong with one
   await button(merchant, "Submit for review").click();
   await merchant.getByText("waiting for an operator").waitFor();
   const [sale, buyer] = [shownId(merchant), await shop.newBuyer()];
-  await shop.approve(sale);
   await button(merchant, "Pass secret").click();
   await inDialog(merchant, "Make a new secret").click();
   const secret = await merchant.getByRole("dialog").locator("code").textContent();
   await merchant.keyboard.press("Escape");
+  await shop.approve(sale);
 
   const page = await shop.open(t, `/#/sales/${sale}`, { as: buyer });
   assert(await button(page, "You need a pass").isDisabled());
@@ -144,6 +144,7 @@ test("early access must end within its sale", async (t) => {
 });
 
 test("early access says when everyone may buy, and opens by the clock", async (t) => {
+  await shop.call(shop.merchant, "mutation { rotatePassSecret { userErrors { message } } }");
   const { page } = await shop.openSale(t, { passUntil: new Date(Date.now() + 6_000) });
   await page.getByText("Without one, you can take part from").waitFor();
   await button(page, "Buy now").click();

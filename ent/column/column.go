@@ -9,6 +9,8 @@ import (
 	"slices"
 
 	"github.com/google/uuid"
+
+	"seckill/internal/platform/fault"
 )
 
 // Variant is one size or colour of some goods.
@@ -69,14 +71,8 @@ func (v SaleVariants) Sum() (sum Units) {
 // IDs are the choices of a place, the most wanted first.
 type IDs []uuid.UUID
 
-// NoteValue is one of the facts in the note of an event.
-type NoteValue struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
-}
-
-// NoteValues are in the order in which the note has them.
-type NoteValues []NoteValue
+// NoteValues are the facts in the note of an event, in the order in which it has them.
+type NoteValues []fault.Value
 
 // Scan implements sql.Scanner.
 func (v *NoteValues) Scan(stored any) error { return scan(stored, v) }

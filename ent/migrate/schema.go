@@ -133,6 +133,28 @@ var (
 			},
 		},
 	}
+	// KeyedCallsColumns holds the columns for the "keyed_calls" table.
+	KeyedCallsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeUUID},
+		{Name: "owner_id", Type: field.TypeUUID},
+		{Name: "name", Type: field.TypeString},
+		{Name: "idempotency_key", Type: field.TypeString},
+		{Name: "input_hash", Type: field.TypeBytes},
+		{Name: "result", Type: field.TypeBytes, Nullable: true},
+	}
+	// KeyedCallsTable holds the schema information for the "keyed_calls" table.
+	KeyedCallsTable = &schema.Table{
+		Name:       "keyed_calls",
+		Columns:    KeyedCallsColumns,
+		PrimaryKey: []*schema.Column{KeyedCallsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "keyedcall_owner_id_name_idempotency_key",
+				Unique:  true,
+				Columns: []*schema.Column{KeyedCallsColumns[1], KeyedCallsColumns[2], KeyedCallsColumns[3]},
+			},
+		},
+	}
 	// OrdersColumns holds the columns for the "orders" table.
 	OrdersColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeUUID},
@@ -153,6 +175,7 @@ var (
 		{Name: "recipient", Type: field.TypeString, Nullable: true},
 		{Name: "recipient_phone", Type: field.TypeString, Nullable: true},
 		{Name: "address", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "readdressed", Type: field.TypeBool, Default: false},
 		{Name: "carrier", Type: field.TypeString, Nullable: true},
 		{Name: "tracking_number", Type: field.TypeString, Nullable: true},
 		{Name: "shipped_at", Type: field.TypeTime, Nullable: true},
@@ -168,13 +191,13 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "orders_sales_sale",
-				Columns:    []*schema.Column{OrdersColumns[22]},
+				Columns:    []*schema.Column{OrdersColumns[23]},
 				RefColumns: []*schema.Column{SalesColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
 			{
 				Symbol:     "orders_users_buyer",
-				Columns:    []*schema.Column{OrdersColumns[23]},
+				Columns:    []*schema.Column{OrdersColumns[24]},
 				RefColumns: []*schema.Column{UsersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -183,12 +206,12 @@ var (
 			{
 				Name:    "order_buyer_id_sale_id",
 				Unique:  false,
-				Columns: []*schema.Column{OrdersColumns[23], OrdersColumns[22]},
+				Columns: []*schema.Column{OrdersColumns[24], OrdersColumns[23]},
 			},
 			{
 				Name:    "order_sale_id_version",
 				Unique:  false,
-				Columns: []*schema.Column{OrdersColumns[22], OrdersColumns[21]},
+				Columns: []*schema.Column{OrdersColumns[23], OrdersColumns[22]},
 			},
 			{
 				Name:    "order_person",
@@ -201,7 +224,7 @@ var (
 			{
 				Name:    "order_with_address",
 				Unique:  false,
-				Columns: []*schema.Column{OrdersColumns[22], OrdersColumns[2], OrdersColumns[12], OrdersColumns[0]},
+				Columns: []*schema.Column{OrdersColumns[23], OrdersColumns[2], OrdersColumns[12], OrdersColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "address IS NOT NULL",
 				},
@@ -209,7 +232,7 @@ var (
 			{
 				Name:    "order_without_address",
 				Unique:  false,
-				Columns: []*schema.Column{OrdersColumns[22], OrdersColumns[2], OrdersColumns[12], OrdersColumns[0]},
+				Columns: []*schema.Column{OrdersColumns[23], OrdersColumns[2], OrdersColumns[12], OrdersColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "address IS NULL",
 				},
@@ -488,6 +511,8 @@ var (
 		{Name: "paused", Type: field.TypeBool, Default: false},
 		{Name: "merchant_suspended", Type: field.TypeBool, Default: false},
 		{Name: "pass_until", Type: field.TypeTime, Nullable: true},
+		{Name: "early_access", Type: field.TypeBool, Default: false},
+		{Name: "persons_erased", Type: field.TypeBool, Default: false},
 		{Name: "barred", Type: field.TypeInt, Default: 0},
 		{Name: "disqualified", Type: field.TypeInt, Default: 0},
 		{Name: "active", Type: field.TypeBool, Default: false},
@@ -519,7 +544,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "sales_goods_goods",
-				Columns:    []*schema.Column{SalesColumns[35]},
+				Columns:    []*schema.Column{SalesColumns[37]},
 				RefColumns: []*schema.Column{GoodsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -528,12 +553,12 @@ var (
 			{
 				Name:    "sale_active",
 				Unique:  false,
-				Columns: []*schema.Column{SalesColumns[16]},
+				Columns: []*schema.Column{SalesColumns[18]},
 			},
 			{
 				Name:    "sale_goods_id",
 				Unique:  false,
-				Columns: []*schema.Column{SalesColumns[35]},
+				Columns: []*schema.Column{SalesColumns[37]},
 			},
 			{
 				Name:    "sale_starts_at_id",
@@ -543,12 +568,12 @@ var (
 			{
 				Name:    "sale_merchant_id_created_at",
 				Unique:  false,
-				Columns: []*schema.Column{SalesColumns[1], SalesColumns[31]},
+				Columns: []*schema.Column{SalesColumns[1], SalesColumns[33]},
 			},
 			{
 				Name:    "sale_merchant_id_idempotency_key",
 				Unique:  true,
-				Columns: []*schema.Column{SalesColumns[1], SalesColumns[33]},
+				Columns: []*schema.Column{SalesColumns[1], SalesColumns[35]},
 			},
 		},
 	}
@@ -741,6 +766,7 @@ var (
 		ChoicesTable,
 		FeedsTable,
 		GoodsTable,
+		KeyedCallsTable,
 		OrdersTable,
 		OrderEventsTable,
 		PastRevisionsTable,

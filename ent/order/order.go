@@ -53,6 +53,8 @@ const (
 	FieldRecipientPhone = "recipient_phone"
 	// FieldAddress holds the string denoting the address field in the database.
 	FieldAddress = "address"
+	// FieldReaddressed holds the string denoting the readdressed field in the database.
+	FieldReaddressed = "readdressed"
 	// FieldCarrier holds the string denoting the carrier field in the database.
 	FieldCarrier = "carrier"
 	// FieldTrackingNumber holds the string denoting the tracking_number field in the database.
@@ -105,6 +107,7 @@ var Columns = []string{
 	FieldRecipient,
 	FieldRecipientPhone,
 	FieldAddress,
+	FieldReaddressed,
 	FieldCarrier,
 	FieldTrackingNumber,
 	FieldShippedAt,
@@ -124,6 +127,8 @@ func ValidColumn(column string) bool {
 var (
 	// DefaultReleased holds the default value on creation for the "released" field.
 	DefaultReleased bool
+	// DefaultReaddressed holds the default value on creation for the "readdressed" field.
+	DefaultReaddressed bool
 	// DefaultID holds the default value on creation for the "id" field.
 	DefaultID func() uuid.UUID
 )
@@ -282,6 +287,11 @@ func ByRecipientPhone(opts ...sql.OrderTermOption) OrderOption {
 // ByAddress orders the results by the address field.
 func ByAddress(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldAddress, opts...).ToFunc()
+}
+
+// ByReaddressed orders the results by the readdressed field.
+func ByReaddressed(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldReaddressed, opts...).ToFunc()
 }
 
 // ByCarrier orders the results by the carrier field.

@@ -141,6 +141,11 @@ func Address(v string) predicate.Order {
 	return predicate.Order(sql.FieldEQ(FieldAddress, v))
 }
 
+// Readdressed applies equality check predicate on the "readdressed" field. It's identical to ReaddressedEQ.
+func Readdressed(v bool) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldReaddressed, v))
+}
+
 // Carrier applies equality check predicate on the "carrier" field. It's identical to CarrierEQ.
 func Carrier(v string) predicate.Order {
 	return predicate.Order(sql.FieldEQ(FieldCarrier, v))
@@ -1064,6 +1069,16 @@ func AddressEqualFold(v string) predicate.Order {
 // AddressContainsFold applies the ContainsFold predicate on the "address" field.
 func AddressContainsFold(v string) predicate.Order {
 	return predicate.Order(sql.FieldContainsFold(FieldAddress, v))
+}
+
+// ReaddressedEQ applies the EQ predicate on the "readdressed" field.
+func ReaddressedEQ(v bool) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldReaddressed, v))
+}
+
+// ReaddressedNEQ applies the NEQ predicate on the "readdressed" field.
+func ReaddressedNEQ(v bool) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldReaddressed, v))
 }
 
 // CarrierEQ applies the EQ predicate on the "carrier" field.

@@ -21,6 +21,9 @@ type Feed func(*sql.Selector)
 // Goods is the predicate function for goods builders.
 type Goods func(*sql.Selector)
 
+// KeyedCall is the predicate function for keyedcall builders.
+type KeyedCall func(*sql.Selector)
+
 // Order is the predicate function for order builders.
 type Order func(*sql.Selector)
 

@@ -43,6 +43,10 @@ const (
 	FieldMerchantSuspended = "merchant_suspended"
 	// FieldPassUntil holds the string denoting the pass_until field in the database.
 	FieldPassUntil = "pass_until"
+	// FieldEarlyAccess holds the string denoting the early_access field in the database.
+	FieldEarlyAccess = "early_access"
+	// FieldPersonsErased holds the string denoting the persons_erased field in the database.
+	FieldPersonsErased = "persons_erased"
 	// FieldBarred holds the string denoting the barred field in the database.
 	FieldBarred = "barred"
 	// FieldDisqualified holds the string denoting the disqualified field in the database.
@@ -115,6 +119,8 @@ var Columns = []string{
 	FieldPaused,
 	FieldMerchantSuspended,
 	FieldPassUntil,
+	FieldEarlyAccess,
+	FieldPersonsErased,
 	FieldBarred,
 	FieldDisqualified,
 	FieldActive,
@@ -157,6 +163,10 @@ var (
 	DefaultPaused bool
 	// DefaultMerchantSuspended holds the default value on creation for the "merchant_suspended" field.
 	DefaultMerchantSuspended bool
+	// DefaultEarlyAccess holds the default value on creation for the "early_access" field.
+	DefaultEarlyAccess bool
+	// DefaultPersonsErased holds the default value on creation for the "persons_erased" field.
+	DefaultPersonsErased bool
 	// DefaultBarred holds the default value on creation for the "barred" field.
 	DefaultBarred int
 	// DefaultDisqualified holds the default value on creation for the "disqualified" field.
@@ -309,6 +319,16 @@ func ByMerchantSuspended(opts ...sql.OrderTermOption) OrderOption {
 // ByPassUntil orders the results by the pass_until field.
 func ByPassUntil(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldPassUntil, opts...).ToFunc()
+}
+
+// ByEarlyAccess orders the results by the early_access field.
+func ByEarlyAccess(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldEarlyAccess, opts...).ToFunc()
+}
+
+// ByPersonsErased orders the results by the persons_erased field.
+func ByPersonsErased(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPersonsErased, opts...).ToFunc()
 }
 
 // ByBarred orders the results by the barred field.

@@ -122,6 +122,16 @@ func PassUntil(v time.Time) predicate.Sale {
 	return predicate.Sale(sql.FieldEQ(FieldPassUntil, v))
 }
 
+// EarlyAccess applies equality check predicate on the "early_access" field. It's identical to EarlyAccessEQ.
+func EarlyAccess(v bool) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldEarlyAccess, v))
+}
+
+// PersonsErased applies equality check predicate on the "persons_erased" field. It's identical to PersonsErasedEQ.
+func PersonsErased(v bool) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldPersonsErased, v))
+}
+
 // Barred applies equality check predicate on the "barred" field. It's identical to BarredEQ.
 func Barred(v int) predicate.Sale {
 	return predicate.Sale(sql.FieldEQ(FieldBarred, v))
@@ -750,6 +760,26 @@ func PassUntilIsNil() predicate.Sale {
 // PassUntilNotNil applies the NotNil predicate on the "pass_until" field.
 func PassUntilNotNil() predicate.Sale {
 	return predicate.Sale(sql.FieldNotNull(FieldPassUntil))
+}
+
+// EarlyAccessEQ applies the EQ predicate on the "early_access" field.
+func EarlyAccessEQ(v bool) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldEarlyAccess, v))
+}
+
+// EarlyAccessNEQ applies the NEQ predicate on the "early_access" field.
+func EarlyAccessNEQ(v bool) predicate.Sale {
+	return predicate.Sale(sql.FieldNEQ(FieldEarlyAccess, v))
+}
+
+// PersonsErasedEQ applies the EQ predicate on the "persons_erased" field.
+func PersonsErasedEQ(v bool) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldPersonsErased, v))
+}
+
+// PersonsErasedNEQ applies the NEQ predicate on the "persons_erased" field.
+func PersonsErasedNEQ(v bool) predicate.Sale {
+	return predicate.Sale(sql.FieldNEQ(FieldPersonsErased, v))
 }
 
 // BarredEQ applies the EQ predicate on the "barred" field.

@@ -36,6 +36,7 @@ func (Order) Fields() []ent.Field {
 		field.String("recipient").Optional().Nillable().Sensitive(),
 		field.String("recipient_phone").Optional().Nillable().Sensitive(),
 		field.Text("address").Optional().Nillable().Sensitive(),
+		field.Bool("readdressed").Default(false).Comment("The address was replaced when the order was ready to ship."),
 		field.String("carrier").Optional().Nillable(),
 		field.String("tracking_number").Optional().Nillable(),
 		field.Time("shipped_at").Optional().Nillable(),

@@ -37,6 +37,9 @@ func (Sale) Fields() []ent.Field {
 		field.Bool("paused").Default(false),
 		field.Bool("merchant_suspended").Default(false).Comment("Follows the merchant's account, and acts as a pause."),
 		field.Time("pass_until").Optional().Nillable(),
+		field.Bool("early_access").Default(false).Comment("The merchant meant the sale to open to all at pass_until, and not to be for members only."),
+		field.Bool("persons_erased").Default(false).
+			Comment("An erasure has taken the person off an order, so a gate may count units against a person who no longer holds them."),
 		field.Int("barred").Default(0).Comment("How many bars the sale has."),
 		field.Int("disqualified").Default(0).Comment("Its DISQUALIFIED places."),
 		field.Bool("active").Default(false).Comment("True from approval until the unsold units go back to the goods."),

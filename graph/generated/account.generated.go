@@ -29,7 +29,7 @@ type MutationResolver interface {
 	SetOrderAddress(ctx context.Context, id string, input model.AddressInput) (*model.OrderPayload, error)
 	ShipOrder(ctx context.Context, id string, carrier string, trackingNumber string, version *int32) (*model.OrderPayload, error)
 	ConfirmReceipt(ctx context.Context, id string) (*model.OrderPayload, error)
-	RotatePassSecret(ctx context.Context, merchantID *string) (*model.PassSecretPayload, error)
+	RotatePassSecret(ctx context.Context, merchantID *string, idempotencyKey *string) (*model.PassSecretPayload, error)
 	Disqualify(ctx context.Context, saleID string, buyerIds []string, reason string) (*model.SalePayload, error)
 	CreateWebhook(ctx context.Context, input model.WebhookInput) (*model.CreateWebhookPayload, error)
 	RotateWebhookSecret(ctx context.Context, id string) (*model.CreateWebhookPayload, error)
@@ -701,6 +701,14 @@ func (ec *executionContext) field_Mutation_rotatePassSecret_args(ctx context.Con
 		return nil, err
 	}
 	args["merchantId"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "idempotencyKey",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["idempotencyKey"] = arg1
 	return args, nil
 }
 
@@ -1571,7 +1579,7 @@ func (ec *executionContext) _Mutation_rotatePassSecret(ctx context.Context, fiel
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().RotatePassSecret(ctx, fc.Args["merchantId"].(*string))
+			return ec.Resolvers.Mutation().RotatePassSecret(ctx, fc.Args["merchantId"].(*string), fc.Args["idempotencyKey"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.PassSecretPayload) graphql.Marshaler {

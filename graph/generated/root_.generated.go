@@ -216,7 +216,7 @@ type ComplexityRoot struct {
 		ResumeSale          func(childComplexity int, id string) int
 		RetryRefund         func(childComplexity int, paymentID string) int
 		RevokeAPIKey        func(childComplexity int, id string) int
-		RotatePassSecret    func(childComplexity int, merchantID *string) int
+		RotatePassSecret    func(childComplexity int, merchantID *string, idempotencyKey *string) int
 		RotateWebhookSecret func(childComplexity int, id string) int
 		SetOrderAddress     func(childComplexity int, id string, input model.AddressInput) int
 		SetSaleStock        func(childComplexity int, id string, stock int32, variantID *string) int
@@ -414,6 +414,7 @@ type ComplexityRoot struct {
 		Goods            func(childComplexity int) int
 		History          func(childComplexity int) int
 		ID               func(childComplexity int) int
+		MembersOnly      func(childComplexity int) int
 		Merchant         func(childComplexity int) int
 		Orders           func(childComplexity int, first int32, after *string, status []model.OrderStatus) int
 		PassUntil        func(childComplexity int) int
@@ -1455,7 +1456,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Mutation.RotatePassSecret(childComplexity, args["merchantId"].(*string)), true
+		return e.ComplexityRoot.Mutation.RotatePassSecret(childComplexity, args["merchantId"].(*string), args["idempotencyKey"].(*string)), true
 	case "Mutation.rotateWebhookSecret":
 		if e.ComplexityRoot.Mutation.RotateWebhookSecret == nil {
 			break
@@ -2442,6 +2443,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Sale.ID(childComplexity), true
+	case "Sale.membersOnly":
+		if e.ComplexityRoot.Sale.MembersOnly == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Sale.MembersOnly(childComplexity), true
 	case "Sale.merchant":
 		if e.ComplexityRoot.Sale.Merchant == nil {
 			break
@@ -3589,7 +3596,8 @@ type UserError {
   - Orders: ORDER_STATUS (status), ORDER_CHANGED, NO_ADDRESS
   - Paying: PAY_TIME_OVER, NO_PROVIDER, TOO_MANY_PAYMENTS (max), AMOUNT_NOT_TAKEN (amount), WRONG_AMOUNT (total)
   - Prices: TOO_MANY_DECIMALS (currency, decimals), UNKNOWN_CURRENCY, ABOVE_REGULAR_PRICE (regular)
-  - Sales: BEFORE_START, IN_THE_PAST, OVERLAP (from, until), SALE_CHANGED, SALE_STARTED, SALE_ENDED
+  - Sales: BEFORE_START, IN_THE_PAST, OVERLAP (from, until), SALE_CHANGED, SALE_STARTED, SALE_ENDED, NO_PASS_SECRET,
+    NO_EARLY_ACCESS
   - Stock: STOCK_SHORT (needed, name, stock), BELOW_HELD (held), NOT_IN_STOCK (stock), NOT_THE_SUM
   - Web addresses: BAD_URL, BAD_HOST, BAD_PERCENT
   """
@@ -3619,7 +3627,7 @@ enum UserErrorCode {
   REGISTRATION_CLOSED
   "The number, the password, the phone code or the identity provider's token is wrong."
   INVALID_CREDENTIALS
-  "The password or token is right, but an operator has suspended the account."
+  "An operator has suspended the account. As the refusal of a purchase or a place, it may also have been deleted."
   ACCOUNT_SUSPENDED
   SESSION_ENDED
   NOT_STARTED
@@ -3706,8 +3714,9 @@ type Shipment {
   """
   For merchants and operators, and not for their API keys. Makes the key that signs a merchant's passes, and shows
   it only here. The one before it goes on working until the next call. Without ` + "`" + `merchantId` + "`" + `, it is the caller's own.
+  A repeat with the same ` + "`" + `idempotencyKey` + "`" + ` changes nothing and gets the same secret, unless that no longer works.
   """
-  rotatePassSecret(merchantId: ID): PassSecretPayload!
+  rotatePassSecret(merchantId: ID, idempotencyKey: String): PassSecretPayload!
   """
   For the merchant. Bars up to 1,000 buyers from an approved sale of either kind, for good. Their waiting places end,
   and their unpaid orders are cancelled. The bar comes first, so no freed unit goes to another buyer on the list. Paid
@@ -3720,6 +3729,8 @@ type Shipment {
 extend type Sale {
   "Until then, only a buyer with a pass gets a path or a place."
   passUntil: Time
+  "The sale needs passes to its end, wherever that is moved. If it is false, ` + "`" + `passUntil` + "`" + ` is the end of early access."
+  membersOnly: Boolean!
   """
   For its merchant and operators. The places of a line, in the order of joining. A buyer who left and joined again is
   in it twice.
@@ -3762,12 +3773,15 @@ type PassSecretPayload {
 }
 
 extend input SaleInput {
-  "A time before ` + "`" + `endsAt` + "`" + ` gives the holders of passes early access. ` + "`" + `endsAt` + "`" + ` itself keeps the sale to them."
+  """
+  A time before ` + "`" + `endsAt` + "`" + ` gives the holders of passes early access, and ` + "`" + `endsAt` + "`" + ` itself keeps the sale to them.
+  Unless the sale has a line, it must be after ` + "`" + `startsAt` + "`" + `. Approval needs the merchant to have a pass secret.
+  """
   passUntil: Time
 }
 
 extend input SaleChanges {
-  "Null lets anyone in. If it is left out, a sale that needs passes to its end still does with another ` + "`" + `endsAt` + "`" + `."
+  "Null lets anyone in. If it is left out, early access moves with ` + "`" + `startsAt` + "`" + `, and a sale for members only stays one."
   passUntil: Time
 }
 
@@ -3965,7 +3979,8 @@ extend type Mutation {
   """
   For the user and operators. Erases the account's details and the address on each of its orders,
   cancels those that are unpaid, and ends its sessions and keys. It cannot be undone. Refused with
-  INVALID_STATE while a paid order waits to be shipped, or the account's own shop is in business.
+  INVALID_STATE while a paid order waits to be shipped, or the account is a merchant with sales or orders under way.
+  A call that is refused or cut off erases and cancels nothing.
   """
   deleteAccount(id: ID!): DeleteAccountPayload!
 }
@@ -4321,7 +4336,7 @@ type Order {
   "When the order expires unless it is paid."
   payBy: Time!
   paidAt: Time
-  "Grows with each change."
+  "Grows with each change in ` + "`" + `history` + "`" + `, and each step of a refund. Two states of an order never share one."
   version: Int!
   "Each change so far, from the first."
   history: [OrderEvent!]!
@@ -4415,8 +4430,8 @@ extend type Mutation {
   """
   For a merchant who has taken the order's total somewhere else. Repeating it with the same
   reference changes nothing. After ORDER_RELEASED, the merchant must give the money back.
-  With ` + "`" + `revive` + "`" + `, an EXPIRED order gets its units again if the sale is not settled, they are free, the buyer's
-  limit allows it and nobody in a line waits for them. One reference may pay several orders.
+  With ` + "`" + `revive` + "`" + `, an EXPIRED order gets its units again if its buyer could buy them now, the sale is not
+  settled and nobody in a line waits for them. One reference may pay several orders.
   """
   markOrderPaid(id: ID!, reference: String!, amount: MoneyInput!, revive: Boolean! = false): OrderPayload!
   "For the merchant. Moves an unpaid order's deadline later, by up to 24 hours beyond the first."
@@ -4740,8 +4755,10 @@ input GoodsChanges {
   price: MoneyInput
   "The new total of units outside every sale. Null is unlimited."
   stock: Int
-  "Adds to the stock or, if negative, takes from it, and so keeps what sales took meanwhile. It is not safe to repeat."
+  "Adds to the stock or, if negative, takes from it, and so keeps what sales took meanwhile. Send an ` + "`" + `idempotencyKey` + "`" + ` with it."
   stockChange: Int
+  "Up to 255 characters. A repeat with the same key and input changes nothing, and gets the goods as they are then."
+  idempotencyKey: String
 }
 
 "A field that is left out stays as it is. Only ` + "`" + `perBuyerLimit` + "`" + ` and ` + "`" + `passUntil` + "`" + ` can be null."
@@ -4824,7 +4841,7 @@ input VariantChanges {
   name: String
   sku: String
   stock: Int
-  "Adds to the stock or, if negative, takes from it. Unlike ` + "`" + `stock` + "`" + `, it is not safe to repeat."
+  "Adds to the stock or, if negative, takes from it. Send an ` + "`" + `idempotencyKey` + "`" + ` with it."
   stockChange: Int
 }
 
@@ -5499,6 +5516,8 @@ func (ec *executionContext) childFields_Sale(ctx context.Context, field graphql.
 		return ec.fieldContext_Sale_version(ctx, field)
 	case "passUntil":
 		return ec.fieldContext_Sale_passUntil(ctx, field)
+	case "membersOnly":
+		return ec.fieldContext_Sale_membersOnly(ctx, field)
 	case "entrants":
 		return ec.fieldContext_Sale_entrants(ctx, field)
 	case "entrantTotals":

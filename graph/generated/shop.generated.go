@@ -495,7 +495,7 @@ func (ec *executionContext) unmarshalInputGoodsChanges(ctx context.Context, obj 
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"sku", "name", "title", "detail", "imageUrl", "price", "stock", "stockChange", "variants"}
+	fieldsInOrder := [...]string{"sku", "name", "title", "detail", "imageUrl", "price", "stock", "stockChange", "idempotencyKey", "variants"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -558,6 +558,13 @@ func (ec *executionContext) unmarshalInputGoodsChanges(ctx context.Context, obj 
 				return it, err
 			}
 			it.StockChange = data
+		case "idempotencyKey":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("idempotencyKey"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.IdempotencyKey = data
 		case "variants":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("variants"))
 			data, err := ec.unmarshalOVariantChanges2ᚕᚖseckillᚋgraphᚋmodelᚐVariantChangesᚄ(ctx, v)

@@ -212,8 +212,10 @@ type GoodsChanges struct {
 	Price graphql.Omittable[*MoneyInput] `json:"price,omitempty"`
 	// The new total of units outside every sale. Null is unlimited.
 	Stock graphql.Omittable[*int32] `json:"stock,omitempty"`
-	// Adds to the stock or, if negative, takes from it, and so keeps what sales took meanwhile. It is not safe to repeat.
+	// Adds to the stock or, if negative, takes from it, and so keeps what sales took meanwhile. Send an `idempotencyKey` with it.
 	StockChange *int32 `json:"stockChange,omitempty"`
+	// Up to 255 characters. A repeat with the same key and input changes nothing, and gets the goods as they are then.
+	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
 	// Changes those that have an id, and adds the others. A variant cannot be removed. Goods cannot get their first
 	// variants until every approved sale of them has ended. The variants' stock then replaces their own.
 	Variants []*VariantChanges `json:"variants,omitempty"`
@@ -300,7 +302,7 @@ type Order struct {
 	// When the order expires unless it is paid.
 	PayBy  time.Time  `json:"payBy"`
 	PaidAt *time.Time `json:"paidAt,omitempty"`
-	// Grows with each change.
+	// Grows with each change in `history`, and each step of a refund. Two states of an order never share one.
 	Version  int32     `json:"version"`
 	Address  *Address  `json:"address,omitempty"`
 	Shipment *Shipment `json:"shipment,omitempty"`
@@ -538,7 +540,9 @@ type Sale struct {
 	Version int32 `json:"version"`
 	// Until then, only a buyer with a pass gets a path or a place.
 	PassUntil *time.Time `json:"passUntil,omitempty"`
-	Admission Admission  `json:"admission"`
+	// The sale needs passes to its end, wherever that is moved. If it is false, `passUntil` is the end of early access.
+	MembersOnly bool      `json:"membersOnly"`
+	Admission   Admission `json:"admission"`
 	// How many buyers stand in its line.
 	Waiting int32 `json:"waiting"`
 	// Present once a LINE sale is approved.
@@ -560,7 +564,7 @@ type SaleChanges struct {
 	// Send an empty list for no captcha.
 	CaptchaKinds graphql.Omittable[[]CaptchaKind] `json:"captchaKinds,omitempty"`
 	Admission    graphql.Omittable[*Admission]    `json:"admission,omitempty"`
-	// Null lets anyone in. If it is left out, a sale that needs passes to its end still does with another `endsAt`.
+	// Null lets anyone in. If it is left out, early access moves with `startsAt`, and a sale for members only stays one.
 	PassUntil graphql.Omittable[*time.Time] `json:"passUntil,omitempty"`
 	// Replaces the list. Unless `stock` is sent too, it becomes their sum.
 	Variants []*SaleVariantInput `json:"variants,omitempty"`
@@ -602,7 +606,8 @@ type SaleInput struct {
 	Admission    Admission     `json:"admission"`
 	// As in `GoodsInput`.
 	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
-	// A time before `endsAt` gives the holders of passes early access. `endsAt` itself keeps the sale to them.
+	// A time before `endsAt` gives the holders of passes early access, and `endsAt` itself keeps the sale to them.
+	// Unless the sale has a line, it must be after `startsAt`. Approval needs the merchant to have a pass secret.
 	PassUntil *time.Time `json:"passUntil,omitempty"`
 	// Some or all of the goods' variants, if they have any. `stock` must be their sum. Approval fixes which are offered,
 	// so list a variant with a stock of 0 if you may want to add units of it later.
@@ -725,7 +730,8 @@ type UserError struct {
 	// - Orders: ORDER_STATUS (status), ORDER_CHANGED, NO_ADDRESS
 	// - Paying: PAY_TIME_OVER, NO_PROVIDER, TOO_MANY_PAYMENTS (max), AMOUNT_NOT_TAKEN (amount), WRONG_AMOUNT (total)
 	// - Prices: TOO_MANY_DECIMALS (currency, decimals), UNKNOWN_CURRENCY, ABOVE_REGULAR_PRICE (regular)
-	// - Sales: BEFORE_START, IN_THE_PAST, OVERLAP (from, until), SALE_CHANGED, SALE_STARTED, SALE_ENDED
+	// - Sales: BEFORE_START, IN_THE_PAST, OVERLAP (from, until), SALE_CHANGED, SALE_STARTED, SALE_ENDED, NO_PASS_SECRET,
+	//   NO_EARLY_ACCESS
 	// - Stock: STOCK_SHORT (needed, name, stock), BELOW_HELD (held), NOT_IN_STOCK (stock), NOT_THE_SUM
 	// - Web addresses: BAD_URL, BAD_HOST, BAD_PERCENT
 	Reason string `json:"reason"`
@@ -756,7 +762,7 @@ type VariantChanges struct {
 	Name  graphql.Omittable[*string] `json:"name,omitempty"`
 	Sku   graphql.Omittable[*string] `json:"sku,omitempty"`
 	Stock graphql.Omittable[*int32]  `json:"stock,omitempty"`
-	// Adds to the stock or, if negative, takes from it. Unlike `stock`, it is not safe to repeat.
+	// Adds to the stock or, if negative, takes from it. Send an `idempotencyKey` with it.
 	StockChange *int32 `json:"stockChange,omitempty"`
 }
 
@@ -1564,7 +1570,7 @@ const (
 	UserErrorCodeRegistrationClosed UserErrorCode = "REGISTRATION_CLOSED"
 	// The number, the password, the phone code or the identity provider's token is wrong.
 	UserErrorCodeInvalidCredentials UserErrorCode = "INVALID_CREDENTIALS"
-	// The password or token is right, but an operator has suspended the account.
+	// An operator has suspended the account. As the refusal of a purchase or a place, it may also have been deleted.
 	UserErrorCodeAccountSuspended UserErrorCode = "ACCOUNT_SUSPENDED"
 	UserErrorCodeSessionEnded     UserErrorCode = "SESSION_ENDED"
 	UserErrorCodeNotStarted       UserErrorCode = "NOT_STARTED"

@@ -6,48 +6,46 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent"
+	"seckill/ent/order"
+	"seckill/ent/sale"
 	"seckill/ent/session"
 	"seckill/ent/user"
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/store"
-	"seckill/internal/stock/ledger"
 )
 
 const erasedNickname = "Deleted user"
 
-// Erase removes all that says who a user is, and leaves an anonymous row for
-// their orders to point at. It first has giveUp free what they have not paid
-// for and erase their addresses, but only if nothing else stands in the way.
+// Erase removes all that says who a user is, and leaves an anonymous row for their orders to point at.
+// leaveSales takes them out of every sale, and closes the account in the same transaction.
 func (s *Service) Erase(ctx context.Context, caller access.Caller, id uuid.UUID,
-	giveUp func(context.Context, access.Caller, uuid.UUID) error,
+	leaveSales func(ctx context.Context, caller access.Caller, buyer uuid.UUID, closeAccount func(*ent.Tx) error) error,
 ) error {
 	if id != caller.User {
 		if err := caller.RequireOperator(); err != nil {
 			return err
 		}
 	}
+	// An erasure that is bound to be refused closes no pay page, and holds up no sale.
 	if err := s.db.Write(ctx, func(tx *ent.Tx) error { return s.mayErase(ctx, tx, caller, id) }); err != nil {
 		return err
 	}
-	if err := giveUp(ctx, caller, id); err != nil {
-		return err
+	write := func(ctx context.Context, closeAccount func(*ent.Tx) error) error {
+		return leaveSales(ctx, caller, id, closeAccount)
 	}
-	_, err := s.changeAndEnd(ctx, session.UserID(id), func(tx *ent.Tx) error {
+	_, err := s.changeAndEndIn(ctx, write, session.UserID(id), func(tx *ent.Tx) error {
 		if err := s.mayErase(ctx, tx, caller, id); err != nil {
 			return err
 		}
-		// Suspended is what every way of starting a session or making a key checks.
+		// Suspended is what every way of starting a session, making a key or taking units checks.
 		err := tx.User.UpdateOneID(id).SetErased(true).SetSuspended(true).SetRole(user.RoleBuyer).SetNickname(erasedNickname).
 			ClearPhone().ClearPasswordHash().ClearIssuer().ClearExternalID().ClearAvatarURL().
 			ClearPassSecret().ClearPreviousPassSecret().ClearLastLoginAt().SetLoginCount(0).Exec(ctx)
 		if err != nil {
 			return err
 		}
-		if err := tx.Session.Update().Where(session.UserID(id), session.KeyNameNotNil()).SetKeyName("").Exec(ctx); err != nil {
-			return err
-		}
-		return ledger.RequireNoAddress(ctx, tx, id)
+		return tx.Session.Update().Where(session.UserID(id), session.KeyNameNotNil()).SetKeyName("").Exec(ctx)
 	})
 	return err
 }
@@ -72,8 +70,46 @@ func (s *Service) mayErase(ctx context.Context, tx *ent.Tx, caller access.Caller
 	case id == caller.User && target.Suspended:
 		return fault.ErrSessionEnded
 	}
-	if err := ledger.RequireNoBusiness(ctx, tx, id); err != nil || id != caller.User {
+	if err := requireNoBusiness(ctx, tx, id); err != nil || id != caller.User {
 		return err
 	}
-	return ledger.RequireNoLimitHeld(ctx, tx, id)
+	return requireNoLimitHeld(ctx, tx, id)
+}
+
+// requireNoBusiness says what would be left undone if a user went: goods to receive, sales to run or orders to ship.
+func requireNoBusiness(ctx context.Context, tx *ent.Tx, id uuid.UUID) error {
+	for _, check := range []struct {
+		exists          func(context.Context) (bool, error)
+		reason, problem string
+	}{
+		{
+			tx.Order.Query().Where(order.BuyerID(id), order.StatusEQ(order.StatusPaid)).Exist,
+			"AWAITS_SHIPPING", "The account has a paid order that is not shipped yet. It must be shipped or refunded first.",
+		},
+		{
+			tx.Sale.Query().Where(sale.MerchantID(id), sale.Or(sale.Active(true), sale.ReviewEQ(sale.ReviewPending))).Exist,
+			"HAS_SALES", "The account has a sale that is pending or not over. Withdraw or end it first.",
+		},
+		{
+			tx.Order.Query().Where(order.StatusIn(order.StatusUnpaid, order.StatusPaid), order.HasSaleWith(sale.MerchantID(id))).Exist,
+			"HAS_OPEN_ORDERS", "The account's shop has orders that are unpaid or not shipped yet. Cancel, ship or refund them first.",
+		},
+	} {
+		if found, err := check.exists(ctx); err != nil {
+			return err
+		} else if found {
+			return fault.Because(fault.InvalidState, check.reason, check.problem)
+		}
+	}
+	return nil
+}
+
+// requireNoLimitHeld keeps a buyer from coming back under a new account to buy past a sale's limit.
+func requireNoLimitHeld(ctx context.Context, tx *ent.Tx, buyer uuid.UUID) error {
+	held, err := tx.Order.Query().Where(order.BuyerID(buyer), order.Released(false), order.StatusNEQ(order.StatusUnpaid),
+		order.HasSaleWith(sale.Active(true), sale.PerBuyerLimitGT(0))).Exist(ctx)
+	if held {
+		return fault.Because(fault.InvalidState, "HOLDS_LIMITED_UNITS", "You bought in a sale that limits each buyer and is not over. Wait for its end, or ask the shop.")
+	}
+	return err
 }

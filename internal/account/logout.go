@@ -25,9 +25,16 @@ func (s *Service) Logout(ctx context.Context, caller access.Caller, everywhere b
 // changeAndEnd commits a change together with the end of some sessions. They
 // end here at once, and on other instances with their next sweep.
 func (s *Service) changeAndEnd(ctx context.Context, which predicate.Session, change func(*ent.Tx) error) (int, error) {
+	return s.changeAndEndIn(ctx, s.db.Write, which, change)
+}
+
+// changeAndEndIn is changeAndEnd in a transaction that write runs.
+func (s *Service) changeAndEndIn(ctx context.Context, write func(context.Context, func(*ent.Tx) error) error,
+	which predicate.Session, change func(*ent.Tx) error,
+) (int, error) {
 	var ended []uuid.UUID
 	var now time.Time
-	err := s.db.Write(ctx, func(tx *ent.Tx) (err error) {
+	err := write(ctx, func(tx *ent.Tx) (err error) {
 		if err := change(tx); err != nil {
 			return err
 		}

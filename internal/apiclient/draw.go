@@ -10,7 +10,7 @@ import (
 
 	"seckill/internal/line"
 	"seckill/internal/platform/fault"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 const (
@@ -56,8 +56,8 @@ func (e Endpoint) Draw(ctx context.Context, saleID uuid.UUID) (draw line.Draw, e
 			}
 			draw.Tickets = append(draw.Tickets, ticket)
 		}
-		if len(draw.Tickets) > ledger.MaxLine {
-			return draw, fmt.Errorf("the shop lists more tickets than the %d that a line holds", ledger.MaxLine)
+		if len(draw.Tickets) > rules.MaxLine {
+			return draw, fmt.Errorf("the shop lists more tickets than the %d that a line holds", rules.MaxLine)
 		}
 		if page, err = e.drawPage(ctx, conn, saleID, len(draw.Tickets)); err != nil {
 			return draw, err

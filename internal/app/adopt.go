@@ -127,7 +127,7 @@ func (a *App) recoverPayments(ctx context.Context) error {
 	}
 	since, err := time.Parse(time.RFC3339, pending.Value)
 	if err == nil {
-		err = a.Orders.RecoverPayments(ctx, since)
+		err = a.Checkout.RecoverPayments(ctx, since)
 	}
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"seckill/graph/executor"
 	"seckill/internal/account"
 	"seckill/internal/catalog"
+	"seckill/internal/checkout"
 	"seckill/internal/entry"
 	"seckill/internal/feed"
 	"seckill/internal/funnel"
@@ -45,12 +46,13 @@ type App struct {
 	Entry     *entry.Service
 	Purchases *purchase.Service
 	Orders    *order.Service
+	Checkout  *checkout.Service
 	Funnel    *funnel.Service
 	Feed      *feed.Service
 	Lines     *line.Service
 	Viewers   *viewer.Service
 
-	payments order.PaymentConfig
+	payments checkout.Config
 	signIn   account.SignInMethods
 	guard    *executor.Guard
 	exports  *limit.Exports
@@ -122,7 +124,8 @@ func (a *App) wire(ctx context.Context, purpose Purpose) (err error) {
 	a.Funnel = funnel.New(a.DB, a.Sales)
 	a.Viewers = viewer.New(a.DB, a.Gate)
 	a.Feed = feed.New(a.DB)
-	a.Orders = order.New(a.DB, a.Ledger, a.Gate, a.Sales, a.Fanout, a.payments, a.Settings.PhoneRegion, a.Log)
+	a.Checkout = checkout.New(a.DB, a.Ledger, a.payments, a.Log)
+	a.Orders = order.New(a.DB, a.Ledger, a.Gate, a.Sales, a.Fanout, a.Checkout, a.Settings.PhoneRegion)
 	return nil
 }
 

@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"strings"
 
-	"seckill/internal/order"
+	"seckill/internal/checkout"
 	"seckill/internal/payment"
 	"seckill/internal/payment/sandbox"
 	"seckill/internal/payment/stripe"
@@ -38,7 +38,7 @@ func (s *PaymentSettings) check() error {
 		return settingError("public-url", err)
 	}
 	for _, returnURL := range s.ReturnURLs {
-		if err := order.CheckReturnURL(returnURL, s.StripeKey == ""); err != nil {
+		if err := checkout.CheckReturnURL(returnURL, s.StripeKey == ""); err != nil {
 			return settingError("return-urls", fmt.Errorf("%q %w", returnURL, err))
 		}
 	}
@@ -68,9 +68,9 @@ func isLocal(address string) bool {
 	return address == "" || parsed.Hostname() == "localhost" || ip.IsLoopback() || ip.IsUnspecified()
 }
 
-func (a *App) openPayments(id identity) (order.PaymentConfig, error) {
+func (a *App) openPayments(id identity) (checkout.Config, error) {
 	s := a.Settings
-	payments := order.PaymentConfig{Shop: id.shop, ReturnURLs: s.ReturnURLs, Home: func() string { return a.PublicURL() + "/" }}
+	payments := checkout.Config{Shop: id.shop, ReturnURLs: s.ReturnURLs, Home: func() string { return a.PublicURL() + "/" }}
 	if s.StripeKey != "" {
 		payments.Budget = payment.NewBudget(a.DB, s.StripeRate)
 		provider, err := stripe.New(stripe.Config{Key: s.StripeKey, WebhookSecret: s.StripeWebhookSecret, APIURL: s.StripeURL, Budget: payments.Budget})

@@ -60,7 +60,7 @@ func (a *App) Run(ctx context.Context, listener net.Listener, started func()) er
 	defer runtime.KeepAlive(make([]byte, heapHeadroom))
 
 	services := graph.Services{
-		Accounts: a.Accounts, Catalog: a.Catalog, Entry: a.Entry, Purchases: a.Purchases, Orders: a.Orders, Feed: a.Feed, Lines: a.Lines,
+		Accounts: a.Accounts, Catalog: a.Catalog, Entry: a.Entry, Purchases: a.Purchases, Orders: a.Orders, Checkout: a.Checkout, Feed: a.Feed, Lines: a.Lines,
 		Funnel: a.Funnel, Viewers: a.Viewers, Guard: a.guard,
 	}
 	api := executor.New(graph.NewSchema(services), graph.NewScreens(services), a.guard, store.IsOutage, a.Log).Handler(transport.Options{
@@ -139,7 +139,7 @@ func (a *App) routes(api http.Handler) http.Handler {
 	mux.HandleFunc("GET /readyz", a.ready)
 	if a.payments.Provider != nil {
 		// News of money is never shed.
-		a.payments.Provider.Routes(mux, a.Orders.Notice)
+		a.payments.Provider.Routes(mux, a.Checkout.Notice)
 	}
 	demo.Pictures(mux)
 	return mux

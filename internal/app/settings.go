@@ -10,7 +10,7 @@ import (
 
 	"seckill/graph/transport"
 	"seckill/internal/platform/text"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 const (
@@ -91,8 +91,8 @@ func (s *Settings) check() error {
 		return settingError("ip-streams", errors.New("must not be negative"))
 	case s.Drain < 0 || s.Drain > maxDrain:
 		return settingError("drain", fmt.Errorf("must be between 0s and %v", maxDrain))
-	case s.BatchSize < 1 || s.BatchSize > ledger.MaxBatch:
-		return settingError("batch-size", fmt.Errorf("must be between 1 and %d", ledger.MaxBatch))
+	case s.BatchSize < 1 || s.BatchSize > rules.MaxBatch:
+		return settingError("batch-size", fmt.Errorf("must be between 1 and %d", rules.MaxBatch))
 	default:
 		return s.PaymentSettings.check()
 	}

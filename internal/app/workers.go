@@ -37,7 +37,7 @@ func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
 	_ = a.recoverPayments(recovering)
 	giveUp()
 
-	payments, webhooks := a.Orders.Reconciler(ctx), a.Feed.Dispatcher(ctx, a.Log)
+	payments, webhooks := a.Checkout.Reconciler(ctx), a.Feed.Dispatcher(ctx, a.Log)
 	var workers sync.WaitGroup
 	workers.Go(func() { a.Recorder.Run(ctx) })
 	workers.Go(func() { a.Sales.ExchangeHints(ctx) })

@@ -8,10 +8,11 @@ import (
 	"seckill/ent/goods"
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
+	"seckill/internal/platform/idempotency"
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/store"
 	"seckill/internal/platform/text"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 // The limits of what a merchant enters. Text is counted in characters.
@@ -22,7 +23,7 @@ const (
 	maxDetail = 20_000
 )
 
-// NewGoods is goods as a merchant describes them.
+// NewGoods is goods as a merchant describes them. Their JSON is hashed for idempotency keys, so a new field needs the tag omitzero.
 type NewGoods struct {
 	Name                         string
 	SKU, Title, Detail, ImageURL *string
@@ -43,23 +44,23 @@ func (g *NewGoods) Clean() error {
 	g.Detail, errs[3] = text.Optional(text.Paragraphs, "detail", g.Detail, maxDetail)
 	g.ImageURL, errs[4] = text.Optional(text.URL, "imageUrl", g.ImageURL, text.MaxURL)
 	if g.Stock != nil {
-		errs[5] = between("stock", *g.Stock, 0, ledger.MaxStock)
+		errs[5] = between("stock", *g.Stock, 0, rules.MaxStock)
 	}
 	return fault.All(append(errs[:], g.cleanVariants())...)
 }
 
 // CreateGoods adds goods, which stay hidden until a sale of them is approved.
 func (s *Service) CreateGoods(ctx context.Context, caller access.Caller, input NewGoods, idempotencyKey *string) (*ent.Goods, error) {
-	call, err := newRepeatable(idempotencyKey, input)
+	call, err := idempotency.New(idempotencyKey, input)
 	if err := fault.All(input.Clean(), err); err != nil {
 		return nil, err
 	}
-	return once(call, func(key string) (*ent.Goods, error) {
+	return idempotency.Create(call, func(key string) (*ent.Goods, error) {
 		return s.db.Goods.Query().Where(goods.MerchantID(caller.User), goods.IdempotencyKey(key)).Only(ctx)
 	}, func(g *ent.Goods) []byte { return g.InputHash }, func() (created *ent.Goods, err error) {
 		err = s.db.Write(ctx, func(tx *ent.Tx) (err error) {
 			created, err = tx.Goods.Create().SetMerchantID(caller.User).SetCreatedAt(store.Now()).
-				SetNillableIdempotencyKey(call.key).SetInputHash(call.hash).
+				SetNillableIdempotencyKey(call.Key).SetInputHash(call.Hash).
 				SetName(input.Name).SetNillableSku(input.SKU).SetNillableTitle(input.Title).SetSearchText(text.Searchable(input.Name, input.Title)).
 				SetNillableDetail(input.Detail).SetNillableImageURL(input.ImageURL).
 				SetPrice(input.Price.Minor).SetCurrency(input.Price.Currency).SetNillableStock(input.Stock).SetVariants(input.Variants).Save(ctx)

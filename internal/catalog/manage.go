@@ -13,25 +13,36 @@ import (
 	"seckill/ent/user"
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
+	"seckill/internal/platform/idempotency"
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/store"
 	"seckill/internal/platform/text"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
+
+// GoodsEdit is a call of updateGoods.
+type GoodsEdit struct {
+	Apply func(*NewGoods) error
+	// Call is its idempotency key. A repeat changes nothing, and gets the goods as they are now.
+	Call idempotency.Call
+}
 
 // UpdateGoods has edit change the goods' description as it stands under their
 // lock, so that two edits of different fields both hold.
-func (s *Service) UpdateGoods(ctx context.Context, caller access.Caller, id uuid.UUID, edit func(*NewGoods) error) (*ent.Goods, error) {
+func (s *Service) UpdateGoods(ctx context.Context, caller access.Caller, id uuid.UUID, edit GoodsEdit) (*ent.Goods, error) {
 	found, err := s.Goods(ctx, id)
 	if found == nil || !caller.Manages(found.MerchantID) {
 		return nil, cmp.Or[error](err, fault.Missing("id", "goods of yours"))
 	}
-	updated, err := s.ledger.EditGoods(ctx, id, ledger.Editor{Actor: caller.Actor(), Reviews: caller.RequireOperator() == nil}, func(g *ent.Goods) error {
+	updated, err := s.ledger.EditGoods(ctx, id, rules.Editor{Actor: caller.Actor(), Reviews: caller.RequireOperator() == nil}, func(tx *ent.Tx, g *ent.Goods) error {
+		if earlier, err := edit.Call.Change(ctx, tx, g.MerchantID, "updateGoods", nil); earlier != nil || err != nil {
+			return cmp.Or(err, rules.ErrUnchanged)
+		}
 		next := NewGoods{
 			Name: g.Name, SKU: g.Sku, Title: g.Title, Detail: g.Detail, ImageURL: g.ImageURL,
 			Price: money.Money{Minor: g.Price, Currency: g.Currency}, Stock: g.Stock, Variants: g.Variants,
 		}
-		editErr := edit(&next)
+		editErr := edit.Apply(&next)
 		kept, hadVariants := next.Stock == g.Stock, len(g.Variants) > 0
 		if kept {
 			// Returned units can take the stock past the most that a merchant may enter.
@@ -54,17 +65,12 @@ func (s *Service) UpdateGoods(ctx context.Context, caller access.Caller, id uuid
 }
 
 // UpdateSale has edit change the terms of an application.
-func (s *Service) UpdateSale(ctx context.Context, caller access.Caller, id uuid.UUID, edit func(*ledger.Terms) error) (*ent.Sale, error) {
+func (s *Service) UpdateSale(ctx context.Context, caller access.Caller, id uuid.UUID, edit func(*rules.Terms) error) (*ent.Sale, error) {
 	if err := s.requireManager(ctx, caller, "id", id); err != nil {
 		return nil, err
 	}
-	return s.changed(s.ledger.EditTerms(ctx, id, caller.Actor(), func(terms *ledger.Terms, of *ent.Goods) error {
-		before := *terms
+	return s.change(ctx, id, rules.EditTerms(caller.Actor(), func(terms *rules.Terms, of *ent.Goods) error {
 		editErr := edit(terms)
-		// A sale for members only stays one, unless the edit gives passUntil.
-		if terms.PassUntil != nil && terms.PassUntil == before.PassUntil && !before.PassUntil.Before(before.EndsAt) && !terms.EndsAt.Equal(before.EndsAt) {
-			terms.PassUntil = new(terms.EndsAt)
-		}
 		return fault.All(editErr, checkTerms(*terms, of))
 	}))
 }
@@ -74,7 +80,7 @@ func (s *Service) WithdrawSale(ctx context.Context, caller access.Caller, id uui
 	if err := s.requireManager(ctx, caller, "id", id); err != nil {
 		return nil, err
 	}
-	return s.changed(s.ledger.Withdraw(ctx, id, caller.Actor()))
+	return s.change(ctx, id, rules.Withdraw(caller.Actor()))
 }
 
 // ResubmitSale puts a rejected or withdrawn application up for review again.
@@ -82,7 +88,7 @@ func (s *Service) ResubmitSale(ctx context.Context, caller access.Caller, id uui
 	if err := s.requireManager(ctx, caller, "id", id); err != nil {
 		return nil, err
 	}
-	return s.changed(s.ledger.Resubmit(ctx, id, caller.Actor()))
+	return s.change(ctx, id, rules.Resubmit(caller.Actor()))
 }
 
 // Window is when a sale runs.
@@ -104,7 +110,7 @@ func (s *Service) RescheduleSale(ctx context.Context, caller access.Caller, id u
 	if err := cmp.Or(s.requireManager(ctx, caller, "id", id), to.check()); err != nil {
 		return nil, err
 	}
-	return s.changed(s.ledger.Reschedule(ctx, id, to.StartsAt, to.EndsAt, caller.Actor()))
+	return s.change(ctx, id, rules.Reschedule(to.StartsAt, to.EndsAt, caller.Actor()))
 }
 
 // EndSale ends an approved sale now.
@@ -112,14 +118,17 @@ func (s *Service) EndSale(ctx context.Context, caller access.Caller, id uuid.UUI
 	if err := s.requireManager(ctx, caller, "id", id); err != nil {
 		return nil, err
 	}
-	return s.changed(s.ledger.End(ctx, id, caller.Actor()))
+	return s.change(ctx, id, rules.End(caller.Actor()))
 }
+
+// maxDisqualified is the most buyers that one call may bar.
+const maxDisqualified = 1000
 
 // Disqualify bars buyers from a sale. One id that is nobody's stops the whole call, as it may be a slip.
 func (s *Service) Disqualify(ctx context.Context, caller access.Caller, saleID uuid.UUID, buyers []uuid.UUID, reason string) (*ent.Sale, error) {
 	reason, err := text.Paragraphs("reason", reason, maxReason)
-	if len(buyers) < 1 || len(buyers) > ledger.MaxDisqualified {
-		err = fault.Invalid("buyerIds", "LIST_SIZE", "must have between 1 and {max} ids", ledger.MaxDisqualified)
+	if len(buyers) < 1 || len(buyers) > maxDisqualified {
+		err = fault.Invalid("buyerIds", "LIST_SIZE", "must have between 1 and {max} ids", maxDisqualified)
 	}
 	if err := cmp.Or(s.requireManager(ctx, caller, "saleId", saleID), err); err != nil {
 		return nil, err

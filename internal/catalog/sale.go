@@ -12,9 +12,11 @@ import (
 	"seckill/ent/sale"
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
+	"seckill/internal/platform/idempotency"
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/text"
 	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 const (
@@ -25,16 +27,16 @@ const (
 )
 
 // CheckTerms returns all that is wrong with terms, whatever goods they are for.
-func CheckTerms(t ledger.Terms) error {
+func CheckTerms(t rules.Terms) error {
 	var limitErr error
-	if t.PerBuyerLimit != nil && (*t.PerBuyerLimit < 1 || *t.PerBuyerLimit > ledger.MaxStock) {
-		limitErr = fault.Invalid("perBuyerLimit", "OUT_OF_RANGE", "must be between {min} and {max}, or null for no limit", 1, ledger.MaxStock)
+	if t.PerBuyerLimit != nil && (*t.PerBuyerLimit < 1 || *t.PerBuyerLimit > rules.MaxStock) {
+		limitErr = fault.Invalid("perBuyerLimit", "OUT_OF_RANGE", "must be between {min} and {max}, or null for no limit", 1, rules.MaxStock)
 	}
-	return fault.All(limitErr, Window{t.StartsAt, t.EndsAt}.check(),
-		between("stock", t.Stock, 1, ledger.MaxStock), between("payWithinSeconds", t.PayWithinSeconds, 1, maxPayWithinSeconds))
+	return fault.All(limitErr, Window{t.StartsAt, t.EndsAt}.check(), t.CheckPasses(),
+		between("stock", t.Stock, 1, rules.MaxStock), between("payWithinSeconds", t.PayWithinSeconds, 1, maxPayWithinSeconds))
 }
 
-func checkTerms(t ledger.Terms, of *ent.Goods) error {
+func checkTerms(t rules.Terms, of *ent.Goods) error {
 	var priceErr error
 	switch regular := (money.Money{Minor: of.Price, Currency: of.Currency}); {
 	case t.Price.Currency != regular.Currency:
@@ -46,23 +48,23 @@ func checkTerms(t ledger.Terms, of *ent.Goods) error {
 }
 
 // SubmitSale applies for a sale. Stock and overlap are judged at approval, as both can change until then.
-func (s *Service) SubmitSale(ctx context.Context, caller access.Caller, goodsID uuid.UUID, terms ledger.Terms, idempotencyKey *string) (*ent.Sale, error) {
+func (s *Service) SubmitSale(ctx context.Context, caller access.Caller, goodsID uuid.UUID, terms rules.Terms, idempotencyKey *string) (*ent.Sale, error) {
 	of, err := s.db.Goods.Get(ctx, goodsID)
 	if ent.IsNotFound(err) || (err == nil && !caller.Manages(of.MerchantID)) {
 		return nil, fault.Missing("goodsId", "goods of yours")
 	}
-	call, keyErr := newRepeatable(idempotencyKey, goodsID, terms)
+	call, keyErr := idempotency.New(idempotencyKey, goodsID, terms)
 	if err := cmp.Or(err, keyErr); err != nil {
 		return nil, err
 	}
-	return once(call, func(key string) (*ent.Sale, error) {
+	return idempotency.Create(call, func(key string) (*ent.Sale, error) {
 		return s.db.Sale.Query().Where(sale.MerchantID(of.MerchantID), sale.IdempotencyKey(key)).Only(ctx)
 	}, func(row *ent.Sale) []byte { return row.InputHash }, func() (created *ent.Sale, err error) {
 		if err := checkTerms(terms, of); err != nil {
 			return nil, err
 		}
 		err = s.db.Write(ctx, func(tx *ent.Tx) (err error) {
-			create := tx.Sale.Create().SetNillableIdempotencyKey(call.key).SetInputHash(call.hash)
+			create := tx.Sale.Create().SetNillableIdempotencyKey(call.Key).SetInputHash(call.Hash)
 			created, err = ledger.Submit(ctx, tx, create, of, terms, caller.Actor())
 			return err
 		})
@@ -72,7 +74,7 @@ func (s *Service) SubmitSale(ctx context.Context, caller access.Caller, goodsID 
 
 // ApproveSale publishes an application, provided that it is still what was reviewed.
 func (s *Service) ApproveSale(ctx context.Context, caller access.Caller, id uuid.UUID, reviewed *int) (*ent.Sale, error) {
-	return s.changed(s.ledger.ApproveAs(ctx, id, reviewed, caller.Actor(), s.payable))
+	return s.change(ctx, id, rules.Approve(reviewed, caller.Actor(), s.payable))
 }
 
 // RejectSale turns an application down.
@@ -81,15 +83,15 @@ func (s *Service) RejectSale(ctx context.Context, caller access.Caller, id uuid.
 	if err != nil {
 		return nil, err
 	}
-	return s.changed(s.ledger.Reject(ctx, id, reason, caller.Actor()))
+	return s.change(ctx, id, rules.Reject(reason, caller.Actor()))
 }
 
 // SetSaleStock sets the total units of a sale, or of one of its variants.
 func (s *Service) SetSaleStock(ctx context.Context, caller access.Caller, id, variant uuid.UUID, stock int) (*ent.Sale, error) {
-	if err := cmp.Or(s.requireManager(ctx, caller, "id", id), between("stock", stock, 0, ledger.MaxStock)); err != nil {
+	if err := cmp.Or(s.requireManager(ctx, caller, "id", id), between("stock", stock, 0, rules.MaxStock)); err != nil {
 		return nil, err
 	}
-	return s.changed(s.ledger.SetStock(ctx, id, variant, stock, caller.Actor()))
+	return s.change(ctx, id, rules.SetStock(variant, stock, caller.Actor()))
 }
 
 // SetSalePaused pauses or resumes a sale.
@@ -97,14 +99,14 @@ func (s *Service) SetSalePaused(ctx context.Context, caller access.Caller, id uu
 	if err := s.requireManager(ctx, caller, "id", id); err != nil {
 		return nil, err
 	}
-	return s.changed(s.ledger.SetPaused(ctx, id, paused, caller.Actor()))
+	return s.change(ctx, id, rules.SetPaused(paused, caller.Actor()))
 }
 
 // SettleEnded returns the unsold units of every sale that has ended. One that fails does not stop the rest.
 func (s *Service) SettleEnded(ctx context.Context) error {
 	var errs []error
 	for _, active := range s.sales.Due(func(of *ent.Sale) bool { return time.Since(of.EndsAt) >= settleAfter }) {
-		_, err := s.changed(s.ledger.Settle(ctx, active.ID))
+		_, err := s.change(ctx, active.ID, rules.Settle())
 		errs = append(errs, err)
 	}
 	return errors.Join(errs...)
@@ -116,6 +118,10 @@ func (s *Service) requireManager(ctx context.Context, caller access.Caller, fiel
 		return fault.Missing(field, "sale of yours")
 	}
 	return err
+}
+
+func (s *Service) change(ctx context.Context, id uuid.UUID, change rules.SaleChange) (*ent.Sale, error) {
+	return s.changed(s.ledger.ChangeSale(ctx, id, change))
 }
 
 func (s *Service) changed(sale *ent.Sale, err error) (*ent.Sale, error) {

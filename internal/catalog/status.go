@@ -7,7 +7,7 @@ import (
 	"seckill/ent/predicate"
 	"seckill/ent/sale"
 	"seckill/internal/platform/fault"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 // Status is where a sale stands. It is computed from the clock; no job sets it.
@@ -31,7 +31,7 @@ func StatusAt(s *ent.Sale, now time.Time) Status {
 		return Ended
 	case now.Before(s.StartsAt):
 		return Upcoming
-	case ledger.IsPaused(s):
+	case rules.IsPaused(s):
 		return Paused
 	case s.Remaining == 0:
 		return SoldOut

@@ -12,7 +12,7 @@ import (
 	"seckill/ent/column"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/text"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 const (
@@ -51,7 +51,7 @@ func (g *NewGoods) cleanVariants() error {
 	if err := fault.All(all...); err != nil {
 		return err
 	}
-	sum := ledger.StockOf(&ent.Goods{Stock: new(0), Variants: g.Variants})
+	sum := rules.StockOf(&ent.Goods{Stock: new(0), Variants: g.Variants})
 	switch {
 	case g.Stock != nil && (sum == nil || *sum != *g.Stock):
 		return fault.Invalid("stock", "NOT_THE_SUM", "must be left out, or be the sum of the variants' stock")
@@ -62,13 +62,13 @@ func (g *NewGoods) cleanVariants() error {
 	return nil
 }
 
-func checkSaleVariants(terms ledger.Terms, of *ent.Goods) error {
+func checkSaleVariants(terms rules.Terms, of *ent.Goods) error {
 	if len(terms.Variants) == 0 && len(of.Variants) > 0 {
 		return fault.Invalid("variants", "VARIANT_NEEDED", "must say which of the goods' variants the sale offers")
 	}
 	for i, v := range terms.Variants {
 		field := fmt.Sprintf("variants[%d].", i)
-		switch err := between(field+"stock", v.Stock, 0, ledger.MaxStock); {
+		switch err := between(field+"stock", v.Stock, 0, rules.MaxStock); {
 		case of.Variants.Find(v.ID) == nil:
 			return fault.Invalid(field+"variantId", "UNKNOWN_VARIANT", "names no variant of these goods")
 		case terms.Variants.Index(v.ID) < i:

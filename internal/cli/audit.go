@@ -6,19 +6,18 @@ import (
 
 	"seckill/internal/app"
 	"seckill/internal/platform/store"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/audit"
 )
 
 type auditCommand struct{}
 
 func (auditCommand) Run(ctx context.Context, host Host, settings app.Settings) error {
 	return withDatabase(ctx, &settings, store.Read, func(db *store.DB) error {
-		l := ledger.New(db, nil)
-		sales, differences, err := l.Audit(ctx)
+		sales, differences, err := audit.All(ctx, db)
 		if err != nil {
 			return err
 		}
-		if failed, err := l.FailedRefunds(ctx); err != nil {
+		if failed, err := audit.FailedRefunds(ctx, db); err != nil {
 			return err
 		} else if failed > 0 {
 			host.printf("Refunds that have failed for good: %d. merchantOrders(refund: FAILED) lists their orders.\n", failed)

@@ -16,7 +16,7 @@ import (
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/store"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 // Password is that of every user of `seckill demo`.
@@ -73,7 +73,7 @@ func Stock(ctx context.Context, accounts *account.Service, shop *catalog.Service
 			return made, err
 		}
 		start := store.Now().Add(o.opensIn)
-		sale, err := shop.SubmitSale(ctx, callers[user.RoleMerchant], goods.ID, ledger.Terms{
+		sale, err := shop.SubmitSale(ctx, callers[user.RoleMerchant], goods.ID, rules.Terms{
 			Price: yuan(o.price), Stock: o.stock, Variants: offered, StartsAt: start, EndsAt: start.Add(24 * time.Hour),
 			PerBuyerLimit: &o.limit, PayWithinSeconds: 300, CaptchaKinds: uint8(o.captchas), Admission: o.admission,
 		}, nil)

@@ -21,6 +21,7 @@ import (
 	"seckill/internal/platform/store"
 	"seckill/internal/stock/ledger"
 	"seckill/internal/stock/live"
+	"seckill/internal/stock/rules"
 )
 
 // Service judges entries.
@@ -38,13 +39,9 @@ type Service struct {
 // New returns the service.
 func New(db *store.DB, sales *live.SaleCache, l *ledger.Ledger, captchas *captcha.Service, limits *limit.Limits, secret string) *Service {
 	s := &Service{db: db, sales: sales, captchas: captchas, limits: limits, secrets: newPassSecrets(db), personKey: sign.NewKey(secret, "person")}
-	s.bars.Size = ledger.MaxBatch
+	s.bars.Size = rules.MaxBatch
 	s.bars.Run = func(ctx context.Context, saleID uuid.UUID, buyers []uuid.UUID) ([]bool, error) {
-		of, err := s.Sale(ctx, saleID)
-		if err != nil {
-			return nil, err
-		}
-		barred, err := l.Barred(ctx, of, buyers)
+		barred, err := l.Barred(ctx, saleID, buyers)
 		answers := make([]bool, len(buyers))
 		for i, buyer := range buyers {
 			answers[i] = barred[buyer]
@@ -77,7 +74,7 @@ func (s *Service) Check(ctx context.Context, of *ent.Sale, request Request) (Ent
 	caller := request.Caller
 	if of.Barred > 0 {
 		if barred, err := s.bars.Do(ctx, of.ID, caller.User); barred || err != nil {
-			return Entrant{}, cmp.Or[error](err, ledger.Explain(fault.Disqualified))
+			return Entrant{}, cmp.Or[error](err, rules.Explain(fault.Disqualified))
 		}
 	}
 	person, err := s.admitByPass(ctx, of, caller, request.Pass)
@@ -91,23 +88,23 @@ func (s *Service) Check(ctx context.Context, of *ent.Sale, request Request) (Ent
 func refusal(s *ent.Sale, request Request, now time.Time) *fault.Error {
 	switch status := catalog.StatusAt(s, now); {
 	case request.Via == sale.AdmissionLine:
-		return ledger.LineRefusal(s, request.Quantity, request.Variants, now)
+		return rules.LineRefusal(s, request.Quantity, request.Variants, now)
 	case s.Admission == sale.AdmissionLine:
-		return ledger.Explain(fault.LineOnly)
+		return rules.Explain(fault.LineOnly)
 	case status != catalog.Open:
 		return Explain(status.Refusal(), s, now)
 	case len(request.Variants) == 0:
 		return nil
-	case ledger.Shortage(s, request.Variants[0], 1) != "":
-		return ledger.Explain(fault.VariantSoldOut)
+	case rules.Shortage(s, request.Variants[0], 1) != "":
+		return rules.Explain(fault.VariantSoldOut)
 	default:
-		return ledger.CheckVariant(s, "variantId", request.Variants[0])
+		return rules.CheckVariant(s, "variantId", request.Variants[0])
 	}
 }
 
-// Explain is ledger.Explain, with the wait for a sale that has not started.
+// Explain is rules.Explain, with the wait for a sale that has not started.
 func Explain(code fault.Code, s *ent.Sale, now time.Time) *fault.Error {
-	explained := ledger.Explain(code)
+	explained := rules.Explain(code)
 	if code == fault.NotStarted {
 		explained.RetryAfter = catalog.Countdown(s, now)
 	}

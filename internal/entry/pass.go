@@ -14,6 +14,7 @@ import (
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/sign"
+	"seckill/internal/stock/rules"
 )
 
 const (
@@ -46,7 +47,7 @@ func (s *Service) admitByPass(ctx context.Context, of *ent.Sale, caller access.C
 	switch {
 	case left <= 0:
 		return uuid.Nil, nil
-	case of.PassUntil.Before(of.EndsAt):
+	case !rules.IsMembersOnly(of) && of.PassUntil.Before(of.EndsAt):
 		return uuid.Nil, &fault.Error{Code: fault.PassRequired, Field: "pass", Message: "This sale needs a pass from the shop for now.", RetryAfter: left}
 	default:
 		return uuid.Nil, &fault.Error{Code: fault.PassRequired, Field: "pass", Message: "This sale is only for buyers with a pass from the shop."}

@@ -1,9 +1,11 @@
 package entry
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"maps"
 	"slices"
 	"sync"
@@ -16,6 +18,7 @@ import (
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/batch"
 	"seckill/internal/platform/fault"
+	"seckill/internal/platform/idempotency"
 	"seckill/internal/platform/store"
 )
 
@@ -80,16 +83,34 @@ func (s *Service) RefreshPassSecrets(ctx context.Context) error {
 }
 
 // RotatePassSecret gives the named merchant, or else the caller, a new secret. The one before goes on working until the next call.
-func (s *Service) RotatePassSecret(ctx context.Context, caller access.Caller, named *uuid.UUID) (string, error) {
+// A repeat with the same key gets the same secret, for as long as that works.
+func (s *Service) RotatePassSecret(ctx context.Context, caller access.Caller, named *uuid.UUID, idempotencyKey *string) (string, error) {
 	id := *cmp.Or(named, &caller.User)
 	if !caller.Manages(id) {
 		return "", fault.New(fault.Forbidden, "Only operators may name another merchant.")
 	}
+	call, err := idempotency.New(idempotencyKey, id)
+	if err != nil {
+		return "", err
+	}
 	var merchant *ent.User
-	err := s.db.Write(ctx, func(tx *ent.Tx) (err error) {
-		merchant, err = store.RealUsers(tx.User).Where(user.ID(id), user.RoleNEQ(user.RoleBuyer), store.ForChange).Only(ctx)
-		if err == nil {
-			merchant, err = merchant.Update().SetPreviousPassSecret(merchant.PassSecret).SetPassSecret(rand.Text() + rand.Text()).Save(ctx)
+	secret := rand.Text() + rand.Text()
+	err = s.db.Write(ctx, func(tx *ent.Tx) (err error) {
+		if merchant, err = store.RealUsers(tx.User).Where(user.ID(id), user.RoleNEQ(user.RoleBuyer), store.ForChange).Only(ctx); err != nil {
+			return err
+		}
+		// The key is the caller's own, so that nobody else can read the secret by guessing it.
+		earlier, err := call.Change(ctx, tx, caller.User, "rotatePassSecret", digest(secret))
+		switch {
+		case err != nil:
+		case earlier == nil:
+			merchant, err = merchant.Update().SetPreviousPassSecret(merchant.PassSecret).SetPassSecret(secret).Save(ctx)
+		case bytes.Equal(earlier.Result, digest(merchant.PassSecret)):
+			secret = merchant.PassSecret
+		case bytes.Equal(earlier.Result, digest(merchant.PreviousPassSecret)):
+			secret = merchant.PreviousPassSecret
+		default:
+			return fault.Because(fault.InvalidState, "SECRET_REPLACED", "The secret that this key made has since been replaced. Use a new key.").At("idempotencyKey")
 		}
 		return err
 	})
@@ -99,5 +120,7 @@ func (s *Service) RotatePassSecret(ctx context.Context, caller access.Caller, na
 		return "", err
 	}
 	s.secrets.keep(merchant)
-	return merchant.PassSecret, nil
+	return secret, nil
 }
+
+func digest(secret string) []byte { return new(sha256.Sum256([]byte(secret)))[:] }

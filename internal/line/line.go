@@ -24,6 +24,7 @@ import (
 	"seckill/internal/stock/fanout"
 	"seckill/internal/stock/ledger"
 	"seckill/internal/stock/live"
+	"seckill/internal/stock/rules"
 )
 
 const (
@@ -44,7 +45,7 @@ type Service struct {
 	entry  *entry.Service
 	log    *slog.Logger
 
-	joins batch.Group[uuid.UUID, ledger.JoinRequest, ledger.JoinResult]
+	joins batch.Group[uuid.UUID, rules.JoinRequest, rules.JoinResult]
 	// reads runs one batch for a sale at a time, which is what guards its cache.
 	reads  batch.Group[uuid.UUID, reading, struct{}]
 	caches *otter.Cache[uuid.UUID, *lineCache]
@@ -60,7 +61,7 @@ func New(db *store.DB, sales *live.SaleCache, listeners *fanout.Fanout, l *ledge
 			MaximumSize: maxCaches, ExpiryCalculator: otter.ExpiryAccessing[uuid.UUID, *lineCache](cacheLife),
 		}),
 	}
-	s.joins.Size, s.joins.Run = ledger.MaxBatch, s.joinBatch
+	s.joins.Size, s.joins.Run = rules.MaxBatch, s.joinBatch
 	s.reads.Size, s.reads.Run = maxReaders, s.readBatch
 	return s
 }
@@ -85,17 +86,17 @@ func (s *Service) Join(ctx context.Context, caller access.Caller, request Reques
 	if err != nil {
 		return nil, err
 	}
-	if request.Quantity < 1 || request.Quantity > ledger.MaxQuantity {
-		return nil, ledger.Explain(fault.InvalidInput)
+	if request.Quantity < 1 || request.Quantity > rules.MaxQuantity {
+		return nil, rules.Explain(fault.InvalidInput)
 	}
-	if err := ledger.CheckChoices(found, request.Choices); err != nil {
+	if err := rules.CheckChoices(found, request.Choices); err != nil {
 		return nil, err
 	}
 	entrant, err := s.entry.Check(ctx, found, entry.Request{
 		Via: sale.AdmissionLine, Quantity: request.Quantity, Variants: request.Choices, Pass: request.Pass, Captcha: request.Captcha,
 		Caller: caller,
 	})
-	join := ledger.JoinRequest{
+	join := rules.JoinRequest{
 		Buyer: caller.User, Person: entrant.Person, Quantity: request.Quantity, Choices: request.Choices, Channel: request.Channel, Refuse: fault.As(err),
 	}
 	if err != nil && join.Refuse == nil {
@@ -119,12 +120,12 @@ func (s *Service) Join(ctx context.Context, caller access.Caller, request Reques
 }
 
 // joinBatch lets only the buyer at fault fail if the database will not take a place.
-func (s *Service) joinBatch(ctx context.Context, saleID uuid.UUID, requests []ledger.JoinRequest) ([]ledger.JoinResult, error) {
-	return batch.Isolate(requests, func(part []ledger.JoinRequest) ([]ledger.JoinResult, error) {
+func (s *Service) joinBatch(ctx context.Context, saleID uuid.UUID, requests []rules.JoinRequest) ([]rules.JoinResult, error) {
+	return batch.Isolate(requests, func(part []rules.JoinRequest) ([]rules.JoinResult, error) {
 		return s.ledger.Join(ctx, saleID, part)
-	}, store.IsRejection, func(_ ledger.JoinRequest, cause error) (ledger.JoinResult, error) {
+	}, store.IsRejection, func(_ rules.JoinRequest, cause error) (rules.JoinResult, error) {
 		s.log.Error("refusing a place that cannot be stored", "sale", saleID, "error", cause)
-		return ledger.JoinResult{Refusal: fault.New(fault.Interrupted, "The place could not be stored.")}, nil
+		return rules.JoinResult{Refusal: fault.New(fault.Interrupted, "The place could not be stored.")}, nil
 	})
 }
 

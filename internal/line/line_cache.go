@@ -12,6 +12,7 @@ import (
 	"seckill/ent/place"
 	"seckill/internal/platform/fault"
 	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 // TicketsPerPage is the most tickets in one answer.
@@ -35,7 +36,7 @@ type Place struct {
 	Status       Status
 	Quantity     int
 	// Choices are followed by uuid.Nil.
-	Choices  [ledger.MaxChoices]uuid.UUID
+	Choices  [rules.MaxChoices]uuid.UUID
 	JoinedAt time.Time
 	// Position counts from 1. It is 0 before the draw, and unless the place is Waiting.
 	Position, UnitsAhead int
@@ -68,7 +69,7 @@ type cachedPlace struct {
 	rank, joinedMilli, ahead  int64
 	quantity, round, position int32
 	// choices count the sale's variants from 1.
-	choices                            [ledger.MaxChoices]uint8
+	choices                            [rules.MaxChoices]uint8
 	ordered, left, disqualified, drawn bool
 }
 
@@ -143,7 +144,7 @@ func (v *lineCache) apply(sale *ent.Sale, places []*ent.Place, to int64) {
 }
 
 func comparePlaces(a, b *cachedPlace) int {
-	return ledger.ComparePlaces(a.rank, a.ticket, b.rank, b.ticket)
+	return rules.ComparePlaces(a.rank, a.ticket, b.rank, b.ticket)
 }
 
 // count numbers those who wait. Before the draw their order is a secret, and is not worked out.

@@ -9,7 +9,7 @@ import (
 
 	"seckill/ent"
 	"seckill/ent/sale"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 // ServeDue moves every line that can move. Lines take turns, a batch each, so a
@@ -22,7 +22,7 @@ func (s *Service) ServeDue(ctx context.Context) error {
 		var errs []error
 		moved, idleAt := false, map[uuid.UUID]int64{}
 		now := time.Now()
-		for _, active := range s.sales.Due(func(of *ent.Sale) bool { return of.Admission == sale.AdmissionLine && ledger.NeedsServing(of, now) }) {
+		for _, active := range s.sales.Due(func(of *ent.Sale) bool { return of.Admission == sale.AdmissionLine && rules.NeedsServing(of, now) }) {
 			// Those who wait want more than is free, and only a change or the end alters that.
 			if s.idleAt[active.ID] == active.Version && active.DrawnAt != nil && now.Before(active.EndsAt) {
 				idleAt[active.ID] = active.Version

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 // Draw is what a shop has published of a draw.
@@ -73,7 +73,7 @@ func (d Draw) Differences(noted Noted) []string {
 func InDrawOrder(seed []byte, tickets []uuid.UUID) []uuid.UUID {
 	places := make([]*cachedPlace, len(tickets))
 	for i, ticket := range tickets {
-		places[i] = &cachedPlace{ticket: ticket, rank: ledger.Rank(seed, ticket)}
+		places[i] = &cachedPlace{ticket: ticket, rank: rules.Rank(seed, ticket)}
 	}
 	slices.SortFunc(places, comparePlaces)
 	drawn := make([]uuid.UUID, len(places))

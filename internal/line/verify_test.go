@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/internal/line"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 func TestTheManualsTestVectorIsWhatTheLedgerDraws(t *testing.T) {
@@ -40,8 +40,8 @@ func TestTheManualsTestVectorIsWhatTheLedgerDraws(t *testing.T) {
 
 	require.Len(t, draw.Tickets, 4)
 	assert.Empty(t, draw.Differences(line.Noted{}))
-	assert.Equal(t, int64(0x011f63ad2587f7a2>>2), ledger.Rank(draw.Seed, draw.Tickets[0]), "the first 62 bits")
-	assert.Negative(t, ledger.ComparePlaces(1, draw.Tickets[2], 1, draw.Tickets[1]), "a tie")
+	assert.Equal(t, int64(0x011f63ad2587f7a2>>2), rules.Rank(draw.Seed, draw.Tickets[0]), "the first 62 bits")
+	assert.Negative(t, rules.ComparePlaces(1, draw.Tickets[2], 1, draw.Tickets[1]), "a tie")
 	slices.Reverse(draw.Tickets)
 	assert.NotEmpty(t, draw.Differences(line.Noted{}))
 }

@@ -1,34 +1,36 @@
 package order
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/google/uuid"
 
+	"seckill/ent"
 	entorder "seckill/ent/order"
+	entpayment "seckill/ent/payment"
 	"seckill/internal/platform/access"
 )
 
-// GiveUp frees what a buyer who is leaving holds: their places in lines, and then their unpaid orders.
-// It also takes their addresses and persons off their orders.
-func (s *Service) GiveUp(ctx context.Context, caller access.Caller, buyer uuid.UUID) error {
-	if err := s.ledger.LeaveAll(ctx, buyer); err != nil {
+// Erase takes a buyer out of every sale, in one transaction with closeAccount. It closes
+// their pay pages first, so that money which is already in stops the erasure and is not sent back.
+func (s *Service) Erase(ctx context.Context, caller access.Caller, buyer uuid.UUID, closeAccount func(*ent.Tx) error) error {
+	open, err := s.db.Payment.Query().WithOrder().
+		Where(entpayment.StatusEQ(entpayment.StatusOpen), entpayment.HasOrderWith(entorder.BuyerID(buyer), entorder.StatusEQ(entorder.StatusUnpaid))).All(ctx)
+	if err != nil {
 		return err
 	}
-	ids, err := s.db.Order.Query().Where(entorder.BuyerID(buyer), entorder.StatusEQ(entorder.StatusUnpaid)).IDs(ctx)
-	for _, id := range ids {
-		if _, err := s.Cancel(ctx, caller, id); err != nil {
+	for _, p := range open {
+		if err := s.checkout.CloseBeforeCancel(ctx, p.Edges.Order, p); err != nil {
 			return err
 		}
 	}
-	erased, eraseErr := s.ledger.ErasePersons(ctx, buyer)
-	for _, o := range erased {
-		// A gate that is out of reach keeps the hash until its key runs out.
-		_ = s.gate.ForgetHolder(ctx, o.SaleID, o.Person)
-	}
-	if err := cmp.Or(err, eraseErr); err != nil {
+	hadPersons, err := s.ledger.Erase(ctx, buyer, caller.Actor(), closeAccount)
+	if err != nil {
 		return err
 	}
-	return s.ledger.EraseAddresses(ctx, buyer, caller.Actor())
+	for _, o := range hadPersons {
+		// A gate that is out of reach keeps the hash until its key runs out.
+		_ = s.gate.ForgetHolder(context.WithoutCancel(ctx), o.SaleID, o.Person)
+	}
+	return nil
 }

@@ -3,14 +3,18 @@ package order
 import (
 	"context"
 	"errors"
+	"time"
 
+	"entgo.io/ent/dialect/sql"
 	"github.com/google/uuid"
 
 	"seckill/ent"
 	entorder "seckill/ent/order"
+	"seckill/ent/payment"
+	"seckill/ent/predicate"
 	"seckill/internal/platform/page"
 	"seckill/internal/platform/store"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 // overtakeEvery is after how many pages of a backlog the other sales get one.
@@ -44,8 +48,8 @@ type expiry struct {
 }
 
 func (e *expiry) expirePage(ctx context.Context, after page.Cursor, exceptSales []uuid.UUID) (due page.Page[*ent.Order], err error) {
-	request := page.Request{Size: ledger.MaxBatch, After: after}
-	query := e.db.Order.Query().Where(ledger.Overdue(store.Now()), request.Oldest(entorder.FieldPayBy))
+	request := page.Request{Size: rules.MaxBatch, After: after}
+	query := e.db.Order.Query().Where(overdue(store.Now()), request.Oldest(entorder.FieldPayBy))
 	if len(exceptSales) > 0 {
 		query.Where(entorder.SaleIDNotIn(exceptSales...))
 	}
@@ -56,7 +60,7 @@ func (e *expiry) expirePage(ctx context.Context, after page.Cursor, exceptSales 
 	due = page.Of(request, rows, func(o *ent.Order) page.Cursor { return page.At(o.PayBy, o.ID) })
 	bySale := map[uuid.UUID][]uuid.UUID{}
 	for _, o := range due.Rows {
-		if e.seen[o.SaleID]++; e.seen[o.SaleID] == ledger.MaxBatch {
+		if e.seen[o.SaleID]++; e.seen[o.SaleID] == rules.MaxBatch {
 			e.crowded = append(e.crowded, o.SaleID)
 		}
 		bySale[o.SaleID] = append(bySale[o.SaleID], o.ID)
@@ -64,8 +68,20 @@ func (e *expiry) expirePage(ctx context.Context, after page.Cursor, exceptSales 
 	for _, oldest := range due.Rows {
 		if ids, waiting := bySale[oldest.SaleID]; waiting {
 			delete(bySale, oldest.SaleID)
-			e.failures = append(e.failures, e.ledger.Release(ctx, oldest.SaleID, ids, entorder.StatusExpired, ledger.Server))
+			e.failures = append(e.failures, e.ledger.ChangeOrders(ctx, oldest.SaleID, ids, rules.Expire()))
 		}
 	}
 	return due, nil
+}
+
+// overdue selects the orders that rules.Expire would release.
+func overdue(now time.Time) predicate.Order {
+	return entorder.And(entorder.StatusEQ(entorder.StatusUnpaid), entorder.PayByLTE(now), func(orders *sql.Selector) {
+		payments := sql.Dialect(orders.Dialect()).Table(payment.Table)
+		orders.Where(sql.NotExists(sql.Dialect(orders.Dialect()).Select(payments.C(payment.FieldID)).From(payments).Where(sql.And(
+			sql.ColumnsEQ(payments.C(payment.FieldOrderID), orders.C(entorder.FieldID)),
+			sql.EQ(payments.C(payment.FieldStatus), payment.StatusOpen),
+			sql.LT(payments.C(payment.FieldUnansweredMs), rules.ProviderPatience.Milliseconds()),
+		))))
+	})
 }

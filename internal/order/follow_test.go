@@ -13,7 +13,7 @@ import (
 	"seckill/ent"
 	entorder "seckill/ent/order"
 	"seckill/internal/platform/access"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 	"seckill/test/fixture"
 )
 
@@ -38,7 +38,7 @@ func TestAChangeWakesOnlyTheWatchersOfItsOrder(t *testing.T) {
 		reads.Store(0)
 
 		for i, o := range orders[:paid] {
-			_, err := shop.Ledger.MarkPaid(ctx, o, "till", ledger.Total(o), false, ledger.Server)
+			_, err := shop.Ledger.ChangeOrder(ctx, o, rules.MarkPaid("till", rules.Total(o), false, rules.Server))
 			require.NoError(t, err)
 			select {
 			case next := <-streams[i]:
@@ -63,7 +63,7 @@ func TestAWatcherHearsOfAChangeWhoseVersionTheDatabaseHadUsedAndLost(t *testing.
 		require.NoError(t, err)
 		require.Equal(t, entorder.StatusUnpaid, (<-stream).Status)
 
-		_, err = shop.Ledger.MarkPaid(t.Context(), o, "till", ledger.Total(o), false, ledger.Server)
+		_, err = shop.Ledger.ChangeOrder(t.Context(), o, rules.MarkPaid("till", rules.Total(o), false, rules.Server))
 		require.NoError(t, err)
 
 		select {

@@ -1,20 +1,18 @@
-// Package order takes an order through its life: paying,
-// expiring, shipping and refunding. The ledger makes every change to an order,
-// and the provider has the last word on money.
+// Package order takes an order through its life: paying, expiring, shipping and refunding.
+// It checks input and rights, the ledger makes every change, and package checkout talks to the provider.
 package order
 
 import (
 	"cmp"
 	"context"
-	"log/slog"
 
 	"github.com/google/uuid"
-	"github.com/sony/gobreaker/v2"
 
 	"seckill/ent"
 	entorder "seckill/ent/order"
 	"seckill/ent/orderevent"
 	entpayment "seckill/ent/payment"
+	"seckill/internal/checkout"
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/batch"
 	"seckill/internal/platform/fault"
@@ -23,33 +21,29 @@ import (
 	"seckill/internal/stock/gate"
 	"seckill/internal/stock/ledger"
 	"seckill/internal/stock/live"
+	"seckill/internal/stock/rules"
 )
 
 // Service is the orders of all sales.
 type Service struct {
-	db     *store.DB
-	ledger *ledger.Ledger
-	gate   *gate.Gate
-	sales  *live.SaleCache
-	fanout *fanout.Fanout
-	config PaymentConfig
+	db       *store.DB
+	ledger   *ledger.Ledger
+	gate     *gate.Gate
+	sales    *live.SaleCache
+	fanout   *fanout.Fanout
+	checkout *checkout.Service
 	// region supplies the country code of a recipient's phone number.
 	region string
-	log    *slog.Logger
 
-	breaker *gobreaker.CircuitBreaker[ledger.Report]
-
-	orders       *batch.Loader[ent.Order]
-	paymentsByID *batch.Loader[ent.Payment]
-	histories    *batch.Loader[batch.List[ent.OrderEvent]]
-	payments     *batch.Loader[batch.List[ent.Payment]]
+	orders    *batch.Loader[ent.Order]
+	histories *batch.Loader[batch.List[ent.OrderEvent]]
+	payments  *batch.Loader[batch.List[ent.Payment]]
 }
 
 // New returns the service.
-func New(db *store.DB, l *ledger.Ledger, g *gate.Gate, sales *live.SaleCache, listeners *fanout.Fanout, config PaymentConfig, region string, log *slog.Logger) *Service {
+func New(db *store.DB, l *ledger.Ledger, g *gate.Gate, sales *live.SaleCache, listeners *fanout.Fanout, checkouts *checkout.Service, region string) *Service {
 	return &Service{
-		db: db, ledger: l, gate: g, sales: sales, fanout: listeners, config: config, region: region, log: log,
-		breaker: newProviderBreaker(),
+		db: db, ledger: l, gate: g, sales: sales, fanout: listeners, checkout: checkouts, region: region,
 		histories: batch.NewListLoader(func(e *ent.OrderEvent) uuid.UUID { return e.OrderID },
 			func(ctx context.Context, ids []uuid.UUID) ([]*ent.OrderEvent, error) {
 				return db.OrderEvent.Query().Where(orderevent.OrderIDIn(ids...)).Order(orderevent.ByPosition()).All(ctx)
@@ -61,10 +55,6 @@ func New(db *store.DB, l *ledger.Ledger, g *gate.Gate, sales *live.SaleCache, li
 		orders: batch.NewLoader(func(o *ent.Order) uuid.UUID { return o.ID },
 			func(ctx context.Context, ids []uuid.UUID) ([]*ent.Order, error) {
 				return db.Order.Query().Where(store.IDIn(entorder.FieldID, ids)).All(ctx)
-			}).Prompt(),
-		paymentsByID: batch.NewLoader(func(p *ent.Payment) uuid.UUID { return p.ID },
-			func(ctx context.Context, ids []uuid.UUID) ([]*ent.Payment, error) {
-				return db.Payment.Query().Where(store.IDIn(entpayment.FieldID, ids)).All(ctx)
 			}).Prompt(),
 	}
 }
@@ -108,6 +98,14 @@ func (s *Service) getAsMerchant(ctx context.Context, caller access.Caller, id uu
 		return nil, cmp.Or[error](err, fault.New(fault.Forbidden, "Only the order's merchant may do this."))
 	}
 	return found, nil
+}
+
+func (s *Service) change(ctx context.Context, o *ent.Order, change rules.OrderChange) (*ent.Order, error) {
+	changed, err := s.ledger.ChangeOrder(ctx, o, change)
+	if err != nil {
+		return nil, err
+	}
+	return changed.Order, nil
 }
 
 // History returns the changes to an order that the caller already may see, from the first.

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/ent"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 	"seckill/test/fixture"
 )
 
@@ -26,7 +26,7 @@ func pin(t *testing.T, shop *fixture.Shop, id uuid.UUID) {
 }
 
 func TestOrderThatCannotBeChangedDoesNotStopTheOthersExpiring(t *testing.T) {
-	const due = ledger.MaxBatch + 100
+	const due = rules.MaxBatch + 100
 	fixture.EachDatabase(t, func(t *testing.T, shop *fixture.Shop) {
 		sale, other := shop.Sale(fixture.Terms{Stock: due}), shop.Sale(fixture.Terms{Stock: 2})
 		ids := shop.Sell(sale, shop.Buyers(due)...)
@@ -43,7 +43,7 @@ func TestOrderThatCannotBeChangedDoesNotStopTheOthersExpiring(t *testing.T) {
 }
 
 func TestABacklogOfExpiriesLetsAnotherSalesOrderPass(t *testing.T) {
-	const backlog = 7 * ledger.MaxBatch
+	const backlog = 7 * rules.MaxBatch
 	fixture.EachDatabase(t, func(t *testing.T, shop *fixture.Shop) {
 		hot, quiet := shop.Sale(fixture.Terms{Stock: backlog}), shop.Sale(fixture.Terms{Stock: 1})
 		buyer := shop.Buyer()
@@ -62,6 +62,6 @@ func TestABacklogOfExpiriesLetsAnotherSalesOrderPass(t *testing.T) {
 
 		assert.Equal(t, backlog, expired)
 		assert.Equal(t, 1, shop.Reread(quiet).Remaining)
-		assert.LessOrEqual(t, ahead, 4*ledger.MaxBatch)
+		assert.LessOrEqual(t, ahead, 4*rules.MaxBatch)
 	})
 }

@@ -10,7 +10,7 @@ import (
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/text"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 // Limits in characters.
@@ -22,7 +22,7 @@ const (
 )
 
 // SetAddress says where an order goes.
-func (s *Service) SetAddress(ctx context.Context, caller access.Caller, id uuid.UUID, to ledger.Address) (*ent.Order, error) {
+func (s *Service) SetAddress(ctx context.Context, caller access.Caller, id uuid.UUID, to rules.Address) (*ent.Order, error) {
 	o, err := s.Get(ctx, caller, id, "id")
 	var errs [3]error
 	to.Recipient, errs[0] = text.Line("recipient", to.Recipient, maxRecipient)
@@ -31,11 +31,11 @@ func (s *Service) SetAddress(ctx context.Context, caller access.Caller, id uuid.
 	if err := cmp.Or(err, fault.All(errs[:]...)); err != nil {
 		return nil, err
 	}
-	return s.ledger.SetAddress(ctx, o, to, caller.Actor())
+	return s.change(ctx, o, rules.SetAddress(to, caller.Actor()))
 }
 
 // Ship records that the merchant has sent an order.
-func (s *Service) Ship(ctx context.Context, caller access.Caller, id uuid.UUID, shipment ledger.Shipment) (*ent.Order, error) {
+func (s *Service) Ship(ctx context.Context, caller access.Caller, id uuid.UUID, shipment rules.Shipment) (*ent.Order, error) {
 	o, err := s.getAsMerchant(ctx, caller, id)
 	var errs [2]error
 	shipment.Carrier, errs[0] = text.Line("carrier", shipment.Carrier, maxCarrier)
@@ -43,7 +43,7 @@ func (s *Service) Ship(ctx context.Context, caller access.Caller, id uuid.UUID, 
 	if err := cmp.Or(err, fault.All(errs[:]...)); err != nil {
 		return nil, err
 	}
-	return s.ledger.Ship(ctx, o, shipment, caller.Actor())
+	return s.change(ctx, o, rules.Ship(shipment, caller.Actor()))
 }
 
 // ConfirmReceipt records that the buyer has an order.
@@ -52,5 +52,5 @@ func (s *Service) ConfirmReceipt(ctx context.Context, caller access.Caller, id u
 	if err != nil {
 		return nil, err
 	}
-	return s.ledger.Complete(ctx, o, caller.Actor())
+	return s.change(ctx, o, rules.Complete(caller.Actor()))
 }

@@ -16,7 +16,7 @@ import (
 	"seckill/ent/order"
 	"seckill/internal/app"
 	"seckill/internal/platform/fault"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 	"seckill/test/fixture"
 	"seckill/test/testenv"
 )
@@ -174,7 +174,7 @@ func (w *world) expire(t *rapid.T) {
 
 func (w *world) restock(t *rapid.T) {
 	stock := max(w.stock+rapid.IntRange(-2, 4).Draw(t, "more"), 0)
-	_, err := w.shop(t).Ledger.SetStock(t.Context(), w.sale.ID, uuid.Nil, stock, ledger.Server)
+	_, err := w.shop(t).Ledger.ChangeSale(t.Context(), w.sale.ID, rules.SetStock(uuid.Nil, stock, rules.Server))
 	if stock < w.stock-w.remaining() {
 		require.True(t, fault.Is(err, fault.InvalidInput), "stock below what orders hold: %v", err)
 		return

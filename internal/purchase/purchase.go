@@ -29,6 +29,7 @@ import (
 	"seckill/internal/stock/ledger"
 	"seckill/internal/stock/live"
 	"seckill/internal/stock/recorder"
+	"seckill/internal/stock/rules"
 )
 
 // Service sells.
@@ -42,7 +43,7 @@ type Service struct {
 	pathKey, idKey *sign.Key
 	// Both go by sale, so that a quiet one does not wait behind a crowd.
 	admissions batch.Group[uuid.UUID, gate.Entry, admission]
-	outcomes   batch.Group[uuid.UUID, uuid.UUID, ledger.Outcome]
+	outcomes   batch.Group[uuid.UUID, uuid.UUID, rules.Outcome]
 
 	// awaited says since when each purchase has been asked about in vain, without the gate.
 	awaited *otter.Cache[uuid.UUID, time.Time]
@@ -62,9 +63,9 @@ func New(sales *live.SaleCache, gates *gate.Gate, l *ledger.Ledger, records *rec
 		waitsEnded: make(chan struct{}), awaited: newAwaited(),
 	}
 	s.endWaits = sync.OnceFunc(func() { close(s.waitsEnded) })
-	s.admissions.Size, s.admissions.Run = ledger.MaxBatch, s.admitBatch
-	s.outcomes.Size = ledger.MaxBatch
-	s.outcomes.Run = func(ctx context.Context, _ uuid.UUID, ids []uuid.UUID) ([]ledger.Outcome, error) {
+	s.admissions.Size, s.admissions.Run = rules.MaxBatch, s.admitBatch
+	s.outcomes.Size = rules.MaxBatch
+	s.outcomes.Run = func(ctx context.Context, _ uuid.UUID, ids []uuid.UUID) ([]rules.Outcome, error) {
 		return l.Outcomes(ctx, ids)
 	}
 	return s
@@ -117,7 +118,7 @@ func (s *Service) Buy(ctx context.Context, caller access.Caller, request Request
 		return Purchase{}, err
 	}
 	now := time.Now()
-	attempt := ledger.Attempt{ID: t.nonce, Buyer: t.buyer, Person: person, Variant: request.Variant, Quantity: request.Quantity, Channel: request.Channel}
+	attempt := rules.Attempt{ID: t.nonce, Buyer: t.buyer, Person: person, Variant: request.Variant, Quantity: request.Quantity, Channel: request.Channel}
 	refusal := refusalBeforeGate(t, found, request, now)
 	if refusal != nil {
 		attempt.Refuse = refusal.Code
@@ -136,7 +137,7 @@ func (s *Service) Buy(ctx context.Context, caller access.Caller, request Request
 	}
 	switch {
 	case verdict.InQueue() && !waits:
-		return s.purchase(t, ledger.Outcome{}), nil
+		return s.purchase(t, rules.Outcome{}), nil
 	case verdict.InQueue():
 		if verdict == gate.Waiting {
 			waiter.CatchUp()
@@ -149,7 +150,7 @@ func (s *Service) Buy(ctx context.Context, caller access.Caller, request Request
 	case err != nil:
 		return Purchase{}, err
 	default:
-		return Purchase{}, cmp.Or(refusal, ledger.Explain(verdict.Refusal()))
+		return Purchase{}, cmp.Or(refusal, rules.Explain(verdict.Refusal()))
 	}
 
 	if s.gate.Enabled() && store.IsRedisDown(err) && attempt.Refuse == "" {
@@ -163,14 +164,14 @@ func (s *Service) Buy(ctx context.Context, caller access.Caller, request Request
 		return Purchase{}, err
 	}
 	if !outcome.Final {
-		return Purchase{}, cmp.Or(refusal, ledger.Explain(outcome.Refusal))
+		return Purchase{}, cmp.Or(refusal, rules.Explain(outcome.Refusal))
 	}
 	return s.purchase(t, outcome), nil
 }
 
 // mayBeQueued reports whether a purchase could be in a queue that is out of
 // reach: put there by a script whose reply was lost, or by a call before the outage.
-func (s *Service) mayBeQueued(ctx context.Context, t purchaseKey, attempt ledger.Attempt, gateErr error) bool {
+func (s *Service) mayBeQueued(ctx context.Context, t purchaseKey, attempt rules.Attempt, gateErr error) bool {
 	if !store.IsRedisDown(gateErr) || attempt.Refuse == fault.InvalidInput {
 		return false
 	}
@@ -180,24 +181,24 @@ func (s *Service) mayBeQueued(ctx context.Context, t purchaseKey, attempt ledger
 
 // refusalBeforeGate returns the reason, if any, not to let a new purchase try for stock.
 func refusalBeforeGate(t purchaseKey, s *ent.Sale, request Request, now time.Time) *fault.Error {
-	switch status, variantErr := catalog.StatusAt(s, now), ledger.CheckVariant(s, "variantId", request.Variant); {
+	switch status, variantErr := catalog.StatusAt(s, now), rules.CheckVariant(s, "variantId", request.Variant); {
 	case !request.Wait.valid():
 		return errWait
-	case request.Quantity < 1 || request.Quantity > ledger.MaxQuantity:
-		return ledger.Explain(fault.InvalidInput)
+	case request.Quantity < 1 || request.Quantity > rules.MaxQuantity:
+		return rules.Explain(fault.InvalidInput)
 	case variantErr != nil:
 		return variantErr
 	case status != catalog.Open && status != catalog.SoldOut:
 		return entry.Explain(status.Refusal(), s, now)
 	case !now.Before(t.expiresAt()):
-		return ledger.Explain(fault.PathExpired)
+		return rules.Explain(fault.PathExpired)
 	default:
 		return nil
 	}
 }
 
 // admit offers an attempt to the gate. Of one that is already refused, it only asks whether it was seen.
-func (s *Service) admit(ctx context.Context, saleID uuid.UUID, attempt ledger.Attempt) (gate.Verdict, error) {
+func (s *Service) admit(ctx context.Context, saleID uuid.UUID, attempt rules.Attempt) (gate.Verdict, error) {
 	if !s.gate.Enabled() {
 		return 0, store.ErrRedisOff
 	}
@@ -233,6 +234,10 @@ func (s *Service) admitBatch(ctx context.Context, saleID uuid.UUID, entries []ga
 	mayBeOld := !s.sales.TrustsGates() || version < s.sales.Newest(found).Version
 	admissions, queued := make([]admission, len(verdicts)), false
 	for i, verdict := range verdicts {
+		if verdict == gate.LimitReached && entries[i].Person != uuid.Nil && found.PersonsErased {
+			// Sync cannot lower the count of a person whom no order names any more.
+			verdict = gate.Cold
+		}
 		admissions[i] = admission{verdict, mayBeOld && verdict.Refuses()}
 		// The sweep sees to a mere question about an active sale, but passes over settled ones.
 		queued = queued || (verdict.InQueue() && (entries[i].Quantity > 0 || !found.Active))
@@ -243,10 +248,10 @@ func (s *Service) admitBatch(ctx context.Context, saleID uuid.UUID, entries []ga
 	return admissions, err
 }
 
-func (s *Service) purchase(t purchaseKey, outcome ledger.Outcome) Purchase {
+func (s *Service) purchase(t purchaseKey, outcome rules.Outcome) Purchase {
 	p := Purchase{ID: s.purchaseID(t), Sale: t.sale, Order: outcome.Order}
 	if outcome.Refusal != "" {
-		p.Refusal = ledger.Explain(outcome.Refusal)
+		p.Refusal = rules.Explain(outcome.Refusal)
 	}
 	return p
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/internal/platform/fault"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 	"seckill/test/fixture"
 	"seckill/test/testenv"
 )
@@ -49,7 +49,7 @@ func TestQueuedPurchaseThatIsRefusedWhileRedisIsAwayNeverBecomesAnOrder(t *testi
 	p := newPath(t, shop, sale)
 	require.Equal(t, queued, told(p.buy(t, cutOff, 1)))
 	proxy.Cut()
-	_, err := cutOff.Ledger.SetPaused(t.Context(), sale.ID, true, ledger.Server)
+	_, err := cutOff.Ledger.ChangeSale(t.Context(), sale.ID, rules.SetPaused(true, rules.Server))
 	require.NoError(t, err)
 
 	answer := told(p.buy(t, cutOff, 1))

@@ -12,8 +12,8 @@ import (
 	"seckill/internal/platform/metrics"
 	"seckill/internal/platform/store"
 	"seckill/internal/stock/gate"
-	"seckill/internal/stock/ledger"
 	"seckill/internal/stock/recorder"
+	"seckill/internal/stock/rules"
 )
 
 const (
@@ -84,7 +84,7 @@ func (s *Service) result(ctx context.Context, t purchaseKey) (Purchase, error) {
 // outcome asks the ledger, then the gate. A purchase that neither knows was lost
 // with Redis. It is committed as INTERRUPTED before the buyer hears so, or an
 // old copy of Redis could still turn it into an order.
-func (s *Service) outcome(ctx context.Context, t purchaseKey) (ledger.Outcome, error) {
+func (s *Service) outcome(ctx context.Context, t purchaseKey) (rules.Outcome, error) {
 	outcome, ledgerErr := s.outcomes.Do(ctx, t.sale, t.nonce)
 	if outcome.Final {
 		return outcome, nil
@@ -93,13 +93,13 @@ func (s *Service) outcome(ctx context.Context, t purchaseKey) (ledger.Outcome, e
 	verdict, gateErr := s.admit(ctx, t.sale, interruption)
 	switch {
 	case verdict.InQueue():
-		return ledger.Outcome{}, nil
+		return rules.Outcome{}, nil
 	case ledgerErr != nil:
-		return ledger.Outcome{}, ledgerErr
+		return rules.Outcome{}, ledgerErr
 	case store.IsRedisDown(gateErr) && (s.stillAwaited(t) || !s.gate.DownFor(ctx, t.sale, gatePatience)):
-		return ledger.Outcome{}, nil
+		return rules.Outcome{}, nil
 	case gateErr != nil && !store.IsRedisDown(gateErr) && !errors.Is(gateErr, gate.ErrCorrupt):
-		return ledger.Outcome{}, gateErr
+		return rules.Outcome{}, gateErr
 	}
 	// Under the lock, this finds the outcome of a purchase that was decided since the first look.
 	return s.recorder.RecordNow(ctx, t.sale, interruption)

@@ -6,7 +6,7 @@ import (
 
 	"seckill/internal/platform/fault"
 	"seckill/internal/stock/fanout"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 const (
@@ -33,10 +33,10 @@ func (w Wait) valid() bool { return w.For >= 0 && w.For <= MaxWait }
 func (s *Service) EndWaits() { s.endWaits() }
 
 // await returns the outcome of a queued purchase, or the zero Outcome if the wait ends first.
-func (s *Service) await(ctx context.Context, t purchaseKey, waiter fanout.Waiter, wait Wait) ledger.Outcome {
+func (s *Service) await(ctx context.Context, t purchaseKey, waiter fanout.Waiter, wait Wait) rules.Outcome {
 	defer s.waitingCalls.Add(-1)
 	if s.waitingCalls.Add(1) > maxWaitingCalls {
-		return ledger.Outcome{}
+		return rules.Outcome{}
 	}
 	decided := s.queued(t, waiter)
 	wait.Idle()
@@ -49,10 +49,10 @@ func (s *Service) await(ctx context.Context, t purchaseKey, waiter fanout.Waiter
 	case <-ctx.Done():
 	case <-s.waitsEnded:
 	}
-	return ledger.Outcome{}
+	return rules.Outcome{}
 }
 
 // queued returns a channel that is closed once the waiter has its outcome, even if the gate loses the purchase.
 func (s *Service) queued(t purchaseKey, waiter fanout.Waiter) <-chan struct{} {
-	return waiter.Queued(func(ctx context.Context) (ledger.Outcome, error) { return s.outcome(ctx, t) })
+	return waiter.Queued(func(ctx context.Context) (rules.Outcome, error) { return s.outcome(ctx, t) })
 }

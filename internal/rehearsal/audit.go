@@ -7,11 +7,12 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent/order"
+	"seckill/internal/stock/audit"
 )
 
 // audit checks the sale, and compares its orders with the ones that buyers were told of.
 func (r Runner) audit(ctx context.Context, saleID uuid.UUID, told []string) ([]string, error) {
-	audited, err := r.Ledger.AuditSale(ctx, saleID)
+	audited, err := audit.Sale(ctx, r.DB, saleID)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,7 @@ import (
 	"seckill/internal/apiclient"
 	"seckill/internal/line"
 	"seckill/internal/platform/store"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 const (
@@ -33,7 +33,7 @@ type Line struct {
 func (r Runner) sendToLine(ctx context.Context, plan Plan, saleID uuid.UUID, tokens []string) (seen tally, timing Line, err error) {
 	sale, began, tickets := saleID.String(), time.Now(), make([]string, plan.Buyers)
 	seen, err = eachBuyer(ctx, plan, func(ctx context.Context, l *connection, i int) error {
-		place, err := call(ctx, l, stepJoin, l.endpoint.JoinLine(tokens[i], sale, plan.wishes(i, ledger.MaxChoices)...), apiclient.ReadPlace)
+		place, err := call(ctx, l, stepJoin, l.endpoint.JoinLine(tokens[i], sale, plan.wishes(i, rules.MaxChoices)...), apiclient.ReadPlace)
 		if tickets[i] = place.Ticket; err == nil {
 			plan.answered()
 		}
@@ -56,14 +56,14 @@ func (r Runner) sendToLine(ctx context.Context, plan Plan, saleID uuid.UUID, tok
 	winners := len(plan.winners(line.InDrawOrder(stored.Seed, ids), tickets))
 
 	start := store.Now().Add(drawNotice)
-	if _, err := r.Ledger.Reschedule(ctx, saleID, start, start.Add(life), ledger.Server); err != nil {
+	if _, err := r.Ledger.ChangeSale(ctx, saleID, rules.Reschedule(start, start.Add(life), rules.Server)); err != nil {
 		return seen, timing, fmt.Errorf("start the sale: %w", err)
 	}
 	if err := timing.watch(ctx, plan, sale, start, winners); err != nil {
 		return seen, timing, err
 	}
 	// Nobody pays, so only the end gives the others their answer.
-	if _, err := r.Ledger.End(ctx, saleID, ledger.Server); err != nil {
+	if _, err := r.Ledger.ChangeSale(ctx, saleID, rules.End(rules.Server)); err != nil {
 		return seen, timing, fmt.Errorf("end the sale: %w", err)
 	}
 	told, err := eachBuyer(ctx, plan, func(ctx context.Context, l *connection, i int) error {
@@ -79,7 +79,7 @@ func (r Runner) sendToLine(ctx context.Context, plan Plan, saleID uuid.UUID, tok
 	seen.add(told)
 	seen.tickets = tickets
 	// Left to the server, this could meet the removal of the sale.
-	_, err = r.Ledger.Settle(ctx, saleID)
+	_, err = r.Ledger.ChangeSale(ctx, saleID, rules.Settle())
 	return seen, timing, err
 }
 

@@ -22,6 +22,7 @@ import (
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/store"
 	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 const (
@@ -38,7 +39,7 @@ const (
 func (r Runner) openSale(ctx context.Context, id uuid.UUID, plan Plan) (uuid.UUID, error) {
 	merchantID, now := uuid.New(), store.Now()
 	// The start lies back, in case the server's clock is behind this one.
-	terms := ledger.Terms{
+	terms := rules.Terms{
 		Price: money.Money{Minor: 100, Currency: "CNY"}, Stock: plan.Stock, StartsAt: now.Add(-time.Minute), EndsAt: now.Add(life),
 		PerBuyerLimit: new(1), PayWithinSeconds: int(life.Seconds()), Variants: plan.offered,
 	}
@@ -59,14 +60,14 @@ func (r Runner) openSale(ctx context.Context, id uuid.UUID, plan Plan) (uuid.UUI
 		of, err := tx.Goods.Create().SetRehearsal(id).SetMerchantID(merchantID).
 			SetName("Rehearsal").SetSearchText("").SetVariants(variants).SetPrice(200).SetCurrency("CNY").SetCreatedAt(now).Save(ctx)
 		if err == nil {
-			made, err = ledger.Submit(ctx, tx, tx.Sale.Create(), of, terms, ledger.Server)
+			made, err = ledger.Submit(ctx, tx, tx.Sale.Create(), of, terms, rules.Server)
 		}
 		return err
 	})
 	if err != nil {
 		return uuid.Nil, err
 	}
-	_, err = r.Ledger.Approve(ctx, made.ID)
+	_, err = r.Ledger.ChangeSale(ctx, made.ID, rules.Approve(nil, rules.Server, nil))
 	return made.ID, err
 }
 

@@ -6,7 +6,7 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent/column"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 func splitStock(stock, variants int) column.SaleVariants {
@@ -39,7 +39,7 @@ func (p Plan) winners(drawn []uuid.UUID, tickets []string) (won []string) {
 		buyers[ticket] = buyer
 	}
 	for _, ticket := range inOrder {
-		wishes := p.wishes(buyers[ticket], ledger.MaxChoices)
+		wishes := p.wishes(buyers[ticket], rules.MaxChoices)
 		if i := slices.IndexFunc(wishes, func(variant string) bool { return left[variant] > 0 }); i >= 0 {
 			left[wishes[i]]--
 			won = append(won, ticket)

@@ -195,18 +195,16 @@ func TestNoCallInFlightWritesBackWhatWasErased(t *testing.T) {
 	}
 	assert.Empty(t, s.tablesWith("Secret"))
 
-	// A purchase that waits in the queue becomes an order after its buyer has gone.
+	// A purchase that waits in the queue is refused once its buyer has gone.
 	buyer := s.buyer()
 	id, path := buyer.me().ID, buyer.mustPath(onSale)
 	unlock := onSale.lock()
 	buyer.mustQueue(onSale, path)
 	buyer.mustAct("deleteAccount", id, "")
 	unlock()
-	var late []string
 	eventually(t, func(c *assert.CollectT) {
-		late = operator.list("merchantOrders", `buyerId: "`+id+`"`)
-		assert.Len(c, late, 1)
+		assert.Equal(c, 1, s.number(`SELECT COUNT(*) FROM refusals WHERE code = 'ACCOUNT_SUSPENDED'`))
 	})
-	assert.Equal(t, "INVALID_STATE", operator.objection(erasedAddressMutation, vars{"id": late[0]}).Code)
+	assert.Empty(t, operator.list("merchantOrders", `buyerId: "`+id+`"`))
 	s.audit()
 }

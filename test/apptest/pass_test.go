@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"seckill/test/testenv"
 	"seckill/test/testenv/migrated"
 )
 
@@ -34,8 +35,14 @@ func TestAWrongPassIsToldWhatIsWrong(t *testing.T) {
 	t.Parallel()
 	s, provider := newShop(t), newIdentityProvider(t)
 	in, other := s.serve(provider.trusted()...), s.serve(provider.trusted()...)
+	application := s.operator().applyFor(s.operator().createGoods(), 5, membersOnly)
+	assert.Contains(t, s.operator().objection(approveSaleMutation, vars{"id": application.ID}).Message, "no secret")
+	s.operator().rotatePassSecret()
 	members, buyer := s.openSale(5, membersOnly), in.loginWith(provider.token("member-7", nil))
-	assert.Contains(t, buyer.askForPath(members, passFor(buyer, members, "")).refusal().Message, "no pass secret")
+	s.exec(`UPDATE users SET pass_secret = NULL`) // As on an adopted copy.
+	eventually(t, func(c *assert.CollectT) {
+		assert.Contains(c, buyer.askForPath(members, passFor(buyer, members, "")).refusal().Message, "no pass secret")
+	})
 	key := s.operator().rotatePassSecret()
 	accepts := func(secret string, want bool) {
 		within(t, 2*time.Second, func(c *assert.CollectT) {
@@ -82,6 +89,7 @@ func TestEarlyAccessEndsAndMovesWithItsSale(t *testing.T) {
 	t.Parallel()
 	s := newShopOn(t, migrated.SQLitePath(t))
 	s.serve()
+	s.operator().rotatePassSecret()
 	buyer, start := s.buyer(), time.Now().Add(time.Hour).Truncate(time.Second)
 	early, over := s.openSale(1, vars{"passUntil": time.Now().Add(time.Minute)}), s.openSale(1, vars{"passUntil": time.Now().Add(-time.Second)})
 
@@ -178,4 +186,24 @@ func TestAnApplicationForMembersStaysOneWhenItsEndMoves(t *testing.T) {
 	assert.Equal(t, second, passUntilAfter(`endsAt: "`+second+`"`))
 	assert.Equal(t, second, passUntilAfter(`endsAt: "`+third+`", passUntil: "`+second+`"`))
 	assert.Equal(t, second, passUntilAfter(`endsAt: "2093-01-01T00:00:00Z"`), "early access stays as it is")
+}
+
+func TestEarlyAccessOutlastsMovesOfItsSale(t *testing.T) {
+	t.Parallel()
+	s := newShopOn(t, testenv.SQLitePath(t))
+	s.serve()
+	merchant := s.operator()
+	merchant.rotatePassSecret()
+	at := func(clock string) string { return "2090-01-01T" + clock + ":00.000Z" }
+	terms := vars{"startsAt": at("10:00"), "endsAt": at("11:00"), "passUntil": at("09:00")}
+	assert.Equal(t, "passUntil", merchant.objection(submitSaleMutation, saleInput(merchant.createGoods(), 1, terms)).Field)
+	merchant.applyFor(merchant.createGoods(), 1, terms, vars{"admission": "LINE"})
+	id := merchant.applyFor(merchant.createGoods(), 1, terms, vars{"passUntil": at("10:30")}).ID
+
+	merchant.mustAct("updateSale", id, `input: {startsAt: "`+at("12:00")+`", endsAt: "`+at("13:00")+`"}`)
+	require.NoError(t, merchant.approveAsRead(id))
+	for _, end := range []string{"12:10", "13:00"} {
+		merchant.mustAct("rescheduleSale", id, `startsAt: "`+at("12:00")+`", endsAt: "`+at(end)+`"`)
+		assert.Equal(t, vars{"passUntil": at("12:30"), "membersOnly": false}, merchant.fieldsOf("sale", id, "passUntil membersOnly"))
+	}
 }

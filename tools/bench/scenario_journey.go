@@ -50,9 +50,13 @@ func buyOnTerms(ctx context.Context, env *environment, name string, buyers int, 
 		return sample{}, err
 	}
 	defer s.close()
+	rotated, err := s.mutate(ctx, `mutation { rotatePassSecret { secret userErrors { code message } } }`, nil)
+	if err != nil {
+		return sample{}, err
+	}
 	c, err := s.newCrowd(ctx, buyers, terms)
 	if err == nil && terms["passUntil"] != nil {
-		err = c.issuePasses(ctx)
+		err = c.issuePasses(rotated.Secret)
 	}
 	if err != nil {
 		return sample{}, err
@@ -117,15 +121,14 @@ func (c *crowd) buyAndPay(ctx context.Context, conn *apiclient.Conn, i int) (api
 }
 
 // issuePasses puts a pass into each buyer's request for a path. Signing is the shop's work, so it is off the clock.
-func (c *crowd) issuePasses(ctx context.Context) error {
-	rotated, err := c.mutate(ctx, `mutation { rotatePassSecret { secret userErrors { code message } } }`, nil)
+func (c *crowd) issuePasses(secret string) (err error) {
 	for i := 0; i < len(c.pathRequests) && err == nil; i++ {
 		var buyer jwt.RegisteredClaims
 		var pass string
 		if _, _, err = jwt.NewParser().ParseUnverified(c.env.buyers[i], &buyer); err == nil {
 			pass, err = jwt.NewWithClaims(jwt.SigningMethodHS256, jwt.MapClaims{
 				"sub": buyer.Subject, "sale": c.saleID, "exp": buyer.ExpiresAt, "person": fmt.Sprint("card ", i),
-			}).SignedString([]byte(rotated.Secret))
+			}).SignedString([]byte(secret))
 		}
 		c.pathRequests[i] = c.endpoint.RequestPathWithPass(c.env.buyers[i], c.saleID, pass)
 	}

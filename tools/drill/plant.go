@@ -22,7 +22,7 @@ type bug struct {
 // All but the first leave books that balance.
 var bugs = map[string]bug{
 	// The ledger trusts the gate with the per-buyer limit, which shows only while Redis is away.
-	"no-limit": {1, "internal/stock/ledger/purchase.go", "max(held[a.Buyer], held[a.Person])+a.Quantity > s.PerBuyerLimit", "a.Quantity > s.PerBuyerLimit"},
+	"no-limit": {1, "internal/stock/rules/take.go", "buyer.Held+quantity > s.PerBuyerLimit", "quantity > s.PerBuyerLimit"},
 	// The gate never gives back the units that it set aside.
 	"stranded-units": {2, "internal/stock/gate/apply.lua", "queued - entry.quantity", "queued"},
 	// The gate never gives back the units that it set aside of a variant.
@@ -30,7 +30,7 @@ var bugs = map[string]bug{
 	// INTERRUPTED is told but not stored, so an old copy of the queue can still make the order.
 	"unstored-refusal": {3, "internal/stock/ledger/purchase.go", "else if outcome.Final {", "else if outcome.Final && outcome.Refusal != fault.Interrupted {"},
 	// Money for an order that can no longer take it is kept.
-	"kept-money": {3, "internal/stock/ledger/payment_report.go", "payment.StatusPaid, &t.now, payment.RefundDue, &t.now", "payment.StatusPaid, &t.now, payment.RefundDone, nil"},
+	"kept-money": {3, "internal/stock/rules/payment_report.go", "payment.StatusPaid, &c.Now, payment.RefundDue, &c.Now", "payment.StatusPaid, &c.Now, payment.RefundDone, nil"},
 	// Other instances do not hear of a logout.
 	"local-logout": {5, "internal/account/logout.go", ".SetEnded(true).SetChangedAt(now)", ".SetEnded(true)"},
 }

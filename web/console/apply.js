@@ -39,7 +39,7 @@ export async function editTermsView({ id, signal }) {
   if (sale.review === "APPROVED") return emptyState(t("termsFixed"), t("termsFixedText"), linkButton(t("toSale"), `/sales/${id}`));
 
   const save = async (/** @type {Record<string, unknown>} */ input) => {
-    const saved = await changeSale("updateSale", sale, { input: edited(input, { ...sale, variants: variantsInput(sale), passUntil: input.endsAt === sale.endsAt ? sale.passUntil : undefined }) });
+    const saved = await changeSale("updateSale", sale, { input: edited(input, { ...sale, variants: variantsInput(sale), passUntil: input.startsAt === sale.startsAt && input.endsAt === sale.endsAt ? sale.passUntil : undefined }) });
     if (saved.review !== "PENDING") await changeSale("resubmitSale", sale);
     return id;
   };
@@ -59,7 +59,7 @@ function editor(goods, sale, save, signal) {
   const { currency } = goods.price;
   const times = windowFields(sale);
   const units = unitFields(goods, sale);
-  const audience = !sale?.passUntil ? "ANYONE" : sale.passUntil < sale.endsAt ? "PASS_FIRST" : "PASS_ONLY";
+  const audience = !sale?.passUntil ? "ANYONE" : sale.membersOnly ? "PASS_ONLY" : "PASS_FIRST";
   const passUntil = times.time("passUntil", audience === "PASS_FIRST" ? sale?.passUntil : null);
   const passField = field(t("passUntil"), passUntil);
   // A number in one currency says nothing about a price in another.

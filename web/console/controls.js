@@ -3,6 +3,7 @@
 import { USER_ERRORS, mutate } from "../shared/api.js";
 import { confirmed, openDialog } from "../shared/dialog.js";
 import { h } from "../shared/dom.js";
+import { randomKey } from "../shared/draft.js";
 import { actionButton, field } from "../shared/form.js";
 import { copyable } from "../shared/parts.js";
 import { changeSale, isOperator, stage } from "./model.js";
@@ -53,7 +54,7 @@ export function controls(sale, show) {
   const passes = sale.passUntil && actionButton(t("passSecret"), () => rotatePassSecret(sale));
   switch (stage(sale)) {
     case "PENDING":
-      return [isOperator() && verdicts(sale, show), edit, actionButton(t("withdraw"), () => change("withdrawSale"))];
+      return [isOperator() && verdicts(sale, show), edit, passes, actionButton(t("withdraw"), () => change("withdrawSale"))];
     case "REJECTED":
     case "WITHDRAWN":
       return [edit, actionButton(t("resubmit"), () => change("resubmitSale"))];
@@ -73,8 +74,7 @@ export function controls(sale, show) {
 /** @param {Sale} sale */
 async function rotatePassSecret({ merchant }) {
   if (!(await confirmed(t("passSecret"), t("passSecretText"), t("makeSecret")))) return;
-  const document = `mutation PassSecret($id: ID) { rotatePassSecret(merchantId: $id) { secret ${USER_ERRORS} } }`;
-  // A second rotation would end the secret that is in use.
-  const { secret } = await mutate(document, { id: merchant.id }, { once: true });
+  const document = `mutation PassSecret($id: ID, $key: String) { rotatePassSecret(merchantId: $id, idempotencyKey: $key) { secret ${USER_ERRORS} } }`;
+  const { secret } = await mutate(document, { id: merchant.id, key: randomKey() });
   await openDialog(t("passSecret"), () => [h("p", {}, t("passSecretShown")), copyable(secret)]);
 }

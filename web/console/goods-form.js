@@ -11,7 +11,6 @@ import { t } from "./words.js";
 
 /** @import { View } from "../shared/shell.js" */
 /** @import { OwnGoods } from "./model.js" */
-/** @typedef {{stockChange?: number, variants: {stockChange?: number}[]} & Record<string, unknown>} Input */
 
 /** @type {View} */
 export function newGoodsView({ signal }) {
@@ -24,16 +23,13 @@ export async function editGoodsView({ id, signal }) {
   const goods = await findGoods(id, signal);
   if (!goods) return notFound();
   const document = `mutation UpdateGoods($id: ID!, $input: GoodsChanges!) { updateGoods(id: $id, input: $input) { ${USER_ERRORS} } }`;
-  return editor(t("editGoods"), goods, (input) => {
-    const once = [input, ...input.variants].some(({ stockChange }) => stockChange);
-    return mutate(document, { id, input: edited(input, goods) }, { signal, once });
-  });
+  return editor(t("editGoods"), goods, (input, idempotencyKey) => mutate(document, { id, input: { ...edited(input, goods), idempotencyKey } }, { signal }));
 }
 
 /**
  * @param {string} title
  * @param {Partial<OwnGoods>} goods
- * @param {(input: Input, draftId: string) => Promise<unknown>} save
+ * @param {(input: Record<string, unknown>, draftId: string) => Promise<unknown>} save
  */
 function editor(title, goods, save) {
   const chosen = goods.price?.currency ?? deviceStorage.get("currency") ?? "CNY";

@@ -55,7 +55,7 @@ const t = translator({
 /** @type {Record<string, Parameters<typeof word>[0]>} the labels of the API's names for terms and for fields of goods */
 const LABELS = {
   price: "price", stock: "units", startsAt: "starts", endsAt: "ends", perBuyerLimit: "limit", payWithinSeconds: "timeToPay", passUntil: "passUntil",
-  admission: "admission", captchaKinds: "captcha", name: "name", title: "subtitle", detail: "description", imageUrl: "pictureUrl", sku: "sku", variants: "variants",
+  membersOnly: "whoMayBuy", admission: "admission", captchaKinds: "captcha", name: "name", title: "subtitle", detail: "description", imageUrl: "pictureUrl", sku: "sku", variants: "variants",
 };
 
 /**
@@ -97,6 +97,7 @@ function termChange(term, from, to, zone) {
   /** @param {NamedValue} fact */
   function show(fact) {
     if (term === "payWithinSeconds") return formatDuration(Number(fact.value));
+    if (term === "membersOnly") return t(fact.value === "true" ? "PASS_ONLY" : "PASS_FIRST");
     const isWords = fact.value === "none" || term === "admission" || term === "captchaKinds";
     return isWords ? fact.value.split(" or ").map((key) => word(/** @type {"none"} */ (key))).join(" / ") : formatValue(fact, zone);
   }

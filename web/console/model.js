@@ -26,12 +26,13 @@ export const GOODS = "id sku name title imageUrl price { amount currency } stock
  * @typedef {object} Insight
  * @property {"PENDING" | "APPROVED" | "REJECTED" | "WITHDRAWN"} review
  * @property {string | null} reviewNote
+ * @property {boolean} membersOnly
  * @property {{id: string, nickname: string}} merchant
  * @property {Goods} goods
  */
 /** @typedef {import("../shared/model.js").Sale & Insight} Sale */
 
-export const LISTED_SALE = `${SALE} review merchant { id nickname }`;
+export const LISTED_SALE = `${SALE} review membersOnly merchant { id nickname }`;
 export const OWN_SALE = `${LISTED_SALE} ${VARIANTS} reviewNote goods { id sku detail stock variants { id name sku stock } }`;
 export const PAGE_INFO = "pageInfo { hasNextPage endCursor }";
 

@@ -25,7 +25,7 @@ export function terms(sale) {
       [t("variants"), variants.length > 0 && variants.map(({ variant, stock }) => `${variant.name} × ${count(stock)}`).join(", ")],
       [t("starts"), time(sale.startsAt)],
       [t("ends"), time(endsAt)],
-      [t("whoMayBuy"), passUntil && (passUntil < endsAt ? t("passUntilTime", { time: time(passUntil) }) : t("PASS_ONLY"))],
+      [t("whoMayBuy"), passUntil && (sale.membersOnly ? t("PASS_ONLY") : t("passUntilTime", { time: time(passUntil) }))],
       [t("limit"), sale.perBuyerLimit ? count(sale.perBuyerLimit) : t("none")],
       [t("timeToPay"), formatDuration(sale.payWithinSeconds)],
       [t("admission"), t(sale.admission)],

@@ -30,14 +30,9 @@ export class ApiError extends Error {
     return new ApiError({ code: "INTERNAL", message, ...extensions });
   }
 
-  /** The server turned the call away before doing anything. */
-  get turnedAway() {
-    return this.code === "BUSY" || this.code === "RATE_LIMITED";
-  }
-
   /** The same call may succeed later. */
   get passing() {
-    return this.turnedAway || ["NETWORK", "UNAVAILABLE", "INTERNAL"].includes(this.code);
+    return ["BUSY", "RATE_LIMITED", "NETWORK", "UNAVAILABLE", "INTERNAL"].includes(this.code);
   }
 }
 
@@ -66,7 +61,6 @@ export const USER_ERRORS = `userErrors { ${USER_ERROR} }`;
  * @typedef {object} Options
  * @property {AbortSignal} [signal]
  * @property {boolean} [cacheable] Sends a public query by GET and without a token, so that a CDN can answer.
- * @property {boolean} [once] For a mutation that is not safe to repeat: it is sent again only if it was turned away, and else fails as OUTCOME_UNKNOWN.
  * @property {number} [tries]
  * @property {string | null} [token] Sent in place of the session's, and never refreshed.
  * @property {(error: ApiError) => void} [onRetry]
@@ -80,7 +74,7 @@ export const USER_ERRORS = `userErrors { ${USER_ERROR} }`;
  * @returns {Promise<any>}
  */
 export async function query(document, variables = {}, options = {}) {
-  const { signal, cacheable, once, tries = DEFAULT_TRIES } = options;
+  const { signal, cacheable, tries = DEFAULT_TRIES } = options;
   const usesSession = !cacheable && options.token === undefined;
   const user = currentUser();
   let refreshed = false;
@@ -95,7 +89,6 @@ export async function query(document, variables = {}, options = {}) {
         refreshed = true;
         if (await refreshSession(token, user)) continue;
       }
-      if (once && error.passing && !error.turnedAway) throw new ApiError({ code: "OUTCOME_UNKNOWN" });
       const worthWaiting = (error.retryAfterMs ?? 0) <= LONGEST_WAIT_MS || tries === Infinity;
       if (attempt >= tries || !worthWaiting || !error.passing) throw error;
       options.onRetry?.(error);

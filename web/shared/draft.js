@@ -6,6 +6,9 @@ import { tabStorage } from "./storage.js";
 /** @typedef {{id: string, owner?: string, values: Record<string, string>}} Draft */
 /** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
 
+/** An idempotency key. A page on plain HTTP has no `crypto.randomUUID`. */
+export const randomKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
 /** @returns {Record<string, Draft>} */
 const all = () => tabStorage.get("drafts") ?? {};
 
@@ -30,7 +33,7 @@ export const discardDrafts = () => tabStorage.set("drafts", null);
  * @returns {string} an id that stays the same for as long as the draft lives
  */
 export function keepDraft(form, name) {
-  const { id = crypto.getRandomValues(new Uint32Array(4)).join("-"), values = {} } = findDraft(name) ?? {};
+  const { id = randomKey(), values = {} } = findDraft(name) ?? {};
   // A control may add others as it is filled, and the loop comes to those too.
   for (const control of /** @type {Iterable<Control>} */ (form.elements)) {
     if (control.name in values) enter(control, values[control.name]);

@@ -3,7 +3,6 @@
 /** @satisfies {Record<string, [string, string]>} */
 export const reasons = {
   NETWORK: ["We could not reach the shop. Check your connection and try again.", "无法连接，请检查网络后重试。"],
-  OUTCOME_UNKNOWN: ["No clear answer came. It may have been saved, so look at the list before you send it again.", "未收到明确结果，可能已经保存。请先查看列表，再决定是否重新提交。"],
   BUSY: ["The shop is very busy. Please try again in a moment.", "当前人数较多，请稍后重试。"],
   RATE_LIMITED: ["Too many tries. Please wait {wait}.", "操作过于频繁，请 {wait}后再试。"],
   UNAVAILABLE: ["The shop is unavailable for a moment. Please try again.", "服务暂时不可用，请稍后重试。"],
@@ -119,6 +118,7 @@ export const reasons = {
   BELOW_HELD: ["This must be at least {held}, the units that orders hold.", "不能少于订单已占用的 {held} 件。"],
   BEFORE_START: ["The end must be after the start.", "结束时间须晚于开始时间。"],
   IN_THE_PAST: ["The end must be in the future.", "结束时间须晚于当前时间。"],
+  NO_PASS_SECRET: ["This sale needs passes, but its merchant has no pass secret yet. Make one first.", "该活动需要购买资格，但商家还没有资格密钥，请先生成。"],
   NO_EARLY_ACCESS: ["This must be after buyers can first take part, and before the end.", "须晚于买家最早可参加的时间，且早于结束时间。"],
   OVERLAP: ["These goods have another sale from {from} to {until}.", "该商品在 {from} 至 {until} 已有其他活动。"],
   SALE_STARTED: ["The sale has started, so only its end can move.", "活动已开始，只能调整结束时间。"],

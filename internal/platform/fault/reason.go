@@ -8,7 +8,10 @@ import (
 )
 
 // Value is a named fact, with which a client can say a message in another language.
-type Value struct{ Name, Value string }
+type Value struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
 
 var placeholder = regexp.MustCompile(`\{\w+\}`)
 

@@ -14,6 +14,7 @@ import (
 	"seckill/internal/stock/ledger"
 	"seckill/internal/stock/live"
 	"seckill/internal/stock/recorder"
+	"seckill/internal/stock/rules"
 )
 
 // Fanout has the listeners of all sales.
@@ -51,9 +52,9 @@ type topic struct {
 	changed chan struct{}
 
 	// The rest is for a purchase. recheck is nil until it is known to be queued.
-	outcome ledger.Outcome
+	outcome rules.Outcome
 	since   time.Time
-	recheck func(context.Context) (ledger.Outcome, error)
+	recheck func(context.Context) (rules.Outcome, error)
 }
 
 // wake does nothing to a topic that has no listeners, and so is nil.
@@ -64,7 +65,7 @@ func (t *topic) wake() {
 	}
 }
 
-func (t *topic) decide(outcome ledger.Outcome) {
+func (t *topic) decide(outcome rules.Outcome) {
 	if t != nil && outcome.Final && !t.outcome.Final {
 		t.outcome = outcome
 		close(t.changed)
@@ -105,7 +106,7 @@ func (f *Fanout) nextChange(t *topic) <-chan struct{} {
 	return t.changed
 }
 
-func (f *Fanout) decided(sale uuid.UUID, attempts []ledger.Attempt, outcomes []ledger.Outcome) {
+func (f *Fanout) decided(sale uuid.UUID, attempts []rules.Attempt, outcomes []rules.Outcome) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if r := f.bySale[sale]; r != nil {

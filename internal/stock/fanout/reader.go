@@ -12,6 +12,7 @@ import (
 
 	"seckill/internal/platform/batch"
 	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 const (
@@ -105,7 +106,7 @@ func (r *reader) readOrders(ctx context.Context) error {
 func (r *reader) readOutcomes(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	for ids := range slices.Chunk(r.ids(ofPurchase), ledger.MaxBatch) {
+	for ids := range slices.Chunk(r.ids(ofPurchase), rules.MaxBatch) {
 		outcomes, err := r.ledger.Outcomes(ctx, ids)
 		if err != nil {
 			return
@@ -118,7 +119,7 @@ func (r *reader) readOutcomes(ctx context.Context) {
 
 // recheckOverdue asks about many at once, so that they share their calls to the stores.
 func (r *reader) recheckOverdue(ctx context.Context) {
-	for ids := range slices.Chunk(r.ids(ofPurchase), ledger.MaxBatch) {
+	for ids := range slices.Chunk(r.ids(ofPurchase), rules.MaxBatch) {
 		var checks sync.WaitGroup
 		r.mu.Lock()
 		for _, id := range ids {
@@ -150,7 +151,7 @@ func (r *reader) wake(of kind, ids ...uuid.UUID) {
 	}
 }
 
-func (r *reader) decide(purchase uuid.UUID, outcome ledger.Outcome) {
+func (r *reader) decide(purchase uuid.UUID, outcome rules.Outcome) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.topics[ofPurchase][purchase].decide(outcome)

@@ -6,7 +6,7 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/internal/platform/batch"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 // Waiter listens for the outcome of a purchase.
@@ -29,7 +29,7 @@ func (w Waiter) CatchUp() { batch.Signal(w.reader.newOutcomes) }
 
 // Queued returns a channel that is closed once there is an Outcome. While that is overdue, recheck is called once a second.
 // The purchase must be known to be in a queue, or recheck would find it nowhere and end it as lost.
-func (w Waiter) Queued(recheck func(context.Context) (ledger.Outcome, error)) <-chan struct{} {
+func (w Waiter) Queued(recheck func(context.Context) (rules.Outcome, error)) <-chan struct{} {
 	w.reader.mu.Lock()
 	defer w.reader.mu.Unlock()
 	w.topic.recheck = recheck
@@ -37,4 +37,4 @@ func (w Waiter) Queued(recheck func(context.Context) (ledger.Outcome, error)) <-
 }
 
 // Outcome may be called once the channel of Queued is closed.
-func (w Waiter) Outcome() ledger.Outcome { return w.topic.outcome }
+func (w Waiter) Outcome() rules.Outcome { return w.topic.outcome }

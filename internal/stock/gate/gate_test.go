@@ -13,6 +13,7 @@ import (
 	"seckill/ent/order"
 	"seckill/internal/stock/gate"
 	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 	"seckill/test/fixture"
 )
 
@@ -53,7 +54,7 @@ func (r *rig) admit(entries ...gate.Entry) string {
 
 func (r *rig) queue() []gate.Entry {
 	r.t.Helper()
-	_, entries, err := r.Gate.Head(r.t.Context(), r.sale.ID, ledger.MaxBatch)
+	_, entries, err := r.Gate.Head(r.t.Context(), r.sale.ID, rules.MaxBatch)
 	require.NoError(r.t, err)
 	return entries
 }
@@ -151,7 +152,7 @@ func TestPurchasesLeaveTheQueueInAnyOrder(t *testing.T) {
 
 // Lua can unpack about 8,000 values at once.
 func TestLargestBatchesAndChangesFitInOneScript(t *testing.T) {
-	const most = 4 * ledger.MaxBatch
+	const most = 4 * rules.MaxBatch
 	r := readyGate(t, 2*most, 2)
 	var entries []gate.Entry
 	for i := range 2 * most {
@@ -159,14 +160,14 @@ func TestLargestBatchesAndChangesFitInOneScript(t *testing.T) {
 			entries[i].Buyer = entries[i-most].Buyer
 		}
 	}
-	for at := 0; at < len(entries); at += ledger.MaxBatch {
-		require.Equal(t, strings.Repeat("Q", ledger.MaxBatch), r.admit(entries[at:at+ledger.MaxBatch]...))
+	for at := 0; at < len(entries); at += rules.MaxBatch {
+		require.Equal(t, strings.Repeat("Q", rules.MaxBatch), r.admit(entries[at:at+rules.MaxBatch]...))
 	}
 
 	// The first round rewrites what each buyer has waiting, and the second deletes it.
 	for round := range 2 {
 		decided, held := entries[round*most:][:most], map[uuid.UUID]int{}
-		require.Equal(t, decided[:ledger.MaxBatch], r.queue())
+		require.Equal(t, decided[:rules.MaxBatch], r.queue())
 		for _, e := range decided[:most/2] {
 			held[e.Buyer] = round + 1
 		}

@@ -14,6 +14,7 @@ import (
 
 	"seckill/ent"
 	"seckill/internal/platform/store"
+	"seckill/internal/stock/rules"
 )
 
 // sqliteTime is how the driver writes a time. SQLite compares times as text, so a batch must write the same.
@@ -131,17 +132,17 @@ func (l *Ledger) exec(ctx context.Context, tx *ent.Tx, statement string, t table
 		return nil
 	}
 	statement, args, err := l.bind(statement, t, args)
-	if err == nil {
-		_, err = tx.ExecContext(ctx, statement, args...)
+	if err != nil {
+		return err
 	}
-	return describe(err, statement)
+	return store.Exec(ctx, tx, statement, args...)
 }
 
 // execVersioned is exec for the rows that take the transaction's version. It bounds them, because
 // whoever follows a sale reads whole versions, and would never get past one that is too large.
 func (l *Ledger) execVersioned(ctx context.Context, t *saleTx, statement string, batch table, args ...any) error {
-	if batch.rows > MaxBatch {
-		return fmt.Errorf("a version of a sale may change %d rows of a table, not %d", MaxBatch, batch.rows)
+	if batch.rows > rules.MaxBatch {
+		return fmt.Errorf("a version of a sale may change %d rows of a table, not %d", rules.MaxBatch, batch.rows)
 	}
 	return l.exec(ctx, t.tx, statement, batch, args...)
 }
@@ -166,44 +167,15 @@ func insertSQL(into string, batch table, values ...shared) (statement string, ar
 
 // insertVersioned stores new rows of the transaction's sale, with its version.
 func (l *Ledger) insertVersioned(ctx context.Context, t *saleTx, into string, batch table, values ...shared) error {
-	statement, args := insertSQL(into, batch, append(values, shared{"sale_id", t.sale.ID}, shared{"version", t.sale.Version})...)
+	statement, args := insertSQL(into, batch, append(values, shared{"sale_id", t.Sale.ID}, shared{"version", t.Sale.Version})...)
 	return l.execVersioned(ctx, t, statement, batch, args...)
 }
 
-// query is scanRows over a batch.
+// query is store.ScanRows over a batch.
 func (l *Ledger) query(ctx context.Context, tx *ent.Tx, statement string, t table, args []any, each func(), into ...any) error {
 	statement, args, err := l.bind(statement, t, args)
 	if err != nil {
 		return err
 	}
-	return scanRows(ctx, tx, statement, args, each, into...)
-}
-
-// scanRows runs a query, and calls each after it has read a row into the targets.
-func scanRows(ctx context.Context, tx *ent.Tx, query string, args []any, each func(), into ...any) error {
-	rows, err := tx.QueryContext(ctx, query, args...)
-	if err != nil {
-		return describe(err, query)
-	}
-	defer func() { _ = rows.Close() }()
-	for rows.Next() {
-		if err := rows.Scan(into...); err != nil {
-			return err
-		}
-		each()
-	}
-	return describe(rows.Err(), query)
-}
-
-// scanRow runs a statement that returns one row.
-func scanRow(ctx context.Context, tx *ent.Tx, query string, args []any, into ...any) error {
-	return scanRows(ctx, tx, query, args, func() {}, into...)
-}
-
-// describe names a statement that has failed by its first words.
-func describe(err error, statement string) error {
-	if err == nil {
-		return nil
-	}
-	return store.Describe(err, strings.Fields(statement)[:3]...)
+	return store.ScanRows(ctx, tx, statement, args, each, into...)
 }

@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/ent/order"
 	"seckill/internal/platform/fault"
 	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 	"seckill/test/fixture"
 )
 
@@ -25,17 +25,17 @@ func TestChangesComeInBoundedChunksThatMissNothing(t *testing.T) {
 			orders = append(orders, shop.Sell(sale, chunk...)...)
 		}
 		for chunk := range slices.Chunk(buyers, 430) {
-			var again []ledger.Attempt
+			var again []rules.Attempt
 			for _, buyer := range chunk {
 				again = append(again, queued(fixture.Attempt(buyer, 1)))
 				wantDecided[again[len(again)-1].ID] = true
 			}
 			require.Equal(t, fault.LimitReached, shop.Record(sale, again...)[0].Refusal)
 		}
-		err := shop.Ledger.Release(t.Context(), sale.ID, orders[:ledger.MaxBatch], order.StatusCancelled, ledger.Server)
+		err := shop.Ledger.ChangeOrders(t.Context(), sale.ID, orders[:rules.MaxBatch], rules.Cancel(rules.Server, true))
 		require.NoError(t, err)
 		for i, id := range orders {
-			wantDecided[id], wantHeld[buyers[i]] = true, min(i/ledger.MaxBatch, 1)
+			wantDecided[id], wantHeld[buyers[i]] = true, min(i/rules.MaxBatch, 1)
 		}
 
 		decided, held := map[uuid.UUID]bool{}, map[uuid.UUID]int{}
@@ -46,7 +46,7 @@ func TestChangesComeInBoundedChunksThatMissNothing(t *testing.T) {
 			require.NoError(t, err)
 			require.Equal(t, from, changes.From)
 			require.Greater(t, changes.To.Version, from.Version)
-			require.LessOrEqual(t, len(changes.Decided), 4*ledger.MaxBatch)
+			require.LessOrEqual(t, len(changes.Decided), 4*rules.MaxBatch)
 			for _, id := range changes.Decided {
 				decided[id] = true
 			}

@@ -3,109 +3,129 @@ package ledger
 import (
 	"cmp"
 	"context"
+	"errors"
 
+	"entgo.io/ent/dialect/sql"
 	"github.com/google/uuid"
 
 	"seckill/ent"
 	"seckill/ent/order"
-	"seckill/ent/orderevent"
 	"seckill/ent/place"
+	"seckill/ent/predicate"
 	"seckill/ent/sale"
+	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
+	"seckill/internal/platform/store"
+	"seckill/internal/stock/rules"
 )
 
-// RequireNoBusiness says what would be left undone if a user went: goods to receive, sales to run or orders to ship.
-func RequireNoBusiness(ctx context.Context, tx *ent.Tx, id uuid.UUID) error {
-	for _, check := range []struct {
-		exists          func(context.Context) (bool, error)
-		reason, problem string
-	}{
-		{
-			tx.Order.Query().Where(order.BuyerID(id), order.StatusEQ(order.StatusPaid)).Exist,
-			"AWAITS_SHIPPING", "The account has a paid order that is not shipped yet. It must be shipped or refunded first.",
-		},
-		{
-			tx.Sale.Query().Where(sale.MerchantID(id), sale.Or(sale.Active(true), sale.ReviewEQ(sale.ReviewPending))).Exist,
-			"HAS_SALES", "The account has a sale that is pending or not over. Withdraw or end it first.",
-		},
-		{
-			tx.Order.Query().Where(order.StatusIn(order.StatusUnpaid, order.StatusPaid), order.HasSaleWith(sale.MerchantID(id))).Exist,
-			"HAS_OPEN_ORDERS", "The account's shop has orders that are unpaid or not shipped yet. Cancel, ship or refund them first.",
-		},
-	} {
-		if found, err := check.exists(ctx); err != nil {
-			return err
-		} else if found {
-			return fault.Because(fault.InvalidState, check.reason, check.problem)
+// erasureTries bounds how often an erasure starts again because its buyer has entered another sale meanwhile.
+const erasureTries = 5
+
+var errEnteredMeanwhile = errors.New("the buyer has entered another sale")
+
+// Erase cancels a buyer's unpaid orders, ends their places, and takes addresses and persons off both. closeAccount must lock
+// the buyer's row FOR UPDATE and suspend it, or refuse. All of that is one transaction, so buying is shut from the moment
+// that anything is cancelled, and an erasure that is refused or cut off has changed nothing.
+//
+// It returns the sale and the person that each order had.
+func (l *Ledger) Erase(ctx context.Context, buyer uuid.UUID, actor access.Actor, closeAccount func(*ent.Tx) error) ([]*ent.Order, error) {
+	for range erasureTries {
+		e := erasure{buyer: buyer, actor: actor}
+		err := l.write(ctx, uuid.Nil, func(all *transaction) error { return e.run(ctx, all, closeAccount) })
+		if !errors.Is(err, errEnteredMeanwhile) {
+			return e.hadPersons, err
 		}
 	}
-	return nil
+	return nil, fault.ErrBusy
 }
 
-// RequireNoLimitHeld keeps a buyer from coming back under a new account to buy past a sale's limit.
-func RequireNoLimitHeld(ctx context.Context, tx *ent.Tx, buyer uuid.UUID) error {
-	held, err := tx.Order.Query().Where(order.BuyerID(buyer), order.Released(false), order.StatusNEQ(order.StatusUnpaid),
-		order.HasSaleWith(sale.Active(true), sale.PerBuyerLimitGT(0))).Exist(ctx)
-	if held {
-		return fault.Because(fault.InvalidState, "HOLDS_LIMITED_UNITS", "You bought in a sale that limits each buyer and is not over. Wait for its end, or ask the shop.")
+type erasure struct {
+	buyer      uuid.UUID
+	actor      access.Actor
+	hadPersons []*ent.Order
+}
+
+func (e *erasure) run(ctx context.Context, all *transaction, closeAccount func(*ent.Tx) error) error {
+	// Only erasures hold the locks of several goods or feeds, so one at a time cannot deadlock.
+	if err := all.ledger.db.Lock(ctx, all.tx, "erasure"); err != nil {
+		return err
 	}
-	return err
-}
-
-// LeaveAll takes a buyer out of every line in which they wait.
-func (l *Ledger) LeaveAll(ctx context.Context, buyer uuid.UUID) error {
-	places, err := l.db.Place.Query().
-		Where(place.BuyerID(buyer), place.StatusEQ(place.StatusWaiting), place.HasSaleWith(sale.Active(true))).All(ctx)
-	for _, p := range places {
-		if err := l.Leave(ctx, p.SaleID, buyer); err != nil {
-			return err
-		}
+	sales, err := e.sales(ctx, all.tx)
+	if err != nil {
+		return err
 	}
-	return err
-}
-
-// EraseAddresses takes recipient, phone and address off those of a buyer's orders that need them no longer.
-func (l *Ledger) EraseAddresses(ctx context.Context, buyer uuid.UUID, actor Actor) error {
-	orders, err := l.db.Order.Query().Where(order.BuyerID(buyer), order.AddressNotNil()).Select(order.FieldSaleID).All(ctx)
-	for _, known := range orders {
-		_, err := l.changeOrder(ctx, known, func(t *saleTx, o *OrderState) error {
-			if o.Address == nil || awaitsShipping(o.Order) {
-				return errUnchanged
+	for _, saleID := range sales {
+		for more := true; more; {
+			_, err := all.change(ctx, saleID, saleAndGoods, func(t *saleTx) (err error) {
+				more, err = e.inSale(ctx, all.ledger, t)
+				return err
+			})
+			if err != nil {
+				return err
 			}
-			o.Recipient, o.RecipientPhone, o.Address = nil, nil, nil
-			note, values := worded("erased with the buyer's {erased}", "account")
-			t.addOrderEvent(o.Order, orderevent.KindAddressChanged, actor, note, values...)
-			return nil
-		})
-		if err != nil {
-			return err
 		}
 	}
-	return err
-}
-
-// RequireNoAddress ends an erasure if the buyer has got an order since their addresses were erased.
-// The caller holds the buyer's row, and an order that is closed takes no address, so none can appear later.
-func RequireNoAddress(ctx context.Context, tx *ent.Tx, buyer uuid.UUID) error {
-	found, err := tx.Order.Query().
-		Where(order.BuyerID(buyer), order.Or(order.StatusIn(order.StatusUnpaid, order.StatusPaid), order.AddressNotNil(), order.PersonNotNil())).Exist(ctx)
-	if found {
-		return fault.Because(fault.InvalidState, "HAS_OPEN_ORDERS", "The account has just got a new order. Try again.")
+	// The buyer comes last, as a batch of purchases holds its sale while it waits for them.
+	if err := closeAccount(all.tx); err != nil {
+		return err
+	}
+	if sales, err = e.sales(ctx, all.tx); len(sales) > 0 {
+		return errEnteredMeanwhile
 	}
 	return err
 }
 
-// ErasePersons takes the hash of who a buyer is off their orders and places. It returns the sale and the person that each order had.
-func (l *Ledger) ErasePersons(ctx context.Context, buyer uuid.UUID) ([]*ent.Order, error) {
-	// One row to a transaction, which therefore cannot deadlock with a batch.
-	orders, ordersErr := l.db.Order.Query().Where(order.BuyerID(buyer), order.PersonNotNil()).Select(order.FieldSaleID, order.FieldPerson).All(ctx)
-	places, placesErr := l.db.Place.Query().Where(place.BuyerID(buyer), place.PersonNotNil()).IDs(ctx)
-	errs := []error{ordersErr, placesErr}
-	for _, o := range orders {
-		errs = append(errs, l.db.Write(ctx, func(tx *ent.Tx) error { return tx.Order.Update().Where(order.ID(o.ID)).ClearPerson().Exec(ctx) }))
+// sales returns those in which there is something to erase. Running ones come last, and so are locked for the shortest time.
+func (e *erasure) sales(ctx context.Context, tx *ent.Tx) ([]uuid.UUID, error) {
+	waits := func(s *sql.Selector) {
+		s.Where(sql.ExprP("places.status = 'WAITING' AND places.round = (SELECT round FROM sales WHERE sales.id = places.sale_id)"))
 	}
-	for _, id := range places {
-		errs = append(errs, l.db.Write(ctx, func(tx *ent.Tx) error { return tx.Place.Update().Where(place.ID(id)).ClearPerson().Exec(ctx) }))
+	var ordered, joined []uuid.UUID
+	err := tx.Order.Query().Where(order.BuyerID(e.buyer), order.Or(unpaidOrAddressed(), order.PersonNotNil())).GroupBy(order.FieldSaleID).Scan(ctx, &ordered)
+	if err == nil {
+		err = tx.Place.Query().Where(place.BuyerID(e.buyer), place.Or(waits, place.PersonNotNil())).GroupBy(place.FieldSaleID).Scan(ctx, &joined)
 	}
-	return orders, cmp.Or(errs...)
+	if err != nil || len(ordered)+len(joined) == 0 {
+		return nil, err
+	}
+	return tx.Sale.Query().Where(store.IDIn(sale.FieldID, append(ordered, joined...))).Order(sale.ByActive(), sale.ByID()).IDs(ctx)
+}
+
+func unpaidOrAddressed() predicate.Order {
+	return order.Or(order.StatusEQ(order.StatusUnpaid), order.AddressNotNil())
+}
+
+// inSale does one version's worth of the work, and reports whether there may be more.
+func (e *erasure) inSale(ctx context.Context, l *Ledger, t *saleTx) (more bool, err error) {
+	own := order.And(order.BuyerID(e.buyer), order.SaleID(t.Sale.ID))
+	ids, err := t.tx.Order.Query().Where(own, unpaidOrAddressed()).Order(order.ByID()).Limit(rules.MaxBatch).IDs(ctx)
+	if err != nil {
+		return false, err
+	}
+	answers, err := l.applyToOrders(ctx, t, forEach(ids, rules.Erase(e.actor)))
+	if errors.Is(err, rules.ErrUnchanged) {
+		err = nil
+	}
+	for _, answer := range answers {
+		err = cmp.Or(err, answer.err)
+	}
+	if err != nil || len(ids) == rules.MaxBatch {
+		return true, err
+	}
+
+	if t.Sale.Admission == sale.AdmissionLine {
+		if err := l.leave(ctx, t, e.buyer); err != nil && !errors.Is(err, rules.ErrUnchanged) {
+			return false, err
+		}
+		if err := t.tx.Place.Update().Where(place.BuyerID(e.buyer), place.SaleID(t.Sale.ID)).ClearPerson().Exec(ctx); err != nil {
+			return false, err
+		}
+	}
+	named, err := t.tx.Order.Query().Where(own, order.PersonNotNil()).Select(order.FieldSaleID, order.FieldPerson).All(ctx)
+	if len(named) == 0 {
+		return false, err
+	}
+	t.Sale.PersonsErased, e.hadPersons = true, append(e.hadPersons, named...)
+	return false, t.tx.Order.Update().Where(own, order.PersonNotNil()).ClearPerson().Exec(ctx)
 }

@@ -3,23 +3,16 @@ package ledger
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
-	"seckill/ent"
 	"seckill/ent/column"
 	"seckill/ent/order"
 	"seckill/ent/orderevent"
-	"seckill/ent/saleevent"
-	"seckill/internal/platform/access"
-	"seckill/internal/platform/fault"
+	"seckill/internal/platform/store"
+	"seckill/internal/stock/rules"
 )
-
-// Actor is who makes a change.
-type Actor = access.Actor
-
-// Server is the actor of what nobody asked for, such as an expiry.
-var Server Actor
 
 // takePositionsSQL reserves the next positions in a merchant's feed. The row stays locked
 // until the commit, so a reader never sees a position before all lower ones.
@@ -27,70 +20,63 @@ const takePositionsSQL = `
 INSERT INTO feeds (id, position) VALUES ($1, $2)
 ON CONFLICT (id) DO UPDATE SET position = feeds.position + $2 RETURNING position`
 
-type orderEvent struct {
-	order           uuid.UUID
-	actor           Actor
-	kind            orderevent.Kind
-	status          order.Status
-	note, reference *string
-	values          column.NoteValues
-}
-
-// addOrderEvent adds a change, already made to o, to the history that is saved with the transaction.
-func (t *saleTx) addOrderEvent(o *ent.Order, kind orderevent.Kind, actor Actor, note *string, values ...column.NoteValue) {
-	o.Version = t.sale.Version
-	t.events = append(t.events, orderEvent{order: o.ID, actor: actor, kind: kind, status: o.Status, note: note, values: values})
-}
-
-// worded returns a note of the server's own, from a template as fault.Fill takes it.
-func worded(template string, facts ...any) (*string, column.NoteValues) {
-	note, named := fault.Fill(template, facts...)
-	values := make(column.NoteValues, len(named))
-	for i, value := range named {
-		values[i] = column.NoteValue(value)
+// saveOrderEvents comes last in a transaction, as all of a merchant's sales wait for the feed's lock.
+func (all *transaction) saveOrderEvents(ctx context.Context) error {
+	var merchants []uuid.UUID
+	events := map[uuid.UUID][]rules.OrderEvent{}
+	for _, t := range all.saved {
+		if merchant := t.Sale.MerchantID; events[merchant] != nil {
+			events[merchant] = append(events[merchant], t.OrderEvents...)
+		} else if len(t.OrderEvents) > 0 {
+			merchants, events[merchant] = append(merchants, merchant), slices.Clip(t.OrderEvents)
+		}
 	}
-	return &note, values
+	for _, merchant := range merchants {
+		if err := all.addToFeed(ctx, merchant, events[merchant], all.saved[len(all.saved)-1].Now); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// saveHistory comes last in a change, as all of the merchant's sales wait for the feed's lock.
-func (l *Ledger) saveHistory(ctx context.Context, t *saleTx) error {
-	events := t.events
-	if len(events) == 0 {
-		return nil
-	}
+func (all *transaction) addToFeed(ctx context.Context, merchant uuid.UUID, events []rules.OrderEvent, at time.Time) error {
 	var last int64
-	if err := scanRow(ctx, t.tx, takePositionsSQL, []any{t.sale.MerchantID, len(events)}, &last); err != nil {
+	if err := store.ScanRow(ctx, all.tx, takePositionsSQL, []any{merchant, len(events)}, &last); err != nil {
 		return err
 	}
 	first := last - int64(len(events)) + 1
 	batch := table{len(events), []batchColumn{
-		idColumn("id", func(int) uuid.UUID { return uuid.Must(uuid.NewV7()) }),
-		idColumn("order_id", func(i int) uuid.UUID { return events[i].order }),
+		idColumn("id", func(int) uuid.UUID { return newID() }),
+		idColumn("order_id", func(i int) uuid.UUID { return events[i].Order }),
 		numberColumn("position", func(i int) int64 { return first + int64(i) }),
-		textColumn("kind", func(i int) orderevent.Kind { return events[i].kind }),
-		textColumn("status", func(i int) order.Status { return events[i].status }),
-		optionalIDColumn("actor_id", func(i int) uuid.UUID { return events[i].actor.User }),
+		textColumn("kind", func(i int) orderevent.Kind { return events[i].Kind }),
+		textColumn("status", func(i int) order.Status { return events[i].Status }),
+		optionalIDColumn("actor_id", func(i int) uuid.UUID { return events[i].Actor.User }),
 	}}
-	if slices.ContainsFunc(events, func(e orderEvent) bool { return e.note != nil || e.actor.Key != uuid.Nil }) {
+	if slices.ContainsFunc(events, func(e rules.OrderEvent) bool { return e.Note.Text != nil || e.Actor.Key != uuid.Nil }) {
 		batch.columns = append(batch.columns,
-			optionalIDColumn("key_id", func(i int) uuid.UUID { return events[i].actor.Key }),
-			optionalTextColumn("note", func(i int) *string { return events[i].note }),
-			listColumn("note_values", func(i int) column.NoteValues { return events[i].values }),
-			optionalTextColumn("reference", func(i int) *string { return events[i].reference }))
+			optionalIDColumn("key_id", func(i int) uuid.UUID { return events[i].Actor.Key }),
+			optionalTextColumn("note", func(i int) *string { return events[i].Note.Text }),
+			listColumn("note_values", func(i int) column.NoteValues { return events[i].Note.Values }),
+			optionalTextColumn("reference", func(i int) *string { return events[i].Reference }))
 	}
-	statement, args := insertSQL("order_events", batch, shared{"merchant_id", t.sale.MerchantID}, shared{"at", t.now})
-	return l.exec(ctx, t.tx, statement, batch, args...)
+	statement, args := insertSQL("order_events", batch, shared{"merchant_id", merchant}, shared{"at", at})
+	return all.ledger.exec(ctx, all.tx, statement, batch, args...)
 }
 
-// addSaleEvent adds an action to the sale's history.
-func (t *saleTx) addSaleEvent(ctx context.Context, kind saleevent.Kind, actor Actor, note *string, values ...column.NoteValue) error {
-	event := t.tx.SaleEvent.Create().SetSaleID(t.sale.ID).SetVersion(t.sale.Version).
-		SetKind(kind).SetAt(t.now).SetNillableNote(note).SetNoteValues(values)
-	if actor != Server {
-		event.SetActorID(actor.User)
+func (t *saleTx) saveSaleEvents(ctx context.Context) error {
+	for _, event := range t.SaleEvents {
+		create := t.tx.SaleEvent.Create().SetSaleID(t.Sale.ID).SetVersion(t.Sale.Version).
+			SetKind(event.Kind).SetAt(t.Now).SetNillableNote(event.Note.Text).SetNoteValues(event.Note.Values)
+		if event.Actor != rules.Server {
+			create.SetActorID(event.Actor.User)
+		}
+		if event.Actor.Key != uuid.Nil {
+			create.SetKeyID(event.Actor.Key)
+		}
+		if err := create.Exec(ctx); err != nil {
+			return err
+		}
 	}
-	if actor.Key != uuid.Nil {
-		event.SetKeyID(actor.Key)
-	}
-	return event.Exec(ctx)
+	return nil
 }

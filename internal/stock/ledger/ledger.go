@@ -1,16 +1,15 @@
-// Package ledger decides who gets a unit. It alone changes stock and the
-// status of orders, and it has the last word over the gate.
+// Package ledger stores what package rules decides. It owns the locks, versions, batches
+// and SQL, it alone changes stock and orders, and it has the last word over the gate.
 //
-// Every change is one transaction that locks the sale's row, raises the sale's
-// version and stamps the rows it touches with that version. Locks are taken in
-// one order: the goods, the sale, its orders and payments, the merchant's feed.
+// Every change locks the sale's row, raises the sale's version and stamps the rows it touches
+// with that version. Locks are taken in one order: the goods, the sale, its orders and
+// payments, its buyers, the merchant's feed.
 package ledger
 
 import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"entgo.io/ent/dialect/sql"
 	"github.com/google/uuid"
@@ -24,15 +23,7 @@ import (
 	"seckill/internal/platform/metrics"
 	"seckill/internal/platform/store"
 	"seckill/internal/stock/live"
-)
-
-const (
-	// MaxBatch is the most purchases, orders or places that one version of a sale touches.
-	MaxBatch = 500
-	// MaxQuantity is the most units in one order.
-	MaxQuantity = 1_000_000
-	// MaxStock is the most units that a merchant may give some goods or a sale.
-	MaxStock = 1_000_000_000
+	"seckill/internal/stock/rules"
 )
 
 // Ledger is the books of every sale.
@@ -52,55 +43,57 @@ type Ledger struct {
 // New returns the ledger of a database. It announces its changes to the sale cache.
 func New(db *store.DB, sales *live.SaleCache) *Ledger {
 	l := &Ledger{db: db, sales: sales, rowLock: store.ForUpdate(), saleLocks: newSaleLocks()}
-	l.orderChanges.Size = MaxBatch
+	l.orderChanges.Size = rules.MaxBatch
 	l.orderChanges.Run = func(ctx context.Context, saleID uuid.UUID, changes []orderChange) ([]orderAnswer, error) {
 		return l.changeOrders(ctx, saleID, changes), nil
 	}
 	return l
 }
 
-// saleTx is a change in the making. Its sale and goods are locked, and what
-// they hold when the change returns is what is saved.
+func newID() uuid.UUID { return uuid.Must(uuid.NewV7()) }
+
+// transaction commits changes to one sale or, as an erasure does, to several.
+type transaction struct {
+	ledger *Ledger
+	tx     *ent.Tx
+	saved  []*saleTx
+}
+
+// write runs fn in a transaction, when it is the turn of the row that fn locks first.
+func (l *Ledger) write(ctx context.Context, turn uuid.UUID, fn func(*transaction) error) error {
+	release, err := l.saleLocks.take(ctx, turn)
+	if err != nil {
+		return err
+	}
+	defer release()
+
+	all := &transaction{ledger: l}
+	err = l.db.Write(ctx, func(tx *ent.Tx) error {
+		all.tx = tx
+		if err := fn(all); err != nil {
+			return err
+		}
+		return all.saveOrderEvents(ctx)
+	})
+	if err != nil {
+		return err
+	}
+	for _, t := range all.saved {
+		t.count()
+		l.sales.Announce(t.Sale.Unwrap())
+	}
+	return nil
+}
+
+// saleTx is a change to a sale whose row is locked.
 type saleTx struct {
+	rules.Change
 	tx *ent.Tx
-	// sale already has its next version.
-	sale *ent.Sale
-	// goods is nil in a change that locks the sale alone.
-	goods *ent.Goods
-	now   time.Time
-	// events are the history of the orders that the change touches.
-	events []orderEvent
-	// barred are those of the change's buyers who may not buy in the sale.
-	barred map[uuid.UUID]bool
 	// keepVersion is set by a change that wrote nothing which follows the sale's version.
 	keepVersion bool
-	// tookUnits tells selling out from a change to a sale that had nothing left before.
-	tookUnits bool
 	// refused are counted once the change is committed.
 	refused []fault.Code
 }
-
-func (t *saleTx) count() {
-	for _, event := range t.events {
-		switch event.kind {
-		case orderevent.KindCreated, orderevent.Kind(event.status):
-			metrics.Orders.Of(string(event.status)).Inc()
-		case orderevent.KindRefundFailed:
-			metrics.FailedRefunds.Inc()
-		case orderevent.KindPaymentRefused:
-			metrics.RefusedPayments.Inc()
-		}
-	}
-	for _, code := range t.refused {
-		metrics.Refusals.Of(code).Inc()
-	}
-}
-
-// errUnchanged ends a change that has nothing to write.
-var errUnchanged = errors.New("unchanged")
-
-// errNeedsGoods ends a change that locked the sale alone, and finds that its units must go to the goods.
-var errNeedsGoods = errors.New("the goods must be locked too")
 
 type scope bool
 
@@ -109,41 +102,33 @@ const (
 	saleAndGoods scope = true
 )
 
-// change runs fn under the sale's lock, and returns the sale as it then stands.
-func (l *Ledger) change(ctx context.Context, saleID uuid.UUID, locks scope, fn func(*saleTx) error) (*ent.Sale, error) {
-	release, err := l.saleLocks.take(ctx, saleID)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-
-	var t *saleTx
-	var before *ent.Sale
-	err = l.db.Write(ctx, func(tx *ent.Tx) (err error) {
-		if t, err = l.lockSale(ctx, tx, saleID, locks); err != nil {
-			return err
-		}
-		before = new(*t.sale)
-		l.sales.Verify(before)
-		t.sale.Version++
-		t.sale.Variants = slices.Clone(before.Variants)
-		if err := fn(t); err != nil || t.keepVersion {
-			return err
-		}
-		if err := t.save(ctx); err != nil {
-			return err
-		}
-		return l.saveHistory(ctx, t)
+// change commits one change to a sale, and returns the sale as it then stands. After rules.ErrUnchanged it commits nothing.
+func (l *Ledger) change(ctx context.Context, saleID uuid.UUID, locks scope, fn func(*saleTx) error) (s *ent.Sale, err error) {
+	err = l.write(ctx, saleID, func(all *transaction) (err error) {
+		s, err = all.change(ctx, saleID, locks, fn)
+		return err
 	})
-	if errors.Is(err, errUnchanged) || (err == nil && t.keepVersion) {
-		return before.Unwrap(), nil
+	if err != nil && !errors.Is(err, rules.ErrUnchanged) {
+		return nil, err
 	}
+	return s, nil
+}
+
+// change is the way of every write to a sale. It runs fn under the sale's lock, and saves what fn has made of it.
+func (all *transaction) change(ctx context.Context, saleID uuid.UUID, locks scope, fn func(*saleTx) error) (*ent.Sale, error) {
+	t, err := all.ledger.lockSale(ctx, all.tx, saleID, locks)
 	if err != nil {
 		return nil, err
 	}
-	t.count()
-	l.sales.Announce(t.sale.Unwrap())
-	return t.sale, nil
+	before := new(*t.Sale).Unwrap()
+	all.ledger.sales.Verify(before)
+	t.Sale.Version++
+	t.Sale.Variants = slices.Clone(before.Variants)
+	if err := fn(t); err != nil || t.keepVersion {
+		return before, err
+	}
+	all.saved = append(all.saved, t)
+	return t.Sale, t.save(ctx)
 }
 
 // lockSale takes the goods' row before the sale's, always, so that two changes cannot deadlock.
@@ -153,16 +138,16 @@ func (l *Ledger) lockSale(ctx context.Context, tx *ent.Tx, saleID uuid.UUID, loc
 	if locks == saleAndGoods {
 		var unlocked *ent.Sale
 		if unlocked, err = tx.Sale.Get(ctx, saleID); err == nil {
-			t.goods, err = l.lockGoods(ctx, tx, unlocked.GoodsID)
+			t.Goods, err = l.lockGoods(ctx, tx, unlocked.GoodsID)
 		}
 	}
 	if err == nil {
-		t.sale, err = tx.Sale.Query().Where(sale.ID(saleID), l.rowLock).Only(ctx)
+		t.Sale, err = tx.Sale.Query().Where(sale.ID(saleID), l.rowLock).Only(ctx)
 	}
 	if ent.IsNotFound(err) {
 		return nil, fault.Missing("id", "sale")
 	}
-	t.now = store.Now()
+	t.Now, t.NewID = store.Now(), newID
 	return t, err
 }
 
@@ -174,23 +159,22 @@ func (t *saleTx) save(ctx context.Context) error {
 	if err := t.revise(ctx); err != nil {
 		return err
 	}
-	s := t.sale
+	if err := t.saveSaleEvents(ctx); err != nil {
+		return err
+	}
+	s := t.Sale
 	update := t.tx.Sale.Update().Where(sale.ID(s.ID))
-	if t.goods != nil {
+	if t.Goods != nil {
 		// Terms are judged against the goods, so they change only under both locks.
-		storeTerms(update, s).SetSeed(s.Seed)
+		storeTerms(update, s).SetSeed(s.Seed).SetPersonsErased(s.PersonsErased)
 		if s.PassUntil == nil {
 			update.ClearPassUntil()
 		}
-		err := t.tx.Goods.Update().Where(goods.ID(t.goods.ID)).
-			SetNillableStock(t.goods.Stock).SetVariants(t.goods.Variants).SetNillableLastSaleID(t.goods.LastSaleID).Exec(ctx)
+		err := t.tx.Goods.Update().Where(goods.ID(t.Goods.ID)).
+			SetNillableStock(t.Goods.Stock).SetVariants(t.Goods.Variants).SetNillableLastSaleID(t.Goods.LastSaleID).Exec(ctx)
 		if err != nil {
 			return err
 		}
-	}
-	if s.SoldOutAt == nil && s.Active && s.Remaining == 0 && t.tookUnits && s.Stock > 0 {
-		s.SoldOutAt = &t.now
-		update.SetSoldOutAt(t.now)
 	}
 	if len(s.Variants) > 0 {
 		update.SetVariants(s.Variants)
@@ -200,7 +184,23 @@ func (t *saleTx) save(ctx context.Context) error {
 	}
 	setOrClear(s.ReviewNote, update.SetReviewNote, update.ClearReviewNote)
 	return update.SetVersion(s.Version).SetRevision(s.Revision).SetFreedVersion(s.FreedVersion).
-		SetRemaining(s.Remaining).SetUnpaid(s.Unpaid).SetReturned(s.Returned).
+		SetRemaining(s.Remaining).SetUnpaid(s.Unpaid).SetReturned(s.Returned).SetNillableSoldOutAt(s.SoldOutAt).
 		SetActive(s.Active).SetPaused(s.Paused).SetMerchantSuspended(s.MerchantSuspended).SetBarred(s.Barred).
 		SetReview(s.Review).Exec(ctx)
+}
+
+func (t *saleTx) count() {
+	for _, event := range t.OrderEvents {
+		switch event.Kind {
+		case orderevent.KindCreated, orderevent.Kind(event.Status):
+			metrics.Orders.Of(string(event.Status)).Inc()
+		case orderevent.KindRefundFailed:
+			metrics.FailedRefunds.Inc()
+		case orderevent.KindPaymentRefused:
+			metrics.RefusedPayments.Inc()
+		}
+	}
+	for _, code := range t.refused {
+		metrics.Refusals.Of(code).Inc()
+	}
 }

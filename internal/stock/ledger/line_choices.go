@@ -9,36 +9,9 @@ import (
 	"seckill/ent"
 	"seckill/ent/choice"
 	"seckill/ent/place"
-	"seckill/internal/platform/fault"
 	"seckill/internal/platform/store"
+	"seckill/internal/stock/rules"
 )
-
-// MaxChoices is how many variants a place may rank.
-const MaxChoices = 5
-
-// CheckChoices refuses a ranking that a sale's line cannot take.
-func CheckChoices(s *ent.Sale, choices []uuid.UUID) *fault.Error {
-	if len(choices) > MaxChoices {
-		return fault.Invalid("choices", "TOO_MANY", "must have at most {max} variants", MaxChoices)
-	}
-	for i, variant := range orPlain(choices) {
-		if slices.Contains(choices[:i], variant) {
-			return fault.Invalid("choices", "DUPLICATE", "has a variant twice")
-		}
-		if err := CheckVariant(s, "choices", variant); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// orPlain gives a place in a sale without variants its one choice.
-func orPlain(choices []uuid.UUID) []uuid.UUID {
-	if len(choices) == 0 {
-		return []uuid.UUID{uuid.Nil}
-	}
-	return choices
-}
 
 // choiceID follows from the ticket, so that choices need no index by place.
 func choiceID(ticket uuid.UUID, nth int) uuid.UUID {
@@ -60,7 +33,7 @@ func (l *Ledger) insertChoices(ctx context.Context, t *saleTx, places []*ent.Pla
 		numberColumn("rank", func(i int) int64 { return rows[i].Rank }),
 		numberColumn("quantity", func(i int) int { return rows[i].Quantity }),
 	}}
-	statement, args := insertSQL("choices", batch, shared{"sale_id", t.sale.ID}, shared{"round", t.sale.Round})
+	statement, args := insertSQL("choices", batch, shared{"sale_id", t.Sale.ID}, shared{"round", t.Sale.Round})
 	return l.exec(ctx, t.tx, statement, batch, args...)
 }
 
@@ -80,29 +53,29 @@ func (t *saleTx) deleteChoices(ctx context.Context, places ...*ent.Place) (err e
 
 // waitingFor selects the choices of the places that wait for a variant.
 func (t *saleTx) waitingFor(variant uuid.UUID) *ent.ChoiceQuery {
-	return t.tx.Choice.Query().Where(choice.SaleID(t.sale.ID), choice.VariantID(variant), choice.Round(t.sale.Round))
+	return t.tx.Choice.Query().Where(choice.SaleID(t.Sale.ID), choice.VariantID(variant), choice.Round(t.Sale.Round))
 }
 
 // waitingPlaces selects the places that are in the sale's line now.
 func (t *saleTx) waitingPlaces() *ent.PlaceQuery {
-	return t.tx.Place.Query().Where(place.SaleID(t.sale.ID), place.Round(t.sale.Round), place.StatusEQ(place.StatusWaiting))
+	return t.tx.Place.Query().Where(place.SaleID(t.Sale.ID), place.Round(t.Sale.Round), place.StatusEQ(place.StatusWaiting))
 }
 
 // headOfLine returns, in their order, the first of the places that what is free could serve. It skips no such place.
 func (t *saleTx) headOfLine(ctx context.Context) ([]*ent.Place, error) {
-	if len(t.sale.Variants) == 0 {
-		return t.waitingPlaces().Where(place.QuantityLTE(t.sale.Remaining)).Order(place.ByRank(), place.ByID()).Limit(MaxBatch).All(ctx)
+	if len(t.Sale.Variants) == 0 {
+		return t.waitingPlaces().Where(place.QuantityLTE(t.Sale.Remaining)).Order(place.ByRank(), place.ByID()).Limit(rules.MaxBatch).All(ctx)
 	}
-	compare := func(a, b *ent.Choice) int { return ComparePlaces(a.Rank, a.PlaceID, b.Rank, b.PlaceID) }
+	compare := func(a, b *ent.Choice) int { return rules.ComparePlaces(a.Rank, a.PlaceID, b.Rank, b.PlaceID) }
 	// Behind lastKnown, a place that was not read may come before one that was.
 	var firsts []*ent.Choice
 	var lastKnown *ent.Choice
-	for _, variant := range t.sale.Variants {
+	for _, variant := range t.Sale.Variants {
 		if variant.Remaining == 0 {
 			continue
 		}
 		// Some of those who list a variant will get one that they want more.
-		enough := min(MaxChoices*(variant.Remaining+4), MaxBatch/2)
+		enough := min(rules.MaxChoices*(variant.Remaining+4), rules.MaxBatch/2)
 		found, err := t.waitingFor(variant.ID).Where(choice.QuantityLTE(variant.Remaining)).
 			Order(choice.ByRank(), choice.ByPlaceID()).Limit(enough).Select(choice.FieldRank, choice.FieldPlaceID).All(ctx)
 		if err != nil {
@@ -116,7 +89,7 @@ func (t *saleTx) headOfLine(ctx context.Context) ([]*ent.Place, error) {
 	slices.SortFunc(firsts, compare)
 	var tickets []uuid.UUID
 	for _, c := range slices.CompactFunc(firsts, func(a, b *ent.Choice) bool { return a.PlaceID == b.PlaceID }) {
-		if len(tickets) < MaxBatch && (lastKnown == nil || compare(c, lastKnown) <= 0) {
+		if len(tickets) < rules.MaxBatch && (lastKnown == nil || compare(c, lastKnown) <= 0) {
 			tickets = append(tickets, c.PlaceID)
 		}
 	}

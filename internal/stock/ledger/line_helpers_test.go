@@ -16,7 +16,7 @@ import (
 	"seckill/internal/line"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/store"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 	"seckill/test/fixture"
 )
 
@@ -36,7 +36,7 @@ func newQueue(t *testing.T, shop *fixture.Shop, terms fixture.Terms) queue {
 	t.Helper()
 	id := shop.Pending(terms).ID
 	require.NoError(t, shop.DB.Sale.UpdateOneID(id).SetAdmission(sale.AdmissionLine).SetStartsAt(store.Now().Add(30*time.Minute)).Exec(t.Context()))
-	approved, err := shop.Ledger.Approve(t.Context(), id)
+	approved, err := shop.Ledger.ChangeSale(t.Context(), id, rules.Approve(nil, rules.Server, nil))
 	require.NoError(t, err)
 	return queue{t, shop, approved}
 }
@@ -44,7 +44,7 @@ func newQueue(t *testing.T, shop *fixture.Shop, terms fixture.Terms) queue {
 // start lets the start pass. Nothing has been drawn yet.
 func (q queue) start() {
 	q.t.Helper()
-	_, err := q.shop.Ledger.Reschedule(q.t.Context(), q.sale.ID, store.Now().Add(-time.Hour), q.sale.EndsAt, ledger.Server)
+	_, err := q.shop.Ledger.ChangeSale(q.t.Context(), q.sale.ID, rules.Reschedule(store.Now().Add(-time.Hour), q.sale.EndsAt, rules.Server))
 	require.NoError(q.t, err)
 }
 
@@ -53,12 +53,12 @@ func (q queue) serve() {
 	require.NoError(q.t, q.shop.Lines.ServeDue(q.t.Context()))
 }
 
-func (q queue) try(quantity int, buyers ...uuid.UUID) (results []ledger.JoinResult) {
+func (q queue) try(quantity int, buyers ...uuid.UUID) (results []rules.JoinResult) {
 	q.t.Helper()
-	for chunk := range slices.Chunk(buyers, ledger.MaxBatch) {
-		var requests []ledger.JoinRequest
+	for chunk := range slices.Chunk(buyers, rules.MaxBatch) {
+		var requests []rules.JoinRequest
 		for _, buyer := range chunk {
-			requests = append(requests, ledger.JoinRequest{Buyer: buyer, Quantity: quantity, Channel: order.ChannelWeb})
+			requests = append(requests, rules.JoinRequest{Buyer: buyer, Quantity: quantity, Channel: order.ChannelWeb})
 		}
 		batch, err := q.shop.Ledger.Join(q.t.Context(), q.sale.ID, requests)
 		require.NoError(q.t, err)
@@ -91,7 +91,7 @@ func (q queue) leave(p *ent.Place) {
 
 func (q queue) release(to order.Status, places ...*ent.Place) {
 	q.t.Helper()
-	err := q.shop.Ledger.Release(q.t.Context(), q.sale.ID, tickets(places), to, ledger.Server)
+	err := q.shop.Ledger.ChangeOrders(q.t.Context(), q.sale.ID, tickets(places), fixture.Release(to))
 	require.NoError(q.t, err)
 }
 
@@ -105,19 +105,19 @@ func (q queue) order(p *ent.Place) *ent.Order {
 func (q queue) pay(p *ent.Place) {
 	q.t.Helper()
 	o := q.order(p)
-	_, err := q.shop.Ledger.MarkPaid(q.t.Context(), o, "till", ledger.Total(o), false, ledger.Server)
+	_, err := q.shop.Ledger.ChangeOrder(q.t.Context(), o, rules.MarkPaid("till", rules.Total(o), false, rules.Server))
 	require.NoError(q.t, err)
 }
 
 func (q queue) setStock(stock int) {
 	q.t.Helper()
-	_, err := q.shop.Ledger.SetStock(q.t.Context(), q.sale.ID, uuid.Nil, stock, ledger.Server)
+	_, err := q.shop.Ledger.ChangeSale(q.t.Context(), q.sale.ID, rules.SetStock(uuid.Nil, stock, rules.Server))
 	require.NoError(q.t, err)
 }
 
 func (q queue) setPaused(paused bool) {
 	q.t.Helper()
-	_, err := q.shop.Ledger.SetPaused(q.t.Context(), q.sale.ID, paused, ledger.Server)
+	_, err := q.shop.Ledger.ChangeSale(q.t.Context(), q.sale.ID, rules.SetPaused(paused, rules.Server))
 	require.NoError(q.t, err)
 }
 

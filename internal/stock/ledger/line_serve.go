@@ -2,108 +2,70 @@ package ledger
 
 import (
 	"context"
-	"time"
 
 	"github.com/google/uuid"
 
 	"seckill/ent"
-	"seckill/ent/order"
 	"seckill/ent/place"
+	"seckill/internal/stock/rules"
 )
 
 const servePlacesSQL = `UPDATE places SET status = 'ORDERED', version = $1, ordered_version = $1, free = a.free FROM %s WHERE places.id = a.id`
 
-// NeedsServing reports whether Serve may have anything to do for a sale with a line.
-func NeedsServing(s *ent.Sale, now time.Time) bool {
-	if !s.Active || now.Before(s.StartsAt) {
-		return false
-	}
-	return s.DrawnAt == nil || (s.Waiting > 0 && (isOver(s, now) || (s.Remaining > 0 && !IsPaused(s))))
-}
-
-// isOver reports whether no turn can come any more.
-func isOver(s *ent.Sale, now time.Time) bool { return allPaid(s) || !now.Before(s.EndsAt) }
-
-// Serve makes orders for up to MaxBatch places from the head of a sale's line,
-// each of its first choice that is left, and passes those that none can serve. It closes the draw first, and sends
-// everyone home once no turn can come. It returns the sale as it then stands,
-// and how many places had their turn.
+// Serve gives up to rules.MaxBatch places from the head of a sale's line their turn.
+// It returns the sale as it then stands, and how many those were.
 func (l *Ledger) Serve(ctx context.Context, saleID uuid.UUID) (*ent.Sale, int, error) {
-	var served, ended []*ent.Place
-	sale, err := l.change(ctx, saleID, saleAlone, func(t *saleTx) (err error) {
-		s := t.sale
-		if !NeedsServing(s, t.now) {
-			return errUnchanged
-		}
-		drew := t.drawIfDue()
-		if isOver(s, t.now) {
-			t.endRound()
-			return nil
-		}
-		var head []*ent.Place
-		if !IsPaused(s) {
-			if head, err = t.headOfLine(ctx); err != nil {
-				return err
-			}
-		}
-
-		if err := t.noteExcluded(ctx, head); err != nil {
-			return err
-		}
-		var orders []*ent.Order
-		// A buyer has one place, and it is within the limit, so nobody holds anything yet.
-		held := map[uuid.UUID]int{}
-		for _, p := range head {
-			for _, variant := range orPlain(p.Choices) {
-				p.Free = UnitsOf(s, variant).Remaining
-				attempt := Attempt{ID: p.ID, Buyer: p.BuyerID, Person: p.Person, Variant: variant, Quantity: p.Quantity, Channel: order.Channel(p.Channel)}
-				if t.barred[p.BuyerID] && p.Free >= p.Quantity {
-					ended = append(ended, p)
-					break
-				}
-				if outcome := t.decide(attempt, held); outcome.Order != nil {
-					served, orders = append(served, p), append(orders, outcome.Order)
-					break
-				}
-			}
-		}
-		if err := t.disqualifyPlaces(ctx, ended, true); err != nil {
-			return err
-		}
-		if len(served) == 0 {
-			if drew || len(ended) > 0 {
-				return nil
-			}
-			return errUnchanged
-		}
-		s.Waiting -= len(served)
-		err = l.execVersioned(ctx, t, servePlacesSQL, table{len(served), []batchColumn{
-			idColumn("id", func(i int) uuid.UUID { return served[i].ID }),
-			numberColumn("free", func(i int) int { return served[i].Free }),
-		}}, s.Version)
-		if err == nil {
-			err = t.deleteChoices(ctx, served...)
-		}
+	var turns rules.Turns
+	sale, err := l.change(ctx, saleID, saleAlone, func(t *saleTx) error {
+		head, err := l.readHead(ctx, t)
 		if err != nil {
 			return err
 		}
-		return l.storeOrders(ctx, t, orders)
+		if turns, err = t.Serve(head); err != nil {
+			return err
+		}
+		if err := t.disqualifyPlaces(ctx, turns.Excluded, true); err != nil {
+			return err
+		}
+		served := turns.Served
+		err = l.execVersioned(ctx, t, servePlacesSQL, table{len(served), []batchColumn{
+			idColumn("id", func(i int) uuid.UUID { return served[i].ID }),
+			numberColumn("free", func(i int) int { return served[i].Free }),
+		}}, t.Sale.Version)
+		if err != nil {
+			return err
+		}
+		if err := t.deleteChoices(ctx, served...); err != nil {
+			return err
+		}
+		return l.insertOrders(ctx, t, turns.Orders)
 	})
 	if err != nil {
 		return nil, 0, err
 	}
-	return sale, len(served) + len(ended), nil
+	return sale, len(turns.Served) + len(turns.Excluded), nil
 }
 
-// endRound tells everyone who is waiting that they have missed out, without touching their rows.
-func (t *saleTx) endRound() {
-	if t.sale.Waiting > 0 {
-		t.sale.Round, t.sale.Waiting = t.sale.Round+1, 0
+// readHead reads the places whose turn it may be, and how their buyers stand. It need
+// not lock those, as an erasure ends a buyer's place under the sale's lock.
+func (l *Ledger) readHead(ctx context.Context, t *saleTx) ([]*ent.Place, error) {
+	if !rules.GivesTurns(t.Sale, t.Now) {
+		return nil, nil
 	}
+	head, err := t.headOfLine(ctx)
+	if err != nil || len(head) == 0 {
+		return nil, err
+	}
+	buyers := make([]rules.Attempt, len(head))
+	for i, p := range head {
+		buyers[i] = rules.Attempt{Buyer: p.BuyerID, Person: p.Person}
+	}
+	t.Buyers, _, err = l.lookUp(ctx, t.tx, t.Sale, buyers, heldUnits|exclusions)
+	return head, err
 }
 
-// placesLimit bounds the places read at a time. It exceeds MaxBatch, so each read covers a whole version.
-const placesLimit = 20 * MaxBatch
+// placesLimit bounds the places read at a time. It exceeds rules.MaxBatch, so each read covers a whole version.
+const placesLimit = 20 * rules.MaxBatch
 
 // PlacesSince returns, from one snapshot, a sale and a bounded number of its
 // places that changed after a mark, with the version up to which they are complete.

@@ -12,7 +12,8 @@ import (
 	"seckill/internal/line"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/store"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/audit"
+	"seckill/internal/stock/rules"
 	"seckill/test/fixture"
 )
 
@@ -42,7 +43,7 @@ func TestABuyerHasOnePlaceHoweverOftenTheyJoin(t *testing.T) {
 func TestLeavingAndJoiningAgainHasALimit(t *testing.T) {
 	eachLine(t, fixture.Terms{Stock: 1}, func(t *testing.T, q queue) {
 		buyer := q.shop.Buyer()
-		for range ledger.MaxJoins {
+		for range rules.MaxJoins {
 			p := q.try(1, buyer)[0].Place
 			require.Equal(t, line.Waiting, q.seen(p).Status)
 			require.Equal(t, p.ID, q.try(1, buyer)[0].Place.ID, "a retry")
@@ -69,7 +70,7 @@ func TestALineRefusesWhatItCannotServe(t *testing.T) {
 		assert.Equal(t, fault.Paused, q.refusal(1, buyer))
 		q.setPaused(false)
 
-		require.NoError(t, q.shop.DB.Sale.UpdateOne(q.sale).SetWaiting(ledger.MaxLine-1).Exec(t.Context()))
+		require.NoError(t, q.shop.DB.Sale.UpdateOne(q.sale).SetWaiting(rules.MaxLine-1).Exec(t.Context()))
 		lastTwo := q.try(2, q.shop.Buyers(2)...)
 		require.Nil(t, lastTwo[0].Refusal)
 		assert.Contains(t, lastTwo[1].Refusal.Message, "full")
@@ -136,7 +137,7 @@ func TestReturnedUnitsGoToTheNextWithAWholePayWindow(t *testing.T) {
 			func() { q.setStock(2) },
 			func() {
 				q.pay(places[2])
-				_, err := q.shop.Ledger.Refund(t.Context(), q.order(places[2]), nil, ledger.Server)
+				_, err := q.shop.Ledger.ChangeOrder(t.Context(), q.order(places[2]), rules.Refund(nil, rules.Server))
 				require.NoError(t, err)
 			},
 		} {
@@ -158,7 +159,7 @@ func TestALargeRequestKeepsItsPlaceWhileSmallOnesPass(t *testing.T) {
 	eachLine(t, fixture.Terms{Stock: 4, Limit: 3}, func(t *testing.T, q queue) {
 		q.start()
 		// The large requests fill more than a batch.
-		holder, large, small := q.join(1, 3)[0], q.join(ledger.MaxBatch+1, 2), q.join(2, 1)
+		holder, large, small := q.join(1, 3)[0], q.join(rules.MaxBatch+1, 2), q.join(2, 1)
 		q.serve()
 		assert.ElementsMatch(t, []uuid.UUID{holder.ID, small[0].ID}, q.orderIDs())
 		assert.Equal(t, 1, q.seen(large[0]).Position)
@@ -215,7 +216,7 @@ func TestASaleThatEndsUnservedSellsNothingAndSendsEveryoneHome(t *testing.T) {
 		// One has no instance running in its whole window; the other is called off before its start.
 		settled.start()
 		shop.Settle(settled.sale)
-		_, err := shop.Ledger.End(t.Context(), called.sale.ID, ledger.Server)
+		_, err := shop.Ledger.ChangeSale(t.Context(), called.sale.ID, rules.End(rules.Server))
 		require.NoError(t, err)
 		called.serve()
 
@@ -276,9 +277,9 @@ func TestAuditNamesEachKindOfCorruptionOfALine(t *testing.T) {
 			_, err := shop.DB.ExecContext(t.Context(), kind.statement, places[kind.who].ID)
 			require.NoError(t, err)
 
-			differences, err := shop.Ledger.AuditSale(t.Context(), q.sale.ID)
+			differences, err := audit.Sale(t.Context(), shop.DB, q.sale.ID)
 			require.NoError(t, err)
-			assert.Contains(t, differences, ledger.Difference{Sale: q.sale.ID, Problem: kind.problem}, kind.statement)
+			assert.Contains(t, differences, audit.Difference{Sale: q.sale.ID, Problem: kind.problem}, kind.statement)
 		}
 	})
 }
@@ -296,9 +297,9 @@ func TestAuditCatchesSomeonePassedOverThoughEveryRankIsRight(t *testing.T) {
 		exec("UPDATE places SET status = 'WAITING' WHERE id = $1", places[0].ID)
 		exec("UPDATE places SET free = 0 WHERE id = $1", places[1].ID)
 
-		differences, err := q.shop.Ledger.AuditSale(t.Context(), q.sale.ID)
+		differences, err := audit.Sale(t.Context(), q.shop.DB, q.sale.ID)
 
 		require.NoError(t, err)
-		assert.Equal(t, []ledger.Difference{{Sale: q.sale.ID, Problem: "1 orders passed over a buyer further ahead"}}, differences)
+		assert.Equal(t, []audit.Difference{{Sale: q.sale.ID, Problem: "1 orders passed over a buyer further ahead"}}, differences)
 	})
 }

@@ -1,8 +1,10 @@
 package ledger
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/google/uuid"
@@ -11,77 +13,57 @@ import (
 	"seckill/internal/platform/batch"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/store"
+	"seckill/internal/stock/rules"
 )
 
-// OrderState is an order with its payments, as one change found or left them.
-type OrderState struct {
-	*ent.Order
-	// Payments are in the order of their attempts.
-	Payments []*ent.Payment
-
-	buyerErased bool
-	// readdressed says that the address was replaced when the order was ready to ship.
-	readdressed bool
-}
-
-// clone lets a change edit the order. Payments are shared until edit copies one.
-func (o *OrderState) clone() *OrderState {
-	copied := *o
-	copied.Order, copied.Payments = new(*o.Order), slices.Clone(o.Payments)
-	return &copied
-}
-
-// edit returns a copy of one of the order's payments, which is saved with the change.
-func (o *OrderState) edit(p *ent.Payment) *ent.Payment {
-	copied := new(*p)
-	o.Payments[slices.Index(o.Payments, p)] = copied
-	return copied
-}
-
-// Payment returns one of the order's payments, or nil.
-func (o *OrderState) Payment(id uuid.UUID) *ent.Payment {
-	return o.findPayment(func(p *ent.Payment) bool { return p.ID == id })
-}
-
-func (o *OrderState) findPayment(matches func(*ent.Payment) bool) *ent.Payment {
-	if i := slices.IndexFunc(o.Payments, matches); i >= 0 {
-		return o.Payments[i]
-	}
-	return nil
-}
-
-// orderChange is one call's change to one order.
+// orderChange is a change and the order that it is for.
 type orderChange struct {
 	order uuid.UUID
-	// apply works in memory. After an error, errUnchanged included, nothing that it did is kept.
-	apply func(*saleTx, *OrderState) error
-	// These have buyerErased and readdressed read for apply.
-	checksBuyer, checksAddress bool
+	rules.OrderChange
 }
 
 type orderAnswer struct {
-	state *OrderState
+	order *rules.Order
 	err   error
 }
 
-// changeOrder has apply change an order in the sale's next batch, and returns the order after the commit.
-func (l *Ledger) changeOrder(ctx context.Context, known *ent.Order, apply func(*saleTx, *OrderState) error) (*OrderState, error) {
-	return l.submit(ctx, known.SaleID, orderChange{order: known.ID, apply: apply})
-}
-
-func (l *Ledger) submit(ctx context.Context, saleID uuid.UUID, change orderChange) (*OrderState, error) {
-	answer, err := l.orderChanges.Do(ctx, saleID, change)
-	if err != nil {
+// ChangeOrder has an order changed in its sale's next batch, and returns it as that change left it, after the commit.
+func (l *Ledger) ChangeOrder(ctx context.Context, known *ent.Order, change rules.OrderChange) (*rules.Order, error) {
+	answer, err := l.orderChanges.Do(ctx, known.SaleID, orderChange{known.ID, change})
+	if err := cmp.Or(err, answer.err); err != nil {
 		return nil, err
 	}
-	return answer.state, answer.err
+	return answer.order, nil
 }
 
-// changeOrders commits up to MaxBatch changes and answers each. One that the database rejects fails alone.
+// ChangeOrders makes one change to many orders of a sale, in batches of their own. One that cannot be changed does not stop the others.
+func (l *Ledger) ChangeOrders(ctx context.Context, saleID uuid.UUID, ids []uuid.UUID, change rules.OrderChange) error {
+	var failures []error
+	for chunk := range slices.Chunk(ids, rules.MaxBatch) {
+		for i, answer := range l.changeOrders(ctx, saleID, forEach(chunk, change)) {
+			if store.IsOutage(answer.err) {
+				return answer.err
+			} else if answer.err != nil {
+				failures = append(failures, fmt.Errorf("order %s: %w", chunk[i], answer.err))
+			}
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func forEach(orders []uuid.UUID, change rules.OrderChange) []orderChange {
+	changes := make([]orderChange, len(orders))
+	for i, id := range orders {
+		changes[i] = orderChange{id, change}
+	}
+	return changes
+}
+
+// changeOrders commits up to rules.MaxBatch changes and answers each. One that the database rejects fails alone.
 func (l *Ledger) changeOrders(ctx context.Context, saleID uuid.UUID, changes []orderChange) []orderAnswer {
 	answers, _ := batch.Isolate(changes, func(part []orderChange) ([]orderAnswer, error) {
 		answers, err := l.commitOrders(ctx, saleID, saleAlone, part)
-		if errors.Is(err, errNeedsGoods) {
+		if errors.Is(err, rules.ErrNeedsGoods) {
 			answers, err = l.commitOrders(ctx, saleID, saleAndGoods, part)
 		}
 		if err != nil && !store.IsRejection(err) {
@@ -93,52 +75,39 @@ func (l *Ledger) changeOrders(ctx context.Context, saleID uuid.UUID, changes []o
 	return answers
 }
 
-// commitOrders applies changes one after the other, each to what the last has left, and saves them together.
-func (l *Ledger) commitOrders(ctx context.Context, saleID uuid.UUID, locks scope, changes []orderChange) ([]orderAnswer, error) {
-	answers := make([]orderAnswer, len(changes))
-	_, err := l.change(ctx, saleID, locks, func(t *saleTx) error {
-		stored, err := readOrders(ctx, t, changes)
-		if err != nil {
-			return err
-		}
-		changed := map[uuid.UUID]*OrderState{}
-		for i, change := range changes {
-			before := changed[change.order]
-			if before == nil {
-				before = stored[change.order]
-			}
-			switch after, err := t.try(change, before); {
-			case err == nil:
-				answers[i].state, changed[change.order] = after, after
-			case errors.Is(err, errUnchanged):
-				answers[i].state = before
-			case fault.As(err) != nil:
-				answers[i].err = err
-			default:
-				return err
-			}
-		}
-		if len(changed) == 0 {
-			return errUnchanged
-		}
-		return l.saveOrders(ctx, t, stored, changed)
+func (l *Ledger) commitOrders(ctx context.Context, saleID uuid.UUID, locks scope, changes []orderChange) (answers []orderAnswer, err error) {
+	_, err = l.change(ctx, saleID, locks, func(t *saleTx) (err error) {
+		first := t.Sale.Version
+		answers, err = l.applyToOrders(ctx, t, changes)
+		t.keepVersion = !slices.ContainsFunc(answers, func(a orderAnswer) bool { return a.order != nil && a.order.Version >= first })
+		return err
 	})
 	return answers, err
 }
 
-// try applies a change to a copy of the order, and puts the transaction back as it was if the change fails.
-func (t *saleTx) try(change orderChange, before *OrderState) (*OrderState, error) {
-	if before == nil {
-		return nil, fault.Missing("id", "order of this sale")
-	}
-	sale, goods, events, after := *t.sale, t.goods, len(t.events), before.clone()
-	if t.sale.Variants = slices.Clone(sale.Variants); goods != nil {
-		t.goods = new(*goods)
-		t.goods.Variants = slices.Clone(goods.Variants)
-	}
-	err := change.apply(t, after)
+// applyToOrders applies changes one after the other, each to what the last has left, and writes them together.
+func (l *Ledger) applyToOrders(ctx context.Context, t *saleTx, changes []orderChange) ([]orderAnswer, error) {
+	stored, err := l.readOrders(ctx, t, changes)
 	if err != nil {
-		*t.sale, t.goods, t.events = sale, goods, t.events[:events]
+		return nil, err
 	}
-	return after, err
+	answers, changed := make([]orderAnswer, len(changes)), map[uuid.UUID]*rules.Order{}
+	for i, change := range changes {
+		before := cmp.Or(changed[change.order], stored[change.order])
+		if before == nil {
+			answers[i].err = fault.Missing("id", "order of this sale")
+			continue
+		}
+		after, err := t.ChangeOrder(before, change.OrderChange)
+		if err != nil && fault.As(err) == nil {
+			return nil, err
+		}
+		if answers[i] = (orderAnswer{after, err}); after != before {
+			changed[change.order] = after
+		}
+	}
+	if len(changed) == 0 {
+		return answers, rules.ErrUnchanged
+	}
+	return answers, l.saveOrders(ctx, t, stored, changed)
 }

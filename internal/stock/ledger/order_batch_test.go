@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
-	"time"
 
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
@@ -16,10 +15,11 @@ import (
 
 	"seckill/ent"
 	"seckill/ent/order"
-	"seckill/ent/payment"
 	"seckill/ent/sale"
+	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/store"
+	"seckill/internal/stock/rules"
 )
 
 // orders returns the orders, for one unit each, of a new sale that has no more.
@@ -27,9 +27,9 @@ func (b books) orders(count int) []*ent.Order {
 	b.t.Helper()
 	ctx, saleID := b.t.Context(), b.orderIn(order.StatusCancelled).SaleID
 	b.db.Sale.UpdateOneID(saleID).SetStock(count).SetRemaining(count).SetPayWithinSeconds(3600).ExecX(ctx)
-	attempts := make([]Attempt, count)
+	attempts := make([]rules.Attempt, count)
 	for i := range attempts {
-		attempts[i] = Attempt{ID: uuid.New(), Buyer: b.user, Quantity: 1, Channel: order.ChannelWeb}
+		attempts[i] = rules.Attempt{ID: uuid.New(), Buyer: b.user, Quantity: 1, Channel: order.ChannelWeb}
 	}
 	outcomes, _, err := b.Record(ctx, saleID, attempts)
 	require.NoError(b.t, err)
@@ -55,16 +55,16 @@ func (b books) together(saleID uuid.UUID, calls func()) []orderAnswer {
 
 // modelOrder is what an order should do, written without stores, locks or batches.
 type modelOrder struct {
-	status         order.Status
-	address        string
-	shipped, moved bool
+	status             order.Status
+	address, reference string
+	shipped, moved     bool
 }
 
 func (m *modelOrder) take(action, text string) fault.Code {
 	from := func(allowed ...order.Status) bool { return slices.Contains(allowed, m.status) }
 	switch {
 	case action == "pay" && from("UNPAID"):
-		m.status = "PAID"
+		m.status, m.reference = "PAID", text
 	case action == "cancel" && from("UNPAID"):
 		m.status = "CANCELLED"
 	case action == "address" && from("UNPAID", "PAID"):
@@ -76,8 +76,9 @@ func (m *modelOrder) take(action, text string) fault.Code {
 		m.status = "COMPLETED"
 	case action == "refund" && from("PAID", "SHIPPED", "COMPLETED", "REFUNDED"):
 		m.status = "REFUNDED"
-	// Money for an order that is not unpaid changes nothing in a batch. It is dealt with afterwards, alone.
-	case action == "cancel", action == "pay", action == "address" && m.address == text, action == "ship" && m.shipped:
+	case action == "pay" && from("CANCELLED"):
+		return fault.OrderReleased
+	case action == "cancel", action == "pay" && m.reference == text, action == "address" && m.address == text, action == "ship" && m.shipped:
 	default:
 		return fault.InvalidState
 	}
@@ -87,18 +88,27 @@ func (m *modelOrder) take(action, text string) fault.Code {
 func (b books) call(o *ent.Order, action, text string) {
 	ctx := b.t.Context()
 	_ = map[string]func() error{
-		"pay":    func() error { _, err := b.MarkPaid(ctx, o, text, Total(o), false, Actor{User: b.user}); return err },
-		"cancel": func() error { _, err := b.Cancel(ctx, o, Actor{User: b.user}, false); return err },
+		"pay": func() error {
+			_, err := b.ChangeOrder(ctx, o, rules.MarkPaid(text, rules.Total(o), false, access.Actor{User: b.user}))
+			return err
+		},
+		"cancel": func() error {
+			_, err := b.ChangeOrder(ctx, o, rules.Cancel(access.Actor{User: b.user}, false))
+			return err
+		},
 		"address": func() error {
-			_, err := b.SetAddress(ctx, o, Address{text, "+8613800138000", text}, Actor{User: b.user})
+			_, err := b.ChangeOrder(ctx, o, rules.SetAddress(rules.Address{text, "+8613800138000", text}, access.Actor{User: b.user}))
 			return err
 		},
 		"ship": func() error {
-			_, err := b.Ship(ctx, o, Shipment{Carrier: "顺丰", TrackingNumber: "SF1"}, Actor{User: b.user})
+			_, err := b.ChangeOrder(ctx, o, rules.Ship(rules.Shipment{Carrier: "顺丰", TrackingNumber: "SF1"}, access.Actor{User: b.user}))
 			return err
 		},
-		"complete": func() error { _, err := b.Complete(ctx, o, Actor{User: b.user}); return err },
-		"refund":   func() error { _, err := b.Refund(ctx, o, &text, Actor{User: b.user}); return err },
+		"complete": func() error { _, err := b.ChangeOrder(ctx, o, rules.Complete(access.Actor{User: b.user})); return err },
+		"refund": func() error {
+			_, err := b.ChangeOrder(ctx, o, rules.Refund(&text, access.Actor{User: b.user}))
+			return err
+		},
 	}[action]()
 }
 
@@ -113,14 +123,15 @@ func TestABatchOfChangesFollowsTheModelAsIfTheyCameOneByOne(t *testing.T) {
 		for seed := range uint64(12) {
 			random, orders := rand.New(rand.NewPCG(seed, 0)), b.orders(8)
 			saleID, models := orders[0].SaleID, slices.Repeat([]modelOrder{{status: order.StatusUnpaid}}, len(orders))
+			states := map[string]string{}
 			expected := func(m modelOrder) string { return fmt.Sprint(m.status, " ", m.address, " ", m.shipped) }
 			for round := range 4 {
 				if round == 2 && seed%2 == 0 {
 					b.db.Sale.UpdateOneID(saleID).SetEndsAt(store.Now()).ExecX(t.Context())
-					_, err := b.Settle(t.Context(), saleID)
+					_, err := b.ChangeSale(t.Context(), saleID, rules.Settle())
 					require.NoError(t, err)
 				}
-				before := b.db.Sale.GetX(t.Context(), saleID).Version
+				before := b.db.PastRevision.Query().CountX(t.Context())
 				var want, got []string
 				for _, answer := range b.together(saleID, func() {
 					for range 1 + random.IntN(30) {
@@ -134,7 +145,11 @@ func TestABatchOfChangesFollowsTheModelAsIfTheyCameOneByOne(t *testing.T) {
 						got = append(got, string(refusal.Code))
 					} else {
 						require.NoError(t, answer.err)
-						got = append(got, shown(answer.state.Order))
+						o := answer.order.Order
+						got = append(got, shown(o))
+						version := fmt.Sprint(o.ID, o.Version)
+						require.Equal(t, cmp.Or(states[version], shown(o)), shown(o), "seed %d: two states share a version", seed)
+						states[version] = shown(o)
 					}
 				}
 				require.Equal(t, want, got, "seed %d", seed)
@@ -148,7 +163,7 @@ func TestABatchOfChangesFollowsTheModelAsIfTheyCameOneByOne(t *testing.T) {
 				}
 				after := b.db.Sale.GetX(t.Context(), saleID)
 				require.Equal(t, free, after.Remaining+after.Returned, "seed %d", seed)
-				require.LessOrEqual(t, after.Version, before+1, "a batch is one commit")
+				require.LessOrEqual(t, b.db.PastRevision.Query().CountX(t.Context()), before+1, "a batch is one commit")
 				require.Empty(t, b.problems(orders[0]), "seed %d", seed)
 			}
 		}
@@ -180,56 +195,27 @@ func TestAChangeThatTheDatabaseRejectsFailsAlone(t *testing.T) {
 func TestReleasingMoreOrdersThanAVersionHoldsLeavesEveryVersionReadable(t *testing.T) {
 	onBothDialects(t, func(t *testing.T, b books) {
 		ctx, first := t.Context(), b.orders(1)[0]
-		const count = 3 * MaxBatch
+		const count = 3 * rules.MaxBatch
 		b.db.Sale.Update().Where(sale.ID(first.SaleID)).AddStock(count).AddRemaining(count).ExecX(ctx)
-		attempts, ids := make([]Attempt, count), make([]uuid.UUID, count)
+		attempts, ids := make([]rules.Attempt, count), make([]uuid.UUID, count)
 		for i := range attempts {
 			ids[i] = uuid.New()
-			attempts[i] = Attempt{ID: ids[i], Buyer: b.user, Quantity: 1, Channel: order.ChannelWeb}
+			attempts[i] = rules.Attempt{ID: ids[i], Buyer: b.user, Quantity: 1, Channel: order.ChannelWeb}
 		}
 		_, _, err := b.Record(ctx, first.SaleID, attempts)
 		require.ErrorContains(t, err, "a version of a sale may change 500 rows")
-		for chunk := range slices.Chunk(attempts, MaxBatch) {
+		for chunk := range slices.Chunk(attempts, rules.MaxBatch) {
 			_, _, err = b.Record(ctx, first.SaleID, chunk)
 			require.NoError(t, err)
 		}
 		before := b.db.Sale.GetX(ctx, first.SaleID).Version
 
-		require.NoError(t, b.Release(ctx, first.SaleID, ids, order.StatusCancelled, Server))
+		require.NoError(t, b.ChangeOrders(ctx, first.SaleID, ids, rules.Cancel(rules.Server, true)))
 
 		changed, err := b.OrdersChangedSince(ctx, first.SaleID, Mark{Version: before})
 		require.NoError(t, err)
 		assert.Subset(t, changed, ids)
 		assert.NotContains(t, changed, first.ID)
-	})
-}
-
-func TestOnlyTimeSpentAskingAProviderLetsAnOrderWithAnOpenPaymentExpire(t *testing.T) {
-	onBothDialects(t, func(t *testing.T, b books) {
-		ctx, o := t.Context(), b.orderIn()
-		id, longAgo := b.openPayment(o, 1), store.Now().Add(-24*time.Hour)
-		b.db.Order.UpdateOneID(o.ID).SetPayBy(longAgo).ExecX(ctx)
-		b.db.Payment.UpdateOneID(id).SetReference("session").ExecX(ctx)
-		askFor := func(unanswered time.Duration) order.Status {
-			b.db.Payment.UpdateOneID(id).SetDueAt(longAgo).ExecX(ctx)
-			claimed, err := b.ClaimPayments(ctx, 10, time.Minute)
-			require.NoError(t, err)
-			require.Len(t, claimed, 1)
-			_, err = b.Report(ctx, o, Report{Payment: id, Claim: claimed[0].DueAt, Unanswered: unanswered})
-			require.NoError(t, err)
-			found := b.db.Order.Query().Where(Overdue(store.Now())).ExistX(ctx)
-			status := b.ask(o, order.StatusExpired).Status
-			assert.Equal(t, status == order.StatusExpired, found, "the sweep and the ledger agree")
-			return status
-		}
-
-		for range 15 {
-			require.Equal(t, order.StatusUnpaid, askFor(0), "seckill held the call back")
-		}
-		require.Equal(t, order.StatusUnpaid, askFor(ProviderPatience/2))
-		require.Equal(t, order.StatusExpired, askFor(ProviderPatience/2))
-		assert.Equal(t, payment.StatusOpen, b.db.Payment.GetX(ctx, id).Status)
-		assert.Empty(t, b.problems(o))
 	})
 }
 
@@ -244,8 +230,8 @@ func TestTheLimitCheckReadsOnlyTheBuyersOrdersInThatSale(t *testing.T) {
 		}
 		var plan string
 		require.NoError(t, b.db.Write(ctx, func(tx *ent.Tx) error {
-			return b.query(ctx, tx, explain+fmt.Sprintf(lookUpSQL, "0"), table{1, []batchColumn{
-				idColumn("id", func(int) uuid.UUID { return o.ID }), idColumn("buyer", func(int) uuid.UUID { return b.user }),
+			return b.query(ctx, tx, explain+"SELECT "+heldByBuyerSQL+" FROM %s", table{1, []batchColumn{
+				idColumn("buyer", func(int) uuid.UUID { return o.BuyerID }),
 			}}, []any{uuid.New(), true}, func() { plan += line + "\n" }, append(into, &line)...)
 		}))
 		assert.Regexp(t, `order_buyer_id_sale_id.*\s*.*\(buyer_id, ?sale_id\)`, plan)

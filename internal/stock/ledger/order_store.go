@@ -1,25 +1,21 @@
 package ledger
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
 	"seckill/ent"
 	"seckill/ent/order"
-	"seckill/ent/orderevent"
 	"seckill/ent/payment"
-	"seckill/ent/user"
-	"seckill/internal/platform/store"
+	"seckill/internal/stock/rules"
 )
 
 const updateOrdersSQL = `
 UPDATE orders SET status = a.status, released = a.released, pay_by = a.pay_by, paid_at = a.paid_at,
-	recipient = a.recipient, recipient_phone = a.phone, address = a.address,
-	carrier = a.carrier, tracking_number = a.tracking, shipped_at = a.shipped_at, version = $1
+	recipient = a.recipient, recipient_phone = a.phone, address = a.address, readdressed = a.readdressed,
+	carrier = a.carrier, tracking_number = a.tracking, shipped_at = a.shipped_at, version = a.version
 FROM %s WHERE orders.id = a.id`
 
 const insertPaymentsSQL = `
@@ -36,83 +32,12 @@ UPDATE payments SET reference = NULLIF(a.reference, ''), url = NULLIF(a.url, '')
 	refund_tries = a.refund_tries, failed_refunds = a.failed_refunds
 FROM %s WHERE payments.id = a.id`
 
-// readOrders reads those orders of the transaction's sale that the changes name.
-func readOrders(ctx context.Context, t *saleTx, changes []orderChange) (map[uuid.UUID]*OrderState, error) {
-	ids := make([]uuid.UUID, len(changes))
-	for i, change := range changes {
-		ids[i] = change.order
-	}
-	orders, err := t.tx.Order.Query().Where(store.IDIn(order.FieldID, ids)).All(ctx)
-	if err != nil {
-		return nil, err
-	}
-	states := make(map[uuid.UUID]*OrderState, len(orders))
-	for _, o := range orders {
-		if o.SaleID == t.sale.ID {
-			states[o.ID] = &OrderState{Order: o}
-		}
-	}
-	payments, err := t.tx.Payment.Query().Where(store.IDIn(payment.FieldOrderID, ids)).All(ctx)
-	if err != nil {
-		return nil, err
-	}
-	slices.SortFunc(payments, func(a, b *ent.Payment) int { return cmp.Compare(a.Attempt, b.Attempt) })
-	for _, p := range payments {
-		if o := states[p.OrderID]; o != nil {
-			o.Payments = append(o.Payments, p)
-		}
-	}
-	if err := noteErasedBuyers(ctx, t, changes, states); err != nil {
-		return nil, err
-	}
-	return states, noteReaddressed(ctx, t, changes, states)
-}
-
-func noteReaddressed(ctx context.Context, t *saleTx, changes []orderChange, states map[uuid.UUID]*OrderState) error {
-	var ids []uuid.UUID
-	for _, change := range changes {
-		if states[change.order] != nil && change.checksAddress {
-			ids = append(ids, change.order)
-		}
-	}
-	if len(ids) == 0 {
-		return nil
-	}
-	events, err := t.tx.OrderEvent.Query().Where(store.IDIn(orderevent.FieldOrderID, ids), orderevent.KindEQ(orderevent.KindAddressChanged)).
-		Order(orderevent.ByPosition()).All(ctx)
-	addressed := map[uuid.UUID]bool{}
-	for _, event := range events {
-		if addressed[event.OrderID] && event.Status == orderevent.StatusPaid {
-			states[event.OrderID].readdressed = true
-		}
-		addressed[event.OrderID] = true
-	}
-	return err
-}
-
-func noteErasedBuyers(ctx context.Context, t *saleTx, changes []orderChange, states map[uuid.UUID]*OrderState) error {
-	var buyers []uuid.UUID
-	for _, change := range changes {
-		if o := states[change.order]; o != nil && change.checksBuyer {
-			buyers = append(buyers, o.BuyerID)
-		}
-	}
-	if len(buyers) == 0 {
-		return nil
-	}
-	erased, err := t.tx.User.Query().Where(store.IDIn(user.FieldID, buyers), user.Erased(true)).IDs(ctx)
-	for _, o := range states {
-		o.buyerErased = slices.Contains(erased, o.BuyerID)
-	}
-	return err
-}
-
 // saveOrders writes what differs between the stored orders and the changed ones, in three statements at most.
-func (l *Ledger) saveOrders(ctx context.Context, t *saleTx, stored, changed map[uuid.UUID]*OrderState) error {
+func (l *Ledger) saveOrders(ctx context.Context, t *saleTx, stored, changed map[uuid.UUID]*rules.Order) error {
 	var orders []*ent.Order
 	var added, edited []*ent.Payment
 	for id, o := range changed {
-		if o.Version == t.sale.Version {
+		if o.Version != stored[id].Version {
 			orders = append(orders, o.Order)
 		}
 		for _, p := range o.Payments {
@@ -123,9 +48,7 @@ func (l *Ledger) saveOrders(ctx context.Context, t *saleTx, stored, changed map[
 			}
 		}
 	}
-	t.keepVersion = len(orders) == 0
-
-	if err := l.execVersioned(ctx, t, updateOrdersSQL, orderTable(orders), t.sale.Version); err != nil {
+	if err := l.execVersioned(ctx, t, updateOrdersSQL, orderTable(orders)); err != nil {
 		return err
 	}
 	if err := l.exec(ctx, t.tx, updatePaymentsSQL, paymentTable(edited,
@@ -142,7 +65,7 @@ func (l *Ledger) saveOrders(ctx context.Context, t *saleTx, stored, changed map[
 		numberColumn("attempt", func(i int) int { return added[i].Attempt }),
 		textColumn("provider", func(i int) string { return added[i].Provider }),
 		textColumn("return_url", func(i int) string { return added[i].ReturnURL }),
-	), t.now)
+	), t.Now)
 }
 
 func orderTable(orders []*ent.Order) table {
@@ -155,9 +78,11 @@ func orderTable(orders []*ent.Order) table {
 		optionalTextColumn("recipient", func(i int) *string { return orders[i].Recipient }),
 		optionalTextColumn("phone", func(i int) *string { return orders[i].RecipientPhone }),
 		optionalTextColumn("address", func(i int) *string { return orders[i].Address }),
+		boolColumn("readdressed", func(i int) bool { return orders[i].Readdressed }),
 		optionalTextColumn("carrier", func(i int) *string { return orders[i].Carrier }),
 		optionalTextColumn("tracking", func(i int) *string { return orders[i].TrackingNumber }),
 		timeColumn("shipped_at", func(i int) *time.Time { return orders[i].ShippedAt }),
+		numberColumn("version", func(i int) int64 { return orders[i].Version }),
 	}}
 }
 

@@ -3,7 +3,6 @@ package ledger
 import (
 	"log/slog"
 	"regexp"
-	"slices"
 	"testing"
 	"time"
 
@@ -17,9 +16,12 @@ import (
 	"seckill/ent/payment"
 	"seckill/ent/sale"
 	"seckill/ent/user"
+	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/store"
+	"seckill/internal/stock/audit"
 	"seckill/internal/stock/live"
+	"seckill/internal/stock/rules"
 	"seckill/test/testenv"
 )
 
@@ -53,10 +55,11 @@ func (b books) orderIn(path ...order.Status) *ent.Order {
 	s := b.db.Sale.Create().SetGoodsID(goods.ID).SetMerchantID(b.user).SetPrice(990).SetCurrency("CNY").
 		SetStartsAt(now).SetEndsAt(now.Add(time.Hour)).SetPayWithinSeconds(0).SetReview(sale.ReviewApproved).SetActive(true).
 		SetStock(3).SetRemaining(3).SetCreatedAt(now).SaveX(ctx)
-	outcomes, _, err := b.Record(ctx, s.ID, []Attempt{{ID: uuid.New(), Buyer: b.user, Quantity: 2, Channel: order.ChannelWeb}})
+	outcomes, _, err := b.Record(ctx, s.ID, []rules.Attempt{{ID: uuid.New(), Buyer: b.user, Quantity: 2, Channel: order.ChannelWeb}})
 	require.NoError(b.t, err)
-	o, err := b.SetAddress(ctx, outcomes[0].Order, Address{"收件人", "+8613800138000", "示例路 1 号"}, Actor{User: b.user})
+	addressed, err := b.ChangeOrder(ctx, outcomes[0].Order, rules.SetAddress(rules.Address{"收件人", "+8613800138000", "示例路 1 号"}, access.Actor{User: b.user}))
 	require.NoError(b.t, err)
+	o := addressed.Order
 	for _, status := range path {
 		o = b.ask(o, status)
 		require.Equal(b.t, status, o.Status)
@@ -71,15 +74,17 @@ func (b books) ask(o *ent.Order, to order.Status) *ent.Order {
 	var err error
 	switch to {
 	case order.StatusPaid:
-		_, err = b.MarkPaid(ctx, o, uuid.NewString(), Total(o), false, Actor{User: b.user})
+		_, err = b.ChangeOrder(ctx, o, rules.MarkPaid(uuid.NewString(), rules.Total(o), false, access.Actor{User: b.user}))
 	case order.StatusShipped:
-		_, err = b.Ship(ctx, o, Shipment{Carrier: "顺丰", TrackingNumber: "SF1"}, Actor{User: b.user})
+		_, err = b.ChangeOrder(ctx, o, rules.Ship(rules.Shipment{Carrier: "顺丰", TrackingNumber: "SF1"}, access.Actor{User: b.user}))
 	case order.StatusCompleted:
-		_, err = b.Complete(ctx, o, Actor{User: b.user})
+		_, err = b.ChangeOrder(ctx, o, rules.Complete(access.Actor{User: b.user}))
 	case order.StatusRefunded:
-		_, err = b.Refund(ctx, o, nil, Actor{User: b.user})
-	default:
-		err = b.Release(ctx, o.SaleID, []uuid.UUID{o.ID}, to, Actor{User: b.user})
+		_, err = b.ChangeOrder(ctx, o, rules.Refund(nil, access.Actor{User: b.user}))
+	case order.StatusCancelled:
+		_, err = b.ChangeOrder(ctx, o, rules.Cancel(access.Actor{User: b.user}, true))
+	case order.StatusExpired:
+		_, err = b.ChangeOrder(ctx, o, rules.Expire())
 	}
 	if fault.As(err) == nil {
 		require.NoError(b.t, err)
@@ -89,7 +94,7 @@ func (b books) ask(o *ent.Order, to order.Status) *ent.Order {
 
 func (b books) problems(o *ent.Order) (problems string) {
 	b.t.Helper()
-	differences, err := b.AuditSale(b.t.Context(), o.SaleID)
+	differences, err := audit.Sale(b.t.Context(), b.db, o.SaleID)
 	require.NoError(b.t, err)
 	for _, d := range differences {
 		problems += d.Problem + "\n"
@@ -99,7 +104,7 @@ func (b books) problems(o *ent.Order) (problems string) {
 
 func (b books) openPayment(o *ent.Order, attempt int) uuid.UUID {
 	return b.db.Payment.Create().SetOrderID(o.ID).SetAttempt(attempt).SetProvider("SANDBOX").SetStatus(payment.StatusOpen).
-		SetAmount(Total(o).Minor).SetCurrency(o.Currency).SetCreatedAt(store.Now()).SetDueAt(store.Now()).SaveX(b.t.Context()).ID
+		SetAmount(rules.Total(o).Minor).SetCurrency(o.Currency).SetCreatedAt(store.Now()).SetDueAt(store.Now()).SaveX(b.t.Context()).ID
 }
 
 func TestEveryPairOfStatusesIsAllowedOrLeavesTheOrderAlone(t *testing.T) {
@@ -120,7 +125,6 @@ func TestEveryPairOfStatusesIsAllowedOrLeavesTheOrderAlone(t *testing.T) {
 				after := b.ask(before, to)
 
 				units, allowed := freed[pair]
-				assert.Equal(t, allowed, slices.Contains(transitions[from], to), pair)
 				if allowed {
 					assert.Equal(t, to, after.Status, pair)
 				} else {
@@ -141,7 +145,7 @@ func TestSecondPaymentOfAnOrderIsDueToBeRefunded(t *testing.T) {
 		o := b.orderIn()
 		first, second := b.openPayment(o, 1), b.openPayment(o, 2)
 		for _, id := range []uuid.UUID{first, second, first, second} {
-			_, err := b.Report(t.Context(), o, Report{Payment: id, Finding: FoundPaid, Reference: "paid", Amount: Total(o)})
+			_, err := b.ChangeOrder(t.Context(), o, rules.Record(rules.Report{Payment: id, Finding: rules.FoundPaid, Reference: "paid", Amount: rules.Total(o)}))
 			require.NoError(t, err)
 		}
 		assert.Equal(t, payment.RefundNone, b.db.Payment.GetX(t.Context(), first).Refund)

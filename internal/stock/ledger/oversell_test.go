@@ -8,7 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"seckill/internal/stock/audit"
 	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 	"seckill/test/fixture"
 	"seckill/test/testenv"
 )
@@ -31,7 +33,7 @@ func TestTwoInstancesOversellOnceTheRowLockIsTakenAway(t *testing.T) {
 
 // contest has two instances each try to sell the whole stock. Inserts are held
 // up until both have gone as far as they can, so the race does not depend on luck.
-func contest(t *testing.T, prepare func(*ledger.Ledger)) (sold int, differences []ledger.Difference) {
+func contest(t *testing.T, prepare func(*ledger.Ledger)) (sold int, differences []audit.Difference) {
 	t.Helper()
 	ctx, url := t.Context(), testenv.PostgresURL(t)
 	shops := []*fixture.Shop{fixture.Open(t, url, ""), fixture.Open(t, url, "")}
@@ -51,7 +53,7 @@ func contest(t *testing.T, prepare func(*ledger.Ledger)) (sold int, differences 
 	var rush errgroup.Group
 	for _, shop := range shops {
 		prepare(shop.Ledger)
-		var attempts []ledger.Attempt
+		var attempts []rules.Attempt
 		for _, buyer := range shop.Buyers(2 * contestedStock) {
 			attempts = append(attempts, fixture.Attempt(buyer, 1))
 		}
@@ -69,7 +71,7 @@ func contest(t *testing.T, prepare func(*ledger.Ledger)) (sold int, differences 
 	require.NoError(t, barrier.Rollback())
 	require.NoError(t, rush.Wait())
 
-	differences, err = shops[0].Ledger.AuditSale(ctx, sale.ID)
+	differences, err = audit.Sale(ctx, shops[0].DB, sale.ID)
 	require.NoError(t, err)
 	return len(shops[0].OrdersOf(sale)), differences
 }

@@ -9,14 +9,14 @@ import (
 
 	"seckill/ent/order"
 	"seckill/internal/platform/fault"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 	"seckill/test/fixture"
 )
 
 // ordered stands for an order among refusal codes.
 const ordered fault.Code = "ORDERED"
 
-func codes(outcomes []ledger.Outcome) []fault.Code {
+func codes(outcomes []rules.Outcome) []fault.Code {
 	found := make([]fault.Code, len(outcomes))
 	for i, outcome := range outcomes {
 		if found[i] = outcome.Refusal; outcome.Order != nil {
@@ -26,12 +26,12 @@ func codes(outcomes []ledger.Outcome) []fault.Code {
 	return found
 }
 
-func queued(attempt ledger.Attempt) ledger.Attempt {
+func queued(attempt rules.Attempt) rules.Attempt {
 	attempt.Queued = true
 	return attempt
 }
 
-func refused(attempt ledger.Attempt, code fault.Code) ledger.Attempt {
+func refused(attempt rules.Attempt, code fault.Code) rules.Attempt {
 	attempt.Refuse = code
 	return attempt
 }
@@ -93,7 +93,7 @@ func TestRepeatedPurchaseKeepsItsOutcomeInsideAndAcrossBatches(t *testing.T) {
 		winner, loser := fixture.Attempt(shop.Buyer(), 1), queued(fixture.Attempt(shop.Buyer(), 3))
 		greedier, humbler := winner, loser
 		greedier.Quantity, humbler.Quantity = 2, 1
-		batch := []ledger.Attempt{winner, loser, greedier, humbler, queued(refused(winner, fault.Interrupted))}
+		batch := []rules.Attempt{winner, loser, greedier, humbler, queued(refused(winner, fault.Interrupted))}
 
 		for range 2 {
 			outcomes := shop.Record(sale, batch...)
@@ -112,13 +112,13 @@ func TestOnlyTheRefusalOfAQueuedPurchaseIsStoredAndFinal(t *testing.T) {
 		shop.Sell(sale, buyer)
 		direct, fromQueue := fixture.Attempt(buyer, 1), queued(fixture.Attempt(buyer, 1))
 
-		assert.Equal(t, []ledger.Outcome{{Refusal: fault.SoldOut}, {Refusal: fault.SoldOut, Final: true}},
+		assert.Equal(t, []rules.Outcome{{Refusal: fault.SoldOut}, {Refusal: fault.SoldOut, Final: true}},
 			shop.Record(sale, direct, fromQueue))
 		stored, err := shop.Ledger.Outcomes(t.Context(), []uuid.UUID{direct.ID, fromQueue.ID})
 		require.NoError(t, err)
-		assert.Equal(t, []ledger.Outcome{{}, {Refusal: fault.SoldOut, Final: true}}, stored)
+		assert.Equal(t, []rules.Outcome{{}, {Refusal: fault.SoldOut, Final: true}}, stored)
 
-		_, err = shop.Ledger.SetStock(t.Context(), sale.ID, uuid.Nil, 3, ledger.Server)
+		_, err = shop.Ledger.ChangeSale(t.Context(), sale.ID, rules.SetStock(uuid.Nil, 3, rules.Server))
 		require.NoError(t, err)
 		assert.Equal(t, []fault.Code{ordered, fault.SoldOut}, codes(shop.Record(sale, direct, fromQueue)))
 	})
@@ -130,7 +130,7 @@ func TestBatchThatChangesNothingWritesNothing(t *testing.T) {
 		shop.Record(sale, winner)
 		before := shop.Reread(sale)
 
-		_, changes, err := shop.Ledger.Record(t.Context(), sale.ID, []ledger.Attempt{winner, fixture.Attempt(winner.Buyer, 1)})
+		_, changes, err := shop.Ledger.Record(t.Context(), sale.ID, []rules.Attempt{winner, fixture.Attempt(winner.Buyer, 1)})
 
 		require.NoError(t, err)
 		assert.Equal(t, before.String(), shop.Reread(sale).String())
@@ -144,7 +144,7 @@ func TestBatchThatCannotBeStoredLeavesNoTrace(t *testing.T) {
 	fixture.EachDatabase(t, func(t *testing.T, shop *fixture.Shop) {
 		sale, nobody := shop.Sale(fixture.Terms{Stock: 5}), uuid.New()
 
-		_, _, err := shop.Ledger.Record(t.Context(), sale.ID, []ledger.Attempt{fixture.Attempt(shop.Buyer(), 1), fixture.Attempt(nobody, 1)})
+		_, _, err := shop.Ledger.Record(t.Context(), sale.ID, []rules.Attempt{fixture.Attempt(shop.Buyer(), 1), fixture.Attempt(nobody, 1)})
 
 		require.Error(t, err)
 		assert.Empty(t, shop.OrdersOf(sale))

@@ -33,11 +33,11 @@ func MarkOf(s *ent.Sale) Mark { return Mark{s.Version, s.Revision} }
 
 // revise gives the sale a new revision, and remembers the last.
 func (t *saleTx) revise(ctx context.Context) error {
-	last := t.sale.Revision
-	if t.sale.Revision = uuid.Must(uuid.NewV7()); last == uuid.Nil {
+	last := t.Sale.Revision
+	if t.Sale.Revision = newID(); last == uuid.Nil {
 		return nil
 	}
-	return t.tx.PastRevision.Create().SetID(last).SetReplacedAt(t.now).Exec(ctx)
+	return t.tx.PastRevision.Create().SetID(last).SetReplacedAt(t.Now).Exec(ctx)
 }
 
 // saleAfter reads a sale, and makes sure that its history leads through a mark.

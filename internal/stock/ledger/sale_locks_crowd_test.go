@@ -10,7 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"seckill/internal/stock/ledger"
+	"seckill/internal/platform/access"
+	"seckill/internal/stock/rules"
 	"seckill/test/fixture"
 	"seckill/test/testenv"
 )
@@ -36,17 +37,17 @@ func TestPurchasesDoNotWaitBehindACrowdThatCancels(t *testing.T) {
 	var calls errgroup.Group
 	for i, o := range shop.OrdersOf(sale) {
 		calls.Go(func() error {
-			_, err := shop.Ledger.Cancel(ctx, o, ledger.Actor{User: o.BuyerID}, false)
+			_, err := shop.Ledger.ChangeOrder(ctx, o, rules.Cancel(access.Actor{User: o.BuyerID}, false))
 			return err
 		})
 		if i == 0 {
 			awaitGoroutines(t, "(*Ledger).lockSale(", 1)
 		}
 	}
-	awaitGoroutines(t, "(*Ledger).submit(", crowd)
-	var outcomes []ledger.Outcome
+	awaitGoroutines(t, "(*Ledger).ChangeOrder(", crowd)
+	var outcomes []rules.Outcome
 	calls.Go(func() (err error) {
-		outcomes, _, err = shop.Ledger.Record(ctx, sale.ID, []ledger.Attempt{fixture.Attempt(latecomer, 1)})
+		outcomes, _, err = shop.Ledger.Record(ctx, sale.ID, []rules.Attempt{fixture.Attempt(latecomer, 1)})
 		return err
 	})
 	awaitGoroutines(t, "(*saleLocks).take(", 1)

@@ -10,7 +10,7 @@ import (
 
 	"seckill/ent/order"
 	"seckill/internal/platform/fault"
-	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 	"seckill/test/fixture"
 )
 
@@ -24,7 +24,7 @@ func TestUnitsAndAllowanceReturnOnceHoweverOftenAnOrderIsReleased(t *testing.T) 
 		for i := range 10 {
 			releases.Go(func() error {
 				to := []order.Status{order.StatusCancelled, order.StatusExpired}[i%2]
-				return shop.Ledger.Release(t.Context(), sale.ID, []uuid.UUID{id, id}, to, ledger.Server)
+				return shop.Ledger.ChangeOrders(t.Context(), sale.ID, []uuid.UUID{id, id}, fixture.Release(to))
 			})
 		}
 		require.NoError(t, releases.Wait())
@@ -44,7 +44,7 @@ func TestReleaseLeavesAloneOrdersThatAreNotDueOrOfAnotherSale(t *testing.T) {
 		early, foreign := shop.Sell(sale, shop.Buyer())[0], shop.Sell(other, shop.Buyer())[0]
 		shop.PassDeadline(foreign)
 
-		err := shop.Ledger.Release(t.Context(), sale.ID, []uuid.UUID{early, foreign}, order.StatusExpired, ledger.Server)
+		err := shop.Ledger.ChangeOrders(t.Context(), sale.ID, []uuid.UUID{early, foreign}, rules.Expire())
 
 		require.ErrorContains(t, err, foreign.String())
 		assert.Equal(t, []order.Status{order.StatusUnpaid, order.StatusUnpaid}, []order.Status{shop.OrdersOf(sale)[0].Status, shop.OrdersOf(other)[0].Status})
@@ -56,7 +56,7 @@ func TestSettlingReturnsUnsoldUnitsOnceAndLaterReleasesGoToTheGoods(t *testing.T
 	fixture.EachDatabase(t, func(t *testing.T, shop *fixture.Shop) {
 		sale := shop.Sale(fixture.Terms{Stock: 10})
 		ids := shop.Sell(sale, shop.Buyers(3)...)
-		early, err := shop.Ledger.Settle(t.Context(), sale.ID)
+		early, err := shop.Ledger.ChangeSale(t.Context(), sale.ID, rules.Settle())
 		require.NoError(t, err)
 		assert.True(t, early.Active)
 		assert.Equal(t, fixture.GoodsStock-10, shop.InGoods(sale))
@@ -66,7 +66,7 @@ func TestSettlingReturnsUnsoldUnitsOnceAndLaterReleasesGoToTheGoods(t *testing.T
 			assert.Equal(t, fixture.GoodsStock-3, shop.InGoods(sale))
 		}
 
-		err = shop.Ledger.Release(t.Context(), sale.ID, ids[:1], order.StatusCancelled, ledger.Server)
+		err = shop.Ledger.ChangeOrders(t.Context(), sale.ID, ids[:1], rules.Cancel(rules.Server, true))
 		require.NoError(t, err)
 		after := shop.Reread(sale)
 		assert.Equal(t, []int{0, 8, fixture.GoodsStock - 2}, []int{after.Remaining, after.Returned, shop.InGoods(sale)})
@@ -77,15 +77,15 @@ func TestSettlingReturnsUnsoldUnitsOnceAndLaterReleasesGoToTheGoods(t *testing.T
 func TestApprovalTakesUnitsFromTheGoodsOnce(t *testing.T) {
 	fixture.EachDatabase(t, func(t *testing.T, shop *fixture.Shop) {
 		sale := shop.Pending(fixture.Terms{Stock: fixture.GoodsStock + 1})
-		_, err := shop.Ledger.Approve(t.Context(), sale.ID)
+		_, err := shop.Ledger.ChangeSale(t.Context(), sale.ID, rules.Approve(nil, rules.Server, nil))
 		assert.True(t, fault.Is(err, fault.NotEnoughStock), err)
-		_, err = shop.Ledger.SetStock(t.Context(), sale.ID, uuid.Nil, 7, ledger.Server)
+		_, err = shop.Ledger.ChangeSale(t.Context(), sale.ID, rules.SetStock(uuid.Nil, 7, rules.Server))
 		require.NoError(t, err)
 		assert.Equal(t, fixture.GoodsStock, shop.InGoods(sale))
 
 		reviewed := int(shop.Reread(sale).Version)
 		for range 2 {
-			_, err = shop.Ledger.ApproveAs(t.Context(), sale.ID, &reviewed, ledger.Server, nil)
+			_, err = shop.Ledger.ChangeSale(t.Context(), sale.ID, rules.Approve(&reviewed, rules.Server, nil))
 			require.NoError(t, err)
 			assert.Equal(t, fixture.GoodsStock-7, shop.InGoods(sale))
 		}
@@ -106,7 +106,7 @@ func TestStockStaysBetweenWhatOrdersHoldAndWhatTheGoodsHave(t *testing.T) {
 			{fixture.GoodsStock + 1, 3, fault.NotEnoughStock},
 			{fixture.GoodsStock, fixture.GoodsStock, ""},
 		} {
-			_, err := shop.Ledger.SetStock(t.Context(), sale.ID, uuid.Nil, step.ask, ledger.Server)
+			_, err := shop.Ledger.ChangeSale(t.Context(), sale.ID, rules.SetStock(uuid.Nil, step.ask, rules.Server))
 			if step.refusal == "" {
 				require.NoError(t, err)
 			} else {
@@ -119,7 +119,7 @@ func TestStockStaysBetweenWhatOrdersHoldAndWhatTheGoodsHave(t *testing.T) {
 		}
 
 		shop.PassEnd(sale)
-		_, err := shop.Ledger.SetStock(t.Context(), sale.ID, uuid.Nil, 4, ledger.Server)
+		_, err := shop.Ledger.ChangeSale(t.Context(), sale.ID, rules.SetStock(uuid.Nil, 4, rules.Server))
 		assert.True(t, fault.Is(err, fault.InvalidState), err)
 		shop.Balanced(sale)
 	})

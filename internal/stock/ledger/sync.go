@@ -9,10 +9,11 @@ import (
 	"seckill/ent/column"
 	"seckill/ent/order"
 	"seckill/ent/refusal"
+	"seckill/internal/stock/rules"
 )
 
 // changesLimit bounds the rows read at a time. It exceeds MaxBatch, so each read covers a whole version.
-const changesLimit = 2 * MaxBatch
+const changesLimit = 2 * rules.MaxBatch
 
 // Changes is what happened to a sale after From, up to To, as absolute values.
 type Changes struct {
@@ -57,16 +58,18 @@ func (l *Ledger) ChangesSince(ctx context.Context, saleID uuid.UUID, from Mark) 
 		}
 		changes = Changes{From: from, To: Mark{to, sale.Revision}, Complete: to == sale.Version, Remaining: sale.Remaining, Variants: sale.Variants}
 
-		buyers := make([]Attempt, len(orders))
+		buyers := make([]rules.Attempt, len(orders))
 		for i, o := range orders {
 			changes.Decided = append(changes.Decided, o.ID)
-			buyers[i] = Attempt{Buyer: o.BuyerID, Person: o.Person}
+			buyers[i] = rules.Attempt{Buyer: o.BuyerID, Person: o.Person}
 		}
 		for _, r := range refusals {
 			changes.Decided = append(changes.Decided, r.ID)
 		}
 		if sale.PerBuyerLimit > 0 && len(buyers) > 0 {
-			_, changes.Held, err = l.lookUp(ctx, tx, sale, buyers)
+			var standings rules.Standings
+			standings, _, err = l.lookUp(ctx, tx, sale, buyers, heldUnits)
+			changes.Held = standings.Held
 		}
 		return err
 	})

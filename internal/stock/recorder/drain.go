@@ -16,6 +16,7 @@ import (
 	"seckill/internal/platform/store"
 	"seckill/internal/stock/gate"
 	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 const (
@@ -172,9 +173,9 @@ func (r *Recorder) awaitWake(sale uuid.UUID, patience time.Duration) {
 }
 
 func (r *Recorder) recordQueue(ctx context.Context, sale *ent.Sale, state gate.State, entries []gate.Entry) error {
-	attempts := make([]ledger.Attempt, len(entries))
+	attempts := make([]rules.Attempt, len(entries))
 	for i, e := range entries {
-		attempts[i] = ledger.Attempt{ID: e.ID, Buyer: e.Buyer, Person: e.Person, Variant: e.Variant, Quantity: e.Quantity, Channel: e.Channel, Queued: true}
+		attempts[i] = rules.Attempt{ID: e.ID, Buyer: e.Buyer, Person: e.Person, Variant: e.Variant, Quantity: e.Quantity, Channel: e.Channel, Queued: true}
 	}
 	_, changes, err := r.record(ctx, metrics.Gate, sale.ID, attempts)
 	if err != nil {

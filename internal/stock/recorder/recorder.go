@@ -19,6 +19,7 @@ import (
 	"seckill/internal/stock/gate"
 	"seckill/internal/stock/ledger"
 	"seckill/internal/stock/live"
+	"seckill/internal/stock/rules"
 )
 
 // Recorder records for all sales. Any number of instances may record the same one.
@@ -28,14 +29,14 @@ type Recorder struct {
 	sales     *live.SaleCache
 	log       *slog.Logger
 	batchSize int
-	direct    batch.Group[uuid.UUID, ledger.Attempt, ledger.Outcome]
+	direct    batch.Group[uuid.UUID, rules.Attempt, rules.Outcome]
 	backlog   backlog
 	// rejectsAll keeps a database that takes no orders to one line of the log.
 	rejectsAll atomic.Bool
 	// name tells this recorder's claims from those of other instances.
 	name string
 	// decided and elsewhere are the listeners of OnDecided and OnRecordedElsewhere.
-	decided   func(uuid.UUID, []ledger.Attempt, []ledger.Outcome)
+	decided   func(uuid.UUID, []rules.Attempt, []rules.Outcome)
 	elsewhere func(uuid.UUID, int64)
 
 	mu sync.Mutex
@@ -52,7 +53,7 @@ func New(l *ledger.Ledger, gates *gate.Gate, sales *live.SaleCache, batchSize in
 		name: uuid.NewString(), woken: map[uuid.UUID]chan struct{}{},
 	}
 	r.direct.Size = batchSize
-	r.direct.Run = func(ctx context.Context, sale uuid.UUID, attempts []ledger.Attempt) ([]ledger.Outcome, error) {
+	r.direct.Run = func(ctx context.Context, sale uuid.UUID, attempts []rules.Attempt) ([]rules.Outcome, error) {
 		outcomes, _, err := r.record(ctx, metrics.Fallback, sale, attempts)
 		return outcomes, err
 	}
@@ -62,7 +63,7 @@ func New(l *ledger.Ledger, gates *gate.Gate, sales *live.SaleCache, batchSize in
 
 // OnDecided has listen called with each batch that this recorder has committed.
 // Both listeners must be set before the recorder is used, and must not block.
-func (r *Recorder) OnDecided(listen func(sale uuid.UUID, attempts []ledger.Attempt, outcomes []ledger.Outcome)) {
+func (r *Recorder) OnDecided(listen func(sale uuid.UUID, attempts []rules.Attempt, outcomes []rules.Outcome)) {
 	r.decided = listen
 }
 
@@ -74,23 +75,23 @@ func (r *Recorder) OnRecordedElsewhere(listen func(sale uuid.UUID, version int64
 
 // RecordNow is the fallback: it decides a purchase without the gate, in one
 // transaction with the others that are waiting for the same sale.
-func (r *Recorder) RecordNow(ctx context.Context, sale uuid.UUID, attempt ledger.Attempt) (ledger.Outcome, error) {
+func (r *Recorder) RecordNow(ctx context.Context, sale uuid.UUID, attempt rules.Attempt) (rules.Outcome, error) {
 	attempt.Direct = true
 	return r.direct.Do(ctx, sale, attempt)
 }
 
 // record decides purchases, and refuses any that the database rejects for its own
 // sake. It returns changes only if that took one transaction.
-func (r *Recorder) record(ctx context.Context, route *metrics.Route, sale uuid.UUID, attempts []ledger.Attempt) ([]ledger.Outcome, *ledger.Changes, error) {
+func (r *Recorder) record(ctx context.Context, route *metrics.Route, sale uuid.UUID, attempts []rules.Attempt) ([]rules.Outcome, *ledger.Changes, error) {
 	began := time.Now()
 	var whole *ledger.Changes
-	outcomes, err := batch.Isolate(attempts, func(part []ledger.Attempt) ([]ledger.Outcome, error) {
+	outcomes, err := batch.Isolate(attempts, func(part []rules.Attempt) ([]rules.Outcome, error) {
 		outcomes, changes, err := r.ledger.Record(ctx, sale, part)
 		if err == nil && len(part) == len(attempts) {
 			whole = &changes
 		}
 		return outcomes, err
-	}, store.IsRejection, func(bad ledger.Attempt, cause error) (ledger.Outcome, error) {
+	}, store.IsRejection, func(bad rules.Attempt, cause error) (rules.Outcome, error) {
 		return r.recordRejected(ctx, sale, bad, cause)
 	})
 	if err == nil {
@@ -105,13 +106,13 @@ func (r *Recorder) record(ctx context.Context, route *metrics.Route, sale uuid.U
 
 // recordRejected refuses a purchase that the database has rejected, but only if the fault is the
 // purchase's own: the database takes another order, and then rejects this one again.
-func (r *Recorder) recordRejected(ctx context.Context, sale uuid.UUID, bad ledger.Attempt, cause error) (ledger.Outcome, error) {
+func (r *Recorder) recordRejected(ctx context.Context, sale uuid.UUID, bad rules.Attempt, cause error) (rules.Outcome, error) {
 	err := r.ledger.TryAnOrder(ctx, sale)
-	var outcomes []ledger.Outcome
+	var outcomes []rules.Outcome
 	if err == nil {
-		if outcomes, _, err = r.ledger.Record(ctx, sale, []ledger.Attempt{bad}); store.IsRejection(err) {
+		if outcomes, _, err = r.ledger.Record(ctx, sale, []rules.Attempt{bad}); store.IsRejection(err) {
 			r.log.Error("refusing a purchase that cannot be stored", "sale", sale, "purchase", bad.ID, "error", cause)
-			outcomes, _, err = r.ledger.Record(ctx, sale, []ledger.Attempt{Interruption(bad.ID)})
+			outcomes, _, err = r.ledger.Record(ctx, sale, []rules.Attempt{Interruption(bad.ID)})
 		}
 	}
 	if store.IsRejection(err) {
@@ -121,12 +122,12 @@ func (r *Recorder) recordRejected(ctx context.Context, sale uuid.UUID, bad ledge
 		err = fmt.Errorf("%w: %w", store.ErrRejectsAll, err)
 	}
 	if err != nil {
-		return ledger.Outcome{}, err
+		return rules.Outcome{}, err
 	}
 	return outcomes[0], nil
 }
 
 // Interruption is the attempt that ends a purchase as INTERRUPTED, unless it has an outcome.
-func Interruption(purchase uuid.UUID) ledger.Attempt {
-	return ledger.Attempt{ID: purchase, Refuse: fault.Interrupted, Queued: true}
+func Interruption(purchase uuid.UUID) rules.Attempt {
+	return rules.Attempt{ID: purchase, Refuse: fault.Interrupted, Queued: true}
 }

@@ -1,0 +1,9 @@
+package audit_test
+
+import (
+	"testing"
+
+	"seckill/test/testenv"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }

@@ -1,0 +1,33 @@
+package ledger
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"seckill/ent"
+	"seckill/ent/payment"
+	"seckill/internal/stock/rules"
+)
+
+// DisownPayments makes every payment one that was taken elsewhere, so that
+// a copy of a shop can neither close nor refund what belongs to the original.
+func (l *Ledger) DisownPayments(ctx context.Context) error {
+	for {
+		ids, err := l.db.Payment.Query().Where(payment.ProviderNEQ(rules.Manual)).Limit(purgeSize).IDs(ctx)
+		if len(ids) == 0 {
+			return err
+		}
+		err = l.db.Write(ctx, func(tx *ent.Tx) error {
+			return l.exec(ctx, tx, `
+				UPDATE payments SET provider = $1, url = NULL, problem = NULL, due_at = NULL,
+					status = CASE status WHEN 'OPEN' THEN 'CLOSED' ELSE status END,
+					refund = CASE refund WHEN 'NONE' THEN refund ELSE 'DONE' END
+				FROM %s WHERE payments.id = a.id`,
+				table{len(ids), []batchColumn{idColumn("id", func(i int) uuid.UUID { return ids[i] })}}, rules.Manual)
+		})
+		if err != nil {
+			return err
+		}
+	}
+}
