@@ -29,7 +29,7 @@ func (r queryResolver) MyGoods(ctx context.Context, first int32, after, search, 
 	if err := cmp.Or(err, merchantErr); err != nil {
 		return nil, err
 	}
-	return r.goodsConnection(r.Catalog.ShopGoods(ctx, callerOf(ctx), request, merchant, search))
+	return r.goodsConnection(r.Catalog.MerchantGoods(ctx, callerOf(ctx), request, merchant, search))
 }
 
 func (r queryResolver) MySales(ctx context.Context, first int32, after *string,
@@ -41,7 +41,7 @@ func (r queryResolver) MySales(ctx context.Context, first int32, after *string,
 	if err := cmp.Or(err, goodsErr, merchantErr); err != nil {
 		return nil, err
 	}
-	return saleConnection(r.Catalog.ShopSales(ctx, callerOf(ctx), request, catalog.SaleFilter{
+	return saleConnection(r.Catalog.MerchantSales(ctx, callerOf(ctx), request, catalog.SaleFilter{
 		Merchant: merchant, Goods: goods,
 		Reviews: convertEnums[entsale.Review](review), Statuses: convertEnums[catalog.Status](status),
 	}))
@@ -58,7 +58,7 @@ func (r queryResolver) MerchantOrders(ctx context.Context, first int32, after *s
 	if err := cmp.Or(err, saleErr, buyerErr, merchantErr); err != nil {
 		return nil, err
 	}
-	return orderConnection(r.Orders.OfShop(ctx, callerOf(ctx), request, order.Filter{
+	return orderConnection(r.Orders.OfMerchant(ctx, callerOf(ctx), request, order.Filter{
 		Statuses: convertEnums[entorder.Status](status), Sale: sale, Reference: reference, Number: number, OldestFirst: oldestFirst,
 		Merchant: merchant, Buyer: buyer, HasAddress: hasAddress, Refund: (*entpayment.Refund)(refund),
 	}))

@@ -99,8 +99,8 @@ var policyTable = map[string]map[string]policy{
 
 	"Goods": {"id sku name title detail imageUrl price currentPrice stock sale": {cacheable: true}, "variants": {cacheable: true, items: usualVariants}},
 	"Sale": {
-		"id goods price status startsAt endsAt stock remaining unpaid sold soldOutAt version": {cacheable: true},
-		"perBuyerLimit payWithinSeconds captchaKinds admission waiting draw passUntil paused": {cacheable: true},
+		"id goods price status startsAt endsAt stock remaining unpaid sold soldOutAt version":             {cacheable: true},
+		"perBuyerLimit payWithinSeconds captchaKinds admission waiting draw passUntil membersOnly paused": {cacheable: true},
 		"variants":                        {cacheable: true, items: usualVariants},
 		"viewer":                          {who: signedIn, nullWithoutSession: true, hiddenScope: access.Orders},
 		"remainSeconds review reviewNote": {},

@@ -119,7 +119,7 @@ func KeyCreatedAt(key *ent.Session) time.Time { return time.Unix(key.ID.Time().U
 
 // Keys lists the caller's keys or, for an operator, another owner's, newest first.
 func (s *Service) Keys(ctx context.Context, caller access.Caller, owner *uuid.UUID) ([]*ent.Session, error) {
-	owner, err := caller.Shop(owner)
+	owner, err := caller.Merchant(owner)
 	if err != nil {
 		return nil, err
 	}

@@ -92,7 +92,7 @@ func requireNoBusiness(ctx context.Context, tx *ent.Tx, id uuid.UUID) error {
 		},
 		{
 			tx.Order.Query().Where(order.StatusIn(order.StatusUnpaid, order.StatusPaid), order.HasSaleWith(sale.MerchantID(id))).Exist,
-			"HAS_OPEN_ORDERS", "The account's shop has orders that are unpaid or not shipped yet. Cancel, ship or refund them first.",
+			"HAS_OPEN_ORDERS", "The account's sales have orders that are unpaid or not shipped yet. Cancel, ship or refund them first.",
 		},
 	} {
 		if found, err := check.exists(ctx); err != nil {

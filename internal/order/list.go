@@ -52,10 +52,10 @@ func (s *Service) OfSale(ctx context.Context, caller access.Caller, saleID uuid.
 	return s.list(ctx, request, Filter{Statuses: statuses, Sale: &saleID, OldestFirst: true}, s.db.Order.Query())
 }
 
-// OfShop returns the orders of all of a merchant's sales.
-func (s *Service) OfShop(ctx context.Context, caller access.Caller, request page.Request, filter Filter) (page.Page[*ent.Order], error) {
+// OfMerchant returns the orders of all of a merchant's sales.
+func (s *Service) OfMerchant(ctx context.Context, caller access.Caller, request page.Request, filter Filter) (page.Page[*ent.Order], error) {
 	var errs [3]error
-	filter.Merchant, errs[0] = caller.Shop(filter.Merchant)
+	filter.Merchant, errs[0] = caller.Merchant(filter.Merchant)
 	filter.Reference, errs[1] = text.Optional(text.Line, "reference", filter.Reference, maxReference)
 	if filter.Number != nil {
 		if filter.Number = new(strings.ToLower(strings.TrimPrefix(text.Narrow(*filter.Number), "#"))); !orderNumber.MatchString(*filter.Number) {
@@ -70,7 +70,7 @@ func (s *Service) OfShop(ctx context.Context, caller access.Caller, request page
 
 // ToShip counts a merchant's orders that are paid and have an address.
 func (s *Service) ToShip(ctx context.Context, caller access.Caller, filter Filter) (count int, err error) {
-	if filter.Merchant, err = caller.Shop(filter.Merchant); err != nil {
+	if filter.Merchant, err = caller.Merchant(filter.Merchant); err != nil {
 		return 0, err
 	}
 	return s.db.RealOrders(filter.sales()...).Where(entorder.StatusEQ(entorder.StatusPaid), entorder.AddressNotNil()).Count(ctx)

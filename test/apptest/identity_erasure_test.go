@@ -146,7 +146,7 @@ func TestAnAccountWithUnfinishedBusinessIsNotDeleted(t *testing.T) {
 
 	merchant.mustAct("endSale", onSale.id, "")
 	eventually(t, func(c *assert.CollectT) {
-		assert.Contains(c, merchant.objection(deleteAccountMutation, vars{"id": merchant.me().ID}).Message, "shop has orders")
+		assert.Contains(c, merchant.objection(deleteAccountMutation, vars{"id": merchant.me().ID}).Message, "sales have orders")
 	})
 	buyer.mustAct("deleteAccount", buyer.me().ID, "")
 	merchant.mustAct("deleteAccount", merchant.me().ID, "")

@@ -44,16 +44,16 @@ func (c Caller) RequireOperator() error {
 	return nil
 }
 
-// Shop returns whose rows a list shows to a caller who asked for those of
+// Merchant returns whose rows a list shows to a caller who asked for those of
 // merchant, or of nobody in particular. Nil, which only operators get, is every merchant's.
-func (c Caller) Shop(merchant *uuid.UUID) (*uuid.UUID, error) {
+func (c Caller) Merchant(merchant *uuid.UUID) (*uuid.UUID, error) {
 	switch err := c.RequireMerchant(); {
 	case err != nil:
 		return nil, err
 	case c.Role == user.RoleOperator:
 		return merchant, nil
 	case merchant != nil && *merchant != c.User:
-		return nil, fault.New(fault.Forbidden, "Only operators may look into another merchant's shop.")
+		return nil, fault.New(fault.Forbidden, "Only operators may name another merchant.")
 	default:
 		return &c.User, nil
 	}

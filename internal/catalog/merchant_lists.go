@@ -17,9 +17,9 @@ import (
 	"seckill/internal/platform/text"
 )
 
-// ShopGoods returns a merchant's goods, newest first. Unlike the public lists, a merchant's are never cached.
-func (s *Service) ShopGoods(ctx context.Context, caller access.Caller, request page.Request, merchant *uuid.UUID, search *string) (page.Page[*ent.Goods], error) {
-	merchant, err := caller.Shop(merchant)
+// MerchantGoods returns a merchant's goods, newest first. Unlike the public lists, a merchant's are never cached.
+func (s *Service) MerchantGoods(ctx context.Context, caller access.Caller, request page.Request, merchant *uuid.UUID, search *string) (page.Page[*ent.Goods], error) {
+	merchant, err := caller.Merchant(merchant)
 	search, searchErr := text.Optional(text.Line, "search", search, maxSearch)
 	if err := cmp.Or(err, searchErr); err != nil {
 		return page.Page[*ent.Goods]{}, err
@@ -43,8 +43,8 @@ type SaleFilter struct {
 	Statuses        []Status
 }
 
-// ShopSales returns a merchant's sales and applications, newest first.
-func (s *Service) ShopSales(ctx context.Context, caller access.Caller, request page.Request, filter SaleFilter) (page.Page[*ent.Sale], error) {
+// MerchantSales returns a merchant's sales and applications, newest first.
+func (s *Service) MerchantSales(ctx context.Context, caller access.Caller, request page.Request, filter SaleFilter) (page.Page[*ent.Sale], error) {
 	rows, err := s.findSales(ctx, caller, filter, request.Newest(sale.FieldCreatedAt))
 	return page.Of(request, rows, func(row *ent.Sale) page.Cursor { return page.At(row.CreatedAt, row.ID) }), err
 }
@@ -57,7 +57,7 @@ func (s *Service) ReviewQueue(ctx context.Context, caller access.Caller, request
 }
 
 func (s *Service) findSales(ctx context.Context, caller access.Caller, filter SaleFilter, paging predicate.Sale) ([]*ent.Sale, error) {
-	merchant, err := caller.Shop(filter.Merchant)
+	merchant, err := caller.Merchant(filter.Merchant)
 	if err != nil {
 		return nil, err
 	}
