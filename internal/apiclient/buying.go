@@ -81,7 +81,7 @@ func (e Endpoint) PurchaseResult(token, purchaseID string) Request {
 
 // OrderResult encodes a subscription over server-sent events. LastEvent gives ReadPurchase its outcome.
 func (e Endpoint) OrderResult(token, purchaseID string) Request {
-	return e.request("text/event-stream", token, orderResultOperation, Variables{"id": purchaseID})
+	return e.Subscribe(token, orderResultOperation, Variables{"id": purchaseID})
 }
 
 // LastEvent returns the last result of an event stream that has completed, and any other response as it is.

@@ -52,6 +52,11 @@ func (e Endpoint) Request(token, operation string, variables Variables) Request 
 	return e.request("application/json", token, operation, variables)
 }
 
+// Subscribe is Request for a subscription, whose response is a stream of events.
+func (e Endpoint) Subscribe(token, operation string, variables Variables) Request {
+	return e.request("text/event-stream", token, operation, variables)
+}
+
 // Submit encodes a press of the button of an empty form, on another page of the endpoint's server.
 func (e Endpoint) Submit(path string) Request {
 	return Request("POST " + path + " HTTP/1.1\r\nHost: " + e.url.Host + "\r\nContent-Length: 0\r\n\r\n")

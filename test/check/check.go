@@ -65,6 +65,14 @@ var checks = []func(*checker){
 	(*checker).sessionsEndWhenTold,
 	(*checker).aKeyMakesOneThing,
 	(*checker).failuresHaveCauses,
+	(*checker).eachPlaceHasItsOwnJoin,
+	(*checker).eachOrderHasItsOwnPath,
+	(*checker).buyersKeepTheirPlace,
+	(*checker).nobodyMissesFreeUnits,
+	(*checker).onlyOutagesStopTheCrowd,
+	(*checker).logoutsHoldThoughTheirReplyIsLost,
+	(*checker).everyUnitSells,
+	(*checker).losersAreCheap,
 }
 
 // Breach is a rule that was broken.

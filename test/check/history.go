@@ -34,6 +34,9 @@ type History struct {
 	// Audit is the complaint of `seckill audit`, and Crashes are those of instances that nobody stopped.
 	Audit   string
 	Crashes []string
+
+	// Drill is nil unless the history is one of the drill's.
+	Drill *Drill
 }
 
 // Part is something that an outage can take away.

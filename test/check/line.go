@@ -102,12 +102,12 @@ func (k *checker) nobodyWaitsBesideFreeUnits() {
 		for _, all := range k.shownPlaces {
 			for _, now := range all {
 				p, c := now.as, *now.in
-				from := c.Sent - PromisedWithin
+				from := c.Sent - PromisedWithin - k.lockedFor(c.Sent-PromisedWithin, c.Sent)
 				if p.Sale != s.ID || p.Status != "WAITING" || from <= max(p.JoinedAt, s.StartsAt) || c.Answered >= s.EndsAt {
 					continue
 				}
 				hadRoom := func(variant string) bool { return !b.lacked(variant, p.Units, 0, from, c.Answered, 0) }
-				excused := k.mayBePaused(s, from, c.Answered) || k.troubled(c.Instance, from, c.Answered, Database, Instance)
+				excused := k.mayBePaused(s, from, c.Answered) || k.troubled(c.Instance, c.Sent-PromisedWithin, c.Answered, Database, Instance)
 				if !excused && slices.ContainsFunc(p.wants(), hadRoom) {
 					k.blame(NeverUndersold, c, "there was room for %s all the while", p.Ticket)
 				}

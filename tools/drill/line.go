@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 	"math/rand/v2"
-	"sync"
+	"slices"
 	"time"
 
 	"seckill/internal/apiclient"
@@ -17,50 +17,49 @@ const (
 	// lineUnitEvery sets the line's stock by the length of the drill, so that it lasts for most of it.
 	lineUnitEvery = time.Second / 2
 
-	waiting, left, missed = "WAITING", "LEFT", "MISSED"
-	placeFields           = `ticket status`
+	placePayload = `{ place { ` + placeFields + ` } ` + refusalFields + ` }`
 )
 
 // queueUp sends each buyer to the line once, for as long as there are buyers and time.
 func (d *drill) queueUp(ctx context.Context, random *rand.Rand, until moment) {
-	var visits sync.WaitGroup
-	defer visits.Wait()
-	for buyer := 0; buyer < buyerCount && d.notes.now() < until && pause(ctx, max(joinEvery, until/buyerCount)); buyer++ {
+	for i := 0; i < buyerCount && d.elapsed() < until && pause(ctx, max(joinEvery, until/buyerCount)); i++ {
 		own := fork(random)
-		visits.Go(func() { d.standInLine(ctx, own, buyer, until) })
+		d.crowd.Go(func() { d.standInLine(ctx, own, d.accounts[i], until) })
 	}
 }
 
-func (d *drill) standInLine(ctx context.Context, random *rand.Rand, buyer int, until moment) {
+func (d *drill) standInLine(ctx context.Context, random *rand.Rand, account string, until moment) {
 	units := 1 + random.IntN(4)/3
-	wanted, choices := d.anyVariant(random), []any(nil)
-	if wanted != 0 {
-		if choices = []any{d.variantIDs[d.lineSale][wanted]}; random.IntN(2) == 0 {
-			wanted, choices = bothVariants, append(choices, d.variantIDs[d.lineSale][bothVariants^wanted])
+	var choices []string
+	if all := d.line.variants; len(all) > 1 {
+		choices = slices.Clone(all)
+		random.Shuffle(len(all), func(i, j int) { choices[i], choices[j] = choices[j], choices[i] })
+		choices = choices[:1+random.IntN(len(all))]
+	}
+	about := func(field, operation string, given variables) (place placeAnswer) {
+		if told := d.ask(ctx, call{Field: field, Caller: account, Sale: d.line.id, Units: units, Variants: choices}, operation, given); told.Place != nil {
+			place = *told.Place
 		}
+		return place
 	}
-	about := func(field, operation string, variables apiclient.Variables) call {
-		_, told := d.ask(ctx, call{Field: field, Caller: buyer, Units: units, Variants: wanted}, operation, variables)
-		return told
+	join := func() placeAnswer {
+		return about("joinLine", `mutation($input: JoinLineInput!) { joinLine(input: $input) `+placePayload+` }`,
+			variables{"input": variables{"saleId": d.line.id, "quantity": units, "choices": choices}})
 	}
-	join := func() call {
-		return about(joinLine, `mutation($input: JoinLineInput!) { joinLine(input: $input) { place { `+placeFields+` } `+refusalFields+` } }`,
-			apiclient.Variables{"input": apiclient.Variables{"saleId": d.lineSale, "quantity": units, "choices": choices}})
-	}
-	sale, told := apiclient.Variables{"sale": d.lineSale}, join()
-	for told.Status == waiting && d.notes.now() < until && pause(ctx, lookEvery) {
+	sale, place := variables{"sale": d.line.id}, join()
+	for place.Status == "WAITING" && d.elapsed() < until && pause(ctx, lookEvery) {
 		switch random.IntN(20) {
 		case 0:
-			if about(leaveLine, `mutation($sale: ID!) { leaveLine(saleId: $sale) { place { `+placeFields+` } `+refusalFields+` } }`, sale).Status == left {
+			if about("leaveLine", `mutation($sale: ID!) { leaveLine(saleId: $sale) `+placePayload+` }`, sale).Status == "LEFT" {
 				return
 			}
 		case 1:
 			join()
 		default:
 		}
-		told = about(myPlace, `query($sale: ID!) { myPlace(saleId: $sale) { `+placeFields+` } }`, sale)
+		place = about("myPlace", `query($sale: ID!) { place: myPlace(saleId: $sale) { `+placeFields+` } }`, sale)
 	}
-	if told.Status == apiclient.Ordered {
-		d.conclude(ctx, random, win{buyer, units, told.Ticket})
+	if place.Status == apiclient.Ordered {
+		d.conclude(ctx, random, win{account, place.Ticket, units})
 	}
 }

@@ -1,6 +1,6 @@
 // Drill runs two sales on three instances while a seeded schedule kills, freezes and cuts
 // off instances, Redis, Postgres and the payment provider. It notes what every caller was
-// told, and holds that history against the six promises.
+// told, and has test/check hold that history against the promises.
 package main
 
 import (
@@ -19,6 +19,7 @@ import (
 	"github.com/alecthomas/kong"
 	"golang.org/x/sync/errgroup"
 
+	"seckill/test/check"
 	"seckill/test/testenv"
 )
 
@@ -75,7 +76,7 @@ func run(ctx context.Context, o options) error {
 			if err != nil {
 				return fmt.Errorf("seed %d: %w", seed, err)
 			}
-			if slices.ContainsFunc(breaches, func(b breach) bool { return b.promise == bugs[o.Plant].promise }) {
+			if slices.ContainsFunc(breaches, func(b check.Breach) bool { return b.Rule == bugs[o.Plant].breaks }) {
 				return errCaught
 			}
 			if len(breaches) > 0 {
@@ -86,7 +87,7 @@ func run(ctx context.Context, o options) error {
 	}
 	switch err := seeds.Wait(); {
 	case errors.Is(err, errCaught):
-		fmt.Printf("Caught %s: it breaks promise %d.\n", o.Plant, bugs[o.Plant].promise)
+		fmt.Printf("Caught %s: it breaks %s.\n", o.Plant, bugs[o.Plant].breaks)
 		return nil
 	case err != nil:
 		return err
@@ -100,7 +101,7 @@ func run(ctx context.Context, o options) error {
 	}
 }
 
-func runSeed(ctx context.Context, o options, program testenv.Program, seed uint64) ([]breach, error) {
+func runSeed(ctx context.Context, o options, program testenv.Program, seed uint64) ([]check.Breach, error) {
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
@@ -113,8 +114,8 @@ func runSeed(ctx context.Context, o options, program testenv.Program, seed uint6
 	if err != nil {
 		return nil, err
 	}
-	breaches := check(h)
-	report := describe(seed, h, breaches)
+	breaches := check.Check(h)
+	report := describe(seed, h, w.provider.Throttled(), breaches)
 	if len(breaches) > 0 && o.Plant == "" {
 		dir, err := keepEvidence(o.Evidence, seed, h, w)
 		if err != nil {

@@ -2,21 +2,18 @@ package main
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"math/rand/v2"
-	"slices"
 	"sync"
 	"time"
 
-	"seckill/internal/apiclient"
+	"seckill/test/check"
 	"seckill/test/stripetest"
 )
 
 // win is an order that its buyer has heard of.
 type win struct {
-	buyer, units int
-	order        string
+	buyer, order string
+	units        int
 }
 
 // conclude pays for an order, cancels it, does both at once, or lets it expire.
@@ -26,8 +23,7 @@ func (d *drill) conclude(ctx context.Context, random *rand.Rand, w win) {
 	cancelAfter := func(wait time.Duration) {
 		clicks.Go(func() {
 			pause(ctx, wait)
-			d.ask(ctx, call{Field: cancelOrder, Caller: w.buyer, Order: w.order},
-				`mutation($id: ID!) { cancelOrder(id: $id) { `+orderFields+` } }`, apiclient.Variables{"id": w.order})
+			d.cancel(ctx, w)
 		})
 	}
 	pause(ctx, between(random, 0, payWithin/2))
@@ -55,22 +51,31 @@ func (d *drill) conclude(ctx context.Context, random *rand.Rand, w win) {
 	}
 }
 
+func (d *drill) cancel(ctx context.Context, w win) {
+	d.ask(ctx, call{Field: "cancelOrder", Caller: w.buyer, Order: w.order}, `mutation($id: ID!) { cancelOrder(id: $id) `+orderPayload+` }`, variables{"id": w.order})
+}
+
 func (d *drill) payMerchant(ctx context.Context, w win) {
-	d.ask(ctx, call{Field: markPaid, Caller: operator, Order: w.order},
-		`mutation($id: ID!, $reference: String!, $amount: MoneyInput!) { markOrderPaid(id: $id, reference: $reference, amount: $amount) { `+orderFields+` } }`,
-		apiclient.Variables{"id": w.order, "reference": w.order, "amount": yuan(unitPrice * w.units)})
+	d.ask(ctx, call{Field: "markOrderPaid", Caller: d.operator, Order: w.order, Key: w.order},
+		`mutation($id: ID!, $reference: String!, $amount: MoneyInput!) { markOrderPaid(id: $id, reference: $reference, amount: $amount) `+orderPayload+` }`,
+		variables{"id": w.order, "reference": w.order, "amount": yuan(unitPrice * w.units)})
 }
 
 // payOnline pays at the provider after a while, which may be too late. Its webhook comes up to three times, or never.
 func (d *drill) payOnline(ctx context.Context, random *rand.Rand, w win) {
-	got, _ := d.ask(ctx, call{Field: startPayment, Caller: w.buyer, Order: w.order},
-		`mutation($id: ID!) { startPayment(orderId: $id) { payment { url } `+refusalFields+` } }`, apiclient.Variables{"id": w.order})
+	got := d.ask(ctx, call{Field: "startPayment", Caller: w.buyer, Order: w.order},
+		`mutation($id: ID!) { startPayment(orderId: $id) { payment { url } `+refusalFields+` } }`, variables{"id": w.order})
 	provider, page := d.servers.provider, got.Payment.URL
-	if page == "" || !pause(ctx, between(random, 0, payWithin/2)) || !provider.Pay(page) {
+	if page == "" || !pause(ctx, between(random, 0, payWithin/2)) {
 		return
 	}
-	d.notes.write(func(h *history) {
-		h.Charges = append(h.Charges, charge{Order: w.order, Session: provider.Session(page).ID, At: d.notes.now()})
+	at := d.notes.now()
+	if !provider.Pay(page) {
+		return
+	}
+	paid := provider.Session(page)
+	d.notes.write(func(h *check.History) {
+		h.Charges = append(h.Charges, check.Charge{Order: w.order, Reference: paid.ID, At: at, Amount: paid.Amount})
 	})
 	for range random.IntN(4) {
 		pause(ctx, between(random, 0, payWithin/2))
@@ -78,22 +83,4 @@ func (d *drill) payOnline(ctx context.Context, random *rand.Rand, w win) {
 			provider.Send(endpoint.Origin()+"/payments/stripe/webhook", stripetest.Completed, page)
 		}
 	}
-}
-
-// awaitPayments waits until no payment is open or being refunded, and notes which charges have gone back.
-func (d *drill) awaitPayments(ctx context.Context, db *sql.DB) error {
-	for giveUp := time.Now().Add(patience); time.Now().Before(giveUp) && pause(ctx, retryAfter); {
-		err := db.QueryRowContext(ctx, `SELECT 1 FROM payments WHERE due_at IS NOT NULL`).Scan(new(int))
-		if errors.Is(err, sql.ErrNoRows) {
-			break
-		} else if err != nil {
-			return err
-		}
-	}
-	for i, taken := range d.notes.Charges {
-		d.notes.Charges[i].Refunded = slices.ContainsFunc(d.servers.provider.Refunds(taken.Session),
-			func(r stripetest.Refund) bool { return r.Status == "succeeded" })
-	}
-	d.notes.Throttled = d.servers.provider.Throttled()
-	return nil
 }

@@ -9,12 +9,13 @@ import (
 	"path/filepath"
 	"strings"
 
+	"seckill/test/check"
 	"seckill/test/testenv"
 )
 
 // bug is a change to the source that breaks a promise.
 type bug struct {
-	promise            int
+	breaks             check.Rule
 	file, right, wrong string
 }
 
@@ -22,17 +23,19 @@ type bug struct {
 // All but the first leave books that balance.
 var bugs = map[string]bug{
 	// The ledger trusts the gate with the per-buyer limit, which shows only while Redis is away.
-	"no-limit": {1, "internal/stock/rules/take.go", "buyer.Held+quantity > s.PerBuyerLimit", "quantity > s.PerBuyerLimit"},
+	"no-limit": {check.NeverOversold, "internal/stock/rules/take.go", "buyer.Held+quantity > s.PerBuyerLimit", "quantity > s.PerBuyerLimit"},
 	// The gate never gives back the units that it set aside.
-	"stranded-units": {2, "internal/stock/gate/apply.lua", "queued - entry.quantity", "queued"},
+	"stranded-units": {check.NeverUndersold, "internal/stock/gate/apply.lua", "queued - entry.quantity", "queued"},
 	// The gate never gives back the units that it set aside of a variant.
-	"stranded-variant": {2, "internal/stock/gate/apply.lua", "leave('U' .. entry.variant, entry.quantity)", ""},
+	"stranded-variant": {check.NeverUndersold, "internal/stock/gate/apply.lua", "leave('U' .. entry.variant, entry.quantity)", ""},
+	// A gate from before an erasure goes on counting the erased account against its person.
+	"revived-person": {check.NeverUndersold, "internal/stock/ledger/erase.go", "t.Sale.PersonsErased, e.hadPersons = true,", "t.Sale.PersonsErased, e.hadPersons = false,"},
 	// INTERRUPTED is told but not stored, so an old copy of the queue can still make the order.
-	"unstored-refusal": {3, "internal/stock/ledger/purchase.go", "else if outcome.Final {", "else if outcome.Final && outcome.Refusal != fault.Interrupted {"},
+	"unstored-refusal": {check.OutcomesAreFinal, "internal/stock/ledger/purchase.go", "else if outcome.Final {", "else if outcome.Final && outcome.Refusal != fault.Interrupted {"},
 	// Money for an order that can no longer take it is kept.
-	"kept-money": {3, "internal/stock/rules/payment_report.go", "payment.StatusPaid, &c.Now, payment.RefundDue, &c.Now", "payment.StatusPaid, &c.Now, payment.RefundDone, nil"},
+	"kept-money": {check.Money, "internal/stock/rules/payment_report.go", "payment.StatusPaid, &c.Now, payment.RefundDue, &c.Now", "payment.StatusPaid, &c.Now, payment.RefundDone, nil"},
 	// Other instances do not hear of a logout.
-	"local-logout": {5, "internal/account/logout.go", ".SetEnded(true).SetChangedAt(now)", ".SetEnded(true)"},
+	"local-logout": {check.RedisIsDisposable, "internal/account/logout.go", ".SetEnded(true).SetChangedAt(now)", ".SetEnded(true)"},
 }
 
 // build compiles seckill into dir, with the named bug if there is one. The source is not touched.

@@ -7,18 +7,17 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"seckill/test/check"
 	"seckill/test/testenv"
 )
 
 // faultKind is a kind of fault. inject returns when the fault is over.
 type faultKind struct {
 	name    string
-	part    string
+	part    check.Part
 	longest time.Duration
 	inject  func(*faultInjector, context.Context, time.Duration) error
 }
-
-const freezeInstance = "freeze"
 
 // target is an instance or a store, and the faults that strike it one after another.
 type target struct {
@@ -31,26 +30,27 @@ type target struct {
 func targets() []target {
 	const second = time.Second
 	all := []target{
-		{everyone, 4 * second, 18 * second, []faultKind{
-			{"kill Postgres", theDatabase, 2 * second, (*faultInjector).killPostgres},
-			{"freeze Postgres", theDatabase, 4 * second, (*faultInjector).freezePostgres},
+		{check.Everyone, 4 * second, 18 * second, []faultKind{
+			{"kill Postgres", check.Database, 2 * second, (*faultInjector).killPostgres},
+			{"freeze Postgres", check.Database, 4 * second, (*faultInjector).freezePostgres},
 		}},
-		{everyone, second, 5 * second, []faultKind{
-			{"empty Redis", theRedis, 5 * second, (*faultInjector).emptyRedis},
-			{"freeze Redis", theRedis, 5 * second, (*faultInjector).freezeRedis},
-			{"roll Redis back", theRedis, 3 * second, (*faultInjector).rollRedisBack},
-			{"revive a lost queue", theRedis, 3 * second, (*faultInjector).reviveQueue},
+		{check.Everyone, second, 5 * second, []faultKind{
+			{"empty Redis", check.Redis, 5 * second, (*faultInjector).emptyRedis},
+			{"freeze Redis", check.Redis, 5 * second, (*faultInjector).freezeRedis},
+			{"roll Redis back", check.Redis, 3 * second, (*faultInjector).rollRedisBack},
+			{"revive a lost queue", check.Redis, 3 * second, (*faultInjector).reviveQueue},
+			{"revive an erased person", check.Redis, 3 * second, (*faultInjector).revivePerson},
 		}},
-		{everyone, 2 * second, 15 * second, []faultKind{{"take the provider down", theProvider, 3 * second, (*faultInjector).downProvider}}},
+		{check.Everyone, 2 * second, 15 * second, []faultKind{{"take the provider down", check.Provider, 3 * second, (*faultInjector).downProvider}}},
 	}
 	for i := range instanceCount {
 		all = append(all, target{i, second, 10 * second, []faultKind{
-			{"kill", theInstance, 2 * second, (*faultInjector).killInstance},
-			{freezeInstance, theInstance, 4 * second, (*faultInjector).freezeInstance},
-			{"cut from Postgres", theDatabase, 3 * second, (*faultInjector).cutFromDatabase},
-			{"cut from Redis", theRedis, 5 * second, (*faultInjector).cutFromRedis},
-			{"drop replies to COMMIT", theDatabase, 2 * second, (*faultInjector).dropCommitReplies},
-			{"drop replies to scripts", theRedis, 2 * second, (*faultInjector).dropScriptReplies},
+			{"kill", check.Instance, 2 * second, (*faultInjector).killInstance},
+			{check.Freeze, check.Instance, 4 * second, (*faultInjector).freezeInstance},
+			{"cut from Postgres", check.Database, 3 * second, (*faultInjector).cutFromDatabase},
+			{"cut from Redis", check.Redis, 5 * second, (*faultInjector).cutFromRedis},
+			{"drop replies to COMMIT", check.Database, 2 * second, (*faultInjector).dropCommitReplies},
+			{"drop replies to scripts", check.Redis, 2 * second, (*faultInjector).dropScriptReplies},
 		}})
 	}
 	return all
@@ -85,13 +85,14 @@ func between(random *rand.Rand, least, most time.Duration) time.Duration {
 type faultInjector struct {
 	*drill
 	target int
+	random *rand.Rand
 	// oldest is the first snapshot of Redis that the target took.
 	oldest testenv.Snapshot
 }
 
 func (s *faultInjector) follow(ctx context.Context, steps []step) error {
 	for _, next := range steps {
-		if !pause(ctx, next.at-s.notes.now()) {
+		if !pause(ctx, next.at-s.elapsed()) {
 			return nil
 		}
 		if err := s.during(next.name, next.part, func() error { return next.inject(s, ctx, next.length) }); err != nil {
@@ -101,10 +102,12 @@ func (s *faultInjector) follow(ctx context.Context, steps []step) error {
 	return nil
 }
 
-func (s *faultInjector) during(name, part string, inject func() error) error {
+func (s *faultInjector) during(name string, part check.Part, inject func() error) error {
 	from := s.notes.now()
 	err := inject()
-	s.notes.write(func(h *history) { h.Outages = append(h.Outages, outage{name, part, s.target, from, s.notes.now()}) })
+	s.notes.write(func(h *check.History) {
+		h.Outages = append(h.Outages, check.Outage{Name: name, Part: part, Instance: s.target, From: from, To: s.notes.now()})
+	})
 	return err
 }
 
@@ -156,7 +159,7 @@ func (s *faultInjector) rollRedisBack(ctx context.Context, length time.Duration)
 // reviveQueue loses purchases that are queued, lets their buyers hear of it, and brings the queue back.
 func (s *faultInjector) reviveQueue(ctx context.Context, length time.Duration) error {
 	var snapshot testenv.Snapshot
-	err := s.during("let the queue fill", theDatabase, func() (err error) {
+	err := s.during("let the queue fill", check.Database, func() (err error) {
 		for _, in := range s.servers.instances {
 			in.toDatabase.Cut()
 			defer in.toDatabase.Mend()
@@ -173,6 +176,19 @@ func (s *faultInjector) reviveQueue(ctx context.Context, length time.Duration) e
 	pause(ctx, length)
 	s.servers.Redis.Kill()
 	return s.servers.Redis.StartFrom(snapshot)
+}
+
+// revivePerson puts Redis back to when an account that has just been erased held units.
+func (s *faultInjector) revivePerson(ctx context.Context, _ time.Duration) (err error) {
+	s.buyAndBeErased(ctx, fork(s.random), func(erase func()) {
+		var snapshot testenv.Snapshot
+		if snapshot, err = s.snapshot(); err == nil {
+			erase()
+			s.servers.Redis.Kill()
+			err = s.servers.Redis.StartFrom(snapshot)
+		}
+	})
+	return err
 }
 
 func (s *faultInjector) snapshot() (testenv.Snapshot, error) {
