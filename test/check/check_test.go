@@ -198,6 +198,34 @@ var wrongs = map[string]map[string]func(*shop){
 		"UNAVAILABLE": func(h *shop) { h.ask(25*s, "UNAVAILABLE"); h.away(Redis, 24*s, 26*s) },
 		"crashed":     func(h *shop) { h.Crashes = []string{"panic"} },
 	},
+	"eachPlaceHasItsOwnJoin": {
+		"no joinLine of bob":  func(h *shop) { h.call("joinLine").Code, h.call("joinLine").Places = "ENDED", nil },
+		"belongs to no place": func(h *shop) { h.create(40*s, "again", "line", "dan") },
+	},
+	"eachOrderHasItsOwnPath": {
+		"no path of dan": func(h *shop) {
+			h.add(40*s, Call{Field: "purchase", Caller: "dan", Sale: "sale", Path: 99, Code: NoAnswer})
+			h.create(41*s, "third", "sale", "dan")
+			h.create(42*s, "fourth", "sale", "dan")
+		},
+	},
+	"buyersKeepTheirPlace": {
+		"had a place": func(h *shop) { h.call("myPlace").Places = nil },
+		"still stood": func(h *shop) { h.join(40*s, "again", "ann") },
+	},
+	"nobodyMissesFreeUnits": {
+		"there was room": func(h *shop) { h.call("submitSale").Stock[""] = 2; h.look(40*s, "second", "bob", "MISSED") },
+	},
+	"onlyOutagesStopTheCrowd": {"no reason": func(h *shop) { h.Drill = &Drill{}; h.ask(25*s, NoAnswer) }},
+	"logoutsHoldThoughTheirReplyIsLost": {
+		"had been ended": func(h *shop) {
+			h.Drill = &Drill{}
+			h.add(35*s, Call{Field: "logout", Caller: "ann", Session: "session", Code: "UNAUTHENTICATED"})
+			h.useSession(40*s, "")
+		},
+	},
+	"everyUnitSells": {"1 units found no buyer": func(h *shop) { h.Drill = &Drill{SellsOut: "sale"} }},
+	"losersAreCheap": {"made 10 requests": func(h *shop) { h.Drill = &Drill{Probes: 10, ProbeRequests: 10} }},
 }
 
 func (h *shop) replay() *Call {

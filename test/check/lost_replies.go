@@ -16,7 +16,9 @@ func (k *checker) eachPlaceHasItsOwnJoin() {
 	for _, all := range k.shownPlaces {
 		places = append(places, all[0].as)
 	}
-	slices.SortFunc(places, func(a, b Place) int { return cmp.Or(cmp.Compare(a.JoinedAt, b.JoinedAt), cmp.Compare(a.Ticket, b.Ticket)) })
+	slices.SortFunc(places, func(a, b Place) int {
+		return cmp.Or(cmp.Compare(a.JoinedAt, b.JoinedAt), cmp.Compare(a.Ticket, b.Ticket))
+	})
 	unused := slices.Clone(k.byField["joinLine"])
 	for _, p := range places {
 		inTime := func(c Call) bool { return c.Caller == p.Buyer && c.Sale == p.Sale && c.Sent-tick <= p.JoinedAt }
