@@ -13,8 +13,6 @@ const (
 	// householdCount persons have two more accounts each, of which the first buys and is erased.
 	householdCount = 100
 	householdEvery = time.Second / 2
-	// triesAfterErasure reach past the promised time.
-	triesAfterErasure = 4
 )
 
 // household is the two accounts of one person.
@@ -50,21 +48,25 @@ func (d *drill) buyAndBeErased(ctx context.Context, random *rand.Rand, around fu
 	if !found {
 		return
 	}
-	w, won := d.tryOnce(ctx, random, h.first, 1)
-	for giveUp := time.Now().Add(check.PromisedWithin); !won; w, won = d.tryOnce(ctx, random, h.first, 1) {
-		if time.Now().After(giveUp) || !pause(ctx, retryAfter) {
-			return
-		}
+	w, won := d.keepTrying(ctx, random, h.first, 1)
+	if !won {
+		return
 	}
 	around(func() { d.erase(ctx, random, w) })
-	d.crowd.Go(func() {
-		for range triesAfterErasure {
-			if w, won := d.tryOnce(ctx, random, h.second, perBuyerLimit); won {
-				d.cancel(ctx, w)
-			}
-			pause(ctx, check.PromisedWithin/2)
+	// A refusal could still be excused before then, and an order would set the gate's count right.
+	pause(ctx, check.PromisedWithin)
+	if w, won := d.keepTrying(ctx, random, h.second, perBuyerLimit); won {
+		d.cancel(ctx, w)
+	}
+}
+
+// keepTrying goes on for about as long as the sale stays sold out.
+func (d *drill) keepTrying(ctx context.Context, random *rand.Rand, b buyer, units int) (w win, won bool) {
+	for giveUp := time.Now().Add(payWithin); ; {
+		if w, won = d.tryOnce(ctx, random, b, units); won || time.Now().After(giveUp) || !pause(ctx, 2*retryAfter) {
+			return w, won
 		}
-	})
+	}
 }
 
 // erase deletes the account of a winner, whose order is unpaid or has been shipped. Only the operator may do the latter.
