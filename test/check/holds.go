@@ -53,6 +53,10 @@ func (k *checker) origins(o Order) (calls []Call) {
 			calls = append(calls, c)
 		}
 	}
+	// Any of a buyer's joins can have made the place that another was given, but an order has one path.
+	if own := keep(calls, func(c Call) bool { made, _ := k.outcomeOf(c); return c.Path != 0 && made == o.ID }); len(own) > 0 {
+		return own
+	}
 	return calls
 }
 
