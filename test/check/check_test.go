@@ -170,6 +170,7 @@ var wrongs = map[string]map[string]func(*shop){
 		"merchant: approveSale": func(h *shop) { h.call("approveSale").Caller = "merchant" },
 		"merchant: shipOrder":   func(h *shop) { h.act(10*s, "setUserRole", "merchant", "") },
 		"ann: deleteAccount":    func(h *shop) { h.add(40*s, Call{Field: "deleteAccount", Caller: "ann", Targets: []string{"bob"}}) },
+		"had the right to this": func(h *shop) { h.call("shipOrder").Code = "NOT_FOUND" },
 		"key was not made for":  func(h *shop) { h.shipWithKey(Call{Scopes: []string{"CATALOG"}}) },
 		"not made for this":     func(h *shop) { h.shipWithKey(Call{Scopes: []string{"ORDERS"}, ReadOnly: true}) },
 	},
@@ -310,7 +311,7 @@ func TestAStoryHasWhatLedToTheBreachAndNothingElse(t *testing.T) {
 
 	breaches := Check(&h.History)
 	require.NotEmpty(t, breaches)
-	assert.Equal(t, "entry: expired took units for cat, who was erased", breaches[0].String())
+	assert.Equal(t, "entry: expired was revived for cat, who was erased", breaches[0].String())
 	assert.Equal(t, []string{
 		"9.000s to 9.100s  cat: purchase(sale, person2, path 3, units 1) -> ORDERED expired v1 UNPAID",
 		"9.050s  the feed: expired CREATED",

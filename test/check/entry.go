@@ -27,13 +27,14 @@ func (k *checker) mayBePaused(s Sale, from, to Moment) bool {
 
 // excludedBuyersTakeNothing asks the same of a purchase, a turn in a line and a revival.
 func (k *checker) excludedBuyersTakeNothing() {
+	verbs := map[bool]string{false: "made", true: "revived"}
 	for sale, holds := range k.holds {
 		for _, h := range holds {
 			_, mayBeActive := k.suspended(h.Buyer, h.from, h.from)
 			_, mayBeAllowed := k.barred(sale, h.Buyer, h.from, h.from)
 			for standing, applies := range map[string]bool{"erased": k.isErased(h.Buyer, h.from), "suspended": !mayBeActive, "barred": !mayBeAllowed} {
 				if applies {
-					k.broke(Entry, h.from, about{h.ID, h.Buyer}, "%s took units for %s, who was %s", h.ID, h.Buyer, standing)
+					k.broke(Entry, h.from, about{h.ID, h.Buyer}, "%s was %s for %s, who was %s", h.ID, verbs[h.revived], h.Buyer, standing)
 				}
 			}
 		}

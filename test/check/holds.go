@@ -10,6 +10,7 @@ type hold struct {
 	from, to Moment
 	// first and last are the positions in the feed of the events that began and ended it.
 	first, last int
+	revived     bool
 }
 
 // replay works out from a feed which orders held units when.
@@ -27,7 +28,7 @@ func (k *checker) replay(feed []Event) {
 			delete(open, o.ID)
 		case !holding && !released:
 			open[o.ID] = len(k.holds[o.Sale])
-			k.holds[o.Sale] = append(k.holds[o.Sale], hold{o, k.personOf(o), e.At, Never, position, len(feed)})
+			k.holds[o.Sale] = append(k.holds[o.Sale], hold{o, k.personOf(o), e.At, Never, position, len(feed), e.Kind != "CREATED"})
 		}
 	}
 }

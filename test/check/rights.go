@@ -12,10 +12,10 @@ type party int
 const (
 	anyone party = iota
 	signedIn
-	// theBuyer is that of the order, and theShop its merchant or an operator. theShop is also that of a sale, goods or a feed.
+	// theBuyer is that of the order, and theMerchant its merchant or an operator. theMerchant is also that of a sale, goods or a feed.
 	theBuyer
-	theShop
-	theBuyerOrTheShop
+	theMerchant
+	theBuyerOrMerchant
 	// theTarget is the account that the call names, or an operator.
 	theTarget
 	staff
@@ -37,14 +37,14 @@ var rights = map[string]right{
 	"deleteAccount":               {who: theTarget},
 	"startPayment":                {theBuyer, "PAYMENTS"},
 	"confirmReceipt":              {theBuyer, "ORDERS"},
-	"cancelOrder setOrderAddress": {theBuyerOrTheShop, "ORDERS"},
+	"cancelOrder setOrderAddress": {theBuyerOrMerchant, "ORDERS"},
 
 	"createGoods": {staff, "CATALOG"},
-	"updateGoods submitSale updateSale withdrawSale resubmitSale setSaleStock pauseSale resumeSale rescheduleSale endSale": {theShop, "CATALOG"},
-	"markOrderPaid extendOrderDeadline refundOrder retryRefund":                                                            {theShop, "PAYMENTS"},
-	"shipOrder replayWebhook orderEvents":                                                                                  {theShop, "ORDERS"},
-	"disqualify":                                                                                                           {theShop, "ENTRANTS"},
-	"rotatePassSecret revokeApiKey":                                                                                        {who: theShop},
+	"updateGoods submitSale updateSale withdrawSale resubmitSale setSaleStock pauseSale resumeSale rescheduleSale endSale": {theMerchant, "CATALOG"},
+	"markOrderPaid extendOrderDeadline refundOrder retryRefund":                                                            {theMerchant, "PAYMENTS"},
+	"shipOrder replayWebhook orderEvents":                                                                                  {theMerchant, "ORDERS"},
+	"disqualify":                                                                                                           {theMerchant, "ENTRANTS"},
+	"rotatePassSecret revokeApiKey":                                                                                        {who: theMerchant},
 	"createApiKey":                                                                                                         {who: staff},
 
 	"approveSale rejectSale": {operators, "CATALOG"},
@@ -70,18 +70,22 @@ func KnowsRightTo(field string) bool {
 	return known
 }
 
-// mayBe reports whether a caller can have had one of some roles during a call.
-func (k *checker) mayBe(c Call, roles ...string) bool {
+// roles returns those that a caller can have had during a call.
+func (k *checker) roles(c Call) []string {
 	first := "BUYER"
 	if slices.Contains(k.Operators, c.Caller) {
 		first = "OPERATOR"
 	}
 	given := writes(k, func(w Call) (string, bool) { return w.Role, w.targets(c.Caller) }, "setUserRole")
-	return slices.ContainsFunc(possible(k, first, given, c.Sent-PromisedWithin, c.Answered), func(role string) bool { return slices.Contains(roles, role) })
+	return possible(k, first, given, c.Sent-PromisedWithin, c.Answered)
+}
+
+func manages(c Call, role, merchant string) bool {
+	return role == "OPERATOR" || (role == "MERCHANT" && c.Caller == merchant)
 }
 
 func (k *checker) mayManage(c Call, merchant string) bool {
-	return k.mayBe(c, "OPERATOR") || (c.Caller == merchant && k.mayBe(c, "MERCHANT"))
+	return slices.ContainsFunc(k.roles(c), func(role string) bool { return manages(c, role, merchant) })
 }
 
 // merchantOf returns whose order, sale, goods, key or feed a call is about.
@@ -96,39 +100,48 @@ func (k *checker) merchantOf(c Call) string {
 	return cmp.Or(k.opening(target).Caller, target)
 }
 
-func (k *checker) isParty(c Call, who party) bool {
+func (k *checker) isParty(c Call, role string, who party) bool {
 	switch who {
 	case signedIn:
 		return c.Caller != ""
 	case theBuyer:
 		return c.Caller == k.orders[c.Order].Buyer
-	case theShop:
-		return k.mayManage(c, k.merchantOf(c))
-	case theBuyerOrTheShop:
-		return k.isParty(c, theBuyer) || k.isParty(c, theShop)
+	case theMerchant:
+		return manages(c, role, k.merchantOf(c))
+	case theBuyerOrMerchant:
+		return k.isParty(c, role, theBuyer) || k.isParty(c, role, theMerchant)
 	case theTarget:
-		return c.targets(c.Caller) || k.isParty(c, operators)
+		return c.targets(c.Caller) || role == "OPERATOR"
 	case staff:
-		return k.mayBe(c, "MERCHANT", "OPERATOR")
+		return role == "MERCHANT" || role == "OPERATOR"
 	case operators:
-		return k.mayBe(c, "OPERATOR")
+		return role == "OPERATOR"
 	default:
 		return true
 	}
 }
 
+// callersHaveTheRight wants a call to succeed only for its party, and not to be denied to them.
 func (k *checker) callersHaveTheRight() {
 	for field, calls := range k.byField {
 		r, _ := rightTo(field)
 		for _, c := range calls {
-			if !c.Succeeded() || r.who == anyone {
+			denied := c.Code == "FORBIDDEN" || (c.Code == "NOT_FOUND" && c.Order != "")
+			if r.who == anyone || (!c.Succeeded() && !denied) {
 				continue
 			}
+			roles := k.roles(c)
+			allowed := keep(roles, func(role string) bool { return k.isParty(c, role, r.who) })
 			key := k.opening(c.Session)
+			isKey := key.Field == "createApiKey"
 			outOfScope := !slices.Contains(key.Scopes, r.scope) || (key.ReadOnly && !slices.Contains(queries, field))
-			if !k.isParty(c, r.who) {
+			switch {
+			case denied && !isKey && len(allowed) == len(roles):
+				k.blame(Rights, c, "the caller had the right to this")
+			case denied:
+			case len(allowed) == 0:
 				k.blame(Rights, c, "the caller had no right to this")
-			} else if key.Field == "createApiKey" && field != "me" && outOfScope {
+			case isKey && field != "me" && outOfScope:
 				k.blame(Rights, c, "%s was not made for this", c.Session)
 			}
 		}

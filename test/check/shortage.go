@@ -28,7 +28,7 @@ func (k *checker) booksOf(sale string) books {
 			if origin.Person != "" {
 				c.person = origin.Person
 			}
-			if origin.Path != 0 && origin.mayHaveActed() && h.from == k.events[h.ID][0].At {
+			if origin.Path != 0 && origin.mayHaveActed() && !h.revived {
 				c.path, c.from = origin.Path, min(c.from, origin.Sent)
 			}
 		}

@@ -29,12 +29,9 @@ func (a *actor) logIn(u *user) {
 		return
 	}
 	credentials := vars{"phone": u.phone, "password": password}
-	if u.account == "" && u != a.operator || a.enterAccount(u, "login", vars{"input": credentials}).call.Code == "INVALID_CREDENTIALS" {
+	if a.enterAccount(u, "login", vars{"input": credentials}).call.Code == "INVALID_CREDENTIALS" {
 		credentials["code"] = a.phoneCode(u)
-		if a.enterAccount(u, "register", vars{"input": credentials}).call.Code != "" && u.account == "" {
-			// The account may be there, from a call whose reply was lost.
-			a.enterAccount(u, "login", vars{"input": vars{"phone": u.phone, "password": password}})
-		}
+		a.enterAccount(u, "register", vars{"input": credentials})
 	}
 }
 
@@ -46,7 +43,7 @@ func (a *actor) phoneCode(u *user) any {
 
 func (a *actor) pickUser() *user {
 	if a.chance(15) {
-		return oneOf(a.day, a.merchants...)
+		return a.accounts[oneOf(a.day, a.merchants...).id]
 	}
 	return a.pickBuyer()
 }
@@ -110,7 +107,7 @@ func (a *actor) suspendUser() {
 
 // changeRole gives a merchant another role for a while.
 func (a *actor) changeRole() {
-	account := oneOf(a.day, a.shops...).merchant
+	account := oneOf(a.day, a.merchants...).id
 	a.actOn(account, "setUserRole", vars{"role": oneOf(a.day, "BUYER", "OPERATOR")})
 	a.pause(a.upTo(5 * time.Second))
 	a.actOn(account, "setUserRole", vars{"role": "MERCHANT"})
@@ -134,9 +131,9 @@ func (a *actor) erase(by *session, account string) {
 }
 
 func (a *actor) manageKeys() {
-	of := oneOf(a.day, a.shops...)
-	by := a.as(a.accounts[of.merchant])
-	if key := pick(a.day, a.sessions, func(s *session) bool { return s.isKey && s.account == of.merchant }); key != nil && a.chance(40) {
+	of := oneOf(a.day, a.merchants...)
+	by := a.as(a.accounts[of.id])
+	if key := pick(a.day, a.sessions, func(s *session) bool { return s.isKey && s.account == of.id }); key != nil && a.chance(40) {
 		a.call(by, request{Call: check.Call{Field: "revokeApiKey", Targets: []string{key.name}}, args: vars{"id": key.name}})
 		return
 	}

@@ -31,7 +31,7 @@ func orNull(id string) any {
 	return id
 }
 
-func (a *actor) createGoods(of *shop) (made *goods) {
+func (a *actor) createGoods(of *merchant) (made *goods) {
 	const stock = 20
 	key := a.names.next("import")
 	input := vars{"name": "Kettle", "price": yuan(9900), "idempotencyKey": key}
@@ -41,10 +41,10 @@ func (a *actor) createGoods(of *shop) (made *goods) {
 		input["stock"] = stock
 	}
 	// An operator's goods would be the operator's own.
-	by := a.sessionOf(a.accounts[of.merchant])
+	by := a.sessionOf(a.accounts[of.id])
 	a.call(by, request{Call: check.Call{Field: "createGoods", Key: key}, args: vars{"input": input}, made: func(c *check.Call, r reply) {
 		c.Made, c.Stock = a.names.of("goods", r.Goods.ID), r.Goods.stocks()
-		made = &goods{id: c.Made, shop: of}
+		made = &goods{id: c.Made, merchant: of}
 		for _, variant := range r.Goods.Variants {
 			made.variants = append(made.variants, a.names.of("variant", variant.ID))
 		}
@@ -69,7 +69,7 @@ func (a *actor) updateGoods() {
 			input = vars{"variants": []vars{{"id": variant, "stockChange": about.Units}}}
 		}
 	}
-	a.call(a.asShop(g.shop), request{Call: about, args: vars{"id": g.id, "input": input}})
+	a.call(a.asMerchant(g.merchant), request{Call: about, args: vars{"id": g.id, "input": input}})
 }
 
 // drawStock gives a request a few units of each variant.
@@ -102,7 +102,7 @@ func (a *actor) submitSale() {
 	}
 	g := pick(a.day, a.goods)
 	if g == nil || a.chance(75) {
-		if g = a.createGoods(oneOf(a.day, a.shops...)); g == nil {
+		if g = a.createGoods(oneOf(a.day, a.merchants...)); g == nil {
 			return
 		}
 	}
@@ -121,7 +121,7 @@ func (a *actor) submitSale() {
 	}
 	a.drawStock(g, &about, input)
 	a.drawPassUntil(start, end, &about, input)
-	told := a.call(a.asShop(g.shop), request{Call: about, args: vars{"input": input}, made: func(c *check.Call, r reply) {
+	told := a.call(a.asMerchant(g.merchant), request{Call: about, args: vars{"input": input}, made: func(c *check.Call, r reply) {
 		if c.Made = r.Sale.ID; a.sale(c.Made) == nil {
 			a.sales = append(a.sales, &sale{c.Sales[0], g})
 		}
@@ -138,7 +138,7 @@ func (a *actor) changeSale(by *session, s *sale, about check.Call, args vars) re
 }
 
 func (a *actor) manageSale(s *sale, field string) reply {
-	return a.changeSale(a.asShop(s.goods.shop), s, check.Call{Field: field}, vars{})
+	return a.changeSale(a.asMerchant(s.goods.merchant), s, check.Call{Field: field}, vars{})
 }
 
 func (a *actor) approve(s *sale) {
@@ -199,13 +199,13 @@ func (a *actor) updateSale() {
 	if a.chance(30) {
 		input["perBuyerLimit"], input["admission"] = a.drawLimit(), oneOf(a.day, "FIRST_COME", "LINE")
 	}
-	a.changeSale(a.asShop(s.goods.shop), s, about, vars{"input": input})
+	a.changeSale(a.asMerchant(s.goods.merchant), s, about, vars{"input": input})
 }
 
 func (a *actor) rescheduleSale() {
 	if s := a.pickSale(a.isLive); s != nil {
 		start, end := a.drawWindow(s)
-		a.changeSale(a.asShop(s.goods.shop), s, check.Call{Field: "rescheduleSale"}, vars{"startsAt": a.clock(start), "endsAt": a.clock(end)})
+		a.changeSale(a.asMerchant(s.goods.merchant), s, check.Call{Field: "rescheduleSale"}, vars{"startsAt": a.clock(start), "endsAt": a.clock(end)})
 	}
 }
 
@@ -213,7 +213,7 @@ func (a *actor) setSaleStock() {
 	if s := a.pickSale(func(s *sale) bool { return a.now() < s.EndsAt }); s != nil {
 		variant, stock := oneOf(a.day, s.goods.kinds()...), a.random.IntN(1+12/len(s.goods.kinds()))
 		about := check.Call{Field: "setSaleStock", Stock: map[string]int{variant: stock}}
-		a.changeSale(a.asShop(s.goods.shop), s, about, vars{"stock": stock, "variantId": orNull(variant)})
+		a.changeSale(a.asMerchant(s.goods.merchant), s, about, vars{"stock": stock, "variantId": orNull(variant)})
 	}
 }
 

@@ -1,14 +1,13 @@
 package sim
 
 import (
+	"crypto/pbkdf2"
+	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
 	"strconv"
 	"strings"
 	"time"
-
-	"crypto/pbkdf2"
-	"crypto/sha256"
 
 	"github.com/golang-jwt/jwt/v5"
 
@@ -18,16 +17,16 @@ import (
 // rotationGap is longer than a pass is in use. After two rotations it would rightly be refused.
 const rotationGap = 10 * time.Second
 
-func (a *actor) rotatePassSecret() { a.rotate(oneOf(a.day, a.shops...)) }
+func (a *actor) rotatePassSecret() { a.rotate(oneOf(a.day, a.merchants...)) }
 
 // rotate installs the new secret a little later, so that passes of the one before are in use meanwhile.
-func (a *actor) rotate(of *shop) {
+func (a *actor) rotate(of *merchant) {
 	if of.rotating {
 		return
 	}
 	of.rotating = true
-	told := a.call(a.as(a.accounts[of.merchant]), request{
-		Call: check.Call{Field: "rotatePassSecret", Targets: []string{of.merchant}}, args: vars{"merchantId": of.merchant}, once: true,
+	told := a.call(a.as(a.accounts[of.id]), request{
+		Call: check.Call{Field: "rotatePassSecret", Targets: []string{of.id}}, args: vars{"merchantId": of.id}, once: true,
 		made: func(c *check.Call, r reply) { c.Made = a.names.of("secret", r.Secret) },
 	})
 	if !told.call.Succeeded() {
@@ -46,7 +45,7 @@ func (a *actor) rotate(of *shop) {
 
 // showPass mostly adds a right pass to a request, and sometimes another buyer's or none.
 func (a *actor) showPass(s *sale, by *session, about *check.Call, input vars) {
-	secret := s.goods.shop.secret
+	secret := s.goods.merchant.secret
 	if s.PassUntil == nil || secret == "" || a.chance(10) {
 		return
 	}
@@ -112,7 +111,7 @@ func (a *actor) disqualify() {
 	if s == nil || buyers[0] == "" || buyers[len(buyers)-1] == "" {
 		return
 	}
-	a.call(a.asShop(s.goods.shop), request{
+	a.call(a.asMerchant(s.goods.merchant), request{
 		Call: check.Call{Field: "disqualify", Sale: s.ID, Targets: buyers}, args: vars{"saleId": s.ID, "buyerIds": buyers, "reason": "One card for many accounts"},
 	})
 }

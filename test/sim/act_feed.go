@@ -11,14 +11,14 @@ import (
 
 // readFeed is also how the merchant hears of orders that no reply has shown.
 func (a *actor) readFeed() {
-	of := oneOf(a.day, a.shops...)
-	told := a.readPage(a.asShop(of), of.merchant, of.cursor, of.lastEvent, oneOf(a.day, 3, 50))
+	of := oneOf(a.day, a.merchants...)
+	told := a.readPage(a.asMerchant(of), of.id, of.cursor, of.lastEvent, oneOf(a.day, 3, 50))
 	if events := told.call.Events; len(events) > 0 {
 		of.cursor, of.lastEvent = told.FeedEventConnection.PageInfo.EndCursor, events[len(events)-1].ID
 	}
 	for _, e := range told.call.Events {
 		if a.order(e.Order) == nil {
-			a.readOrder(a.asShop(of), e.Order)
+			a.readOrder(a.asMerchant(of), e.Order)
 		}
 	}
 }
@@ -32,7 +32,7 @@ func (a *actor) readPage(by *session, merchant, cursor, lastEvent string, size i
 
 // receiver is the endpoint of one webhook.
 type receiver struct {
-	shop *shop
+	merchant *merchant
 
 	mu sync.Mutex
 	check.Webhook
@@ -69,7 +69,7 @@ func (r *receiver) has(event string) bool {
 func (a *actor) manageWebhooks() {
 	hook := pick(a.day, a.webhooks, func(r *receiver) bool { return !r.Deleted })
 	if hook == nil || a.chance(15) {
-		a.createWebhook(oneOf(a.day, a.shops...))
+		a.createWebhook(oneOf(a.day, a.merchants...))
 		return
 	}
 	about := check.Call{Field: oneOf(a.day, "rotateWebhookSecret", "replayWebhook", "replayWebhook", "deleteWebhook", ""), Targets: []string{hook.Merchant}}
@@ -79,22 +79,22 @@ func (a *actor) manageWebhooks() {
 		hook.refusals = 1
 		hook.mu.Unlock()
 	case "replayWebhook":
-		a.call(a.asShop(hook.shop), request{Call: about, args: vars{"id": hook.ID}})
+		a.call(a.asMerchant(hook.merchant), request{Call: about, args: vars{"id": hook.ID}})
 	default:
 		hook.Deleted = hook.Deleted || about.Field == "deleteWebhook"
 		a.call(a.asOperator(), request{Call: about, args: vars{"id": hook.ID}})
 	}
 }
 
-func (a *actor) createWebhook(of *shop) {
-	name, hook := a.names.next("endpoint"), &receiver{shop: of}
+func (a *actor) createWebhook(of *merchant) {
+	name, hook := a.names.next("endpoint"), &receiver{merchant: of}
 	a.receivers.Store(name, hook)
 	told := a.call(a.asOperator(), request{
-		Call: check.Call{Field: "createWebhook", Targets: []string{of.merchant}}, once: true,
-		args: vars{"input": vars{"merchantId": of.merchant, "url": endpointsURL + "/webhooks/" + name, "after": of.start}},
+		Call: check.Call{Field: "createWebhook", Targets: []string{of.id}}, once: true,
+		args: vars{"input": vars{"merchantId": of.id, "url": endpointsURL + "/webhooks/" + name, "after": of.start}},
 	})
 	if told.call.Succeeded() {
-		hook.ID, hook.Merchant = a.names.of("webhook", told.Webhook.ID), of.merchant
+		hook.ID, hook.Merchant = a.names.of("webhook", told.Webhook.ID), of.id
 		a.webhooks = append(a.webhooks, hook)
 	}
 }

@@ -50,13 +50,13 @@ func (a *actor) payLate() { a.bringMoney(a.pickOrder("EXPIRED"), a.chance(90)) }
 func (a *actor) bringMoney(o *check.Order, revive bool) {
 	if o != nil {
 		about := check.Call{Field: "markOrderPaid", Key: a.names.next("receipt")}
-		a.changeOrder(a.asShopOf(o), o, about, vars{"reference": about.Key, "amount": yuan(o.Total), "revive": revive})
+		a.changeOrder(a.asMerchantOf(o), o, about, vars{"reference": about.Key, "amount": yuan(o.Total), "revive": revive})
 	}
 }
 
 func (a *actor) refundOrder() {
 	if o := a.pickOrder("PAID", "SHIPPED", "COMPLETED"); o != nil {
-		a.changeOrder(a.asShopOf(o), o, check.Call{Field: "refundOrder"}, vars{})
+		a.changeOrder(a.asMerchantOf(o), o, check.Call{Field: "refundOrder"}, vars{})
 	}
 }
 
@@ -76,8 +76,8 @@ func (a *actor) failRefund() {
 	}
 	a.pause(a.upTo(2 * time.Second))
 	o := a.order(taken.Order)
-	a.readOrder(a.asShopOf(o), o.ID)
-	a.retryRefunds(a.asShopOf(o), *o)
+	a.readOrder(a.asMerchantOf(o), o.ID)
+	a.retryRefunds(a.asMerchantOf(o), *o)
 }
 
 func (a *actor) retryRefunds(by *session, o check.Order) {

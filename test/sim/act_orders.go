@@ -14,20 +14,20 @@ func (a *actor) changeOrder(by *session, o *check.Order, about check.Call, args 
 
 func (a *actor) cancelOrder() {
 	if o := a.pickOrder("UNPAID"); o != nil {
-		a.changeOrder(a.asBuyerOrShopOf(o), o, check.Call{Field: "cancelOrder"}, vars{})
+		a.changeOrder(a.asBuyerOrMerchantOf(o), o, check.Call{Field: "cancelOrder"}, vars{})
 	}
 }
 
 func (a *actor) extendDeadline() {
 	if o := a.pickOrder("UNPAID"); o != nil {
-		a.changeOrder(a.asShopOf(o), o, check.Call{Field: "extendOrderDeadline"}, vars{"payBy": a.clock(o.PayBy + a.upTo(5*time.Second))})
+		a.changeOrder(a.asMerchantOf(o), o, check.Call{Field: "extendOrderDeadline"}, vars{"payBy": a.clock(o.PayBy + a.upTo(5*time.Second))})
 	}
 }
 
 func (a *actor) setAddress() {
 	if o := a.pickOrder("UNPAID", "PAID"); o != nil {
 		address := vars{"recipient": "The buyer", "phone": "+8613800138000", "address": a.names.next("street")}
-		a.changeOrder(a.asBuyerOrShopOf(o), o, check.Call{Field: "setOrderAddress"}, vars{"input": address})
+		a.changeOrder(a.asBuyerOrMerchantOf(o), o, check.Call{Field: "setOrderAddress"}, vars{"input": address})
 	}
 }
 
@@ -43,7 +43,7 @@ func (a *actor) shipOrder() {
 		about.Version, args["version"] = new(o.Version), o.Version
 	}
 	a.pause(a.upTo(300 * time.Millisecond))
-	a.changeOrder(a.asShopOf(o), o, about, args)
+	a.changeOrder(a.asMerchantOf(o), o, about, args)
 }
 
 func (a *actor) confirmReceipt() {
@@ -61,7 +61,7 @@ func (a *actor) lookAtOrder() {
 	switch o := a.pickOrder("UNPAID", "PAID", "SHIPPED", "REFUNDED"); {
 	case o == nil:
 	case a.chance(50):
-		a.readOrder(a.asBuyerOrShopOf(o), o.ID)
+		a.readOrder(a.asBuyerOrMerchantOf(o), o.ID)
 	case a.chance(50):
 		a.readOrder(oneOf(a.day, a.sessions...), o.ID)
 	default:

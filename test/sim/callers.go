@@ -1,10 +1,6 @@
 package sim
 
-import (
-	"slices"
-
-	"seckill/test/check"
-)
+import "seckill/test/check"
 
 // sessionOf logs a user in if they have to. It is nil if they cannot.
 func (a *actor) sessionOf(u *user) *session {
@@ -20,33 +16,35 @@ func (a *actor) as(u *user) *session {
 		if a.chance(50) {
 			return oneOf(a.day, append([]*session{nil}, a.sessions...)...)
 		}
-		u = oneOf(a.day, slices.Concat(a.buyers, a.merchants)...)
+		u = oneOf(a.day, oneOf(a.day, a.buyers...), a.accounts[oneOf(a.day, a.merchants...).id])
 	}
 	return a.sessionOf(u)
 }
 
 func (a *actor) asOperator() *session { return a.as(a.operator) }
 
-// asShop is the merchant, one of their API keys or an operator.
-func (a *actor) asShop(of *shop) *session {
-	key := pick(a.day, a.sessions, func(s *session) bool { return s.isKey && s.account == of.merchant && !s.ended })
+// asMerchant is the merchant, one of their API keys or an operator.
+func (a *actor) asMerchant(of *merchant) *session {
+	key := pick(a.day, a.sessions, func(s *session) bool { return s.isKey && s.account == of.id && !s.ended })
 	switch {
 	case !a.calm && key != nil && a.chance(20):
 		return key
 	case a.chance(25):
 		return a.asOperator()
 	default:
-		return a.as(a.accounts[of.merchant])
+		return a.as(a.accounts[of.id])
 	}
 }
 
 func (a *actor) asBuyerOf(o *check.Order) *session { return a.as(a.accounts[o.Buyer]) }
 
-func (a *actor) asShopOf(o *check.Order) *session { return a.asShop(a.sale(o.Sale).goods.shop) }
+func (a *actor) asMerchantOf(o *check.Order) *session {
+	return a.asMerchant(a.sale(o.Sale).goods.merchant)
+}
 
-func (a *actor) asBuyerOrShopOf(o *check.Order) *session {
+func (a *actor) asBuyerOrMerchantOf(o *check.Order) *session {
 	if a.chance(25) {
-		return a.asShopOf(o)
+		return a.asMerchantOf(o)
 	}
 	return a.asBuyerOf(o)
 }

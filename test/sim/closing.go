@@ -17,9 +17,9 @@ const (
 
 // closeShop ends the sales, lets all work finish, and reads how everything ended.
 func (a *actor) closeShop() {
-	for _, of := range a.shops {
-		a.actOn(of.merchant, "unsuspendUser", vars{})
-		a.actOn(of.merchant, "setUserRole", vars{"role": "MERCHANT"})
+	for _, of := range a.merchants {
+		a.actOn(of.id, "unsuspendUser", vars{})
+		a.actOn(of.id, "setUserRole", vars{"role": "MERCHANT"})
 	}
 	for _, s := range a.sales {
 		a.changeSale(a.asOperator(), s, check.Call{Field: "endSale"}, vars{})
@@ -39,8 +39,8 @@ func (a *actor) closeShop() {
 	a.history.Orders = a.readOrders(map[string]string{"Order": "history { " + eventFields + " }"})
 	a.readCatalog()
 	a.readOutside()
-	for _, of := range a.shops {
-		a.erase(a.asOperator(), of.merchant)
+	for _, of := range a.merchants {
+		a.erase(a.asOperator(), of.id)
 	}
 	a.stopInstance()
 	a.audit()
@@ -84,15 +84,15 @@ func (a *actor) readOrders(more map[string]string) (all []check.Order) {
 
 func (a *actor) readFeeds() {
 	a.history.Feeds = map[string][]check.Event{}
-	for _, of := range a.shops {
+	for _, of := range a.merchants {
 		var feed []check.Event
 		for page, last := (pageInfo{HasNextPage: true}), ""; page.HasNextPage; {
-			told := a.answered(a.readPage(a.asOperator(), of.merchant, page.EndCursor, last, 100))
+			told := a.answered(a.readPage(a.asOperator(), of.id, page.EndCursor, last, 100))
 			if feed, page = append(feed, told.call.Events...), told.FeedEventConnection.PageInfo; len(feed) > 0 {
 				last = feed[len(feed)-1].ID
 			}
 		}
-		a.history.Feeds[of.merchant] = feed
+		a.history.Feeds[of.id] = feed
 	}
 }
 
@@ -104,7 +104,7 @@ func (a *actor) readCatalog() {
 	}
 	for _, g := range a.goods {
 		told := a.answered(a.call(a.asOperator(), request{Call: check.Call{Field: "goodsDetail", Goods: g.id}, args: vars{"id": g.id}}))
-		a.history.Goods = append(a.history.Goods, check.Goods{ID: g.id, Merchant: g.shop.merchant, Stock: told.Goods.stocks()})
+		a.history.Goods = append(a.history.Goods, check.Goods{ID: g.id, Merchant: g.merchant.id, Stock: told.Goods.stocks()})
 	}
 }
 

@@ -13,11 +13,10 @@ func (a *actor) openShop() {
 	a.history.Operators = []string{a.sessionOf(a.operator).account}
 
 	for i := range 2 {
-		merchant := &user{name: fmt.Sprint("merchant", i+1)}
-		of := &shop{merchant: a.sessionOf(merchant).account}
-		a.merchants, a.shops = append(a.merchants, merchant), append(a.shops, of)
-		a.actOn(of.merchant, "setUserRole", vars{"role": "MERCHANT"})
-		of.start = a.readPage(a.asShop(of), of.merchant, "", "", 1).FeedEventConnection.PageInfo.EndCursor
+		of := &merchant{id: a.sessionOf(&user{name: fmt.Sprint("merchant", i+1)}).account}
+		a.merchants = append(a.merchants, of)
+		a.actOn(of.id, "setUserRole", vars{"role": "MERCHANT"})
+		of.start = a.readPage(a.asMerchant(of), of.id, "", "", 1).FeedEventConnection.PageInfo.EndCursor
 		if a.chance(90) {
 			a.rotate(of)
 		}

@@ -8,18 +8,18 @@ import (
 
 // world is what the actors know of the shop. It only guides their choices, and may be out of date.
 type world struct {
-	operator          *user
-	merchants, buyers []*user
+	operator *user
+	buyers   []*user
 	// accounts has the user of each account, also of one that was erased.
-	accounts map[string]*user
-	sessions []*session
-	shops    []*shop
-	goods    []*goods
-	sales    []*sale
-	orders   []*check.Order
-	paths    []*path
-	webhooks []*receiver
-	focus    focus
+	accounts  map[string]*user
+	sessions  []*session
+	merchants []*merchant
+	goods     []*goods
+	sales     []*sale
+	orders    []*check.Order
+	paths     []*path
+	webhooks  []*receiver
+	focus     focus
 	// providerAway keeps one outage of the provider from ending another.
 	providerAway bool
 	// solvedCaptcha says that the day has had its proof of work, which takes as long as hundreds of calls.
@@ -44,9 +44,9 @@ type session struct {
 	isKey, refreshing, ended           bool
 }
 
-// shop is a merchant's account.
-type shop struct {
-	merchant string
+// merchant is an account that sells.
+type merchant struct {
+	id string
 	// secret signs its passes, and rotating says that it may be about to change.
 	secret   string
 	rotating bool
@@ -56,7 +56,7 @@ type shop struct {
 
 type goods struct {
 	id       string
-	shop     *shop
+	merchant *merchant
 	variants []string
 }
 
