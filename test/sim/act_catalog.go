@@ -69,6 +69,10 @@ func (a *actor) updateGoods() {
 			input = vars{"variants": []vars{{"id": variant, "stockChange": about.Units}}}
 		}
 	}
+	if a.chance(80) {
+		about.Key = a.names.next("edit")
+		input["idempotencyKey"] = about.Key
+	}
 	a.call(a.asMerchant(g.merchant), request{Call: about, args: vars{"id": g.id, "input": input}})
 }
 

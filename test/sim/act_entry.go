@@ -25,8 +25,9 @@ func (a *actor) rotate(of *merchant) {
 		return
 	}
 	of.rotating = true
+	key := a.names.next("rotation")
 	told := a.call(a.as(a.accounts[of.id]), request{
-		Call: check.Call{Field: "rotatePassSecret", Targets: []string{of.id}}, args: vars{"merchantId": of.id}, once: true,
+		Call: check.Call{Field: "rotatePassSecret", Targets: []string{of.id}, Key: key}, args: vars{"merchantId": of.id, "idempotencyKey": key},
 		made: func(c *check.Call, r reply) { c.Made = a.names.of("secret", r.Secret) },
 	})
 	if !told.call.Succeeded() {

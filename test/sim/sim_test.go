@@ -130,6 +130,7 @@ func TestASeedTellsTheSameStoryTwice(t *testing.T) {
 		require.NoError(t, err, "seed %d", seed)
 
 		assert.Positive(t, first.Succeeded["purchase"]+first.Succeeded["joinLine"], "seed %d", seed)
+		assert.Empty(t, first.Breaches, "seed %d", seed)
 		for i, line := range first.Story[:min(len(first.Story), len(again.Story))] {
 			if !assert.Equal(t, line, again.Story[i], "seed %d", seed) {
 				break
