@@ -279,6 +279,11 @@ func TestWhatSomeOrderOfEventsExplainsIsNoBreach(t *testing.T) {
 	for name, alter := range map[string]func(*shop){
 		"the honest history":                    func(*shop) {},
 		"sold out while orders held every unit": func(h *shop) { h.ask(15*s, "SOLD_OUT") },
+		"sold out after a lost reply, beside the buyer's order of another path": func(h *shop) {
+			for at, code := range map[Moment]string{9*s + s/100: NoAnswer, 15 * s: "SOLD_OUT"} {
+				h.add(at, Call{Field: "purchase", Caller: "cat", Sale: "sale", Path: 9, Units: 1, Code: code})
+			}
+		},
 		"sold out on an instance that lags":     func(h *shop) { h.ask(20*s, "SOLD_OUT"); h.Lag = PromisedWithin },
 		"unavailable without the database":      func(h *shop) { h.ask(25*s, "UNAVAILABLE"); h.away(Database, 24*s, 26*s) },
 		"expired while the provider was silent": func(h *shop) { h.payAndExpire(); h.away(Provider, -5*s, 25*s) },

@@ -24,13 +24,17 @@ func (k *checker) booksOf(sale string) books {
 	b := books{checker: k, stocks: k.stockWrites(sale)}
 	for _, h := range k.holds[sale] {
 		c := claim{units: h.Units, buyer: h.Buyer, variant: h.Variant, from: h.from, to: h.to + tick}
-		for _, origin := range k.origins(h.Order) {
+		origins := k.origins(h.Order)
+		for _, origin := range origins {
 			if origin.Person != "" {
 				c.person = origin.Person
 			}
 			if origin.Path != 0 && origin.mayHaveActed() && !h.revived {
 				c.path, c.from = origin.Path, min(c.from, origin.Sent)
 			}
+		}
+		if slices.ContainsFunc(origins, func(origin Call) bool { return origin.Path != c.path }) {
+			c.path = 0
 		}
 		b.claims = append(b.claims, c)
 	}

@@ -21,7 +21,7 @@ import (
 )
 
 // enoughSeeds is how many it takes for every mutation to have succeeded.
-const enoughSeeds = 60
+const enoughSeeds = 80
 
 var (
 	firstSeed = flag.Uint64("first", 1, "the first seed to play")
