@@ -14,6 +14,7 @@ import (
 	"github.com/vektah/gqlparser/v2/validator"
 	"github.com/vektah/gqlparser/v2/validator/core"
 
+	"seckill/internal/platform/cache"
 	"seckill/internal/platform/fault"
 )
 
@@ -128,7 +129,7 @@ func refuse(reason error) gqlerror.List { return gqlerror.List{gqlerror.WrapIfUn
 
 // documentCache lends gqlgen the documents that Executor has read.
 type documentCache struct {
-	byText *otter.Cache[string, document]
+	byText cache.Cache[string, document]
 }
 
 func (c documentCache) Get(_ context.Context, query string) (*ast.QueryDocument, bool) {

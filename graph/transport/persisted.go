@@ -9,6 +9,7 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/maypok86/otter/v2"
 
+	"seckill/internal/platform/cache"
 	"seckill/internal/platform/fault"
 )
 
@@ -26,7 +27,7 @@ type queryHash = [sha256.Size]byte
 // persistedQueries are an instance's automatic persisted queries. gqlgen's
 // extension would also keep texts that are not valid operations.
 type persistedQueries struct {
-	texts *otter.Cache[queryHash, string]
+	texts cache.Cache[queryHash, string]
 }
 
 func newPersistedQueries() persistedQueries {

@@ -7,6 +7,8 @@ import (
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/maypok86/otter/v2"
+
+	"seckill/internal/platform/cache"
 )
 
 // StillRight reports whether an answer is right, at this instant, for the caller
@@ -29,7 +31,7 @@ type bodyHash = [sha256.Size]byte
 
 // preparedAnswers are encoded answers by the body that they answer.
 type preparedAnswers struct {
-	byBody *otter.Cache[bodyHash, preparedAnswer]
+	byBody cache.Cache[bodyHash, preparedAnswer]
 }
 
 type preparedAnswer struct {

@@ -14,6 +14,7 @@ import (
 	"seckill/ent/user"
 	"seckill/internal/guard/limit"
 	"seckill/internal/platform/batch"
+	"seckill/internal/platform/cache"
 	"seckill/internal/platform/sign"
 	"seckill/internal/platform/store"
 )
@@ -36,7 +37,7 @@ type Service struct {
 	keys         *batch.Loader[ent.Session]
 	liveSessions *batch.Loader[ent.Session]
 	tokenLogins  batch.Group[loginSource, tokenLogin, *ent.User]
-	verified     *otter.Cache[tokenHash, identity]
+	verified     cache.Cache[tokenHash, identity]
 	lookUps      batch.Group[struct{}, uuid.UUID, bool]
 	changes      *changes
 }

@@ -13,6 +13,7 @@ import (
 	"seckill/ent"
 	"seckill/ent/goods"
 	"seckill/internal/platform/batch"
+	"seckill/internal/platform/cache"
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/page"
 	"seckill/internal/platform/store"
@@ -36,10 +37,10 @@ type Service struct {
 	// payable refuses a price that the payment provider does not take.
 	payable func(money.Money) error
 
-	goods       *otter.Cache[uuid.UUID, *ent.Goods]
+	goods       cache.Cache[uuid.UUID, *ent.Goods]
 	goodsLoader *batch.Loader[ent.Goods]
-	goodsPages  *otter.Cache[listKey, page.Page[*ent.Goods]]
-	salePages   *otter.Cache[listKey, page.Page[*ent.Sale]]
+	goodsPages  cache.Cache[listKey, page.Page[*ent.Goods]]
+	salePages   cache.Cache[listKey, page.Page[*ent.Sale]]
 	histories   *batch.Loader[batch.List[ent.SaleEvent]]
 	totals      *batch.Loader[Totals]
 }
@@ -71,17 +72,17 @@ func (s *Service) Close() {
 	s.salePages.StopAllGoroutines()
 }
 
-func newCache[K comparable, V any](size int) *otter.Cache[K, V] {
+func newCache[K comparable, V any](size int) cache.Cache[K, V] {
 	return otter.Must(&otter.Options[K, V]{
 		MaximumSize: size, ExpiryCalculator: otter.ExpiryWriting[K, V](cacheLife), Logger: &otter.NoopLogger{},
 	})
 }
 
 // cachedPage runs one query for all who ask for the same page within a second.
-func cachedPage[Row any](ctx context.Context, cache *otter.Cache[listKey, page.Page[Row]], key listKey,
+func cachedPage[Row any](ctx context.Context, pages cache.Cache[listKey, page.Page[Row]], key listKey,
 	cursor func(Row) page.Cursor, query func(context.Context) ([]Row, error),
 ) (page.Page[Row], error) {
-	return cache.Get(ctx, key, otter.LoaderFunc[listKey, page.Page[Row]](func(ctx context.Context, _ listKey) (page.Page[Row], error) {
+	return pages.Get(ctx, key, otter.LoaderFunc[listKey, page.Page[Row]](func(ctx context.Context, _ listKey) (page.Page[Row], error) {
 		ctx, cancel := batch.Shared(ctx)
 		defer cancel()
 		rows, err := query(ctx)

@@ -19,6 +19,7 @@ import (
 	"seckill/internal/guard/captcha"
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/batch"
+	"seckill/internal/platform/cache"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/store"
 	"seckill/internal/stock/fanout"
@@ -48,7 +49,7 @@ type Service struct {
 	joins batch.Group[uuid.UUID, rules.JoinRequest, rules.JoinResult]
 	// reads runs one batch for a sale at a time, which is what guards its cache.
 	reads  batch.Group[uuid.UUID, reading, struct{}]
-	caches *otter.Cache[uuid.UUID, *lineCache]
+	caches cache.Cache[uuid.UUID, *lineCache]
 	// idleAt has the version at which a sale's line could not move. Only ServeDue uses it.
 	idleAt map[uuid.UUID]int64
 }

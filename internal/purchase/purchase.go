@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/maypok86/otter/v2"
 
 	"seckill/ent"
 	"seckill/ent/order"
@@ -20,6 +19,7 @@ import (
 	"seckill/internal/entry"
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/batch"
+	"seckill/internal/platform/cache"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/metrics"
 	"seckill/internal/platform/sign"
@@ -46,7 +46,7 @@ type Service struct {
 	outcomes   batch.Group[uuid.UUID, uuid.UUID, rules.Outcome]
 
 	// awaited says since when each purchase has been asked about in vain, without the gate.
-	awaited *otter.Cache[uuid.UUID, time.Time]
+	awaited cache.Cache[uuid.UUID, time.Time]
 
 	waitingCalls atomic.Int32
 	waitsEnded   chan struct{}

@@ -9,6 +9,7 @@ import (
 	"github.com/maypok86/otter/v2"
 
 	"seckill/internal/platform/access"
+	"seckill/internal/platform/cache"
 	"seckill/internal/platform/metrics"
 	"seckill/internal/platform/store"
 	"seckill/internal/stock/gate"
@@ -23,7 +24,7 @@ const (
 	maxAwaited = 200_000
 )
 
-func newAwaited() *otter.Cache[uuid.UUID, time.Time] {
+func newAwaited() cache.Cache[uuid.UUID, time.Time] {
 	return otter.Must(&otter.Options[uuid.UUID, time.Time]{
 		MaximumSize: maxAwaited, Executor: func(upkeep func()) { upkeep() }, Logger: &otter.NoopLogger{},
 	})

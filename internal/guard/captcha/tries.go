@@ -62,7 +62,7 @@ func (t *tries) restore(ctx context.Context, n nonce) {
 	}
 	key := t.redis.CaptchaKey(n[:])
 	// If Redis fails, the buyer only has to solve another.
-	_ = t.redis.Do(ctx, key, func(ctx context.Context, client redis.UniversalClient) error {
+	_ = store.Do(ctx, t.redis, key, func(ctx context.Context, client redis.UniversalClient) error {
 		return client.Del(ctx, key).Err()
 	})
 }

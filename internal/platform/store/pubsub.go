@@ -18,9 +18,9 @@ const (
 
 // Publish sends a message to those who Listen. Its errors are those of Do.
 func (r *Redis) Publish(ctx context.Context, channel, message string) error {
-	return r.Do(ctx, channel, func(ctx context.Context, client redis.UniversalClient) error {
+	return Do(ctx, r, channel, func(ctx context.Context, client redis.UniversalClient) error {
 		// The Cluster client would pick any node, whose failure would count against the wrong shard.
-		if primary := r.primaryOf(ctx, channel); primary != nil {
+		if primary := primaryOf(ctx, r, channel); primary != nil {
 			client = primary
 		}
 		if err := client.Publish(ctx, channel, message).Err(); !r.isDenied(err) {
@@ -60,7 +60,7 @@ func (r *Redis) Listen(ctx context.Context, channel string, receive func(payload
 // listenWhileAlive stands in for go-redis's Channel, which pings but never misses
 // the answer, and so stays with a primary that has frozen and been replaced.
 func (r *Redis) listenWhileAlive(ctx context.Context, channel string, receive func(payload string)) error {
-	subscription := r.client.Subscribe(ctx, channel)
+	subscription := clientOf(r).Subscribe(ctx, channel)
 	defer func() { _ = subscription.Close() }()
 	defer context.AfterFunc(ctx, func() { _ = subscription.Close() })()
 	for pinged := false; ; {

@@ -21,7 +21,9 @@ var (
 // Redis is a connection that fails fast, to a server, a Sentinel's primary or a
 // Cluster, whose shards fail one by one. A nil *Redis is an installation without one.
 type Redis struct {
-	client redis.UniversalClient
+	// client is a redis.UniversalClient. If a field or a method named that type, the compiler
+	// would generate its thousands of methods again in every package that holds a *Redis.
+	client any
 	// Name says which Redis this is, without a password.
 	Name   string
 	prefix string
@@ -33,11 +35,18 @@ type Redis struct {
 	// channelDenied keeps an ACL without channels to one line of the log.
 	channelDenied sync.Once
 
-	cluster *redis.ClusterClient
 	// mapped is set once the Cluster has answered. From then on, finding a key's primary takes no call.
 	mapped atomic.Bool
 	// shards has a *shard for each primary's address, and whole.
 	shards sync.Map
+}
+
+func clientOf(r *Redis) redis.UniversalClient { return r.client.(redis.UniversalClient) }
+
+// clusterOf returns nil unless Redis is a Cluster.
+func clusterOf(r *Redis) *redis.ClusterClient {
+	cluster, _ := r.client.(*redis.ClusterClient)
+	return cluster
 }
 
 // OpenRedis prepares a connection without needing the server to be up. It returns nil for an empty URL.
@@ -55,25 +64,24 @@ func OpenRedis(url, installation string, log *slog.Logger) (*Redis, error) {
 	}
 	r.client = client
 	r.Name = redisName(url)
-	r.cluster, _ = client.(*redis.ClusterClient)
 	r.shards.Store("", r.whole)
 	return r, nil
 }
 
 // Do runs fn, which may use only the given key, with a deadline. Its error is ErrRedisOff or wraps ErrRedisFailed.
-func (r *Redis) Do(ctx context.Context, key string, fn func(context.Context, redis.UniversalClient) error) error {
+func Do(ctx context.Context, r *Redis, key string, fn func(context.Context, redis.UniversalClient) error) error {
 	if r == nil {
 		return ErrRedisOff
 	}
-	err := r.shardOf(ctx, key).do(ctx, key, func(ctx context.Context) error { return fn(ctx, r.client) })
+	err := r.shardOf(ctx, key).do(ctx, key, func(ctx context.Context) error { return fn(ctx, clientOf(r)) })
 	switch {
-	case r.cluster == nil:
+	case clusterOf(r) == nil:
 	case err == nil:
 		r.mapped.Store(true)
 		r.endMovedOutages(ctx)
 	case errors.Is(err, ErrRedisFailed):
 		// A dead primary redirects nobody to its successor.
-		r.cluster.ReloadState(ctx)
+		clusterOf(r).ReloadState(ctx)
 	}
 	return err
 }
@@ -94,7 +102,7 @@ func Each[Item any, Reply redis.Cmder](ctx context.Context, r *Redis, items []It
 		groups[home] = append(groups[home], i)
 	}
 	send := func(group []int) {
-		err := r.Do(ctx, keys[group[0]], func(ctx context.Context, client redis.UniversalClient) error {
+		err := Do(ctx, r, keys[group[0]], func(ctx context.Context, client redis.UniversalClient) error {
 			pipe := client.Pipeline()
 			for _, i := range group {
 				replies[i] = command(ctx, pipe, keys[i], items[i])
@@ -123,16 +131,16 @@ func Each[Item any, Reply redis.Cmder](ctx context.Context, r *Redis, items []It
 }
 
 // primaryOf returns the Cluster's primary for a key, or nil if none is known.
-func (r *Redis) primaryOf(ctx context.Context, key string) *redis.Client {
+func primaryOf(ctx context.Context, r *Redis, key string) *redis.Client {
 	if !r.mapped.Load() {
 		return nil
 	}
-	primary, _ := r.cluster.MasterForKey(ctx, key)
+	primary, _ := clusterOf(r).MasterForKey(ctx, key)
 	return primary
 }
 
 func (r *Redis) shardOf(ctx context.Context, key string) *shard {
-	primary := r.primaryOf(ctx, key)
+	primary := primaryOf(ctx, r, key)
 	if primary == nil {
 		return r.whole
 	}
@@ -159,7 +167,7 @@ func (r *Redis) Ping(ctx context.Context) error {
 	if r == nil {
 		return ErrRedisOff
 	}
-	return r.Do(ctx, r.prefix, func(ctx context.Context, client redis.UniversalClient) error {
+	return Do(ctx, r, r.prefix, func(ctx context.Context, client redis.UniversalClient) error {
 		return client.Exists(ctx, r.prefix).Err()
 	})
 }
@@ -195,7 +203,7 @@ func (r *Redis) Close() error {
 	if r == nil {
 		return nil
 	}
-	return r.client.Close()
+	return clientOf(r).Close()
 }
 
 // IsRedisDown reports whether err came from Do.

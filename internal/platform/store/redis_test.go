@@ -21,7 +21,7 @@ func TestARedisThatOnlyAnswersReadsCountsAsDown(t *testing.T) {
 	t.Cleanup(func() { _, _ = link.Close(), admin.Close() })
 	readAndWrite := func() {
 		_ = link.Ping(t.Context())
-		_ = link.Do(t.Context(), "key", func(ctx context.Context, client redis.UniversalClient) error {
+		_ = store.Do(t.Context(), link, "key", func(ctx context.Context, client redis.UniversalClient) error {
 			return client.Eval(ctx, "return redis.call('HSET', KEYS[1], 'a', 1)", []string{"key"}).Err()
 		})
 	}

@@ -34,7 +34,7 @@ func openRedis(t *testing.T, url string) *store.Redis {
 }
 
 func runScript(t *testing.T, link *store.Redis, key string) error {
-	return link.Do(t.Context(), key, func(ctx context.Context, client redis.UniversalClient) error {
+	return store.Do(t.Context(), link, key, func(ctx context.Context, client redis.UniversalClient) error {
 		return increment.Run(ctx, client, []string{key}).Err()
 	})
 }

@@ -10,4 +10,4 @@ import (
 func (db *DB) PoolStats() sql.DBStats { return db.pool.Stats() }
 
 // PoolStats describes the connections to Redis, without calling it.
-func (r *Redis) PoolStats() *redis.PoolStats { return r.client.PoolStats() }
+func (r *Redis) PoolStats() *redis.PoolStats { return clientOf(r).PoolStats() }

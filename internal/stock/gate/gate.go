@@ -59,7 +59,7 @@ var (
 // ErrCorrupt means that a gate holds something that no script wrote.
 var ErrCorrupt = errors.New("the gate is unreadable")
 
-// Gate is the gates of all sales. Its other errors are those of store.Redis.Do.
+// Gate is the gates of all sales. Its other errors are those of store.Do.
 type Gate struct {
 	redis *store.Redis
 }
@@ -115,7 +115,7 @@ func (g *Gate) Admit(ctx context.Context, sale *ent.Sale, entries []Entry) ([]Ve
 	for _, entry := range entries {
 		args = append(args, entry.encode())
 	}
-	reply, err := g.run(ctx, admitScript, sale.ID, args...)
+	reply, err := run(ctx, g, admitScript, sale.ID, args...)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -164,7 +164,7 @@ type Front struct {
 // a purchase once, however many bring it.
 func (g *Gate) Claim(ctx context.Context, sale uuid.UUID, limit int, recorder string) (Front, error) {
 	const entriesAt = 5
-	reply, err := g.run(ctx, headScript, sale, limit, recorder, ClaimLife.Milliseconds())
+	reply, err := run(ctx, g, headScript, sale, limit, recorder, ClaimLife.Milliseconds())
 	if err != nil {
 		return Front{}, err
 	}
@@ -237,7 +237,7 @@ func (g *Gate) ForgetHolder(ctx context.Context, sale, holder uuid.UUID) error {
 		return nil
 	}
 	key := g.redis.GateKey(sale)
-	return g.redis.Do(ctx, key, func(ctx context.Context, client redis.UniversalClient) error {
+	return store.Do(ctx, g.redis, key, func(ctx context.Context, client redis.UniversalClient) error {
 		return client.HDel(ctx, key, "H"+string(holder[:])).Err()
 	})
 }
@@ -272,7 +272,7 @@ func (g *Gate) Apply(ctx context.Context, sale *ent.Sale, changes ledger.Changes
 	for _, variant := range changes.Variants {
 		set('R', variant.ID, variant.Remaining)
 	}
-	reply, err := g.run(ctx, applyScript, sale.ID, args...)
+	reply, err := run(ctx, g, applyScript, sale.ID, args...)
 	if err != nil {
 		return false, err
 	}
@@ -285,19 +285,19 @@ func (g *Gate) Drop(ctx context.Context, sale uuid.UUID) error {
 		return nil
 	}
 	key := g.redis.GateKey(sale)
-	return g.redis.Do(ctx, key, func(ctx context.Context, client redis.UniversalClient) error {
+	return store.Do(ctx, g.redis, key, func(ctx context.Context, client redis.UniversalClient) error {
 		return client.Unlink(ctx, key).Err()
 	})
 }
 
 // run keeps a fault of one sale's gate from counting as a failure of Redis.
-func (g *Gate) run(ctx context.Context, script *redis.Script, sale uuid.UUID, args ...any) (*redis.Cmd, error) {
+func run(ctx context.Context, g *Gate, script *redis.Script, sale uuid.UUID, args ...any) (*redis.Cmd, error) {
 	if !g.Enabled() {
 		return nil, store.ErrRedisOff
 	}
 	var reply *redis.Cmd
 	key := g.redis.GateKey(sale)
-	err := g.redis.Do(ctx, key, func(ctx context.Context, client redis.UniversalClient) error {
+	err := store.Do(ctx, g.redis, key, func(ctx context.Context, client redis.UniversalClient) error {
 		reply = script.Run(ctx, client, []string{key}, args...)
 		if isCorrupt(reply.Err()) {
 			return nil

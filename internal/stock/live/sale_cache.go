@@ -18,6 +18,7 @@ import (
 	"seckill/ent"
 	"seckill/ent/sale"
 	"seckill/internal/platform/batch"
+	"seckill/internal/platform/cache"
 	"seckill/internal/platform/store"
 )
 
@@ -33,7 +34,7 @@ const (
 type SaleCache struct {
 	db       *store.DB
 	redis    *store.Redis
-	inactive *otter.Cache[uuid.UUID, *ent.Sale]
+	inactive cache.Cache[uuid.UUID, *ent.Sale]
 	loader   *batch.Loader[ent.Sale]
 
 	// announced are changes to tell other instances of; hinted are the ones they told of.
