@@ -19,6 +19,7 @@ import (
 	"seckill/internal/stock/rules"
 	"seckill/test/fixture"
 	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 // smallBatch makes a short queue take several steps.
@@ -32,7 +33,7 @@ func TestSaleFollowsTheModelThroughAnyOrderOfEvents(t *testing.T) {
 			require.NoError(t, setting.Value.Set(value))
 		}
 	}
-	testenv.EachDatabase(t, func(t *testing.T, database string) {
+	migrated.EachDatabase(t, func(t *testing.T, database string) {
 		redis := testenv.OwnRedis(t).URL()
 		small := func(s *app.Settings) { s.BatchSize = smallBatch }
 		first, second := fixture.Open(t, database, redis, small), fixture.Open(t, database, redis, small)

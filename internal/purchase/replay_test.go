@@ -10,10 +10,11 @@ import (
 	"seckill/internal/stock/rules"
 	"seckill/test/fixture"
 	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func TestWinnerOfTheFallbackIsNotRefusedByAGateThatHasYetToHear(t *testing.T) {
-	database := testenv.SQLitePath(t)
+	database := migrated.SQLitePath(t)
 	shop, cutOff := fixture.Open(t, database, testenv.OwnRedis(t).URL()), fixture.Open(t, database, "")
 	sale := shop.Sale(fixture.Terms{Stock: 1})
 	shop.Drain(sale)
@@ -41,7 +42,7 @@ func TestWinnerIsNotRefusedByAnOldCopyOfASettledSalesGate(t *testing.T) {
 }
 
 func TestQueuedPurchaseThatIsRefusedWhileRedisIsAwayNeverBecomesAnOrder(t *testing.T) {
-	database, server := testenv.SQLitePath(t), testenv.OwnRedis(t)
+	database, server := migrated.SQLitePath(t), testenv.OwnRedis(t)
 	proxy := testenv.OwnProxy(t, server.URL())
 	shop, cutOff := fixture.Open(t, database, server.URL()), fixture.Open(t, database, proxy.URL())
 	sale := shop.Sale(fixture.Terms{Stock: 1})
@@ -72,7 +73,7 @@ func TestPurchaseLostInACorruptGateIsInterrupted(t *testing.T) {
 }
 
 func TestWinnerWhoWentAroundRedisIsNotRefusedByAnInstanceThatHasYetToPoll(t *testing.T) {
-	database, server := testenv.SQLitePath(t), testenv.OwnRedis(t)
+	database, server := migrated.SQLitePath(t), testenv.OwnRedis(t)
 	proxy := testenv.OwnProxy(t, server.URL())
 	shop, cutOff := fixture.Open(t, database, server.URL()), fixture.Open(t, database, proxy.URL())
 	sale := shop.Sale(fixture.Terms{Stock: 1})

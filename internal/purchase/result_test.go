@@ -10,10 +10,11 @@ import (
 
 	"seckill/test/fixture"
 	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 func TestAResultDoesNotWaitBehindThoseOfAnotherSale(t *testing.T) {
-	proxy := testenv.OwnProxy(t, testenv.PostgresURL(t))
+	proxy := testenv.OwnProxy(t, migrated.PostgresURL(t))
 	shop := fixture.Open(t, proxy.URL(), "")
 	hot, quiet := newPath(t, shop, shop.Sale(fixture.Terms{Stock: 1})), newPath(t, shop, shop.Sale(fixture.Terms{Stock: 1}))
 	inHot, err := hot.buy(t, shop, 1)

@@ -14,6 +14,7 @@ import (
 	"seckill/internal/purchase"
 	"seckill/test/fixture"
 	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 // buyWaiting returns once the purchase is queued. What the buyer hears comes later.
@@ -35,7 +36,7 @@ func (p path) buyWaiting(t *testing.T, shop *fixture.Shop) <-chan fault.Code {
 }
 
 func TestWaitersCostNoQueryForWhatIsRecordedHereAndOneForWhatIsRecordedElsewhere(t *testing.T) {
-	database, redis := testenv.PostgresURL(t), testenv.OwnRedis(t).URL()
+	database, redis := migrated.PostgresURL(t), testenv.OwnRedis(t).URL()
 	proxy := testenv.OwnProxy(t, database)
 	here, elsewhere := fixture.Open(t, proxy.URL(), redis), fixture.Open(t, database, redis)
 	var reads atomic.Int32

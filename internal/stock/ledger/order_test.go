@@ -22,7 +22,7 @@ import (
 	"seckill/internal/stock/audit"
 	"seckill/internal/stock/live"
 	"seckill/internal/stock/rules"
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 // books is a ledger with one user, who both sells and buys.
@@ -33,7 +33,7 @@ type books struct {
 }
 
 func onBothDialects(t *testing.T, test func(t *testing.T, b books)) {
-	testenv.EachDatabase(t, func(t *testing.T, url string) {
+	migrated.EachDatabase(t, func(t *testing.T, url string) {
 		db, err := store.Open(t.Context(), url, 4, store.Upgrade)
 		require.NoError(t, err)
 		sales := live.NewSaleCache(db, nil, slog.New(slog.DiscardHandler))

@@ -12,7 +12,7 @@ import (
 	"seckill/internal/stock/ledger"
 	"seckill/internal/stock/rules"
 	"seckill/test/fixture"
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 const contestedStock = 10
@@ -35,7 +35,7 @@ func TestTwoInstancesOversellOnceTheRowLockIsTakenAway(t *testing.T) {
 // up until both have gone as far as they can, so the race does not depend on luck.
 func contest(t *testing.T, prepare func(*ledger.Ledger)) (sold int, differences []audit.Difference) {
 	t.Helper()
-	ctx, url := t.Context(), testenv.PostgresURL(t)
+	ctx, url := t.Context(), migrated.PostgresURL(t)
 	shops := []*fixture.Shop{fixture.Open(t, url, ""), fixture.Open(t, url, "")}
 	sale := shops[0].Sale(fixture.Terms{Stock: contestedStock})
 

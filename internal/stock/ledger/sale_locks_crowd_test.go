@@ -13,13 +13,13 @@ import (
 	"seckill/internal/platform/access"
 	"seckill/internal/stock/rules"
 	"seckill/test/fixture"
-	"seckill/test/testenv"
+	"seckill/test/testenv/migrated"
 )
 
 // The test is not parallel, as it counts the process's goroutines.
 func TestPurchasesDoNotWaitBehindACrowdThatCancels(t *testing.T) {
 	const crowd = 20
-	ctx, url := t.Context(), testenv.PostgresURL(t)
+	ctx, url := t.Context(), migrated.PostgresURL(t)
 	shop := fixture.Open(t, url, "")
 	sale := shop.Sale(fixture.Terms{Stock: crowd + 1})
 	buyers, latecomer := shop.Buyers(crowd), shop.Buyer()
