@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"runtime"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -28,7 +27,6 @@ const (
 	// stopTimeout bounds how long a stopping instance waits for calls in flight.
 	stopTimeout  = 15 * time.Second
 	readyTimeout = 2 * time.Second
-	heapHeadroom = 64 << 20
 )
 
 // ErrTerminated, as the cause of the end of Run's context, has the instance serve on for Settings.Drain.
@@ -55,9 +53,6 @@ func (a *App) Run(ctx context.Context, listener net.Listener, started func()) er
 		return errors.Join(settingError("database-url", err), listener.Close())
 	}
 	defer stopWorkers()
-	// The live heap is small, so under a crowd the collector would run dozens of
-	// times a second. It counts this block as live, though no page of it is ever touched.
-	defer runtime.KeepAlive(make([]byte, heapHeadroom))
 
 	services := graph.Services{
 		Accounts: a.Accounts, Catalog: a.Catalog, Entry: a.Entry, Purchases: a.Purchases, Orders: a.Orders, Checkout: a.Checkout, Feed: a.Feed, Lines: a.Lines,

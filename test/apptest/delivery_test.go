@@ -3,7 +3,6 @@ package apptest
 import (
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -89,9 +88,10 @@ func TestOrderOfASettledSaleIsStillFollowedAndRefundsIntoTheGoods(t *testing.T) 
 		s.serve()
 		far := s.serve()
 		buyer, operator := s.buyer(), s.operator()
-		sale := s.openSale(2, vars{"endsAt": time.Now().Add(shortWindow)})
+		sale := s.openSale(2)
 		o := buyer.mustBuy(sale)
 		require.Zero(t, operator.markPaid(o, "cash", o.Total))
+		operator.mustAct("endSale", sale.id, "")
 		awaitGoods := func(stock int) {
 			eventually(t, func(c *assert.CollectT) {
 				shown, err := operator.view(sale)
