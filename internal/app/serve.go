@@ -134,7 +134,7 @@ func (a *App) routes(api http.Handler) http.Handler {
 	mux.HandleFunc("GET /readyz", a.ready)
 	if a.payments.Provider != nil {
 		// News of money is never shed.
-		a.payments.Provider.Routes(mux, a.Checkout.Notice)
+		a.payments.Provider.Routes(mux, a.Checkout.Notice, a.Log)
 	}
 	demo.Pictures(mux)
 	return mux

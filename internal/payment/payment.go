@@ -5,6 +5,7 @@ package payment
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"net/http"
 	"time"
 
@@ -33,7 +34,7 @@ type Provider interface {
 	// PaidSince has notify called for every payment that was opened since a time, has been paid, and has no refund.
 	PaidSince(ctx context.Context, since time.Time, notify Notify) error
 	// Routes adds the provider's webhook or pages, all under /payments/.
-	Routes(mux *http.ServeMux, notify Notify)
+	Routes(mux *http.ServeMux, notify Notify, log *slog.Logger)
 }
 
 // Notify passes on a notice whose sender has been checked. Notices may repeat or come in any

@@ -22,11 +22,11 @@ func TestADeliveryCountsOnceHoweverOftenItIsSent(t *testing.T) {
 		require.Equal(t, make([]userError, 6), atOnce(6, func(int) userError { return merchant.updateGoods(id, delivery) }))
 		merchant.mustAct("updateGoods", id, `input: {idempotencyKey: "note 1", stockChange: 50}`)
 
-		assert.Equal(t, vars{"stock": 60.0}, merchant.fieldsOf("goods", id, "stock"))
+		assert.Equal(t, vars{"stock": 60.0}, merchant.fieldsOf("goodsDetail", id, "stock"))
 		assert.Equal(t, "idempotencyKey", merchant.updateGoods(id, vars{"stockChange": 5, "idempotencyKey": "note 1"}).Field)
 		assert.Equal(t, "idempotencyKey", merchant.updateGoods(other, delivery).Field)
 		require.Zero(t, merchant.updateGoods(id, vars{"stockChange": 50, "idempotencyKey": "note 2"}))
-		assert.Equal(t, vars{"stock": 110.0}, merchant.fieldsOf("goods", id, "stock"))
+		assert.Equal(t, vars{"stock": 110.0}, merchant.fieldsOf("goodsDetail", id, "stock"))
 	})
 }
 

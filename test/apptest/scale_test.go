@@ -52,7 +52,6 @@ func TestIdleSalesCostNoQueryOrGoroutineOfTheirOwn(t *testing.T) {
 	const open, lines, ended, ticks = 200, 20, 10_000, 6
 	const polls = `seckill_worker_rounds_total{result="ok",worker="polling sales"}`
 	const sweeps = `seckill_worker_rounds_total{result="ok",worker="sweeping gates"}`
-	const suspensions = `seckill_worker_rounds_total{result="ok",worker="following suspensions"}`
 	s := newShop(t)
 	first := s.serve(monitored)
 	sale := s.openSale(5)
@@ -101,8 +100,7 @@ func TestIdleSalesCostNoQueryOrGoroutineOfTheirOwn(t *testing.T) {
 	assert.Less(t, after["go_goroutines"], goroutines+open/4)
 	assert.Greater(t, rows, float64(open))
 	// Starting up reads the open sales a few more times, and Postgres may scan the table to fetch so many at once.
-	// Following suspensions reads each of them and its merchant.
-	assert.Less(t, rows, ended+open*(2*after[polls]+2*after[suspensions]+10), "no round should read ended sales or their orders")
+	assert.Less(t, rows, ended+open*(2*after[polls]+10), "no round should read ended sales or their orders")
 }
 
 func TestAQuietSaleSellsWhileAHotOneHasTakenEveryPlace(t *testing.T) {

@@ -61,14 +61,14 @@ type view struct {
 }
 
 // Routes adds the pay page. Its URL is the only credential, so there is no cookie to forge a request with.
-func (p *Provider) Routes(mux *http.ServeMux, notify payment.Notify) {
-	mux.HandleFunc("GET "+pagePath+"{token}", p.withPayment(p.show))
-	mux.HandleFunc("POST "+pagePath+"{token}", p.withPayment(func(w http.ResponseWriter, r *http.Request, id uuid.UUID) error {
+func (p *Provider) Routes(mux *http.ServeMux, notify payment.Notify, log *slog.Logger) {
+	mux.HandleFunc("GET "+pagePath+"{token}", p.withPayment(log, p.show))
+	mux.HandleFunc("POST "+pagePath+"{token}", p.withPayment(log, func(w http.ResponseWriter, r *http.Request, id uuid.UUID) error {
 		return p.pay(w, r, id, notify)
 	}))
 }
 
-func (p *Provider) withPayment(handle func(http.ResponseWriter, *http.Request, uuid.UUID) error) http.HandlerFunc {
+func (p *Provider) withPayment(log *slog.Logger, handle func(http.ResponseWriter, *http.Request, uuid.UUID) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), pageTimeout)
 		defer cancel()
@@ -79,7 +79,7 @@ func (p *Provider) withPayment(handle func(http.ResponseWriter, *http.Request, u
 		if errors.Is(err, payment.ErrUnknown) {
 			render(w, r, http.StatusNotFound, view{State: stateUnknown})
 		} else if err != nil {
-			slog.WarnContext(ctx, "the sandbox pay page failed", "request", r.Header.Get("X-Request-Id"), "error", err)
+			log.WarnContext(ctx, "the sandbox pay page failed", "request", r.Header.Get("X-Request-Id"), "error", err)
 			render(w, r, http.StatusServiceUnavailable, view{State: stateUnavailable, Method: r.Method})
 		}
 	}

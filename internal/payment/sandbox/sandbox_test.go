@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -50,7 +51,7 @@ func newInstance(t *testing.T, database string) *instance {
 		}
 		in.notified.Store(notice.ID.String())
 		return nil
-	})
+	}, slog.New(slog.DiscardHandler))
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	in.url = server.URL

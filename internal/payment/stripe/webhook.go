@@ -23,11 +23,11 @@ const (
 )
 
 // Routes adds the webhook.
-func (p *Provider) Routes(mux *http.ServeMux, notify payment.Notify) {
-	mux.HandleFunc("POST "+webhookPath, func(w http.ResponseWriter, r *http.Request) { p.receive(w, r, notify) })
+func (p *Provider) Routes(mux *http.ServeMux, notify payment.Notify, log *slog.Logger) {
+	mux.HandleFunc("POST "+webhookPath, func(w http.ResponseWriter, r *http.Request) { p.receive(w, r, notify, log) })
 }
 
-func (p *Provider) receive(w http.ResponseWriter, r *http.Request, notify payment.Notify) {
+func (p *Provider) receive(w http.ResponseWriter, r *http.Request, notify payment.Notify, log *slog.Logger) {
 	control := http.NewResponseController(w)
 	_ = control.SetReadDeadline(time.Now().Add(eventTimeout))
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxEventBytes))
@@ -48,7 +48,7 @@ func (p *Provider) receive(w http.ResponseWriter, r *http.Request, notify paymen
 	ctx, cancel := context.WithTimeout(r.Context(), eventTimeout)
 	defer cancel()
 	if err := notify(ctx, notice); err != nil {
-		slog.WarnContext(ctx, "a Stripe event must be sent again", "request", r.Header.Get("X-Request-Id"), "payment", notice.ID, "error", err)
+		log.WarnContext(ctx, "a Stripe event must be sent again", "request", r.Header.Get("X-Request-Id"), "payment", notice.ID, "error", err)
 		http.Error(w, "Send the event again.", http.StatusServiceUnavailable)
 	}
 }

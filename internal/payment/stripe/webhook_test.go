@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"testing"
@@ -22,7 +23,7 @@ func (a account) listen(result error) (url string, notices chan uuid.UUID) {
 	a.provider.Routes(mux, func(_ context.Context, notice payment.Notice) error {
 		notices <- notice.ID
 		return result
-	})
+	}, slog.New(slog.DiscardHandler))
 	server := httptest.NewServer(mux)
 	a.t.Cleanup(server.Close)
 	return server.URL + "/payments/stripe/webhook", notices

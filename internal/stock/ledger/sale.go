@@ -4,8 +4,9 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"maps"
+	"slices"
 
-	"entgo.io/ent/dialect/sql"
 	"github.com/google/uuid"
 
 	"seckill/ent"
@@ -80,14 +81,24 @@ func (t *saleTx) readReview(ctx context.Context) (review rules.Review, err error
 	return review, err
 }
 
-// FollowSuspensions stops the sales of suspended merchants, and lets those of others go on. While all agree, it is one query.
+// FollowSuspensions stops the sales of suspended merchants, and lets those of others go on.
+// While all agree, it reads the merchants of the sale cache's active sales, and nothing else.
 func (l *Ledger) FollowSuspensions(ctx context.Context) error {
-	differs := func(s *sql.Selector) {
-		s.Where(sql.ExprP("merchant_suspended <> (SELECT suspended FROM users WHERE users.id = sales.merchant_id)"))
+	merchants := map[uuid.UUID]bool{}
+	for _, s := range l.sales.Active() {
+		merchants[s.MerchantID] = true
 	}
-	ids, err := l.db.Sale.Query().Where(sale.Active(true), differs).IDs(ctx)
-	for _, id := range ids {
-		_, failure := l.change(ctx, id, saleAlone, func(t *saleTx) (err error) {
+	if len(merchants) == 0 {
+		return nil
+	}
+	suspended, err := l.db.User.Query().Where(store.IDIn(user.FieldID, slices.Collect(maps.Keys(merchants))), user.Suspended(true)).IDs(ctx)
+	if err != nil {
+		return err
+	}
+	for _, s := range l.sales.Due(func(s *ent.Sale) bool {
+		return merchants[s.MerchantID] && s.MerchantSuspended != slices.Contains(suspended, s.MerchantID)
+	}) {
+		_, failure := l.change(ctx, s.ID, saleAlone, func(t *saleTx) (err error) {
 			t.Sale.MerchantSuspended, err = t.tx.User.Query().Where(user.ID(t.Sale.MerchantID), user.Suspended(true)).Exist(ctx)
 			return err
 		})
