@@ -87,7 +87,7 @@ func run(ctx context.Context, o options) error {
 	}
 	switch err := seeds.Wait(); {
 	case errors.Is(err, errCaught):
-		fmt.Printf("Caught %s: it breaks %s.\n", o.Plant, bugs[o.Plant].breaks)
+		fmt.Printf("Caught %s (%s).\n", o.Plant, bugs[o.Plant].breaks)
 		return nil
 	case err != nil:
 		return err
