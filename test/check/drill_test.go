@@ -130,8 +130,9 @@ func (d *drilled) unheardPlace(ticket string, at float64) {
 	d.told(40, 40, entrants)
 }
 
-// lostJoin is answered by nobody, and its repeat gets a new place.
-func (d *drilled) lostJoin(sent, repeated float64) {
+// lostJoin is sent at 9 s and answered by nobody, and its repeat gets a new place.
+func (d *drilled) lostJoin(repeated float64) {
+	const sent = 9
 	d.Outages = append(d.Outages, check.Outage{Part: check.Database, Instance: check.Everyone, From: sec(sent), To: sec(repeated)})
 	d.told(sent, repeated, check.Call{Field: "joinLine", Caller: "b9", Sale: "line", Code: check.NoAnswer})
 	d.told(repeated, repeated, inLine("joinLine", "b9", "t9", "WAITING", repeated))
@@ -266,7 +267,7 @@ func TestEachBreachOfADrillIsFoundAndExcusesAreNarrow(t *testing.T) {
 		"served out of turn":       {func(d *drilled) { d.stock("line", 2); d.order("line", "t8", "b8", 9); d.move("t7CREATED", 9.5) }, under},
 		"a turn without an order":  {at(12, inLine("myPlace", "b8", "t8", "ORDERED", 3)), final},
 		"a place that was lost":    {at(12, check.Call{Field: "myPlace", Caller: "b8", Sale: "line"}), once},
-		"an order without a place": {func(d *drilled) { d.unheardPlace("t6", 11); d.Calls = d.Calls[:len(d.Calls)-1]; d.lostJoin(9, 15) }, once},
+		"an order without a place": {func(d *drilled) { d.unheardPlace("t6", 11); d.Calls = d.Calls[:len(d.Calls)-1]; d.lostJoin(15) }, once},
 		"a second place beside an order": {func(d *drilled) {
 			d.event("t7", "EXPIRED", 13)
 			d.told(12, 12, inLine("joinLine", "b7", "t9", "WAITING", 12))
@@ -275,10 +276,10 @@ func TestEachBreachOfADrillIsFoundAndExcusesAreNarrow(t *testing.T) {
 			d.event("t7", "EXPIRED", 11)
 			d.told(12, 12, inLine("joinLine", "b7", "t9", "WAITING", 12))
 		}, nil},
-		"a lost join whose order lapsed before the repeat": {func(d *drilled) { d.unheardPlace("t6", 11); d.lostJoin(9, 15) }, nil},
-		"a lost join whose order stood at the repeat":      {func(d *drilled) { d.unheardPlace("t6", 11); d.lostJoin(9, 13) }, once},
-		"a lost join with two orders":                      {func(d *drilled) { d.unheardPlace("t5", 11); d.unheardPlace("t6", 15); d.lostJoin(9, 19) }, once},
-		"a place from before the lost join":                {func(d *drilled) { d.unheardPlace("t6", 8.5); d.lostJoin(9, 15) }, once},
+		"a lost join whose order lapsed before the repeat": {func(d *drilled) { d.unheardPlace("t6", 11); d.lostJoin(15) }, nil},
+		"a lost join whose order stood at the repeat":      {func(d *drilled) { d.unheardPlace("t6", 11); d.lostJoin(13) }, once},
+		"a lost join with two orders":                      {func(d *drilled) { d.unheardPlace("t5", 11); d.unheardPlace("t6", 15); d.lostJoin(19) }, once},
+		"a place from before the lost join":                {func(d *drilled) { d.unheardPlace("t6", 8.5); d.lostJoin(15) }, once},
 
 		"a revived session": {at(15, check.Call{Field: "me", Caller: "b5"}), disposable},
 		"the same, after a logout whose reply was lost": {func(d *drilled) {
