@@ -141,8 +141,8 @@ func (a *actor) changeSale(by *session, s *sale, about check.Call, args vars) re
 	return a.call(by, request{Call: about, args: args})
 }
 
-func (a *actor) manageSale(s *sale, field string) reply {
-	return a.changeSale(a.asMerchant(s.goods.merchant), s, check.Call{Field: field}, vars{})
+func (a *actor) manageSale(s *sale, field string) {
+	a.changeSale(a.asMerchant(s.goods.merchant), s, check.Call{Field: field}, vars{})
 }
 
 func (a *actor) approve(s *sale) {

@@ -39,20 +39,20 @@ func (a *actor) troubleProvider() {
 	if a.providerAway {
 		return
 	}
+	from, length := a.now(), a.upTo(8*time.Second)
 	call := oneOf(a.day, stripetest.CreateSession, stripetest.ExpireSession, stripetest.CreateRefund)
 	trouble := oneOf(a.day, []struct {
 		name       string
 		begin, end func()
 	}{
 		{"the provider is down", a.stripe.Down, a.stripe.Up},
-		{"the provider hangs", a.stripe.Hang, a.stripe.Up},
+		{"the provider hangs", func() { a.stripeHangsUntil.Store(int64(from + length)) }, func() {}},
 		{"the provider's replies are lost", func() { a.stripe.DropReplies(call, 3) }, func() { a.stripe.DropReplies(call, 0) }},
 		{"the balance is too short for refunds", func() { a.stripe.SetShortBalance(true) }, func() { a.stripe.SetShortBalance(false) }},
 	}...)
-	from := a.now()
 	a.providerAway = true
 	trouble.begin()
-	a.pause(a.upTo(8 * time.Second))
+	a.pause(length)
 	trouble.end()
 	a.providerAway = false
 	a.noteOutage(trouble.name, check.Provider, from)

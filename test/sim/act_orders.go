@@ -7,9 +7,9 @@ import (
 )
 
 // changeOrder sends a mutation that takes an order's id.
-func (a *actor) changeOrder(by *session, o *check.Order, about check.Call, args vars) reply {
+func (a *actor) changeOrder(by *session, o *check.Order, about check.Call, args vars) {
 	about.Order, args["id"] = o.ID, o.ID
-	return a.call(by, request{Call: about, args: args})
+	a.call(by, request{Call: about, args: args})
 }
 
 func (a *actor) cancelOrder() {
@@ -62,7 +62,7 @@ func (a *actor) lookAtOrder() {
 	case o == nil:
 	case a.chance(50):
 		a.readOrder(a.asBuyerOrMerchantOf(o), o.ID)
-	case a.chance(50):
+	case a.chance(60):
 		a.readOrder(oneOf(a.day, a.sessions...), o.ID)
 	default:
 		a.call(oneOf(a.day, a.sessions...), request{Call: check.Call{Field: "merchantOrders", Sale: o.Sale}, args: vars{"saleId": o.Sale, "first": 5}})

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"net/http"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"seckill/internal/account/idp/issuer"
 	"seckill/test/stripetest"
@@ -21,6 +23,20 @@ type outside struct {
 	issuer *issuer.Issuer
 	// codes has the latest code by phone number, and receivers each webhook's receiver by its name.
 	codes, receivers sync.Map
+	// stripeHangsUntil is a moment.
+	stripeHangsUntil atomic.Int64
+}
+
+// serveStripe lets the requests that have hung go on one at a time. One whose caller has given up has no effect.
+func (d *day) serveStripe(w http.ResponseWriter, r *http.Request) {
+	if wait := time.Duration(d.stripeHangsUntil.Load()) - d.now(); wait > 0 {
+		// net/http notices that a caller has gone only once the body is read.
+		_ = r.ParseForm()
+		if d.scheduler.wait(d.scheduler.newTask(0), wait); r.Context().Err() != nil {
+			return
+		}
+	}
+	d.stripe.ServeHTTP(w, r)
 }
 
 func (d *day) serveOutside() {
@@ -38,7 +54,9 @@ func (d *day) serveOutside() {
 		found, _ := d.receivers.Load(r.PathValue("name"))
 		found.(*receiver).ServeHTTP(w, r)
 	})
-	for address, handler := range map[string]http.Handler{"stripe.test:80": d.stripe, "id.test:80": d.issuer.Handler(), "localhost:80": endpoints} {
+	for address, handler := range map[string]http.Handler{
+		"stripe.test:80": http.HandlerFunc(d.serveStripe), "id.test:80": d.issuer.Handler(), "localhost:80": endpoints,
+	} {
 		server, listener := &http.Server{Handler: handler}, d.network.listen(address)
 		go func() { _ = server.Serve(listener) }()
 		d.t.Cleanup(func() { _ = server.Close() })

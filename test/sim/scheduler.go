@@ -83,7 +83,7 @@ func (s *scheduler) before(t *task, kind step.Kind) {
 		}
 	}
 	// The wait is worked out and not drawn, so that it does not matter which of a task's goroutines comes first.
-	dice := rand.NewPCG(s.seed^t.number<<32, uint64(time.Now().UnixMilli())<<3|uint64(kind)).Uint64()
+	dice := rand.NewPCG(s.seed^t.number<<32, uint64(time.Now().UnixMilli())<<4|uint64(kind)).Uint64()
 	length := time.Duration(dice%uint64(longest/time.Millisecond+1)) * time.Millisecond
 	if kind == step.Transaction {
 		length = max(length, time.Millisecond)

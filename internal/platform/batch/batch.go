@@ -53,6 +53,7 @@ type batch[In, Out any] struct {
 func (g *Group[K, In, Out]) Do(ctx context.Context, key K, input In) (Out, error) {
 	var none Out
 
+	_ = step.Before(ctx, step.Join)
 	g.mu.Lock()
 	line := g.lane(key)
 	if line.waiting >= maxWaiting {

@@ -11,6 +11,8 @@ type Kind int
 const (
 	// Round is one round of a worker, or the work on one due row.
 	Round Kind = iota
+	// Join adds an input to a batch.
+	Join
 	// Batch closes a batch to newcomers, and runs it.
 	Batch
 	// Resume goes on with the output of a batch that another caller ran.

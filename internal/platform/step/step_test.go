@@ -27,7 +27,9 @@ func TestAHookThatHoldsABatchLetsOthersJoinIt(t *testing.T) {
 		}}
 		steps := make(chan step.Kind)
 		ctx := step.With(t.Context(), before(func(kind step.Kind) error {
-			steps <- kind
+			if kind != step.Join {
+				steps <- kind
+			}
 			return errors.New("no batch fails for this")
 		}))
 		var callers sync.WaitGroup
