@@ -119,7 +119,7 @@ func Busy(retryAfter time.Duration) *fault.Error {
 func (b *Budget) await(ctx context.Context, priority Priority) error {
 	mine, err := b.bookings.Do(ctx, struct{}{}, booking{priority: priority})
 	switch {
-	case err != nil:
+	case err != nil, ctx.Err() != nil:
 		return Busy(throttlePause)
 	case mine.refused:
 		return Busy(mine.wait)
