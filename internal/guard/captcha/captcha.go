@@ -78,6 +78,7 @@ type Service struct {
 	tokenKey, answerKey *sign.Key
 	tries               *tries
 	cores               *batch.Cores
+	pictures            pictures
 }
 
 // New returns the service. Redis may be nil.
@@ -112,7 +113,7 @@ func (s *Service) Issue(ctx context.Context, kind Kinds, sale, buyer uuid.UUID, 
 	var solution int
 	var err error
 	if kind == Picture {
-		challenge.Picture, solution, err = newPicture()
+		challenge.Picture, solution, err = s.pictures.next()
 	} else {
 		challenge.Work, solution, err = newWork()
 	}

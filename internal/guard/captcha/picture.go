@@ -2,35 +2,45 @@ package captcha
 
 import (
 	"fmt"
-	"image/color"
 	"math/rand/v2"
 	"sync"
-
-	"github.com/mojocn/base64Captcha"
 )
 
+// Every answer between these is as likely as any other.
 const (
-	pictureWidth  = 240
-	pictureHeight = 80
-
-	// Every answer between these is as likely as any other. The library's own sums come to 0 far too often.
 	leastAnswer    = 10
 	greatestAnswer = 99
 )
 
-// painter keeps to one font, as people misread the digits of the library's decorative ones.
-var painter = sync.OnceValue(func() *base64Captcha.DriverMath {
-	return base64Captcha.NewDriverMath(pictureHeight, pictureWidth, 0, base64Captcha.OptionShowHollowLine,
-		&color.RGBA{R: 255, G: 255, B: 255, A: 255}, nil, []string{"wqy-microhei.ttc"})
-})
+// pictures makes pictures of sums. Each is drawn anew, and only the memory for the work is used again.
+type pictures struct{ painters sync.Pool }
 
-func newPicture() (dataURL string, solution int, err error) {
-	question, solution := newSum()
-	picture, err := painter().DrawCaptcha(question)
-	if err != nil {
-		return "", 0, fmt.Errorf("draw a captcha: %w", err)
+type painter struct {
+	canvas  *canvas
+	encoder *encoder
+}
+
+func (p *pictures) next() (dataURL string, solution int, err error) {
+	painter, ok := p.painters.Get().(*painter)
+	if !ok {
+		if painter, err = newPainter(); err != nil {
+			return "", 0, err
+		}
 	}
-	return picture.EncodeB64string(), solution, nil
+	defer p.painters.Put(painter)
+
+	question, solution := newSum()
+	picture, err := painter.canvas.draw(question)
+	if err != nil {
+		return "", 0, err
+	}
+	dataURL, err = painter.encoder.dataURL(picture)
+	return dataURL, solution, err
+}
+
+func newPainter() (*painter, error) {
+	canvas, err := newCanvas()
+	return &painter{canvas, newEncoder()}, err
 }
 
 func newSum() (question string, solution int) {
