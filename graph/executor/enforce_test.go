@@ -216,7 +216,7 @@ func TestAResolverThatNeverAsksIsHeldToTheRateLimits(t *testing.T) {
 		for way, send := range a.transports(query) {
 			buyer, err := a.accounts.Generate(t.Context(), 1, nil)
 			require.NoError(t, err)
-			answered := untilLimited(send, buyer[0], query)
+			answered := untilLimited(send, buyer[0].Access, query)
 			assert.Positive(t, answered, "%s by %s", query, way)
 			assert.Len(t, a.takeRan(), answered, "%s by %s", query, way)
 		}

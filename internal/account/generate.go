@@ -18,17 +18,20 @@ const (
 	generateSize = 250
 )
 
-// Generate makes signed-in test buyers and returns their access tokens. They
-// have no phone, password or refresh token, so they are of use for 15 minutes.
-// A rehearsal, if given, marks them as its own.
-func (s *Service) Generate(ctx context.Context, count int, rehearsal *uuid.UUID) ([]string, error) {
+// Tokens are those of a session.
+type Tokens struct{ Access, Refresh string }
+
+// Generate makes signed-in test buyers. They have no phone or password, and their sessions
+// end after 15 minutes unless they are renewed. A rehearsal, if given, marks them as its own.
+func (s *Service) Generate(ctx context.Context, count int, rehearsal *uuid.UUID) ([]Tokens, error) {
 	if count < 1 || count > MaxGenerated {
 		return nil, fault.Invalid("count", "OUT_OF_RANGE", "must be between {min} and {max}", 1, MaxGenerated)
 	}
-	tokens := make([]string, 0, count)
+	tokens := make([]Tokens, 0, count)
 	for len(tokens) < count {
 		size, now := min(generateSize, count-len(tokens)), store.Now()
 		var sessions []*ent.Session
+		refresh := make([]refreshToken, size)
 		err := s.db.Write(ctx, func(tx *ent.Tx) error {
 			buyers, err := tx.User.MapCreateBulk(make([]struct{}, size), func(create *ent.UserCreate, _ int) {
 				create.SetNickname(randomNickname()).SetRole(user.RoleBuyer).SetRegisteredAt(now).SetNillableRehearsal(rehearsal)
@@ -37,7 +40,8 @@ func (s *Service) Generate(ctx context.Context, count int, rehearsal *uuid.UUID)
 				return err
 			}
 			sessions, err = tx.Session.MapCreateBulk(buyers, func(create *ent.SessionCreate, i int) {
-				create.SetUserID(buyers[i].ID).SetExpiresAt(now.Add(accessLife))
+				refresh[i] = firstRefreshToken(uuid.Must(uuid.NewV7()))
+				create.SetID(refresh[i].session()).SetRefreshHash(refresh[i].hash()).SetUserID(buyers[i].ID).SetExpiresAt(now.Add(accessLife))
 			}).Save(ctx)
 			return err
 		})
@@ -50,7 +54,7 @@ func (s *Service) Generate(ctx context.Context, count int, rehearsal *uuid.UUID)
 			if err != nil {
 				return nil, err
 			}
-			ids[i], tokens = session.ID, append(tokens, token)
+			ids[i], tokens = session.ID, append(tokens, Tokens{Access: token, Refresh: refresh[i].String()})
 		}
 		s.cacheLive(ctx, ids...)
 	}

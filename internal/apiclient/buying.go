@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// The operations of a buyer, written as a storefront would write them.
+// The operations of a buyer, with only the fields that buying needs.
 const (
 	requestPathOperation    = `mutation RequestPath($input: RequestPathInput!) { requestPath(input: $input) { path userErrors { code retryAfterMs } } }`
 	purchaseOperation       = `mutation Purchase($input: PurchaseInput!) { purchase(input: $input) { purchase { id status order { id } refusal { code } } userErrors { code retryAfterMs } } }`

@@ -37,6 +37,7 @@ type Response struct {
 	Status int
 	// Body is valid until the connection's next call.
 	Body []byte
+	ETag string
 }
 
 // Conn returns a connection that has not dialled yet.
@@ -98,7 +99,7 @@ func (c *Conn) exchange(request Request) (Response, error) {
 	if response.Close {
 		c.Close()
 	}
-	return Response{Status: response.StatusCode, Body: c.body.Bytes()}, nil
+	return Response{Status: response.StatusCode, Body: c.body.Bytes(), ETag: response.Header.Get("Etag")}, nil
 }
 
 // Close hangs up. The connection can be used again.

@@ -7,22 +7,22 @@ func (e Endpoint) LoginWithToken(token string) Request {
 	return e.Request("", loginOperation, Variables{"token": token})
 }
 
-// ReadLogin returns the access token, or the refusal as a *fault.Error.
-func ReadLogin(response Response) (string, error) {
+// ReadLogin returns the session, or the refusal as a *fault.Error.
+func ReadLogin(response Response) (Session, error) {
 	data, err := Decode[struct {
 		LoginWithToken struct {
-			Session    struct{ AccessToken string }
+			Session    Session
 			UserErrors []UserError
 		}
 	}](response)
 	switch payload := data.LoginWithToken; {
 	case err != nil:
-		return "", err
+		return Session{}, err
 	case (payload.Session.AccessToken == "") == (len(payload.UserErrors) == 0):
-		return "", broken(response)
+		return Session{}, broken(response)
 	case len(payload.UserErrors) > 0:
-		return "", payload.UserErrors[0].Err()
+		return Session{}, payload.UserErrors[0].Err()
 	default:
-		return payload.Session.AccessToken, nil
+		return payload.Session, nil
 	}
 }

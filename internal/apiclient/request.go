@@ -1,6 +1,7 @@
 package apiclient
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -56,6 +57,35 @@ func (e Endpoint) Request(token, operation string, variables Variables) Request 
 func (e Endpoint) Subscribe(token, operation string, variables Variables) Request {
 	return e.request("text/event-stream", token, operation, variables)
 }
+
+// Get encodes a public query as a browser sends it: by GET, and without a token. It panics as Request does.
+func (e Endpoint) Get(operation string, variables Variables) Request {
+	encoded, err := json.Marshal(variables)
+	if err != nil {
+		panic(err)
+	}
+	target, query := *e.url, e.url.Query()
+	query.Set("query", operation)
+	query.Set("variables", string(encoded))
+	target.RawQuery = query.Encode()
+	return e.Visit(target.RequestURI())
+}
+
+// Visit encodes a GET of a page of the endpoint's server.
+func (e Endpoint) Visit(path string) Request {
+	return Request("GET " + path + " HTTP/1.1\r\nHost: " + e.url.Host + "\r\nAccept: */*\r\n\r\n")
+}
+
+// With returns a copy of the request with a further header.
+func (r Request) With(name, value string) Request {
+	at := bytes.IndexByte(r, '\n') + 1
+	with := append(make(Request, 0, len(r)+len(name)+len(value)+len(": \r\n")), r[:at]...)
+	with = append(append(append(with, name...), ": "...), value...)
+	return append(append(with, "\r\n"...), r[at:]...)
+}
+
+// As returns a copy of a request that has no token, with one.
+func (r Request) As(token string) Request { return r.With("Authorization", "Bearer "+token) }
 
 // Submit encodes a press of the button of an empty form, on another page of the endpoint's server.
 func (e Endpoint) Submit(path string) Request {

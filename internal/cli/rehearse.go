@@ -26,11 +26,11 @@ const maxConnections = 10_000
 
 type rehearseCommand struct {
 	URL         string        `help:"The server's GraphQL URL. Give your load balancer's to try that too. By default, the one that --listen leads to." placeholder:"URL"`
-	Buyers      int           `default:"10000" help:"Size of the crowd, up to 1,000,000. Each buyer tries for one unit."`
+	Buyers      int           `default:"10000" help:"Size of the crowd, up to 1,000,000. Each buyer opens the sale's page, and tries for one unit."`
 	Stock       int           `default:"1000" help:"Units on sale, up to 1,000,000."`
 	Variants    int           `help:"Split the stock among this many variants."`
 	Connections int           `default:"128" help:"Connections, and so buyers at a time; up to 10,000."`
-	Logins      bool          `help:"Have the buyers arrive in a wave of first logins through loginWithToken."`
+	Logins      bool          `help:"Begin with a wave of first logins through loginWithToken."`
 	Line        bool          `help:"Sell to a line: the buyers join, the draw is held and checked, and each asks for their outcome."`
 	Patience    time.Duration `default:"30s" help:"Give up when no buyer has had a final answer for this long."`
 	JSON        bool          `help:"Print the report as JSON."`

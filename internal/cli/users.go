@@ -54,7 +54,11 @@ type usersGenerateCommand struct {
 
 func (c usersGenerateCommand) Run(ctx context.Context, host Host, settings app.Settings, log *slog.Logger) error {
 	return withApp(ctx, settings, app.Signing, log, func(a *app.App) error {
-		tokens, err := a.Accounts.Generate(ctx, c.Count, nil)
+		buyers, err := a.Accounts.Generate(ctx, c.Count, nil)
+		tokens := make([]string, len(buyers))
+		for i, buyer := range buyers {
+			tokens[i] = buyer.Access
+		}
 		if err == nil {
 			_, err = fmt.Fprintln(host.Stdout, strings.Join(tokens, "\n"))
 		}

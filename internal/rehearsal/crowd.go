@@ -12,6 +12,9 @@ import (
 // The steps whose latency is reported. All but the last are single calls.
 const (
 	stepLogin    = "loginWithToken"
+	stepRefresh  = "refreshSession"
+	stepSale     = "sale"
+	stepViewer   = "viewer"
 	stepPath     = "requestPath"
 	stepPurchase = "purchase"
 	stepResult   = "purchaseResult"

@@ -96,7 +96,7 @@ func (timing *Line) watch(ctx context.Context, plan Plan, saleID string, start t
 			if err := sleep(ctx, watchEvery); err != nil {
 				return err
 			}
-			shown, err := call(ctx, l, "sale", request, apiclient.Decode[struct{ Sale struct{ Unpaid int } }])
+			shown, err := call(ctx, l, stepSale, request, apiclient.Decode[struct{ Sale struct{ Unpaid int } }])
 			if err != nil {
 				return err
 			}

@@ -48,7 +48,7 @@ func TestRehearsalNoticesATicketLeftOutOfTheDraw(t *testing.T) {
 		body, _ := io.ReadAll(r.Body)
 		// The list is one short, so its second page is asked for one too early.
 		body = bytes.Replace(body, []byte(`"offset":119`), []byte(`"offset":120`), 1)
-		request, _ := http.NewRequestWithContext(r.Context(), http.MethodPost, server+"/graphql", bytes.NewReader(body))
+		request, _ := http.NewRequestWithContext(r.Context(), r.Method, server+r.URL.RequestURI(), bytes.NewReader(body))
 		request.Header, request.Close = r.Header, true
 		response, err := http.DefaultClient.Do(request)
 		if assert.NoError(t, err) {

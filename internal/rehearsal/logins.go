@@ -13,14 +13,8 @@ import (
 	"seckill/internal/apiclient"
 )
 
-// Logins is how the first logins before the sale went.
-type Logins struct {
-	Seconds   float64 `json:"seconds"`
-	PerSecond float64 `json:"perSecond"`
-}
-
-// logIn has the server make the buyers, each at their first loginWithToken, and returns their access tokens.
-func (r Runner) logIn(ctx context.Context, plan Plan, id uuid.UUID) (access []string, seen tally, timing *Logins, err error) {
+// logIn has the server make the buyers, each at their first loginWithToken.
+func (r Runner) logIn(ctx context.Context, plan Plan, id uuid.UUID) (buyers []account.Tokens, seen tally, timing *Wave, err error) {
 	provider := issuer.New(account.RehearsalIssuer(id))
 	permit, err := r.Accounts.RehearsalPermit(id, provider.PublicKey())
 	if err != nil {
@@ -39,14 +33,14 @@ func (r Runner) logIn(ctx context.Context, plan Plan, id uuid.UUID) (access []st
 	}
 
 	start := time.Now()
-	access = make([]string, plan.Buyers)
-	seen, err = eachBuyer(ctx, plan, func(ctx context.Context, l *connection, i int) (err error) {
-		access[i], err = call(ctx, l, stepLogin, l.endpoint.LoginWithToken(permit+tokens[i]), apiclient.ReadLogin)
+	buyers = make([]account.Tokens, plan.Buyers)
+	seen, err = eachBuyer(ctx, plan, func(ctx context.Context, l *connection, i int) error {
+		session, err := call(ctx, l, stepLogin, l.endpoint.LoginWithToken(permit+tokens[i]), apiclient.ReadLogin)
+		buyers[i] = account.Tokens{Access: session.AccessToken, Refresh: session.RefreshToken}
 		return err
 	})
 	if err != nil {
 		return nil, seen, nil, fmt.Errorf("log in at %s: %w", plan.Endpoint, err)
 	}
-	seconds := time.Since(start).Seconds()
-	return access, seen, &Logins{Seconds: seconds, PerSecond: float64(plan.Buyers) / seconds}, nil
+	return buyers, seen, new(waveSince(start, plan.Buyers)), nil
 }

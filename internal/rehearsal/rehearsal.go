@@ -39,7 +39,7 @@ type Plan struct {
 	Connections int
 	// Variants, unless it is 0, splits the stock among so many.
 	Variants int
-	// Logins has the buyers arrive in a wave of first logins, instead of being written to the database.
+	// Logins has the server make the buyers in a wave of first logins, instead of being written to the database.
 	Logins bool
 	// Line makes the sale one with a line, which the buyers join before its start.
 	Line bool
@@ -94,26 +94,34 @@ func (r Runner) Run(ctx context.Context, plan Plan) (report Report, err error) {
 	if err := checkDatabase(ctx, plan.Endpoint, saleID); err != nil {
 		return Report{}, err
 	}
-	var tokens []string
-	var logins tally
-	var timing *Logins
+	var buyers []account.Tokens
+	var loggingIn tally
+	var logins *Wave
 	if plan.Logins {
-		tokens, logins, timing, err = r.logIn(ctx, plan, id)
-	} else if tokens, err = r.Accounts.Generate(ctx, plan.Buyers, &id); err != nil {
+		buyers, loggingIn, logins, err = r.logIn(ctx, plan, id)
+	} else if buyers, err = r.Accounts.Generate(ctx, plan.Buyers, &id); err != nil {
 		err = fmt.Errorf("make the buyers: %w", err)
 	}
 	if err != nil {
 		return Report{}, err
 	}
-	if report, err = r.sell(ctx, plan, saleID, tokens, logins); err != nil {
+	if !plan.Line {
+		r.awaitGate(ctx, saleID)
+	}
+	tokens, before, arrival, err := arrive(ctx, plan, saleID.String(), buyers)
+	if err != nil {
 		return Report{}, err
 	}
-	report.Logins = timing
+	before.add(loggingIn)
+	if report, err = r.sell(ctx, plan, saleID, tokens, before); err != nil {
+		return Report{}, err
+	}
+	report.Logins, report.Arrival = logins, arrival
 	return report, nil
 }
 
-// sell sends the crowd, and checks what it was told.
-func (r Runner) sell(ctx context.Context, plan Plan, saleID uuid.UUID, tokens []string, logins tally) (_ Report, err error) {
+// sell sends the crowd, and checks what it was told. The report includes what it saw before.
+func (r Runner) sell(ctx context.Context, plan Plan, saleID uuid.UUID, tokens []string, before tally) (_ Report, err error) {
 	var (
 		seen   tally
 		timing Line
@@ -122,15 +130,13 @@ func (r Runner) sell(ctx context.Context, plan Plan, saleID uuid.UUID, tokens []
 	if plan.Line {
 		seen, timing, err = r.sendToLine(ctx, plan, saleID, tokens)
 	} else {
-		r.awaitGate(ctx, saleID)
-		start = time.Now()
 		seen, err = sendCrowd(ctx, plan, saleID.String(), tokens)
 	}
 	if err != nil {
 		return Report{}, fmt.Errorf("the crowd at %s gave up: %w", plan.Endpoint, err)
 	}
 	elapsed := time.Since(start)
-	seen.add(logins)
+	seen.add(before)
 
 	differences, err := r.audit(ctx, saleID, seen.orders)
 	if err != nil {

@@ -288,6 +288,11 @@ func serve(t *testing.T, settings app.Settings) string {
 // intercept puts a proxy before the server, and lets onPurchase decide what becomes of each purchase call.
 func intercept(t *testing.T, serverURL string, onPurchase func(w http.ResponseWriter, forward func() string)) string {
 	t.Helper()
+	return interceptOperation(t, serverURL, "mutation Purchase", onPurchase)
+}
+
+func interceptOperation(t *testing.T, serverURL, operation string, onCall func(w http.ResponseWriter, forward func() string)) string {
+	t.Helper()
 	target, err := url.Parse(serverURL)
 	if err != nil {
 		t.Fatal(err)
@@ -299,11 +304,11 @@ func intercept(t *testing.T, serverURL string, onPurchase func(w http.ResponseWr
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		r.Body = io.NopCloser(bytes.NewReader(body))
-		if !bytes.Contains(body, []byte("mutation Purchase")) {
+		if !strings.Contains(string(body)+r.URL.Query().Get("query"), operation) {
 			proxy.ServeHTTP(w, r)
 			return
 		}
-		onPurchase(w, func() string {
+		onCall(w, func() string {
 			answer := httptest.NewRecorder()
 			proxy.ServeHTTP(answer, r)
 			return answer.Body.String()

@@ -19,7 +19,9 @@ type Report struct {
 	Connections int     `json:"connections"`
 	Seconds     float64 `json:"seconds"`
 	// Logins is nil unless the plan asked for them.
-	Logins *Logins `json:"logins,omitempty"`
+	Logins *Wave `json:"logins,omitempty"`
+	// Arrival is the buyers' renewing their sessions and opening the sale's page. Seconds leaves it out.
+	Arrival Wave `json:"arrival"`
 	// Line is nil unless the plan asked for one.
 	Line *Line `json:"line,omitempty"`
 	// Outcomes counts buyers by their final answer: ORDERED, MISSED, or a refusal's code.
@@ -57,6 +59,7 @@ func (r Report) Print(out io.Writer) error {
 	if r.Logins != nil {
 		fmt.Fprintf(w, "%d buyers logged in for the first time in %.2f s: %.0f a second.\n", r.Buyers, r.Logins.Seconds, r.Logins.PerSecond)
 	}
+	fmt.Fprintf(w, "%d buyers renewed their sessions and opened the page in %.2f s: %.0f a second.\n", r.Buyers, r.Arrival.Seconds, r.Arrival.PerSecond)
 	if r.Line != nil {
 		fmt.Fprintf(w, "%d buyers joined the line in %.2f s: %.0f a second. The first orders came %.2f s after the start, and the last %.2f s after it.\n",
 			r.Buyers, r.Line.JoinSeconds, r.Line.JoinsPerSecond, r.Line.FirstOrderSeconds, r.Line.LastOrderSeconds)
@@ -67,7 +70,7 @@ func (r Report) Print(out io.Writer) error {
 	printCounts(w, "Retried after\tTimes", r.Retries)
 
 	fmt.Fprintln(w, "\nLatency, ms\tCount\tp50\tp90\tp99\tmax")
-	for _, step := range []string{stepLogin, stepPath, stepPurchase, stepResult, stepJoin, stepPlace, stepWhole} {
+	for _, step := range []string{stepLogin, stepRefresh, stepSale, stepViewer, stepPath, stepPurchase, stepResult, stepJoin, stepPlace, stepWhole} {
 		if l, ok := r.Latency[step]; ok {
 			if step == stepWhole {
 				step = "start to answer"
