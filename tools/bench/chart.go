@@ -9,7 +9,7 @@ import (
 )
 
 // charted are the steps of a sale. Each goes as fast as it can, so their rates can be compared.
-var charted = []string{"bare", "sold-out", "orders", "buy", "pay", "cancel", "journey"}
+var charted = []string{"bare", "renew", "look", "page", "arrival", "sold-out", "orders", "buy", "pay", "cancel", "journey"}
 
 // writeChart draws the report's rates as bars in an SVG file.
 func (r report) writeChart(path string) error {

@@ -89,7 +89,7 @@ func (c *crowd) buy(ctx context.Context, conn *apiclient.Conn, i int) (apiclient
 
 	response, err = c.insist(ctx, conn, c.purchase.Fill(token, path))
 	if err == nil && apiclient.Peek(response, `"status":"`) == apiclient.Queued {
-		response, err = c.insist(ctx, conn, c.endpoint.OrderResult(token, apiclient.Peek(response, `"id":"`)))
+		response, err = c.insist(ctx, conn, from(i, c.endpoint.OrderResult(token, apiclient.Peek(response, `"id":"`))))
 	}
 	if c.orders[i] = apiclient.Peek(response, `"order":{"id":"`); err == nil && c.orders[i] == "" {
 		err = wrongAnswer(i, response, apiclient.Ordered)
@@ -126,6 +126,12 @@ func (s *shop) insist(ctx context.Context, conn *apiclient.Conn, request apiclie
 			pause = max(pause, fault.As(err).RetryAfter)
 		}
 		time.Sleep(pause)
+	}
+}
+
+func (s *shop) insistOnEach(requests []apiclient.Request) load.Call {
+	return func(ctx context.Context, conn *apiclient.Conn, i int) (apiclient.Response, error) {
+		return s.insist(ctx, conn, requests[i])
 	}
 }
 

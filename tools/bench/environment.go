@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"os"
 	"slices"
+	"time"
 
 	_ "github.com/lib/pq"
 	"github.com/redis/go-redis/v9"
@@ -36,12 +37,15 @@ type environment struct {
 	cleanups      []func()
 
 	operatorPassword string
+	// seed names the program's own seed database, which it made at populatedAt.
+	seed        string
+	populatedAt time.Time
 	// buyers are access tokens.
 	buyers []string
 }
 
 func openEnvironment(ctx context.Context, o options) (_ *environment, err error) {
-	env := &environment{options: o, operatorPassword: rand.Text()}
+	env := &environment{options: o, seed: seedDatabase, operatorPassword: rand.Text()}
 	defer func() {
 		if err != nil {
 			env.close()
@@ -80,6 +84,15 @@ func openEnvironment(ctx context.Context, o options) (_ *environment, err error)
 	return env, nil
 }
 
+// beside returns the environment of another build, on the same stores. It needs no closing.
+// It has a seed of its own, since an older build cannot open a newer schema.
+func (env *environment) beside(binary string) *environment {
+	other := *env
+	other.program.Binary, other.seed = binary, seedDatabase+"_beside"
+	other.options.Binary, other.options.CPUProfile = binary, ""
+	return &other
+}
+
 func (env *environment) close() {
 	for _, cleanup := range slices.Backward(env.cleanups) {
 		cleanup()
@@ -88,18 +101,19 @@ func (env *environment) close() {
 
 // populate makes the seed database anew, with an operator and buyers.
 func (env *environment) populate(ctx context.Context, buyers int) error {
-	if err := env.createDatabase(ctx, seedDatabase, "template0"); err != nil {
+	env.populatedAt = time.Now()
+	if err := env.createDatabase(ctx, env.seed, "template0"); err != nil {
 		return err
 	}
-	err := env.on(seedDatabase).AddUser(ctx, operatorPhone, "operator", env.operatorPassword)
+	err := env.on(env.seed).AddUser(ctx, operatorPhone, "operator", env.operatorPassword)
 	if err == nil {
-		env.buyers, err = env.on(seedDatabase).AddBuyers(ctx, buyers)
+		env.buyers, err = env.on(env.seed).AddBuyers(ctx, buyers)
 	}
 	if err != nil {
 		return err
 	}
 	// Autovacuum would do this in the middle of some scenario.
-	seed, err := sql.Open("postgres", env.databaseURL(seedDatabase))
+	seed, err := sql.Open("postgres", env.databaseURL(env.seed))
 	if err != nil {
 		return err
 	}
@@ -111,7 +125,7 @@ func (env *environment) populate(ctx context.Context, buyers int) error {
 
 // reset gives the next scenario a copy of the seed and an empty Redis.
 func (env *environment) reset(ctx context.Context) error {
-	if err := env.createDatabase(ctx, shopDatabase, seedDatabase); err != nil {
+	if err := env.createDatabase(ctx, shopDatabase, env.seed); err != nil {
 		return err
 	}
 	// The copy is written out now, not while the clock runs.
@@ -135,9 +149,9 @@ func (env *environment) databaseURL(name string) string {
 	return location.String()
 }
 
-// on returns seckill for one of the databases. The whole crowd comes from one address.
+// on returns seckill for one of the databases.
 func (env *environment) on(database string) testenv.Program {
-	return env.program.With("SECKILL_DATABASE_URL="+env.databaseURL(database), "SECKILL_IP_STREAMS=0")
+	return env.program.With("SECKILL_DATABASE_URL=" + env.databaseURL(database))
 }
 
 func (env *environment) audit(ctx context.Context) error {

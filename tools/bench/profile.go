@@ -9,14 +9,11 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"runtime"
 	"time"
 )
 
-// timed runs the part of a scenario that is on the clock, and profiles the server during it if that was asked for.
-func (s *shop) timed(ctx context.Context, part func() error) error {
-	// Otherwise the garbage of the preparations is collected on the clock.
-	runtime.GC()
+// profiled runs part, and profiles the server during it if that was asked for.
+func (s *shop) profiled(ctx context.Context, part func() error) error {
 	if s.profile == "" {
 		return part()
 	}

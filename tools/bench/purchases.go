@@ -37,7 +37,7 @@ func followPurchases(ctx context.Context, s *shop, purchases []apiclient.Request
 				// The wait counts, as it would for a buyer.
 				time.Sleep(fault.As(refusal).RetryAfter)
 			case err == nil && purchase.Status == apiclient.Queued:
-				request = s.endpoint.OrderResult(s.env.buyers[i], purchase.ID)
+				request = from(i, s.endpoint.OrderResult(s.env.buyers[i], purchase.ID))
 			default:
 				return response, err
 			}

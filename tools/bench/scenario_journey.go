@@ -33,7 +33,7 @@ var (
 		title:   "buyers from requestPath to PAID",
 		size:    func(o options) int { return o.Orders },
 		run:     measureJourney,
-		targets: []target{rateAtLeast(0.04, "bare"), memoryTarget},
+		targets: []target{rateAtLeast(0.045, "bare"), memoryTarget},
 	}
 	sandboxShop = shopOptions{redis: true, profileTimed: true, flags: []string{"--sandbox-payments"}}
 )
@@ -61,11 +61,10 @@ func buyOnTerms(ctx context.Context, env *environment, name string, buyers int, 
 	if err != nil {
 		return sample{}, err
 	}
-	var sent load.Results
-	err = s.timed(ctx, func() (err error) {
-		sent, err = c.rush(ctx, env.options.Limit)
-		return err
-	})
+	sent, err := s.timeCalls(ctx, env.options.Crowd, buyers, c.buy)
+	if err == nil {
+		err = c.checkOrdered(ctx, sent)
+	}
 	if err != nil {
 		return sample{}, err
 	}

@@ -123,7 +123,7 @@ func (s *shop) fillLine(ctx context.Context, units, buyers int) (saleID string, 
 	if err != nil {
 		return "", sample{}, err
 	}
-	sent, err := s.env.fire(ctx, s.endpoint, buyers, func(i int, token string) apiclient.Request {
+	sent, err := s.timeEach(ctx, buyers, func(i int, token string) apiclient.Request {
 		return s.endpoint.JoinLine(token, saleID, s.wishes(i, 5)...)
 	})
 	if err != nil {
@@ -139,16 +139,14 @@ func (s *shop) fillLine(ctx context.Context, units, buyers int) (saleID string, 
 	if err == nil && stored != buyers {
 		err = fmt.Errorf("%d buyers were given a place, but Postgres has %d", buyers, stored)
 	}
-	return saleID, newSample(sent, sent.Elapsed), err
+	return saleID, s.withCPU(newSample(sent, sent.Elapsed)), err
 }
 
 // startLine moves a sale's start to a second from now, and waits for it.
 func (s *shop) startLine(ctx context.Context, saleID string) (time.Time, error) {
-	start := time.Now().Add(time.Second).Truncate(time.Millisecond)
 	// The server may have hung up while the line filled.
 	s.conn.Close()
-	_, err := s.mutate(ctx, `mutation($id: ID!, $from: Time!, $to: Time!) { rescheduleSale(id: $id, startsAt: $from, endsAt: $to) { userErrors { code message } } }`,
-		apiclient.Variables{"id": saleID, "from": start, "to": start.Add(time.Hour)})
+	start, err := s.moveStart(ctx, saleID, time.Second)
 	time.Sleep(time.Until(start))
 	return start, err
 }

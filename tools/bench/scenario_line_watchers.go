@@ -68,7 +68,7 @@ func watchLine(ctx context.Context, s *shop, saleID string, count int) (sample, 
 	opening.SetLimit(s.env.options.Connections)
 	for i := range count {
 		opening.Go(func() error {
-			socket, err := s.subscribe(ctx, s.env.buyers[i], `subscription($id: ID!) { placeStatus(saleId: $id) { status position unitsAhead } }`, saleID)
+			socket, err := s.subscribe(ctx, i, s.env.buyers[i], `subscription($id: ID!) { placeStatus(saleId: $id) { status position unitsAhead } }`, saleID)
 			if err != nil {
 				return err
 			}

@@ -36,7 +36,7 @@ func measureLogins(ctx context.Context, env *environment, name string, count int
 			return sample{}, err
 		}
 	}
-	sent, err := env.fire(ctx, s.endpoint, count, func(i int, _ string) apiclient.Request { return s.endpoint.LoginWithToken(tokens[i]) })
+	sent, err := s.timeEach(ctx, count, func(i int, _ string) apiclient.Request { return s.endpoint.LoginWithToken(tokens[i]) })
 	if err != nil {
 		return sample{}, err
 	}
@@ -55,7 +55,7 @@ func measureLogins(ctx context.Context, env *environment, name string, count int
 	if users != count || sessions != count {
 		return sample{}, fmt.Errorf("%d buyers logged in, but Postgres has %d users with %d sessions", count, users, sessions)
 	}
-	measured := newSample(sent, sent.Elapsed)
+	measured := s.withCPU(newSample(sent, sent.Elapsed))
 	measured.PeakMB, err = s.stop()
 	return measured, err
 }

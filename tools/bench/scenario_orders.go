@@ -10,6 +10,7 @@ import (
 	"github.com/lib/pq"
 
 	"seckill/internal/apiclient"
+	"seckill/tools/bench/load"
 )
 
 const queuedAnswers = "answers of QUEUED"
@@ -75,14 +76,23 @@ func sell(ctx context.Context, s *shop, saleID string, units int) (sample, error
 	if err != nil {
 		return sample{}, err
 	}
-	sent, err := s.env.fire(ctx, s.endpoint, units, func(i int, token string) apiclient.Request {
-		return s.endpoint.Purchase(token, saleID, paths[i], cmp.Or(s.wishes(i, 1)...))
+	var sent load.Results
+	var elapsed time.Duration
+	var uncommitted error
+	err = s.timed(ctx, func() (err error) {
+		sent, err = s.env.fire(ctx, s.endpoint, units, func(i int, token string) apiclient.Request {
+			return s.endpoint.Purchase(token, saleID, paths[i], cmp.Or(s.wishes(i, 1)...))
+		})
+		if err == nil {
+			uncommitted = awaitOrders(ctx, s, saleID, units)
+			elapsed = time.Since(sent.Start)
+		}
+		return err
 	})
 	if err != nil {
 		return sample{}, err
 	}
-	uncommitted := awaitOrders(ctx, s, saleID, units)
-	measured := newSample(sent, time.Since(sent.Start))
+	measured := s.withCPU(newSample(sent, elapsed))
 
 	// A wrong answer says more than the missing order it leads to.
 	var toldOrders []string

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"seckill/internal/apiclient"
-	"seckill/tools/bench/load"
 )
 
 const (
@@ -80,14 +79,7 @@ func (c *crowd) changeOrders(ctx context.Context, status string, request func(i 
 	for i := range requests {
 		requests[i] = request(i)
 	}
-	var sent load.Results
-	err := c.timed(ctx, func() (err error) {
-		sent, err = load.FireCalls(ctx, c.endpoint, c.env.options.Connections, len(requests), c.env.options.Limit,
-			func(ctx context.Context, conn *apiclient.Conn, i int) (apiclient.Response, error) {
-				return c.insist(ctx, conn, requests[i])
-			})
-		return err
-	})
+	sent, err := c.timeCalls(ctx, c.env.options.Connections, len(requests), c.insistOnEach(requests))
 	if err != nil {
 		return sample{}, err
 	}

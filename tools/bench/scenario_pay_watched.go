@@ -40,7 +40,7 @@ func measurePayWatched(ctx context.Context, env *environment, name string, order
 	for i := range orders {
 		heard[i] = make(chan error, 1)
 		opening.Go(func() error {
-			socket, err := s.subscribe(socketCtx, env.buyers[i], `subscription($id: ID!) { orderStatus(orderId: $id) { id status } }`, c.orders[i])
+			socket, err := s.subscribe(socketCtx, i, env.buyers[i], `subscription($id: ID!) { orderStatus(orderId: $id) { id status } }`, c.orders[i])
 			if err != nil {
 				return err
 			}

@@ -62,10 +62,15 @@ func measureSoldOut(ctx context.Context, env *environment, name string, requests
 	if err != nil {
 		return sample{}, err
 	}
-	measured, err := askForSoldOutSale(ctx, env, s.server, saleID, requests)
+	var measured sample
+	err = s.timed(ctx, func() (err error) {
+		measured, err = askForSoldOutSale(ctx, env, s.server, saleID, requests)
+		return err
+	})
 	if err != nil {
 		return sample{}, err
 	}
+	measured = s.withCPU(measured)
 	// A Postgres backend may sit on its statistics for ten seconds, but hands them in when it exits.
 	if measured.PeakMB, err = s.stop(); err != nil {
 		return sample{}, err

@@ -12,6 +12,15 @@ import (
 	"seckill/internal/apiclient"
 )
 
+const (
+	upcoming = "UPCOMING"
+	open     = "OPEN"
+	noneLeft = "SOLD_OUT"
+
+	// shortlyBefore is within the time before a start in which a sale has its gate.
+	shortlyBefore = 9 * time.Minute
+)
+
 var (
 	regularPrice = apiclient.Variables{"amount": "199.00", "currency": "CNY"}
 	salePrice    = apiclient.Variables{"amount": "9.90", "currency": "CNY"}
@@ -41,6 +50,8 @@ type shop struct {
 	variants []string
 	// profile is the file that timed writes, if any.
 	profile string
+	// spent is the processor time of the latest timed part, if the system tells it.
+	spent *cpuTime
 	// retries counts the answers that made insist send a request again.
 	retries *atomic.Int64
 }
@@ -64,7 +75,7 @@ func (env *environment) openShop(ctx context.Context, scenario string, o shopOpt
 	default:
 		args = append(args, "--cpu-profile", profile)
 	}
-	db, err := sql.Open("postgres", env.databaseURL(shopDatabase))
+	db, err := sql.Open("postgres", env.databaseURL(shopDatabase)+"&application_name="+ownConnections)
 	if err != nil {
 		return nil, err
 	}
@@ -76,14 +87,20 @@ func (env *environment) openShop(ctx context.Context, scenario string, o shopOpt
 	s := &shop{server: server, env: env, gated: o.redis, db: db, conn: server.endpoint.Conn(), variants: make([]string, o.variants),
 		profile: timedProfile, retries: new(atomic.Int64)}
 
-	login, err := s.mutate(ctx, `mutation($input: LoginInput!) { login(input: $input) { session { accessToken } userErrors { code message } } }`,
-		apiclient.Variables{"input": apiclient.Variables{"phone": operatorPhone, "password": env.operatorPassword}})
-	if err != nil {
+	if err := s.logIn(ctx); err != nil {
 		s.close()
 		return nil, err
 	}
-	s.operator = login.Session.AccessToken
 	return s, nil
+}
+
+// logIn gives the operator a new token.
+func (s *shop) logIn(ctx context.Context) error {
+	s.operator = ""
+	login, err := s.mutate(ctx, `mutation($input: LoginInput!) { login(input: $input) { session { accessToken } userErrors { code message } } }`,
+		apiclient.Variables{"input": apiclient.Variables{"phone": operatorPhone, "password": s.env.operatorPassword}})
+	s.operator = login.Session.AccessToken
+	return err
 }
 
 func (s *shop) close() {
@@ -100,7 +117,7 @@ func (s *shop) finish(ctx context.Context, measured sample) (_ sample, err error
 	if measured.PeakMB, err = s.stop(); err != nil {
 		return sample{}, err
 	}
-	return measured, s.env.audit(ctx)
+	return s.withCPU(measured), s.env.audit(ctx)
 }
 
 // disconnect waits until no one is connected to the database of a stopped shop.
@@ -120,11 +137,17 @@ func (s *shop) openSale(ctx context.Context, units int) (string, error) {
 
 // openSaleWith is openSale with further fields of SaleInput.
 func (s *shop) openSaleWith(ctx context.Context, units int, terms apiclient.Variables) (string, error) {
-	saleID, err := s.approveSale(ctx, units, time.Now().Add(-time.Second), terms)
+	saleID, err := s.approveSale(ctx, units, justNow(), terms)
 	if err != nil || !s.gated {
 		return saleID, err
 	}
-	return saleID, waitFor(ctx, "the sale's gate", func() (bool, error) {
+	return saleID, s.awaitGate(ctx, saleID)
+}
+
+func justNow() time.Time { return time.Now().Add(-time.Second) }
+
+func (s *shop) awaitGate(ctx context.Context, saleID string) error {
+	return waitFor(ctx, "the sale's gate", func() (bool, error) {
 		keys, err := s.env.redis.Keys(ctx, "*:gate:*"+saleID+"*").Result()
 		return len(keys) > 0, err
 	})
@@ -162,6 +185,14 @@ func (s *shop) approveSale(ctx context.Context, units int, start time.Time, term
 	saleID := submitted.Sale.ID
 	_, err = s.mutate(ctx, `mutation($id: ID!) { approveSale(id: $id) { userErrors { code message } } }`, apiclient.Variables{"id": saleID})
 	return saleID, err
+}
+
+// moveStart has a sale start after so long, and returns that time.
+func (s *shop) moveStart(ctx context.Context, saleID string, after time.Duration) (time.Time, error) {
+	start := time.Now().Add(after).Truncate(time.Millisecond)
+	_, err := s.mutate(ctx, `mutation($id: ID!, $from: Time!, $to: Time!) { rescheduleSale(id: $id, startsAt: $from, endsAt: $to) { userErrors { code message } } }`,
+		apiclient.Variables{"id": saleID, "from": start, "to": start.Add(time.Hour)})
+	return start, err
 }
 
 // payload holds what the benchmark reads from any mutation.

@@ -7,7 +7,7 @@ type target struct {
 	what   string
 	limit  float64
 	atMost bool
-	// value reports false if it needs a scenario that did not run.
+	// value reports false if it needs a scenario that did not run, or a figure that this system does not tell.
 	value func(own result, all map[string]result) (float64, bool)
 }
 
@@ -27,6 +27,19 @@ func figureAtMost(limit float64, figure string) target {
 		what: figure, limit: limit, atMost: true,
 		value: func(own result, _ map[string]result) (float64, bool) {
 			return slices.Max(own.each(func(s sample) float64 { return s.Figures[figure] })), true
+		},
+	}
+}
+
+// postgresAtMost bounds Postgres's processor time for each call in the median round.
+func postgresAtMost(micros float64) target {
+	return target{
+		what: "µs of Postgres for each", limit: micros, atMost: true,
+		value: func(own result, _ map[string]result) (float64, bool) {
+			if own.CPU == nil {
+				return 0, false
+			}
+			return own.CPU.Postgres, true
 		},
 	}
 }
