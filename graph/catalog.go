@@ -5,9 +5,13 @@ import (
 	"context"
 	"time"
 
+	"github.com/google/uuid"
+
 	"seckill/ent"
+	entsale "seckill/ent/sale"
 	"seckill/graph/model"
 	"seckill/graph/scalar"
+	"seckill/graph/transport"
 	"seckill/internal/catalog"
 	"seckill/internal/guard/captcha"
 	"seckill/internal/platform/money"
@@ -64,7 +68,21 @@ func (r subscriptionResolver) SaleStatus(ctx context.Context, saleID string) (<-
 		return nil, err
 	}
 	showings, err := r.Catalog.FollowSale(ctx, r.who(ctx), id)
-	return relay(ctx, showings, func(s catalog.Showing) *model.Sale { return toSaleAt(s.Sale, s.At) }), err
+	return transport.Relay(ctx, showings, func(s catalog.Showing) *model.Sale { return toSaleAt(s.Sale, s.At) }, nameOfShowing), err
+}
+
+// nameOfShowing has all that toSaleAt makes of a sale and the clock. Whoever follows an application had to say who they are.
+func nameOfShowing(s catalog.Showing) any {
+	type name struct {
+		revision      uuid.UUID
+		version       int64
+		status        catalog.Status
+		remainSeconds int32
+	}
+	if s.Sale.Review != entsale.ReviewApproved {
+		return nil
+	}
+	return name{s.Sale.Revision, s.Sale.Version, catalog.StatusAt(s.Sale, s.At), scalar.RoundUp(catalog.Countdown(s.Sale, s.At), time.Second)}
 }
 
 func (r goodsResolver) Sale(ctx context.Context, goods *model.Goods) (*model.Sale, error) {

@@ -1,7 +1,6 @@
 package graph
 
 import (
-	"context"
 	"fmt"
 
 	"github.com/google/uuid"
@@ -72,25 +71,6 @@ func nullIfMissing(err error) error {
 		return nil
 	}
 	return err
-}
-
-// relay converts what a subscription sends, until it closes or ctx ends.
-func relay[From, To any](ctx context.Context, values <-chan From, convert func(From) To) <-chan To {
-	if values == nil {
-		return nil
-	}
-	converted := make(chan To)
-	go func() {
-		defer close(converted)
-		for value := range values {
-			select {
-			case converted <- convert(value):
-			case <-ctx.Done():
-				return
-			}
-		}
-	}()
-	return converted
 }
 
 func parseIDs(field string, values []string) (ids []uuid.UUID, err error) {

@@ -13,6 +13,7 @@ import (
 	entorder "seckill/ent/order"
 	"seckill/graph/generated"
 	"seckill/graph/model"
+	"seckill/graph/transport"
 	"seckill/internal/funnel"
 	"seckill/internal/line"
 )
@@ -54,7 +55,7 @@ func (r subscriptionResolver) PlaceStatus(ctx context.Context, saleID string) (<
 		return nil, err
 	}
 	places, err := r.Lines.Follow(ctx, callerOf(ctx), id)
-	return relay(ctx, places, toPlace), err
+	return transport.Relay(ctx, places, toPlace, nil), err
 }
 
 type (

@@ -10,6 +10,7 @@ import (
 	entorder "seckill/ent/order"
 	"seckill/graph/generated"
 	"seckill/graph/model"
+	"seckill/graph/transport"
 	"seckill/internal/order"
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/page"
@@ -47,7 +48,7 @@ func (r subscriptionResolver) OrderStatus(ctx context.Context, orderID string) (
 		return nil, err
 	}
 	changes, err := r.Orders.Follow(ctx, r.who(ctx), id)
-	return relay(ctx, changes, toOrder), err
+	return transport.Relay(ctx, changes, toOrder, nil), err
 }
 
 func (r orderResolver) Sale(ctx context.Context, o *model.Order) (*model.Sale, error) {

@@ -3,6 +3,7 @@ package graph
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"time"
 
 	"github.com/google/uuid"
@@ -13,6 +14,7 @@ import (
 
 	entorder "seckill/ent/order"
 	"seckill/graph/model"
+	"seckill/graph/scalar"
 	"seckill/graph/transport"
 	"seckill/internal/account"
 	"seckill/internal/platform/fault"
@@ -29,10 +31,10 @@ func (r *resolver) screenPath(ctx context.Context, input model.RequestPathInput,
 	if err == nil {
 		return saleID, nil, nil
 	}
-	refusal, err := r.pathPayload(saleID, purchase.Path{}, err)
-	if len(refusal.UserErrors) > 0 && input.Captcha == nil && input.Pass == nil {
-		r.repeatRefusal(ctx, saleID, variants, fault.Code(refusal.UserErrors[0].Code))
+	if closed := fault.As(err); closed != nil && input.Captcha == nil && input.Pass == nil {
+		r.repeatRefusal(ctx, saleID, variants, closed)
 	}
+	refusal, err := r.pathPayload(saleID, purchase.Path{}, err)
 	return saleID, refusal, err
 }
 
@@ -72,19 +74,23 @@ func (r *resolver) pathPayload(saleID uuid.UUID, path purchase.Path, err error) 
 }
 
 // repeatRefusal lets the transport give the answer to the same request again, for as long as the sale gives the reason.
-func (r *resolver) repeatRefusal(ctx context.Context, saleID uuid.UUID, variants []uuid.UUID, code fault.Code) {
-	// NOT_STARTED is not among them, as it says how long is left.
-	if code != fault.SoldOut && code != fault.VariantSoldOut && code != fault.Ended && code != fault.Paused || !executor.AdmitsLazily(ctx) {
+func (r *resolver) repeatRefusal(ctx context.Context, saleID uuid.UUID, variants []uuid.UUID, given *fault.Error) {
+	code := given.Code
+	if code != fault.SoldOut && code != fault.VariantSoldOut && code != fault.Ended && code != fault.Paused && code != fault.NotStarted || !executor.AdmitsLazily(ctx) {
 		return
 	}
-	transport.Repeat(ctx, func(ctx context.Context, token string) bool {
+	transport.Repeat(ctx, func() bool {
+		// NOT_STARTED says how long is left, and so holds for a millisecond.
+		now := r.Entry.KnownRefusal(saleID, variants)
+		return now != nil && now.Code == code && scalar.RoundUp(now.RetryAfter, time.Millisecond) == scalar.RoundUp(given.RetryAfter, time.Millisecond)
+	}, func(request *http.Request) bool {
 		// What an API key may do is judged before the sale is.
-		stillRight := !account.IsKey(token) && r.Entry.RefusesPaths(ctx, saleID, variants, code)
-		if stillRight {
-			r.Funnel.Count(saleID, code)
-			metrics.PathAnswers.Of(code).Inc()
+		if account.IsKey(transport.Token(request)) {
+			return false
 		}
-		return stillRight
+		r.Funnel.Count(saleID, code)
+		metrics.PathAnswers.Of(code).Inc()
+		return true
 	})
 }
 
@@ -136,7 +142,7 @@ func (r queryResolver) PurchaseResult(ctx context.Context, purchaseID string) (*
 
 func (r subscriptionResolver) OrderResult(ctx context.Context, purchaseID string) (<-chan *model.Purchase, error) {
 	results, err := r.Purchases.FollowResult(ctx, callerOf(ctx), purchaseID)
-	return relay(ctx, results, toPurchase), err
+	return transport.Relay(ctx, results, toPurchase, nil), err
 }
 
 func toPurchase(p purchase.Purchase) *model.Purchase {

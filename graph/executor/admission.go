@@ -2,6 +2,7 @@ package executor
 
 import (
 	"context"
+	"net/http"
 	"net/netip"
 	"time"
 
@@ -68,10 +69,14 @@ var rootTypes = map[ast.Operation][]string{
 	ast.Query: {"Query"}, ast.Mutation: {"Mutation"}, ast.Subscription: {"Subscription"},
 }
 
+func rootFields(op *graphql.OperationContext) []graphql.CollectedField {
+	return graphql.CollectFields(op, op.Operation.SelectionSet, rootTypes[op.Operation.Operation])
+}
+
 // admit takes a place, which the caller must leave, and counts the operation's root fields.
 func (g *Guard) admit(ctx context.Context, op *graphql.OperationContext) error {
-	fields := graphql.CollectFields(op, op.Operation.SelectionSet, rootTypes[op.Operation.Operation])
-	caller, known := g.Accounts.Recognize(credentialsOf(ctx).token)
+	fields, from := rootFields(op), credentialsOf(ctx)
+	caller, known := g.Accounts.Recognize(from.token)
 	var err error
 	if known && rankOf(fields) == limit.Holder {
 		err = g.Capacity.Await(ctx)
@@ -81,15 +86,18 @@ func (g *Guard) admit(ctx context.Context, op *graphql.OperationContext) error {
 	if err != nil {
 		return err
 	}
-	if count := max(len(fields), 1); known {
-		err = g.Count(ctx, caller, count)
-	} else {
-		err = g.Limits.Address(ctx, g.Address(ctx), count)
-	}
-	if err != nil {
+	if err = g.count(ctx, from.request, caller, known, len(fields)); err != nil {
 		g.Capacity.Leave()
 	}
 	return err
+}
+
+// count holds an operation's root fields against its caller if they are known, and otherwise against its address.
+func (g *Guard) count(ctx context.Context, r *http.Request, caller access.Caller, known bool, fields int) error {
+	if known {
+		return g.Count(ctx, caller, max(fields, 1))
+	}
+	return g.Limits.Address(ctx, g.Proxies.AddressOf(r), max(fields, 1))
 }
 
 // Count holds some fields against the rate limit of a caller, or of their API key.

@@ -63,7 +63,7 @@ func (l *callLog) write(ctx context.Context, level slog.Level, message string, d
 	// The fields' names are the schema's. The operation's own name and aliases are the caller's text.
 	var fields []string
 	if op := graphql.GetOperationContext(ctx); op.Operation != nil {
-		for _, field := range graphql.CollectFields(op, op.Operation.SelectionSet, rootTypes[op.Operation.Operation]) {
+		for _, field := range rootFields(op) {
 			fields = append(fields, field.Name)
 		}
 	}

@@ -9,9 +9,9 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 	"github.com/vektah/gqlparser/v2/gqlerror"
 
-	"seckill/graph/transport"
 	"seckill/internal/account"
 	"seckill/internal/platform/access"
+	"seckill/internal/platform/basis"
 	"seckill/internal/platform/fault"
 )
 
@@ -39,7 +39,7 @@ func Token(ctx context.Context) string { return credentialsOf(ctx).token }
 // Authorize returns who is calling now, if the policy of the field that is being resolved admits them. To a field for anyone,
 // a bad token is the same as none. An answer that had to ask is for no cache, even if nobody is signed in.
 func (g *Guard) Authorize(ctx context.Context) (access.Caller, error) {
-	transport.KeepPrivate(ctx)
+	basis.KeepPrivate(ctx)
 	field := graphql.GetFieldContext(ctx)
 	p := policies[field.Object][field.Field.Name]
 	caller, err := g.Accounts.Authenticate(ctx, Token(ctx))

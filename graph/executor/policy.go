@@ -3,7 +3,6 @@ package executor
 import (
 	"strings"
 
-	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"seckill/internal/line"
@@ -24,6 +23,9 @@ type policy struct {
 	scope, hiddenScope access.Scopes
 	// cacheable fields are the same for every caller, and still of use when a second or two old.
 	cacheable bool
+	// shared fields are the same for every caller too, so an instance may answer a crowd alike, but no CDN may. Those that are
+	// timed read the clock. The resolvers of all three kinds may read only caches that note their rows in package basis.
+	shared, timed bool
 	// items prices a list that has no `first` and is longer than most. cost.go works the rest out from the schema.
 	items int
 	// forWinners keeps a field from being shed with the crowd. An operation may have others that are besideWinners.
@@ -55,8 +57,8 @@ var policyTable = map[string]map[string]policy{
 	"Query": {
 		"goods sales":                   {cacheable: true},
 		"goodsDetail sale":              {cacheable: true, hiddenScope: access.Catalog},
-		"paymentProvider signInMethods": {},
-		"serverTime":                    {besideWinners: true},
+		"paymentProvider signInMethods": {shared: true},
+		"serverTime":                    {timed: true, besideWinners: true},
 		"me":                            {who: signedIn, nullWithoutToken: true, besideWinners: true},
 		"myPlace":                       {who: signedIn, scope: access.Orders},
 		"order purchaseResult":          {who: signedIn, scope: access.Orders, forWinners: true},
@@ -92,7 +94,7 @@ var policyTable = map[string]map[string]policy{
 		"setUserRole resetPassword suspendUser unsuspendUser": {who: operators, noKey: true},
 	},
 	"Subscription": {
-		"saleStatus":              {hiddenScope: access.Catalog},
+		"saleStatus":              {shared: true, hiddenScope: access.Catalog},
 		"placeStatus":             {who: signedIn, scope: access.Orders},
 		"orderResult orderStatus": {who: signedIn, scope: access.Orders, forWinners: true},
 	},
@@ -101,12 +103,13 @@ var policyTable = map[string]map[string]policy{
 	"Sale": {
 		"id goods price status startsAt endsAt stock remaining unpaid sold soldOutAt version":             {cacheable: true},
 		"perBuyerLimit payWithinSeconds captchaKinds admission waiting draw passUntil membersOnly paused": {cacheable: true},
-		"variants":                        {cacheable: true, items: usualVariants},
-		"viewer":                          {who: signedIn, nullWithoutSession: true, hiddenScope: access.Orders},
-		"remainSeconds review reviewNote": {},
-		"entrants entrantTotals":          {who: merchants, scope: access.Entrants},
-		"orders":                          {who: merchants, scope: access.Orders},
-		"merchant totals funnel history":  {who: merchants, scope: access.Catalog},
+		"variants":                       {cacheable: true, items: usualVariants},
+		"viewer":                         {who: signedIn, nullWithoutSession: true, hiddenScope: access.Orders},
+		"review reviewNote":              {shared: true},
+		"remainSeconds":                  {timed: true},
+		"entrants entrantTotals":         {who: merchants, scope: access.Entrants},
+		"orders":                         {who: merchants, scope: access.Orders},
+		"merchant totals funnel history": {who: merchants, scope: access.Catalog},
 	},
 	"Draw":            {"seedHash seed drawnAt disqualified": {cacheable: true}, "tickets": {cacheable: true, items: line.TicketsPerPage}},
 	"Variant":         {"id name sku stock": {cacheable: true}},
@@ -133,7 +136,7 @@ var policyTable = map[string]map[string]policy{
 	"Funnel":              {"paths purchases joins refusals": {}},
 	"RefusalCount":        {"code count": {}},
 	"NamedValue":          {"name value": {}},
-	"SignInMethods":       {"register phoneCodes codeRequired identityProvider": {}},
+	"SignInMethods":       {"register phoneCodes codeRequired identityProvider": {shared: true}},
 	"PhoneCodePayload":    {"expiresAt demoCode userErrors": {}},
 	"SaleViewer":          {"allowance": {}, "place": {who: signedIn}, "orders": {items: viewer.MaxOrders}},
 	"Address":             {"recipient phone address": {}},
@@ -205,9 +208,4 @@ func findField(selections ast.SelectionSet, matches func(*ast.Field) bool) (foun
 		}
 	}
 	return found
-}
-
-// isCacheable reports whether a shared cache may keep the answer, unless a resolver asks who the caller is.
-func isCacheable(op *graphql.OperationContext) bool {
-	return findField(op.Operation.SelectionSet, func(field *ast.Field) bool { return !policyOf(field).cacheable }) == nil
 }

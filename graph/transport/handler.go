@@ -34,8 +34,8 @@ type Options struct {
 	// the cause fault.ErrTokenExpired, ErrRoleChanged or ErrSessionEnded. For an anonymous
 	// caller or a bad token it is never cancelled by itself.
 	WhileSignedIn func(ctx context.Context) (context.Context, context.CancelFunc)
-	// IsPublic reports whether a query selects only fields that a shared cache may keep.
-	IsPublic func(*graphql.OperationContext) bool
+	// SharingOf returns nil unless a query or a subscription selects only what is the same for everyone.
+	SharingOf func(*graphql.OperationContext) *Sharing
 	// Origins, from ParseOrigins, are the other sites whose pages may call and open sockets.
 	Origins []string
 	// MaxStreams bounds the sockets and event streams that are open together. Zero is no bound.
@@ -53,7 +53,7 @@ type Handler struct {
 	opts      Options
 	timeouts  timeouts
 	persisted persistedQueries
-	prepared  preparedAnswers
+	prepared  *preparedAnswers
 	cors      *cors.Cors // Nil if there are no Origins.
 
 	// stopping ends when Shutdown begins, and aborted when it runs out of time.
@@ -105,6 +105,7 @@ func (h *Handler) route(w http.ResponseWriter, r *http.Request) {
 // Call it alongside http.Server.Shutdown, which does not know of sockets and
 // would wait for event streams for ever.
 func (h *Handler) Shutdown(ctx context.Context) error {
+	defer h.prepared.byRequest.StopAllGoroutines()
 	h.mu.Lock()
 	h.stop()
 	h.mu.Unlock()

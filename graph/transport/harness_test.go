@@ -67,7 +67,7 @@ func newFixture(t testing.TB, adjust ...func(*timeouts)) *fixture {
 			return context.WithValue(ctx, tokenKey{}, token)
 		},
 		WhileSignedIn: f.whileSignedIn,
-		IsPublic:      func(*graphql.OperationContext) bool { return false },
+		SharingOf:     func(*graphql.OperationContext) *Sharing { return nil },
 		Log:           slog.New(slog.NewTextHandler(&f.log, nil)),
 	})
 	for _, change := range adjust {

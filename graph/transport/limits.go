@@ -10,8 +10,8 @@ const (
 	maxQueryStringBytes = 32 << 10
 	// maxPersistedBytes bounds the texts of persisted queries together.
 	maxPersistedBytes = 16 << 20
-	// maxPreparedBytes bounds the answers that are kept for repeating.
-	maxPreparedBytes = 4 << 20
+	// maxPreparedBytes bounds the answers that are kept for repeating, and maxPreparedAnswerBytes each of them.
+	maxPreparedBytes, maxPreparedAnswerBytes = 16 << 20, 256 << 10
 	// maxJSONDepth bounds nesting, because the decoder recurses and rereads a value at each level.
 	maxJSONDepth = 32
 	// maxSocketOperations is how many operations one socket may have open.

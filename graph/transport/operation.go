@@ -45,15 +45,6 @@ func (h *Handler) execute(ctx context.Context, op *graphql.OperationContext) *gr
 	return failure(errCancelled)
 }
 
-// subscribe passes on a subscription's responses until it completes or ctx ends.
-// A response that arrives after ctx has ended is dropped: its reader may have been signed out.
-func (h *Handler) subscribe(ctx context.Context, op *graphql.OperationContext, send func(*graphql.Response)) {
-	next, opCtx := h.opts.Executor.DispatchOperation(ctx, op)
-	for resp := next(opCtx); resp != nil && ctx.Err() == nil; resp = next(opCtx) {
-		send(resp)
-	}
-}
-
 // panicked logs a recovered value and returns what the client may know of it.
 func (h *Handler) panicked(value any) *graphql.Response {
 	h.opts.Log.Error("GraphQL operation panicked", "panic", value, "stack", string(debug.Stack()))

@@ -16,6 +16,7 @@ import (
 var (
 	contentTypeJSON            = []string{mediaJSON + "; charset=utf-8"}
 	contentTypeGraphQLResponse = []string{mediaGraphQLResponse + "; charset=utf-8"}
+	noStore                    = []string{"no-store"}
 )
 
 var (
@@ -37,13 +38,13 @@ func (h *Handler) serveRequest(w http.ResponseWriter, r *http.Request) {
 	}()
 	if r.Method == http.MethodGet {
 		// Caches may keep a GET unless told otherwise, and an answer can be personal.
-		w.Header().Set("Cache-Control", "no-store")
+		w.Header()["Cache-Control"] = noStore
 	}
 	if !accept.json && !accept.events {
 		h.respond(w, accept, http.StatusNotAcceptable, failure(errNotAcceptable))
 		return
 	}
-	params, body := h.readOrRepeat(w, r, accept)
+	params, key := h.readOrRepeat(w, r, accept)
 	if params == nil {
 		return
 	}
@@ -56,14 +57,12 @@ func (h *Handler) serveRequest(w http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodGet && op.Operation.Operation == ast.Mutation:
 		w.Header().Set("Allow", http.MethodPost)
 		h.respond(w, accept, http.StatusMethodNotAllowed, failure(errMutationByGET))
-	case r.Method == http.MethodGet && accept.json && !isSubscription(op) && h.opts.IsPublic(op):
-		h.answerPublic(ctx, w, r, accept, op)
-	case !isSubscription(op) && r.Method == http.MethodPost:
-		h.answer(w, accept, h.executeAndPrepare(ctx, op, body))
-		h.opts.Release(op)
 	case !isSubscription(op):
-		h.answer(w, accept, h.execute(ctx, op))
-		h.opts.Release(op)
+		resp, answer := h.executeAndPrepare(ctx, op)
+		if answer != nil {
+			h.prepared.keep(key, answer)
+		}
+		h.answerOwn(w, r, accept, resp, answer)
 	case accept.events:
 		h.streamSubscription(ctx, w, r, op)
 	default:
@@ -72,27 +71,65 @@ func (h *Handler) serveRequest(w http.ResponseWriter, r *http.Request) {
 }
 
 // readOrRepeat returns a request's operation, or nil once it has sent a prepared answer or a rejection.
-func (h *Handler) readOrRepeat(w http.ResponseWriter, r *http.Request, accept accepted) (_ *graphql.RawParams, body bodyHash) {
+func (h *Handler) readOrRepeat(w http.ResponseWriter, r *http.Request, accept accepted) (_ *graphql.RawParams, key preparedKey) {
 	buf := takeBuffer()
 	defer releaseBuffer(buf)
-	if r.Method == http.MethodPost {
+	// A constant, as r.Method would keep the request's first line alive.
+	switch r.Method {
+	case http.MethodPost:
 		if rejected := readBody(w, r, buf); rejected != nil {
 			h.respond(w, accept, rejected.status, failure(rejected.err))
-			return nil, body
+			return nil, key
 		}
-		if body = sha256.Sum256(buf.Bytes()); accept.json {
-			if encoded := h.prepared.find(r.Context(), body, Token(r)); encoded != nil {
-				h.send(w, accept, http.StatusOK, encoded)
-				return nil, body
-			}
-		}
+		key = preparedKey{method: http.MethodPost, hash: sha256.Sum256(buf.Bytes())}
+	case http.MethodGet:
+		key = preparedKey{method: http.MethodGet, hash: sha256.Sum256([]byte(r.URL.RawQuery))}
+	}
+	if accept.json && h.repeat(w, r, accept, key, buf.Bytes()) {
+		return nil, key
 	}
 	params := newParams(r)
 	if rejected := readParams(w, r, buf.Bytes(), params); rejected != nil {
 		h.respond(w, accept, rejected.status, failure(rejected.err))
-		return nil, body
+		return nil, key
 	}
-	return params, body
+	return params, key
+}
+
+// repeat answers a request that has had a prepared answer before, and reports whether it has.
+func (h *Handler) repeat(w http.ResponseWriter, r *http.Request, accept accepted, key preparedKey, body []byte) bool {
+	answer, holds := h.prepared.find(key)
+	if answer != nil && !holds {
+		var own *graphql.Response
+		answer = h.prepared.renew(r.Context(), key, func() (prepared *preparedAnswer) {
+			// The same bytes were read without fault before, and were no subscription.
+			params, ctx := newParams(r), h.opts.WithCaller(r.Context(), r, Token(r))
+			_ = readParams(w, r, body, params)
+			var op *graphql.OperationContext
+			if op, own = h.prepare(ctx, params); own == nil {
+				own, prepared = h.executeAndPrepare(ctx, op)
+			}
+			return prepared
+		})
+		if own != nil {
+			h.answerOwn(w, r, accept, own, answer)
+			return true
+		}
+	}
+	if answer == nil || !answer.admit(r) {
+		return false
+	}
+	h.sendPrepared(w, r, accept, answer)
+	return true
+}
+
+// answerOwn sends what was executed for this request. prepared may be nil.
+func (h *Handler) answerOwn(w http.ResponseWriter, r *http.Request, accept accepted, resp *graphql.Response, prepared *preparedAnswer) {
+	if prepared != nil && accept.json {
+		h.sendPrepared(w, r, accept, prepared)
+	} else {
+		h.answer(w, accept, resp)
+	}
 }
 
 // answer sends the one response to a well-formed request. Under

@@ -13,6 +13,7 @@ import (
 	"seckill/ent/predicate"
 	"seckill/ent/sale"
 	"seckill/internal/platform/access"
+	"seckill/internal/platform/basis"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/page"
@@ -31,7 +32,9 @@ type Viewer func() (access.Caller, error)
 
 // Goods returns goods to a caller who already may see them, or nil if there are none.
 func (s *Service) Goods(ctx context.Context, id uuid.UUID) (*ent.Goods, error) {
-	return s.goods.Get(ctx, id, s.goodsLoader.ForCache())
+	// Their current price and their sale follow from these.
+	s.sales.NoteSalesOf(ctx, id)
+	return cached(ctx, s.goods, id, s.goodsLoader.ForCache())
 }
 
 // GoodsOf returns the goods of a sale. Those of an application are never
@@ -111,9 +114,13 @@ func (s *Service) ListGoods(ctx context.Context, request page.Request, search *s
 	if search != nil {
 		key.filter, conditions = *search, append(conditions, matches(*search))
 	}
-	return cachedPage(ctx, s.goodsPages, key, goodsCursor, func(ctx context.Context) ([]*ent.Goods, error) {
+	found, err := cachedPage(ctx, s.goodsPages, key, goodsCursor, func(ctx context.Context) ([]*ent.Goods, error) {
 		return s.db.RealGoods().Where(conditions...).All(ctx)
 	})
+	for _, row := range found.Rows {
+		s.sales.NoteSalesOf(ctx, row.ID)
+	}
+	return found, err
 }
 
 func goodsCursor(g *ent.Goods) page.Cursor { return page.At(g.CreatedAt, g.ID) }
@@ -133,7 +140,7 @@ func (s *Service) ListSales(ctx context.Context, request page.Request, filter Pu
 	}
 	statuses = slices.Compact(slices.Sorted(slices.Values(statuses)))
 	cursor := func(row *ent.Sale) page.Cursor { return page.At(row.StartsAt, row.ID) }
-	cached, err := cachedPage(ctx, s.salePages, listKey{request, fmt.Sprint(statuses, filter.StartsFrom, filter.StartsBefore, filter.Goods)}, cursor, func(ctx context.Context) ([]*ent.Sale, error) {
+	listed, err := cachedPage(ctx, s.salePages, listKey{request, fmt.Sprint(statuses, filter.StartsFrom, filter.StartsBefore, filter.Goods)}, cursor, func(ctx context.Context) ([]*ent.Sale, error) {
 		var wanted []predicate.Sale
 		for _, status := range statuses {
 			wanted = append(wanted, hasStatus(status, store.Now()))
@@ -152,9 +159,13 @@ func (s *Service) ListSales(ctx context.Context, request page.Request, filter Pu
 	})
 
 	// The sale cache and the clock may have moved on since the page was cached.
-	fresh, now := cached, time.Now()
-	fresh.Rows = make([]*ent.Sale, 0, len(cached.Rows))
-	for _, row := range cached.Rows {
+	fresh, now := listed, time.Now()
+	fresh.Rows = make([]*ent.Sale, 0, len(listed.Rows))
+	for _, row := range listed.Rows {
+		s.sales.NoteSalesOf(ctx, row.GoodsID)
+		if read := basis.Of(ctx); read != nil {
+			read.Until(row.StartsAt, row.EndsAt)
+		}
 		if row = s.sales.Newest(row); slices.Contains(statuses, StatusAt(row, now)) {
 			fresh.Rows = append(fresh.Rows, row)
 		}

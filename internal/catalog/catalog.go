@@ -12,8 +12,8 @@ import (
 
 	"seckill/ent"
 	"seckill/ent/goods"
+	"seckill/internal/platform/basis"
 	"seckill/internal/platform/batch"
-	"seckill/internal/platform/cache"
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/page"
 	"seckill/internal/platform/store"
@@ -39,8 +39,8 @@ type Service struct {
 
 	goods       cache.Cache[uuid.UUID, *ent.Goods]
 	goodsLoader *batch.Loader[ent.Goods]
-	goodsPages  cache.Cache[listKey, page.Page[*ent.Goods]]
-	salePages   cache.Cache[listKey, page.Page[*ent.Sale]]
+	goodsPages  cache.Cache[listKey, *page.Page[*ent.Goods]]
+	salePages   cache.Cache[listKey, *page.Page[*ent.Sale]]
 	histories   *batch.Loader[batch.List[ent.SaleEvent]]
 	totals      *batch.Loader[Totals]
 }
@@ -56,8 +56,8 @@ func New(db *store.DB, l *ledger.Ledger, sales *live.SaleCache, listeners *fanou
 		db: db, ledger: l, sales: sales, fanout: listeners, payable: payable,
 		histories: newHistoryLoader(db), totals: newTotalsLoader(db),
 		goods:      newCache[uuid.UUID, *ent.Goods](maxGoods),
-		goodsPages: newCache[listKey, page.Page[*ent.Goods]](maxPages),
-		salePages:  newCache[listKey, page.Page[*ent.Sale]](maxPages),
+		goodsPages: newCache[listKey, *page.Page[*ent.Goods]](maxPages),
+		salePages:  newCache[listKey, *page.Page[*ent.Sale]](maxPages),
 		goodsLoader: batch.NewLoader(func(g *ent.Goods) uuid.UUID { return g.ID },
 			func(ctx context.Context, ids []uuid.UUID) ([]*ent.Goods, error) {
 				return db.Goods.Query().Where(goods.IDIn(ids...)).All(ctx)
@@ -79,15 +79,31 @@ func newCache[K comparable, V any](size int) cache.Cache[K, V] {
 }
 
 // cachedPage runs one query for all who ask for the same page within a second.
-func cachedPage[Row any](ctx context.Context, pages cache.Cache[listKey, page.Page[Row]], key listKey,
+func cachedPage[Row any](ctx context.Context, from cache.Cache[listKey, *page.Page[Row]], key listKey,
 	cursor func(Row) page.Cursor, query func(context.Context) ([]Row, error),
 ) (page.Page[Row], error) {
-	return pages.Get(ctx, key, otter.LoaderFunc[listKey, page.Page[Row]](func(ctx context.Context, _ listKey) (page.Page[Row], error) {
+	found, err := cached(ctx, from, key, otter.LoaderFunc[listKey, *page.Page[Row]](func(ctx context.Context, _ listKey) (*page.Page[Row], error) {
 		ctx, cancel := batch.Shared(ctx)
 		defer cancel()
 		rows, err := query(ctx)
-		return page.Of(key.Request, rows, cursor), err
+		return new(page.Of(key.Request, rows, cursor)), err
 	}))
+	if err != nil {
+		return page.Page[Row]{}, err
+	}
+	return *found, nil
+}
+
+// cached reads through a cache, and makes the answer under ctx depend on that entry.
+func cached[K, V comparable](ctx context.Context, from cache.Cache[K, V], key K, loader otter.Loader[K, V]) (V, error) {
+	value, err := from.Get(ctx, key, loader)
+	if read := basis.Of(ctx); read != nil {
+		read.While(func() bool {
+			entry, found := from.GetEntryQuietly(key)
+			return found && entry.Value == value
+		})
+	}
+	return value, err
 }
 
 // forget lets whoever changed some goods, or a sale of them, see it at once on this instance.

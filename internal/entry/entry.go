@@ -121,7 +121,7 @@ func (s *Service) Sale(ctx context.Context, id uuid.UUID) (*ent.Sale, error) {
 }
 
 // Knows reports whether a sale's status can be told from memory.
-func (s *Service) Knows(saleID uuid.UUID) bool { return s.sales.Has(saleID) }
+func (s *Service) Knows(saleID uuid.UUID) bool { return s.sales.Known(saleID) != nil }
 
 // PathRefusal returns why nobody gets a path to these variants now, if that is so. It needs no caller, so that the crowd
 // that came too early or too late costs no store call.
@@ -136,13 +136,11 @@ func (s *Service) PathRefusal(ctx context.Context, saleID uuid.UUID, variants []
 	return nil
 }
 
-// RefusesPaths reports whether it is known from memory that everybody who asks for a path to these variants now gets this refusal.
-func (s *Service) RefusesPaths(ctx context.Context, saleID uuid.UUID, variants []uuid.UUID, code fault.Code) bool {
-	if !s.Knows(saleID) {
-		return false
+// KnownRefusal is PathRefusal from memory. It is nil for a sale that is not there.
+func (s *Service) KnownRefusal(saleID uuid.UUID, variants []uuid.UUID) *fault.Error {
+	found := s.sales.Known(saleID)
+	if found == nil || found.Review != sale.ReviewApproved {
+		return nil
 	}
-	found, err := s.Sale(ctx, saleID)
-	return err == nil && cmp.Or(refusal(found, Request{Variants: variants}, time.Now()), &notRefused).Code == code
+	return refusal(found, Request{Variants: variants}, time.Now())
 }
-
-var notRefused fault.Error

@@ -59,7 +59,7 @@ func (s *Service) Count(sale uuid.UUID, answer fault.Code) {
 	defer s.mu.Unlock()
 	c := s.counts[key{sale, answer}]
 	if c == nil {
-		if !s.sales.Has(sale) || answer == fault.NotFound {
+		if s.sales.Known(sale) == nil || answer == fault.NotFound {
 			return
 		}
 		c = &count{row: uuid.Must(uuid.NewV7())}

@@ -103,20 +103,21 @@ func (c *SaleCache) Unfollow(id uuid.UUID) {
 }
 
 // Sale returns a sale as it was at most a second ago, or nil if there is none.
-func (c *SaleCache) Sale(ctx context.Context, id uuid.UUID) (*ent.Sale, error) {
-	if held := c.held(id); held != nil {
-		return held, nil
+func (c *SaleCache) Sale(ctx context.Context, id uuid.UUID) (row *ent.Sale, err error) {
+	if row = c.held(id); row == nil {
+		row, err = c.inactive.Get(ctx, id, c.loader.ForCache())
 	}
-	return c.inactive.Get(ctx, id, c.loader.ForCache())
+	c.noteSale(ctx, id, row)
+	return row, err
 }
 
-// Has reports whether Sale would return a sale without calling a store.
-func (c *SaleCache) Has(id uuid.UUID) bool {
-	if c.held(id) != nil {
-		return true
+// Known returns what Sale would without calling a store, or nil.
+func (c *SaleCache) Known(id uuid.UUID) *ent.Sale {
+	if held := c.held(id); held != nil {
+		return held
 	}
 	inactive, _ := c.inactive.GetIfPresent(id)
-	return inactive != nil
+	return inactive
 }
 
 // Newest returns row, or the sale cache's copy of it if that is newer.
