@@ -11,7 +11,6 @@ import (
 	"seckill/graph/generated"
 	"seckill/graph/model"
 	"seckill/graph/transport"
-	"seckill/internal/order"
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/page"
 )
@@ -27,7 +26,7 @@ func (r queryResolver) MyOrders(ctx context.Context, first int32, after *string,
 	if err := cmp.Or(err, idErr); err != nil {
 		return nil, err
 	}
-	return orderConnection(r.Orders.OfBuyer(ctx, callerOf(ctx), request, order.Filter{Statuses: convertEnums[entorder.Status](status), Sale: sale}))
+	return orderConnection(r.Orders.OfBuyer(ctx, callerOf(ctx), request, convertEnums[entorder.Status](status), sale))
 }
 
 func (r saleResolver) Orders(ctx context.Context, sale *model.Sale, first int32, after *string, status []model.OrderStatus) (*model.OrderConnection, error) {

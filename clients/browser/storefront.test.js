@@ -312,3 +312,21 @@ test("a Chinese device gets Chinese, a failed page can be tried again, and a wro
   await button(page, "English").click();
   await page.getByRole("heading", { name: "There is no such sale" }).waitFor();
 });
+
+test("a session is renewed once before the start, and not at the press", async (t) => {
+  const renewals = [];
+  const prepare = (page) => page.on("request", (request) => /mutation Refresh/.test(request.postData() ?? "") && renewals.push(Date.now()));
+  const page = await shop.open(t, "/#/orders", { as: await shop.newBuyer(), prepare });
+  await page.getByRole("heading", { name: "No orders yet" }).waitFor();
+  await page.goto(`/#/sales/${await shop.newSale({ opensInMs: 3_600_000 })}`);
+  await button(page, "Not open yet").waitFor();
+  const id = await shop.newSale({ opensInMs: 7_000 });
+  assert.deepEqual(renewals, [], "an hour is too early");
+
+  await page.goto(`/#/sales/${id}`);
+  await button(page, "Buy now").click();
+  await won(page);
+
+  assert.equal(renewals.length, 1);
+  assert(renewals[0] < Date.parse((await shop.readSale(id, "startsAt")).startsAt));
+});

@@ -43,7 +43,7 @@ func New(schema graphql.ExecutableSchema, screens Screens, guard *Guard, isOutag
 	e.AroundOperations(e.keepReadOnly)
 	e.AroundOperations(e.admitOperation)
 	e.AroundResponses((&callLog{log: log}).watch)
-	e.AroundRootFields(limitRootFields(policies["Query"], policies["Mutation"]))
+	e.AroundRootFields(e.limitRootField)
 	return e
 }
 
@@ -57,31 +57,12 @@ func (e *Executor) Handler(options transport.Options) *transport.Handler {
 	return transport.New(options)
 }
 
-// limitRootFields gives each root field its deadline and, if its policy has maxRunning, its place among the others.
-func limitRootFields(roots ...map[string]policy) graphql.RootFieldMiddleware {
-	running, spared := map[string]chan struct{}{}, map[string]bool{}
-	for _, root := range roots {
-		for name, p := range root {
-			if spared[name] = p.noDeadline; p.maxRunning > 0 {
-				running[name] = make(chan struct{}, p.maxRunning)
-			}
-		}
-	}
-	return func(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
-		name := graphql.GetRootFieldContext(ctx).Field.Name
-		if spared[name] {
-			return next(ctx)
-		}
-		ctx, cancel := context.WithTimeout(ctx, fieldTimeout)
-		defer cancel()
-		if places := running[name]; places != nil {
-			select {
-			case places <- struct{}{}:
-				defer func() { <-places }()
-			case <-ctx.Done():
-				// The resolver reports this, at its first call to a store.
-			}
-		}
+// limitRootField gives a root field its deadline.
+func (e *Executor) limitRootField(ctx context.Context, next graphql.RootResolver) graphql.Marshaler {
+	if p := e.policies[graphql.GetRootFieldContext(ctx).Field.Definition]; p != nil && p.noDeadline {
 		return next(ctx)
 	}
+	ctx, cancel := context.WithTimeout(ctx, fieldTimeout)
+	defer cancel()
+	return next(ctx)
 }

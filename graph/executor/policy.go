@@ -35,9 +35,6 @@ type policy struct {
 	admitsLazily bool
 	// noDeadline spares a timer. Such a field reaches a store only in batches, which have their own.
 	noDeadline bool
-	// maxRunning makes further calls wait in order of arrival. It is for a field that a crowd calls at a query
-	// each: database/sql gives a free connection to a waiter at random, so among thousands some would never get one.
-	maxRunning int
 }
 
 // usualVariants prices a list of variants, which is read from memory.
@@ -61,8 +58,7 @@ var policyTable = map[string]map[string]policy{
 		"serverTime":                    {timed: true, besideWinners: true},
 		"me":                            {who: signedIn, nullWithoutToken: true, besideWinners: true},
 		"myPlace":                       {who: signedIn, scope: access.Orders},
-		"order purchaseResult":          {who: signedIn, scope: access.Orders, forWinners: true},
-		"myOrders":                      {who: signedIn, scope: access.Orders, forWinners: true, maxRunning: 128},
+		"order myOrders purchaseResult": {who: signedIn, scope: access.Orders, forWinners: true},
 
 		"myGoods mySales": {who: merchants, scope: access.Catalog},
 		"merchantOrders ordersToShip orderEvents webhooks": {who: merchants, scope: access.Orders},

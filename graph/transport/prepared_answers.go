@@ -13,6 +13,7 @@ import (
 
 	"seckill/internal/platform/basis"
 	"seckill/internal/platform/batch"
+	"seckill/internal/platform/cache"
 )
 
 const (

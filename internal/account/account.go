@@ -37,6 +37,7 @@ type Service struct {
 	keys         *batch.Loader[ent.Session]
 	liveSessions *batch.Loader[ent.Session]
 	tokenLogins  batch.Group[loginSource, tokenLogin, *ent.User]
+	renewals     batch.Group[struct{}, renewal, *ent.User]
 	verified     cache.Cache[tokenHash, identity]
 	lookUps      batch.Group[struct{}, uuid.UUID, bool]
 	changes      *changes
@@ -61,11 +62,12 @@ func New(db *store.DB, redis *store.Redis, limits *limit.Limits, signIn SignInMe
 		}),
 		users: batch.NewLoader(func(u *ent.User) uuid.UUID { return u.ID },
 			func(ctx context.Context, ids []uuid.UUID) ([]*ent.User, error) {
-				return db.User.Query().Where(user.IDIn(ids...)).All(ctx)
+				return db.User.Query().Where(store.IDIn(user.FieldID, ids)).All(ctx)
 			}),
 	}
 	s.lookUps.Size, s.lookUps.Run = lookUpSize, s.areLive
 	s.tokenLogins.Size, s.tokenLogins.Run = generateSize, s.startSessions
+	s.renewals.Size, s.renewals.Run = lookUpSize, s.renewSessions
 	s.liveSessions = batch.NewLoader(func(found *ent.Session) uuid.UUID { return found.ID }, s.findLiveSessions)
 	s.keys = batch.NewLoader(func(key *ent.Session) uuid.UUID { return key.ID }, func(ctx context.Context, ids []uuid.UUID) ([]*ent.Session, error) {
 		return db.Session.Query().Where(session.IDIn(ids...), session.KeyNameNotNil()).All(ctx)

@@ -71,11 +71,7 @@ func (s *Service) startSession(ctx context.Context, owner *ent.User) (*Session, 
 	if err != nil {
 		return nil, err
 	}
-	return s.issue(ctx, owner, refresh)
-}
-
-func (s *Service) issue(ctx context.Context, owner *ent.User, refresh refreshToken) (*Session, error) {
-	s.cacheLive(ctx, refresh.session())
+	s.cacheLive(ctx, id)
 	return s.tokensFor(owner, refresh)
 }
 

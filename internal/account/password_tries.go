@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/netip"
 
-	"github.com/golang-jwt/jwt/v5"
 	"github.com/google/uuid"
 )
 
@@ -18,7 +17,7 @@ type Origin struct {
 // source names whose tries a login uses. A device that once had a session of
 // the account has its own, which not even a stranger at the same address can use up.
 func (s *Service) source(from Origin, owner uuid.UUID) [16]byte {
-	if parsed, err := s.readClaims(from.Token, jwt.WithoutClaimsValidation()); err == nil && parsed.Subject == owner.String() {
+	if parsed, err := s.readClaims(from.Token); err == nil && parsed.User == owner {
 		return parsed.Session
 	}
 	return from.Address.As16()

@@ -33,7 +33,7 @@ func (s *Service) areLive(ctx context.Context, _ struct{}, ids []uuid.UUID) ([]b
 		return live, nil
 	}
 
-	found, err := s.db.Session.Query().Where(session.IDIn(missing...), session.Ended(false)).IDs(ctx)
+	found, err := s.db.Session.Query().Where(store.IDIn(session.FieldID, missing), session.Ended(false)).IDs(ctx)
 	if err != nil {
 		return nil, err
 	}

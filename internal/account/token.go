@@ -3,12 +3,15 @@ package account
 import (
 	"cmp"
 	"context"
+	"crypto/hmac"
 	"crypto/sha256"
-	"errors"
+	"encoding/base64"
+	"strings"
 	"time"
 
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/google/uuid"
+	"github.com/segmentio/encoding/json"
 
 	"seckill/ent"
 	"seckill/ent/user"
@@ -60,26 +63,44 @@ func (s *Service) signAccessToken(owner *ent.User, session uuid.UUID) (string, t
 	return token, expires.Time, err
 }
 
-func (s *Service) readClaims(token string, expiry jwt.ParserOption) (parsed claims, err error) {
-	if len(token) > maxToken {
-		return claims{}, errBadToken
+// signedClaims are claims as they are read back.
+type signedClaims struct {
+	User     uuid.UUID `json:"sub"`
+	Expires  int64     `json:"exp"`
+	Session  uuid.UUID `json:"sid"`
+	Role     user.Role `json:"role"`
+	External uuid.UUID `json:"ext"`
+}
+
+// readClaims checks only that signAccessToken made a token, which every buyer's first call pays for. The key signs
+// nothing else, so the header need not be read: the library's general parser takes several times as long.
+func (s *Service) readClaims(token string) (read signedClaims, err error) {
+	end := strings.LastIndexByte(token, '.')
+	if end < 0 || len(token) > maxToken {
+		return read, errBadToken
 	}
-	_, err = jwt.ParseWithClaims(token, &parsed, func(*jwt.Token) (any, error) { return s.accessKey.Bytes(), nil },
-		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Name}), expiry)
-	return parsed, err
+	signature, err := base64.RawURLEncoding.DecodeString(token[end+1:])
+	if err != nil || !hmac.Equal(signature, s.accessKey.Sum([]byte(token[:end]))) {
+		return read, errBadToken
+	}
+	_, encoded, _ := strings.Cut(token[:end], ".")
+	payload, err := base64.RawURLEncoding.DecodeString(encoded)
+	if err != nil || json.Unmarshal(payload, &read) != nil || read.User == uuid.Nil || read.Expires == 0 {
+		return signedClaims{}, errBadToken
+	}
+	return read, nil
 }
 
 func (s *Service) parseAccessToken(token string) (identity, error) {
-	parsed, err := s.readClaims(token, jwt.WithExpirationRequired())
-	if errors.Is(err, jwt.ErrTokenExpired) {
+	read, err := s.readClaims(token)
+	if err != nil {
+		return identity{}, err
+	}
+	if time.Now().Unix() >= read.Expires {
 		return identity{}, fault.ErrTokenExpired
 	}
-	owner, idErr := uuid.Parse(parsed.Subject)
-	if err != nil || idErr != nil {
-		return identity{}, errBadToken
-	}
-	caller := access.Caller{User: owner, Session: parsed.Session, Role: parsed.Role, External: parsed.External}
-	return identity{caller: caller, expires: parsed.ExpiresAt.Unix(), unchecked: true}, nil
+	caller := access.Caller{User: read.User, Session: read.Session, Role: read.Role, External: read.External}
+	return identity{caller: caller, expires: read.Expires, unchecked: true}, nil
 }
 
 // Authenticate returns the caller that an access token or API key stands for. Only the

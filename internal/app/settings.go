@@ -28,7 +28,7 @@ var quoted = regexp.MustCompile(`^\s*["'“‘].*["'”’]\s*$`)
 type Settings struct {
 	Listen       string `default:"127.0.0.1:8080" help:"Address to serve on."`
 	DatabaseURL  string `default:"seckill.db" help:"A postgres:// URL, or the path of a SQLite file. Add ?sslmode=disable for a Postgres without TLS. A value that is empty, or plainly neither, is refused."`
-	DatabasePool int    `default:"16" help:"Most connections of this instance to the database; at least 2."`
+	DatabasePool int    `default:"16" help:"Most connections of this instance to the database; at least 2. A quarter of them are kept for orders."`
 	RedisURL     string `help:"A redis://, redis+sentinel:// or redis+cluster:// URL, with rediss for TLS. Without one, the database does all the work." placeholder:"URL"`
 	Secret       string `help:"Signs tokens and paths; 32 characters or more. By default one is made and kept in the database." placeholder:"TEXT"`
 	PhoneRegion  string `default:"CN" help:"Region of phone numbers that have no country code."`

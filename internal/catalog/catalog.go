@@ -14,6 +14,7 @@ import (
 	"seckill/ent/goods"
 	"seckill/internal/platform/basis"
 	"seckill/internal/platform/batch"
+	"seckill/internal/platform/cache"
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/page"
 	"seckill/internal/platform/store"

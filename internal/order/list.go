@@ -38,12 +38,6 @@ type Filter struct {
 
 var orderNumber = regexp.MustCompile(`^[0-9a-f]{8}$`)
 
-// OfBuyer returns the caller's own orders, newest first.
-func (s *Service) OfBuyer(ctx context.Context, caller access.Caller, request page.Request, filter Filter) (page.Page[*ent.Order], error) {
-	filter.Buyer = &caller.User
-	return s.list(ctx, request, filter, s.db.Order.Query())
-}
-
 // OfSale returns a sale's orders, oldest first, to its merchant or an operator.
 func (s *Service) OfSale(ctx context.Context, caller access.Caller, saleID uuid.UUID, request page.Request, statuses []entorder.Status) (page.Page[*ent.Order], error) {
 	if manages, err := s.manages(ctx, caller, saleID); !manages {
@@ -105,8 +99,10 @@ func (s *Service) list(ctx context.Context, request page.Request, filter Filter,
 		paging = request.Oldest
 	}
 	rows, err := query.Where(append(filter.conditions(), paging(entorder.FieldCreatedAt))...).All(ctx)
-	return page.Of(request, rows, func(o *ent.Order) page.Cursor { return page.At(o.CreatedAt, o.ID) }), err
+	return page.Of(request, rows, cursorOf), err
 }
+
+func cursorOf(o *ent.Order) page.Cursor { return page.At(o.CreatedAt, o.ID) }
 
 func (f Filter) conditions() (all []predicate.Order) {
 	if len(f.Statuses) > 0 {

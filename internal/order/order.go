@@ -35,6 +35,7 @@ type Service struct {
 	// region supplies the country code of a recipient's phone number.
 	region string
 
+	ownPages  batch.Group[ownPage, uuid.UUID, []*ent.Order]
 	orders    *batch.Loader[ent.Order]
 	histories *batch.Loader[batch.List[ent.OrderEvent]]
 	payments  *batch.Loader[batch.List[ent.Payment]]
@@ -42,7 +43,7 @@ type Service struct {
 
 // New returns the service.
 func New(db *store.DB, l *ledger.Ledger, g *gate.Gate, sales *live.SaleCache, listeners *fanout.Fanout, checkouts *checkout.Service, region string) *Service {
-	return &Service{
+	s := &Service{
 		db: db, ledger: l, gate: g, sales: sales, fanout: listeners, checkout: checkouts, region: region,
 		histories: batch.NewListLoader(func(e *ent.OrderEvent) uuid.UUID { return e.OrderID },
 			func(ctx context.Context, ids []uuid.UUID) ([]*ent.OrderEvent, error) {
@@ -57,6 +58,8 @@ func New(db *store.DB, l *ledger.Ledger, g *gate.Gate, sales *live.SaleCache, li
 				return db.Order.Query().Where(store.IDIn(entorder.FieldID, ids)).All(ctx)
 			}).Prompt(),
 	}
+	s.ownPages.Size, s.ownPages.Run = batch.LoaderSize, s.readOwnPages
+	return s
 }
 
 // Get returns an order to its buyer, its merchant or an operator. To anyone

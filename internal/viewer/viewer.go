@@ -1,19 +1,17 @@
-// Package viewer tells a buyer how they stand in some sales. Nothing here is cached.
+// Package viewer tells a buyer how they stand in a sale. Nothing here is cached, and the database has the last word.
 package viewer
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
-	"entgo.io/ent/dialect/sql"
 	"github.com/google/uuid"
 
 	"seckill/ent"
-	"seckill/ent/order"
-	"seckill/ent/place"
+	entorder "seckill/ent/order"
 	"seckill/ent/sale"
+	"seckill/internal/order"
 	"seckill/internal/platform/batch"
+	"seckill/internal/platform/bulk"
 	"seckill/internal/platform/store"
 	"seckill/internal/stock/gate"
 )
@@ -21,11 +19,25 @@ import (
 // MaxOrders is how many of a buyer's orders in one sale are shown.
 const MaxOrders = 20
 
-// Service reads all the sales that one buyer asks about at once.
+// standingSQL probes an index for each look, which is all that a visitor with nothing in the sale costs. Its sum is NULL
+// without orders. The range of one pair, and the CASE, keep the planner off the indexes of a sale that it takes for small.
+const standingSQL = `
+SELECT n,
+	(SELECT SUM(CASE WHEN released THEN 0 ELSE quantity END) FROM orders
+		WHERE (buyer_id, sale_id) >= (a.buyer, a.sale) AND (buyer_id, sale_id) <= (a.buyer, a.sale)),
+	CASE WHEN a.line THEN (SELECT COUNT(CASE WHEN sale_id = a.sale THEN 1 END) FROM places WHERE buyer_id = a.buyer) ELSE 0 END
+FROM %s`
+
+// Service reads for all who look at the same time, be they one buyer with a list of sales or a crowd with one.
 type Service struct {
 	db    *store.DB
 	gate  *gate.Gate
-	reads batch.Group[uuid.UUID, *ent.Sale, State]
+	reads batch.Group[struct{}, look, State]
+}
+
+type look struct {
+	buyer uuid.UUID
+	sale  *ent.Sale
 }
 
 // New returns the service.
@@ -47,52 +59,44 @@ type State struct {
 
 // State returns how a buyer stands in a sale.
 func (s *Service) State(ctx context.Context, buyer uuid.UUID, of *ent.Sale) (State, error) {
-	return s.reads.Do(ctx, buyer, of)
+	return s.reads.Do(ctx, struct{}{}, look{buyer, of})
 }
 
-func (s *Service) read(ctx context.Context, buyer uuid.UUID, sales []*ent.Sale) ([]State, error) {
-	ids := make([]uuid.UUID, len(sales))
-	for i, of := range sales {
-		ids[i] = of.ID
+func (s *Service) read(ctx context.Context, _ struct{}, looks []look) ([]State, error) {
+	pairs := make([]gate.Holder, len(looks))
+	for i, l := range looks {
+		pairs[i] = gate.Holder{Sale: l.sale.ID, Buyer: l.buyer}
 	}
 	// The gate comes first, so that a purchase which leaves its queue meanwhile is found in the ledger.
-	promised := s.gate.Promised(ctx, buyer, ids)
-	var held []struct {
-		Sale  uuid.UUID `sql:"sale_id"`
-		Units int       `sql:"units"`
-	}
-	var joined []uuid.UUID
-	own := order.And(order.BuyerID(buyer), order.SaleIDIn(ids...))
-	heldErr := s.db.Order.Query().Where(own, order.Released(false)).GroupBy(order.FieldSaleID).
-		Aggregate(ent.As(ent.Sum(order.FieldQuantity), "units")).Scan(ctx, &held)
-	orders, ordersErr := s.db.Order.Query().Where(own, isAmongLatest(buyer)).Order(order.ByCreatedAt(sql.OrderDesc()), order.ByID(sql.OrderDesc())).All(ctx)
-	var joinedErr error
-	if slices.ContainsFunc(sales, func(of *ent.Sale) bool { return of.Admission == sale.AdmissionLine }) {
-		joinedErr = s.db.Place.Query().Where(place.BuyerID(buyer)).Select(place.FieldSaleID).Scan(ctx, &joined)
-	}
-
-	states := make([]State, len(sales))
-	for i, of := range sales {
-		taken := promised[i]
-		for _, sum := range held {
-			if sum.Sale == of.ID {
-				taken = max(taken, sum.Units)
+	taken := s.gate.Promised(ctx, pairs)
+	states, orders := make([]State, len(looks)), map[gate.Holder][]*ent.Order{}
+	err := s.db.Snapshot(ctx, func(tx *ent.Tx) error {
+		var buyers, sales []uuid.UUID
+		var n, places int64
+		var held *int64
+		err := bulk.Statement{Text: standingSQL, Table: bulk.Of(len(looks),
+			bulk.ID("buyer", func(i int) uuid.UUID { return looks[i].buyer }),
+			bulk.ID("sale", func(i int) uuid.UUID { return looks[i].sale.ID }),
+			bulk.Bool("line", func(i int) bool { return looks[i].sale.Admission == sale.AdmissionLine }),
+		)}.Query(ctx, s.db, tx, func() {
+			if states[n-1].Joined = places > 0; held != nil {
+				taken[n-1], buyers, sales = max(taken[n-1], int(*held)), append(buyers, pairs[n-1].Buyer), append(sales, pairs[n-1].Sale)
 			}
+		}, &n, &held, &places)
+		if err != nil || len(buyers) == 0 {
+			return err
 		}
-		if of.PerBuyerLimit > 0 {
-			states[i].Allowance = new(max(of.PerBuyerLimit-taken, 0))
+		rows, err := order.Latest(tx, buyers, "buyer_id, sale_id", MaxOrders, store.IDIn(entorder.FieldSaleID, sales)).All(ctx)
+		for _, o := range rows {
+			pair := gate.Holder{Sale: o.SaleID, Buyer: o.BuyerID}
+			orders[pair] = append(orders[pair], o)
 		}
-		states[i].Joined = slices.Contains(joined, of.ID)
-		states[i].Orders = slices.DeleteFunc(slices.Clone(orders), func(o *ent.Order) bool { return o.SaleID != of.ID })
+		return err
+	})
+	for i, l := range looks {
+		if states[i].Orders = orders[pairs[i]]; l.sale.PerBuyerLimit > 0 {
+			states[i].Allowance = new(max(l.sale.PerBuyerLimit-taken[i], 0))
+		}
 	}
-	return states, cmp.Or(heldErr, ordersErr, joinedErr)
-}
-
-func isAmongLatest(buyer uuid.UUID) func(*sql.Selector) {
-	return func(s *sql.Selector) {
-		s.Where(sql.P(func(b *sql.Builder) {
-			b.WriteString(`orders.id IN (SELECT id FROM (SELECT id, ROW_NUMBER() OVER (PARTITION BY sale_id ORDER BY created_at DESC, id DESC) AS n
-				FROM orders WHERE buyer_id = `).Arg(buyer).WriteString(") AS latest WHERE n <= ").Arg(MaxOrders).WriteString(")")
-		}))
-	}
+	return states, err
 }

@@ -142,8 +142,13 @@ export function sleep(milliseconds, signal) {
 /** @type {Promise<void> | undefined} */
 let refreshing;
 
+let lastRenewal = 0;
+
+/** When this page last renewed the session, by the device's clock. */
+export const renewedAt = () => lastRenewal;
+
 /**
- * Replaces an access token that the server refused. Calls that fail together share one refresh.
+ * Replaces an access token that the server refused, or soon would. Calls that fail together share one refresh.
  * If the session has ended, they wait while the reader is asked to sign in.
  * @param {string} refused
  * @param {User | null} [user] whose token it was
@@ -162,6 +167,7 @@ export async function refreshSession(refused, user = currentUser() ?? endedUser(
 /** @param {Session} session */
 async function renew(session) {
   const next = await nextSession(session);
+  lastRenewal = Date.now();
   // Meanwhile this tab or another may have signed out, or refreshed first.
   if (currentSession()?.refreshToken !== session.refreshToken) return;
   if (!next) keepEndedToken(session.accessToken);

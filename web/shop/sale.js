@@ -14,6 +14,7 @@ import { buyPanel } from "./buy.js";
 import { linePanel } from "./line.js";
 import { countdown, prices, shareSold, toSales } from "./parts.js";
 import { passNotice, takePass } from "./pass.js";
+import { renewBeforeStart } from "./renew.js";
 import { t } from "./words.js";
 
 /** @import { Sale } from "../shared/model.js" */
@@ -32,6 +33,8 @@ export async function saleView({ id, params, signal }) {
 
   subscribe(`subscription SaleStatus($id: ID!) { saleStatus(saleId: $id) { ${SALE_STATE} ${VARIANTS} } }`, { id }, { signal, next: (next) => absorb(sale, next) });
   poll(POLL_MS, signal, async () => absorb(sale, (await query(`query SaleState($id: ID!) { sale(id: $id) { ${SALE_STATE} ${VARIANTS} } }`, { id }, options)).sale));
+
+  renewBeforeStart(sale, signal);
 
   const isLine = sale.admission === "LINE";
   const offer = [countdown(sale), shareSold(sale), passNotice(sale), isLine ? linePanel(sale, signal) : buyPanel(sale, signal)];

@@ -68,11 +68,20 @@ func (r Request) Newest(column string) func(*sql.Selector) {
 	return r.apply(column, sql.CompositeLT, sql.Desc)
 }
 
+// Before is the predicate of Newest alone, which neither sorts nor limits.
+func (r Request) Before(column string) func(*sql.Selector) {
+	return func(s *sql.Selector) { r.beyondCursor(s, column, sql.CompositeLT) }
+}
+
+func (r Request) beyondCursor(s *sql.Selector, column string, beyond func([]string, ...any) *sql.Predicate) {
+	if r.After != (Cursor{}) {
+		s.Where(beyond(s.Columns(column, "id"), time.UnixMilli(r.After.Milli).UTC(), r.After.ID))
+	}
+}
+
 func (r Request) apply(column string, beyond func([]string, ...any) *sql.Predicate, direction func(string) string) func(*sql.Selector) {
 	return func(s *sql.Selector) {
-		if r.After != (Cursor{}) {
-			s.Where(beyond(s.Columns(column, "id"), time.UnixMilli(r.After.Milli).UTC(), r.After.ID))
-		}
+		r.beyondCursor(s, column, beyond)
 		// The extra row tells whether there is a next page.
 		s.OrderBy(direction(s.C(column)), direction(s.C("id"))).Limit(r.Size + 1)
 	}

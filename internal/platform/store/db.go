@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -26,8 +27,10 @@ type DB struct {
 	Name string
 
 	pool *sql.DB
-	// settings open each transaction on Postgres.
-	settings string
+	// reserve is the share of the connections that only WriteReserved gets. reserveTaken has an entry for each that is in use.
+	reserve       *sql.DB
+	reserveClient *ent.Client
+	reserveTaken  chan struct{}
 	// writer queues SQLite's transactions in order; its own busy handler sleeps and polls.
 	writer       chan struct{}
 	writeFailure atomic.Pointer[writeFailure]
@@ -46,12 +49,22 @@ func Open(ctx context.Context, url string, poolSize int, access Access) (*DB, er
 	if err := open(ctx, url, access); err != nil {
 		return nil, err
 	}
-	db.pool.SetMaxOpenConns(poolSize)
-	db.pool.SetMaxIdleConns(poolSize)
-	db.Client = ent.NewClient(ent.Driver(entsql.OpenDB(name, db.pool)))
-	describeErrors(db.Client)
+	reserved := max(poolSize/4, 1)
+	db.Client, db.reserveClient = newClient(name, db.pool, max(poolSize-reserved, 1)), newClient(name, db.reserve, reserved)
+	db.reserveTaken = make(chan struct{}, reserved)
 	return db, nil
 }
+
+func newClient(dialect string, pool *sql.DB, size int) *ent.Client {
+	pool.SetMaxOpenConns(size)
+	pool.SetMaxIdleConns(size)
+	client := ent.NewClient(ent.Driver(entsql.OpenDB(dialect, pool)))
+	describeErrors(client)
+	return client
+}
+
+// Close closes all connections.
+func (db *DB) Close() error { return errors.Join(db.reserve.Close(), db.pool.Close()) }
 
 // Ping reports whether the database answers.
 func (db *DB) Ping(ctx context.Context) error { return db.pool.PingContext(ctx) }
@@ -63,7 +76,24 @@ func (db *DB) Write(ctx context.Context, fn func(tx *ent.Tx) error) error {
 	if err := step.Before(ctx, step.Transaction); err != nil {
 		return err
 	}
-	return db.asWriter(ctx, func() error { return db.transact(ctx, nil, fn) })
+	return db.asWriter(ctx, func() error { return transact(ctx, db.Client, nil, fn) })
+}
+
+// WriteReserved is Write for the ledger's batches, which no crowd of readers can keep from a connection.
+// While the reserve is in use, as by sales that wait for a lock, it asks for a connection as others do.
+func (db *DB) WriteReserved(ctx context.Context, fn func(tx *ent.Tx) error) error {
+	if err := step.Before(ctx, step.Transaction); err != nil {
+		return err
+	}
+	return db.asWriter(ctx, func() error {
+		select {
+		case db.reserveTaken <- struct{}{}:
+			defer func() { <-db.reserveTaken }()
+			return transact(ctx, db.reserveClient, nil, fn)
+		default:
+			return transact(ctx, db.Client, nil, fn)
+		}
+	})
 }
 
 func (db *DB) asWriter(ctx context.Context, write func() error) error {
@@ -84,10 +114,10 @@ func (db *DB) asWriter(ctx context.Context, write func() error) error {
 
 // Snapshot runs fn's reads against one state of the database.
 func (db *DB) Snapshot(ctx context.Context, fn func(tx *ent.Tx) error) error {
-	return db.transact(ctx, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}, fn)
+	return transact(ctx, db.Client, &sql.TxOptions{ReadOnly: true, Isolation: sql.LevelRepeatableRead}, fn)
 }
 
-func (db *DB) transact(ctx context.Context, options *sql.TxOptions, fn func(tx *ent.Tx) error) error {
+func transact(ctx context.Context, client *ent.Client, options *sql.TxOptions, fn func(tx *ent.Tx) error) error {
 	// The caller can cancel anything but the commit. Postgres answers a cancel by
 	// no longer waiting for its standby, and then shows rows that a failover loses.
 	txCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
@@ -95,16 +125,11 @@ func (db *DB) transact(ctx context.Context, options *sql.TxOptions, fn func(tx *
 	detach := context.AfterFunc(ctx, cancel)
 	defer detach()
 
-	tx, err := db.BeginTx(txCtx, options)
+	tx, err := client.BeginTx(txCtx, options)
 	if err != nil {
 		return Describe(err, "begin a transaction")
 	}
 	defer func() { _ = tx.Rollback() }()
-	if db.Postgres {
-		if _, err := tx.ExecContext(ctx, db.settings); err != nil {
-			return err
-		}
-	}
 	if err := fn(tx); err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"database/sql/driver"
 	"errors"
 	"fmt"
 	"net"
@@ -31,21 +30,24 @@ var timeouts = map[string]string{
 	"statement_timeout":                   "5000",
 }
 
-// transactionSettings returns the statements that open every transaction. Unlike
+// timeoutSettings returns the statements that open every transaction. Unlike
 // start-up parameters, they hold behind a pooler, and leave nothing behind for its other clients.
-//
-// A flash sale is newer than the planner's statistics, so Postgres would take its orders for a handful, and
-// scan them all for each batch. Compiling a batch's query takes longer than running it. And an outcome is told
-// once it is committed, so a commit must wait for the disk and the standby, whatever the server's default.
-func transactionSettings(chosen map[string]string) string {
+func timeoutSettings(chosen map[string]string) string {
 	var statements strings.Builder
 	for name, value := range timeouts {
 		fmt.Fprintf(&statements, "SET LOCAL %s = %s; ", name, pq.QuoteLiteral(cmp.Or(chosen[name], value)))
 	}
-	return statements.String() + `SET LOCAL jit = off; SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off;
-		SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off;
-		SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') <> 'remote_apply'`
+	return statements.String()
 }
+
+// batchSettings follow them in Write and Snapshot.
+//
+// A flash sale is newer than the planner's statistics, so Postgres would take its orders for a handful, and
+// scan them all for each batch. Compiling a batch's query takes longer than running it. And an outcome is told
+// once it is committed, so a commit must wait for the disk and the standby, whatever the server's default.
+const batchSettings = `SET LOCAL jit = off; SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off;
+	SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off;
+	SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') <> 'remote_apply'`
 
 // postgresSchema leaves out the tables of extensions, which hosts put into new databases.
 var postgresSchema = schema{goose.DialectPostgres, "postgres", `
@@ -58,35 +60,23 @@ func (db *DB) openPostgres(ctx context.Context, address string, access Access) e
 	if err != nil {
 		return err
 	}
-	db.Name, db.settings = target.name, transactionSettings(target.timeouts)
+	db.Name = target.name
 	if err := preparePostgres(ctx, target, access); err != nil {
 		return fmt.Errorf("%s: %w", db.Name, err)
 	}
-	connector, err := pq.NewConnectorConfig(target.config)
+	plain, err := pq.NewConnectorConfig(target.config)
 	if err != nil {
 		return err
 	}
-	connector.Dialer(dialer{target.keepAlive})
-	db.pool = sql.OpenDB(primaryConnector{connector})
+	plain.Dialer(dialer{target.keepAlive})
+	settings := timeoutSettings(target.timeouts)
+	bounded := &connector{plain, settings, settings + batchSettings}
+	db.pool, db.reserve = sql.OpenDB(bounded), sql.OpenDB(bounded)
 	// A mistyped timeout must stop the start, and not fail every write.
-	if _, err := db.pool.ExecContext(ctx, db.settings); err != nil {
-		return errors.Join(fmt.Errorf("%s: %w", db.Name, err), db.pool.Close())
+	if _, err := db.pool.ExecContext(ctx, bounded.forTransactions); err != nil {
+		return errors.Join(fmt.Errorf("%s: %w", db.Name, err), db.pool.Close(), db.reserve.Close())
 	}
 	return nil
-}
-
-// primaryConnector makes every failure to connect an outage. In a failover,
-// lib/pq's error for a server that is still a standby has no type to tell it by.
-type primaryConnector struct{ *pq.Connector }
-
-var errNoPrimary = errors.New("no connection to the database")
-
-func (c primaryConnector) Connect(ctx context.Context) (driver.Conn, error) {
-	conn, err := c.Connector.Connect(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", errNoPrimary, err)
-	}
-	return conn, nil
 }
 
 // preparePostgres checks the schema and migrates it. It has connections of its own, free of the timeouts that suit a sale.

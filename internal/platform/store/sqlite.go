@@ -64,7 +64,9 @@ func (db *DB) openSQLite(ctx context.Context, path string, access Access) (err e
 		options = sqliteWriting
 	}
 	db.Name = path
-	db.pool, err = connectSQLite(path, options)
+	if db.pool, err = connectSQLite(path, options); err == nil {
+		db.reserve, err = connectSQLite(path, options)
+	}
 	return err
 }
 

@@ -216,13 +216,16 @@ func (g *Gate) Unsettled(ctx context.Context, sales []*ent.Sale) []Lag {
 	return unsettled
 }
 
-// Promised returns, for each sale in which a buyer has purchases in the queue, those units
-// and the ones that the buyer holds. For any other sale, and for a gate out of reach, it has 0.
-func (g *Gate) Promised(ctx context.Context, buyer uuid.UUID, sales []uuid.UUID) []int {
-	units := make([]int, len(sales))
-	for i, reply := range store.Each(ctx, g.redis, sales, func(sale uuid.UUID) string { return g.redis.GateKey(sale) },
-		func(ctx context.Context, pipe redis.Pipeliner, key string, _ uuid.UUID) *redis.SliceCmd {
-			return pipe.HMGet(ctx, key, "W"+string(buyer[:]), "H"+string(buyer[:]))
+// Holder is a buyer in a sale.
+type Holder struct{ Sale, Buyer uuid.UUID }
+
+// Promised returns, for each buyer who has purchases in their sale's queue, those units
+// and the ones that they hold. For any other, and for a gate out of reach, it has 0.
+func (g *Gate) Promised(ctx context.Context, holders []Holder) []int {
+	units := make([]int, len(holders))
+	for i, reply := range store.Each(ctx, g.redis, holders, func(h Holder) string { return g.redis.GateKey(h.Sale) },
+		func(ctx context.Context, pipe redis.Pipeliner, key string, h Holder) *redis.SliceCmd {
+			return pipe.HMGet(ctx, key, "W"+string(h.Buyer[:]), "H"+string(h.Buyer[:]))
 		}) {
 		if reply != nil && numberAt(reply.Val(), 0) > 0 {
 			units[i] = int(numberAt(reply.Val(), 0) + numberAt(reply.Val(), 1))

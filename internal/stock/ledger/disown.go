@@ -7,6 +7,7 @@ import (
 
 	"seckill/ent"
 	"seckill/ent/payment"
+	"seckill/internal/platform/bulk"
 	"seckill/internal/stock/rules"
 )
 
@@ -19,12 +20,12 @@ func (l *Ledger) DisownPayments(ctx context.Context) error {
 			return err
 		}
 		err = l.db.Write(ctx, func(tx *ent.Tx) error {
-			return l.exec(ctx, tx, `
+			return bulk.Exec(ctx, l.db, tx, bulk.Statement{Text: `
 				UPDATE payments SET provider = $1, url = NULL, problem = NULL, due_at = NULL,
 					status = CASE status WHEN 'OPEN' THEN 'CLOSED' ELSE status END,
 					refund = CASE refund WHEN 'NONE' THEN refund ELSE 'DONE' END
 				FROM %s WHERE payments.id = a.id`,
-				table{len(ids), []batchColumn{idColumn("id", func(i int) uuid.UUID { return ids[i] })}}, rules.Manual)
+				Table: bulk.Of(len(ids), bulk.ID("id", func(i int) uuid.UUID { return ids[i] })), Args: []any{rules.Manual}})
 		})
 		if err != nil {
 			return err

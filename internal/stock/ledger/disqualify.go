@@ -11,6 +11,7 @@ import (
 	"seckill/ent/order"
 	"seckill/ent/place"
 	"seckill/internal/platform/access"
+	"seckill/internal/platform/bulk"
 	"seckill/internal/platform/store"
 	"seckill/internal/stock/rules"
 )
@@ -51,12 +52,12 @@ func (l *Ledger) bar(ctx context.Context, saleID uuid.UUID, buyers []uuid.UUID, 
 		if err != nil {
 			return err
 		}
-		batch := table{len(added), []batchColumn{
-			idColumn("id", func(int) uuid.UUID { return newID() }),
-			idColumn("buyer_id", func(i int) uuid.UUID { return added[i] }),
-		}}
-		statement, args := insertSQL("bars", batch, shared{"sale_id", saleID})
-		return l.exec(ctx, t.tx, statement, batch, args...)
+		batch := bulk.Of(len(added),
+			bulk.ID("id", func(int) uuid.UUID { return newID() }),
+			bulk.ID("buyer_id", func(i int) uuid.UUID { return added[i] }),
+		)
+		t.pending.add(bulk.Insert("bars", batch, bulk.Value{Name: "sale_id", Value: saleID}))
+		return nil
 	})
 	return err
 }

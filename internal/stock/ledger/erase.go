@@ -66,6 +66,9 @@ func (e *erasure) run(ctx context.Context, all *transaction, closeAccount func(*
 			}
 		}
 	}
+	if err := all.flush(ctx); err != nil {
+		return err
+	}
 	// The buyer comes last, as a batch of purchases holds its sale while it waits for them.
 	if err := closeAccount(all.tx); err != nil {
 		return err

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -10,7 +11,7 @@ import (
 	"seckill/ent/column"
 	"seckill/ent/order"
 	"seckill/ent/orderevent"
-	"seckill/internal/platform/store"
+	"seckill/internal/platform/bulk"
 	"seckill/internal/stock/rules"
 )
 
@@ -20,8 +21,8 @@ const takePositionsSQL = `
 INSERT INTO feeds (id, position) VALUES ($1, $2)
 ON CONFLICT (id) DO UPDATE SET position = feeds.position + $2 RETURNING position`
 
-// saveOrderEvents comes last in a transaction, as all of a merchant's sales wait for the feed's lock.
-func (all *transaction) saveOrderEvents(ctx context.Context) error {
+// finish sends the last writes of a transaction. The feed comes last among them, as all of a merchant's sales wait for the feed's lock.
+func (all *transaction) finish(ctx context.Context) error {
 	var merchants []uuid.UUID
 	events := map[uuid.UUID][]rules.OrderEvent{}
 	for _, t := range all.saved {
@@ -32,36 +33,33 @@ func (all *transaction) saveOrderEvents(ctx context.Context) error {
 		}
 	}
 	for _, merchant := range merchants {
-		if err := all.addToFeed(ctx, merchant, events[merchant], all.saved[len(all.saved)-1].Now); err != nil {
-			return err
-		}
+		all.addToFeed(merchant, events[merchant], all.saved[len(all.saved)-1].Now)
 	}
-	return nil
+	return all.flush(ctx)
 }
 
-func (all *transaction) addToFeed(ctx context.Context, merchant uuid.UUID, events []rules.OrderEvent, at time.Time) error {
-	var last int64
-	if err := store.ScanRow(ctx, all.tx, takePositionsSQL, []any{merchant, len(events)}, &last); err != nil {
-		return err
+func (all *transaction) addToFeed(merchant uuid.UUID, events []rules.OrderEvent, at time.Time) {
+	counter := "feeds WHERE id = $1"
+	if all.ledger.db.Postgres {
+		counter = bulk.Returned(len(all.pending.statements))
 	}
-	first := last - int64(len(events)) + 1
-	batch := table{len(events), []batchColumn{
-		idColumn("id", func(int) uuid.UUID { return newID() }),
-		idColumn("order_id", func(i int) uuid.UUID { return events[i].Order }),
-		numberColumn("position", func(i int) int64 { return first + int64(i) }),
-		textColumn("kind", func(i int) orderevent.Kind { return events[i].Kind }),
-		textColumn("status", func(i int) order.Status { return events[i].Status }),
-		optionalIDColumn("actor_id", func(i int) uuid.UUID { return events[i].Actor.User }),
-	}}
+	all.pending.add(bulk.Statement{Text: takePositionsSQL, Args: []any{merchant, len(events)}})
+	batch := bulk.Of(len(events),
+		bulk.ID("id", func(int) uuid.UUID { return newID() }),
+		bulk.ID("order_id", func(i int) uuid.UUID { return events[i].Order }),
+		bulk.Text("kind", func(i int) orderevent.Kind { return events[i].Kind }),
+		bulk.Text("status", func(i int) order.Status { return events[i].Status }),
+		bulk.OptionalID("actor_id", func(i int) uuid.UUID { return events[i].Actor.User }),
+	)
 	if slices.ContainsFunc(events, func(e rules.OrderEvent) bool { return e.Note.Text != nil || e.Actor.Key != uuid.Nil }) {
-		batch.columns = append(batch.columns,
-			optionalIDColumn("key_id", func(i int) uuid.UUID { return events[i].Actor.Key }),
-			optionalTextColumn("note", func(i int) *string { return events[i].Note.Text }),
-			listColumn("note_values", func(i int) column.NoteValues { return events[i].Note.Values }),
-			optionalTextColumn("reference", func(i int) *string { return events[i].Reference }))
+		batch.Columns = append(batch.Columns,
+			bulk.OptionalID("key_id", func(i int) uuid.UUID { return events[i].Actor.Key }),
+			bulk.OptionalText("note", func(i int) *string { return events[i].Note.Text }),
+			bulk.List("note_values", func(i int) column.NoteValues { return events[i].Note.Values }),
+			bulk.OptionalText("reference", func(i int) *string { return events[i].Reference }))
 	}
-	statement, args := insertSQL("order_events", batch, shared{"merchant_id", merchant}, shared{"at", at})
-	return all.ledger.exec(ctx, all.tx, statement, batch, args...)
+	all.pending.add(bulk.Insert("order_events", batch, bulk.Value{Name: "merchant_id", Value: merchant}, bulk.Value{Name: "at", Value: at},
+		bulk.Value{Name: "position", Value: bulk.Expression(fmt.Sprintf("(SELECT position FROM %s) - %d + n", counter, len(events)))}))
 }
 
 func (t *saleTx) saveSaleEvents(ctx context.Context) error {

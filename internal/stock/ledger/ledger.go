@@ -19,6 +19,7 @@ import (
 	"seckill/ent/orderevent"
 	"seckill/ent/sale"
 	"seckill/internal/platform/batch"
+	"seckill/internal/platform/bulk"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/metrics"
 	"seckill/internal/platform/store"
@@ -54,9 +55,10 @@ func newID() uuid.UUID { return uuid.Must(uuid.NewV7()) }
 
 // transaction commits changes to one sale or, as an erasure does, to several.
 type transaction struct {
-	ledger *Ledger
-	tx     *ent.Tx
-	saved  []*saleTx
+	ledger  *Ledger
+	tx      *ent.Tx
+	saved   []*saleTx
+	pending writes
 }
 
 // write runs fn in a transaction, when it is the turn of the row that fn locks first.
@@ -68,12 +70,12 @@ func (l *Ledger) write(ctx context.Context, turn uuid.UUID, fn func(*transaction
 	defer release()
 
 	all := &transaction{ledger: l}
-	err = l.db.Write(ctx, func(tx *ent.Tx) error {
+	err = l.db.WriteReserved(ctx, func(tx *ent.Tx) error {
 		all.tx = tx
 		if err := fn(all); err != nil {
 			return err
 		}
-		return all.saveOrderEvents(ctx)
+		return all.finish(ctx)
 	})
 	if err != nil {
 		return err
@@ -88,7 +90,8 @@ func (l *Ledger) write(ctx context.Context, turn uuid.UUID, fn func(*transaction
 // saleTx is a change to a sale whose row is locked.
 type saleTx struct {
 	rules.Change
-	tx *ent.Tx
+	tx      *ent.Tx
+	pending *writes
 	// keepVersion is set by a change that wrote nothing which follows the sale's version.
 	keepVersion bool
 	// refused are counted once the change is committed.
@@ -116,10 +119,14 @@ func (l *Ledger) change(ctx context.Context, saleID uuid.UUID, locks scope, fn f
 
 // change is the way of every write to a sale. It runs fn under the sale's lock, and saves what fn has made of it.
 func (all *transaction) change(ctx context.Context, saleID uuid.UUID, locks scope, fn func(*saleTx) error) (*ent.Sale, error) {
+	if err := all.flush(ctx); err != nil {
+		return nil, err
+	}
 	t, err := all.ledger.lockSale(ctx, all.tx, saleID, locks)
 	if err != nil {
 		return nil, err
 	}
+	t.pending = &all.pending
 	before := new(*t.Sale).Unwrap()
 	all.ledger.sales.Verify(before)
 	t.Sale.Version++
@@ -156,14 +163,12 @@ func (l *Ledger) lockGoods(ctx context.Context, tx *ent.Tx, id uuid.UUID) (*ent.
 }
 
 func (t *saleTx) save(ctx context.Context) error {
-	if err := t.revise(ctx); err != nil {
-		return err
-	}
+	t.revise()
 	if err := t.saveSaleEvents(ctx); err != nil {
 		return err
 	}
 	s := t.Sale
-	update := t.tx.Sale.Update().Where(sale.ID(s.ID))
+	update := t.tx.Sale.Update()
 	if t.Goods != nil {
 		// Terms are judged against the goods, so they change only under both locks.
 		storeTerms(update, s).SetSeed(s.Seed).SetPersonsErased(s.PersonsErased)
@@ -183,10 +188,12 @@ func (t *saleTx) save(ctx context.Context) error {
 		update.SetNillableDrawnAt(s.DrawnAt).SetWaiting(s.Waiting).SetRound(s.Round).SetDisqualified(s.Disqualified)
 	}
 	setOrClear(s.ReviewNote, update.SetReviewNote, update.ClearReviewNote)
-	return update.SetVersion(s.Version).SetRevision(s.Revision).SetFreedVersion(s.FreedVersion).
+	update.SetVersion(s.Version).SetRevision(s.Revision).SetFreedVersion(s.FreedVersion).
 		SetRemaining(s.Remaining).SetUnpaid(s.Unpaid).SetReturned(s.Returned).SetNillableSoldOutAt(s.SoldOutAt).
 		SetActive(s.Active).SetPaused(s.Paused).SetMerchantSuspended(s.MerchantSuspended).SetBarred(s.Barred).
-		SetReview(s.Review).Exec(ctx)
+		SetReview(s.Review)
+	t.pending.add(bulk.Update(sale.Table, s.ID, update.Mutation()))
+	return nil
 }
 
 func (t *saleTx) count() {

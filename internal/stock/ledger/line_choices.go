@@ -9,6 +9,7 @@ import (
 	"seckill/ent"
 	"seckill/ent/choice"
 	"seckill/ent/place"
+	"seckill/internal/platform/bulk"
 	"seckill/internal/platform/store"
 	"seckill/internal/stock/rules"
 )
@@ -19,22 +20,21 @@ func choiceID(ticket uuid.UUID, nth int) uuid.UUID {
 	return ticket
 }
 
-func (l *Ledger) insertChoices(ctx context.Context, t *saleTx, places []*ent.Place) error {
+func (t *saleTx) insertChoices(places []*ent.Place) {
 	var rows []ent.Choice
 	for _, p := range places {
 		for nth, variant := range p.Choices {
 			rows = append(rows, ent.Choice{ID: choiceID(p.ID, nth), VariantID: variant, PlaceID: p.ID, Rank: p.Rank, Quantity: p.Quantity})
 		}
 	}
-	batch := table{len(rows), []batchColumn{
-		idColumn("id", func(i int) uuid.UUID { return rows[i].ID }),
-		idColumn("variant_id", func(i int) uuid.UUID { return rows[i].VariantID }),
-		idColumn("place_id", func(i int) uuid.UUID { return rows[i].PlaceID }),
-		numberColumn("rank", func(i int) int64 { return rows[i].Rank }),
-		numberColumn("quantity", func(i int) int { return rows[i].Quantity }),
-	}}
-	statement, args := insertSQL("choices", batch, shared{"sale_id", t.Sale.ID}, shared{"round", t.Sale.Round})
-	return l.exec(ctx, t.tx, statement, batch, args...)
+	batch := bulk.Of(len(rows),
+		bulk.ID("id", func(i int) uuid.UUID { return rows[i].ID }),
+		bulk.ID("variant_id", func(i int) uuid.UUID { return rows[i].VariantID }),
+		bulk.ID("place_id", func(i int) uuid.UUID { return rows[i].PlaceID }),
+		bulk.Number("rank", func(i int) int64 { return rows[i].Rank }),
+		bulk.Number("quantity", func(i int) int { return rows[i].Quantity }),
+	)
+	t.pending.add(bulk.Insert("choices", batch, bulk.Value{Name: "sale_id", Value: t.Sale.ID}, bulk.Value{Name: "round", Value: t.Sale.Round}))
 }
 
 // deleteChoices is for places that wait no longer.

@@ -10,6 +10,7 @@ import (
 	"seckill/ent"
 	"seckill/ent/column"
 	"seckill/ent/place"
+	"seckill/internal/platform/bulk"
 	"seckill/internal/platform/store"
 	"seckill/internal/stock/rules"
 )
@@ -37,26 +38,24 @@ func (l *Ledger) Join(ctx context.Context, saleID uuid.UUID, requests []rules.Jo
 			return rules.ErrUnchanged
 		}
 		p := places[0]
-		err = l.insertVersioned(ctx, t, "places", table{len(places), []batchColumn{
-			idColumn("id", func(i int) uuid.UUID { return places[i].ID }),
-			idColumn("buyer_id", func(i int) uuid.UUID { return places[i].BuyerID }),
-			numberColumn("quantity", func(i int) int { return places[i].Quantity }),
-			optionalIDColumn("person", func(i int) uuid.UUID { return places[i].Person }),
-			listColumn("choices", func(i int) column.IDs { return places[i].Choices }),
-			textColumn("channel", func(i int) place.Channel { return places[i].Channel }),
-			numberColumn("rank", func(i int) int64 { return places[i].Rank }),
-		}}, shared{"status", p.Status}, shared{"round", p.Round}, shared{"drawn", p.Drawn}, shared{"joined_at", p.JoinedAt})
-		if err != nil {
-			return err
-		}
-		return l.insertChoices(ctx, t, places)
+		err = t.insertVersioned("places", bulk.Of(len(places),
+			bulk.ID("id", func(i int) uuid.UUID { return places[i].ID }),
+			bulk.ID("buyer_id", func(i int) uuid.UUID { return places[i].BuyerID }),
+			bulk.Number("quantity", func(i int) int { return places[i].Quantity }),
+			bulk.OptionalID("person", func(i int) uuid.UUID { return places[i].Person }),
+			bulk.List("choices", func(i int) column.IDs { return places[i].Choices }),
+			bulk.Text("channel", func(i int) place.Channel { return places[i].Channel }),
+			bulk.Number("rank", func(i int) int64 { return places[i].Rank }),
+		), bulk.Value{Name: "status", Value: p.Status}, bulk.Value{Name: "round", Value: p.Round}, bulk.Value{Name: "drawn", Value: p.Drawn}, bulk.Value{Name: "joined_at", Value: p.JoinedAt})
+		t.insertChoices(places)
+		return err
 	})
 	return results, err
 }
 
 // readEntrants also gives the change its Buyers.
 func (l *Ledger) readEntrants(ctx context.Context, t *saleTx, requests []rules.JoinRequest, wanted facts) (rules.Entrants, error) {
-	batch := table{len(requests), []batchColumn{idColumn("buyer", func(i int) uuid.UUID { return requests[i].Buyer })}}
+	batch := bulk.Of(len(requests), bulk.ID("buyer", func(i int) uuid.UUID { return requests[i].Buyer }))
 	var (
 		known             = rules.Entrants{Places: make(map[uuid.UUID]*ent.Place, len(requests)), Joins: map[uuid.UUID]int{}}
 		ids               []uuid.UUID
@@ -65,7 +64,7 @@ func (l *Ledger) readEntrants(ctx context.Context, t *saleTx, requests []rules.J
 		suspended, barred bool
 	)
 	t.Buyers = newStandings(0)
-	err := l.query(ctx, t.tx, fmt.Sprintf(entrantsSQL, l.exclusionsSQL(t.Sale, wanted)), batch, []any{t.Sale.ID, t.Sale.Round}, func() {
+	err := bulk.Statement{Text: fmt.Sprintf(entrantsSQL, l.exclusionsSQL(t.Sale, wanted)), Args: []any{t.Sale.ID, t.Sale.Round}, Table: batch}.Query(ctx, l.db, t.tx, func() {
 		buyer := requests[n-1].Buyer
 		if id.Valid {
 			ids = append(ids, id.UUID)

@@ -7,6 +7,7 @@ import (
 
 	"seckill/ent"
 	"seckill/ent/place"
+	"seckill/internal/platform/bulk"
 	"seckill/internal/stock/rules"
 )
 
@@ -28,17 +29,17 @@ func (l *Ledger) Serve(ctx context.Context, saleID uuid.UUID) (*ent.Sale, int, e
 			return err
 		}
 		served := turns.Served
-		err = l.execVersioned(ctx, t, servePlacesSQL, table{len(served), []batchColumn{
-			idColumn("id", func(i int) uuid.UUID { return served[i].ID }),
-			numberColumn("free", func(i int) int { return served[i].Free }),
-		}}, t.Sale.Version)
+		err = t.addVersioned(bulk.Statement{Text: servePlacesSQL, Args: []any{t.Sale.Version}, Table: bulk.Of(len(served),
+			bulk.ID("id", func(i int) uuid.UUID { return served[i].ID }),
+			bulk.Number("free", func(i int) int { return served[i].Free }),
+		)})
 		if err != nil {
 			return err
 		}
 		if err := t.deleteChoices(ctx, served...); err != nil {
 			return err
 		}
-		return l.insertOrders(ctx, t, turns.Orders)
+		return t.insertOrders(ctx, turns.Orders)
 	})
 	if err != nil {
 		return nil, 0, err

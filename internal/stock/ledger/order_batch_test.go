@@ -17,6 +17,7 @@ import (
 	"seckill/ent/order"
 	"seckill/ent/sale"
 	"seckill/internal/platform/access"
+	"seckill/internal/platform/bulk"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/store"
 	"seckill/internal/stock/rules"
@@ -230,9 +231,9 @@ func TestTheLimitCheckReadsOnlyTheBuyersOrdersInThatSale(t *testing.T) {
 		}
 		var plan string
 		require.NoError(t, b.db.Write(ctx, func(tx *ent.Tx) error {
-			return b.query(ctx, tx, explain+"SELECT "+heldByBuyerSQL+" FROM %s", table{1, []batchColumn{
-				idColumn("buyer", func(int) uuid.UUID { return o.BuyerID }),
-			}}, []any{uuid.New(), true}, func() { plan += line + "\n" }, append(into, &line)...)
+			return bulk.Statement{Text: explain + "SELECT " + heldByBuyerSQL + " FROM %s", Args: []any{uuid.New(), true}, Table: bulk.Of(1,
+				bulk.ID("buyer", func(int) uuid.UUID { return o.BuyerID }),
+			)}.Query(ctx, b.db, tx, func() { plan += line + "\n" }, append(into, &line)...)
 		}))
 		assert.Regexp(t, `order_buyer_id_sale_id.*\s*.*\(buyer_id, ?sale_id\)`, plan)
 	})

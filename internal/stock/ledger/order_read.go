@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"entgo.io/ent/dialect/sql"
 	"github.com/google/uuid"
 
 	"seckill/ent"
@@ -23,25 +24,22 @@ func (l *Ledger) readOrders(ctx context.Context, t *saleTx, changes []orderChang
 	for i, change := range changes {
 		ids[i] = change.order
 	}
-	rows, err := t.tx.Order.Query().Where(store.IDIn(order.FieldID, ids)).All(ctx)
+	rows, err := t.tx.Order.Query().Where(store.IDIn(order.FieldID, ids), countPayments).All(ctx)
 	if err != nil {
 		return nil, err
 	}
 	orders := make(map[uuid.UUID]*rules.Order, len(rows))
+	var tried []uuid.UUID
 	for _, o := range rows {
-		if o.SaleID == t.Sale.ID {
-			orders[o.ID] = &rules.Order{Order: o}
+		if o.SaleID != t.Sale.ID {
+			continue
+		}
+		if orders[o.ID] = (&rules.Order{Order: o}); hasPayments(o) {
+			tried = append(tried, o.ID)
 		}
 	}
-	payments, err := t.tx.Payment.Query().Where(store.IDIn(payment.FieldOrderID, ids)).All(ctx)
-	if err != nil {
+	if err := t.readPayments(ctx, tried, orders); err != nil {
 		return nil, err
-	}
-	slices.SortFunc(payments, func(a, b *ent.Payment) int { return cmp.Compare(a.Attempt, b.Attempt) })
-	for _, p := range payments {
-		if o := orders[p.OrderID]; o != nil {
-			o.Payments = append(o.Payments, p)
-		}
 	}
 
 	var addressed, late, revived []*rules.Order
@@ -71,6 +69,28 @@ func (l *Ledger) readOrders(ctx context.Context, t *saleTx, changes []orderChang
 		return nil, err
 	}
 	return orders, l.readStandings(ctx, t, revived)
+}
+
+// countPayments spares a batch whose orders have none a round trip.
+func countPayments(s *sql.Selector) {
+	s.AppendSelectExprAs(sql.Raw("(SELECT COUNT(*) FROM payments WHERE payments.order_id = orders.id)"), "payments")
+}
+
+func hasPayments(o *ent.Order) bool {
+	count, _ := o.Value("payments")
+	return count != int64(0)
+}
+
+func (t *saleTx) readPayments(ctx context.Context, ids []uuid.UUID, byID map[uuid.UUID]*rules.Order) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	payments, err := t.tx.Payment.Query().Where(store.IDIn(payment.FieldOrderID, ids)).All(ctx)
+	slices.SortFunc(payments, func(a, b *ent.Payment) int { return cmp.Compare(a.Attempt, b.Attempt) })
+	for _, p := range payments {
+		byID[p.OrderID].Payments = append(byID[p.OrderID].Payments, p)
+	}
+	return err
 }
 
 func (t *saleTx) readErasures(ctx context.Context, orders []*rules.Order) error {

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"context"
 	"time"
 
 	"github.com/google/uuid"
@@ -9,6 +8,7 @@ import (
 	"seckill/ent"
 	"seckill/ent/order"
 	"seckill/ent/payment"
+	"seckill/internal/platform/bulk"
 	"seckill/internal/stock/rules"
 )
 
@@ -32,8 +32,8 @@ UPDATE payments SET reference = NULLIF(a.reference, ''), url = NULLIF(a.url, '')
 	refund_tries = a.refund_tries, failed_refunds = a.failed_refunds
 FROM %s WHERE payments.id = a.id`
 
-// saveOrders writes what differs between the stored orders and the changed ones, in three statements at most.
-func (l *Ledger) saveOrders(ctx context.Context, t *saleTx, stored, changed map[uuid.UUID]*rules.Order) error {
+// saveOrders writes what differs between the stored orders and the changed ones.
+func (t *saleTx) saveOrders(stored, changed map[uuid.UUID]*rules.Order) error {
 	var orders []*ent.Order
 	var added, edited []*ent.Payment
 	for id, o := range changed {
@@ -48,55 +48,54 @@ func (l *Ledger) saveOrders(ctx context.Context, t *saleTx, stored, changed map[
 			}
 		}
 	}
-	if err := l.execVersioned(ctx, t, updateOrdersSQL, orderTable(orders)); err != nil {
+	if err := t.addVersioned(bulk.Statement{Text: updateOrdersSQL, Table: orderTable(orders)}); err != nil {
 		return err
 	}
-	if err := l.exec(ctx, t.tx, updatePaymentsSQL, paymentTable(edited,
-		numberColumn("unanswered_ms", func(i int) int64 { return edited[i].UnansweredMs }),
-		timeColumn("waited_until", func(i int) *time.Time { return edited[i].WaitedUntil }),
-		textColumn("problem", func(i int) string { return edited[i].Problem }),
-		numberColumn("refund_tries", func(i int) int { return edited[i].RefundTries }),
-		numberColumn("failed_refunds", func(i int) int { return edited[i].FailedRefunds }),
-	)); err != nil {
-		return err
-	}
-	return l.exec(ctx, t.tx, insertPaymentsSQL, paymentTable(added,
-		idColumn("order_id", func(i int) uuid.UUID { return added[i].OrderID }),
-		numberColumn("attempt", func(i int) int { return added[i].Attempt }),
-		textColumn("provider", func(i int) string { return added[i].Provider }),
-		textColumn("return_url", func(i int) string { return added[i].ReturnURL }),
-	), t.Now)
+	t.pending.add(bulk.Statement{Text: updatePaymentsSQL, Table: paymentTable(edited,
+		bulk.Number("unanswered_ms", func(i int) int64 { return edited[i].UnansweredMs }),
+		bulk.Time("waited_until", func(i int) *time.Time { return edited[i].WaitedUntil }),
+		bulk.Text("problem", func(i int) string { return edited[i].Problem }),
+		bulk.Number("refund_tries", func(i int) int { return edited[i].RefundTries }),
+		bulk.Number("failed_refunds", func(i int) int { return edited[i].FailedRefunds }),
+	)})
+	t.pending.add(bulk.Statement{Text: insertPaymentsSQL, Args: []any{t.Now}, Table: paymentTable(added,
+		bulk.ID("order_id", func(i int) uuid.UUID { return added[i].OrderID }),
+		bulk.Number("attempt", func(i int) int { return added[i].Attempt }),
+		bulk.Text("provider", func(i int) string { return added[i].Provider }),
+		bulk.Text("return_url", func(i int) string { return added[i].ReturnURL }),
+	)})
+	return nil
 }
 
-func orderTable(orders []*ent.Order) table {
-	return table{len(orders), []batchColumn{
-		idColumn("id", func(i int) uuid.UUID { return orders[i].ID }),
-		textColumn("status", func(i int) order.Status { return orders[i].Status }),
-		boolColumn("released", func(i int) bool { return orders[i].Released }),
-		timeColumn("pay_by", func(i int) time.Time { return orders[i].PayBy }),
-		timeColumn("paid_at", func(i int) *time.Time { return orders[i].PaidAt }),
-		optionalTextColumn("recipient", func(i int) *string { return orders[i].Recipient }),
-		optionalTextColumn("phone", func(i int) *string { return orders[i].RecipientPhone }),
-		optionalTextColumn("address", func(i int) *string { return orders[i].Address }),
-		boolColumn("readdressed", func(i int) bool { return orders[i].Readdressed }),
-		optionalTextColumn("carrier", func(i int) *string { return orders[i].Carrier }),
-		optionalTextColumn("tracking", func(i int) *string { return orders[i].TrackingNumber }),
-		timeColumn("shipped_at", func(i int) *time.Time { return orders[i].ShippedAt }),
-		numberColumn("version", func(i int) int64 { return orders[i].Version }),
-	}}
+func orderTable(orders []*ent.Order) bulk.Table {
+	return bulk.Of(len(orders),
+		bulk.ID("id", func(i int) uuid.UUID { return orders[i].ID }),
+		bulk.Text("status", func(i int) order.Status { return orders[i].Status }),
+		bulk.Bool("released", func(i int) bool { return orders[i].Released }),
+		bulk.Time("pay_by", func(i int) time.Time { return orders[i].PayBy }),
+		bulk.Time("paid_at", func(i int) *time.Time { return orders[i].PaidAt }),
+		bulk.OptionalText("recipient", func(i int) *string { return orders[i].Recipient }),
+		bulk.OptionalText("phone", func(i int) *string { return orders[i].RecipientPhone }),
+		bulk.OptionalText("address", func(i int) *string { return orders[i].Address }),
+		bulk.Bool("readdressed", func(i int) bool { return orders[i].Readdressed }),
+		bulk.OptionalText("carrier", func(i int) *string { return orders[i].Carrier }),
+		bulk.OptionalText("tracking", func(i int) *string { return orders[i].TrackingNumber }),
+		bulk.Time("shipped_at", func(i int) *time.Time { return orders[i].ShippedAt }),
+		bulk.Number("version", func(i int) int64 { return orders[i].Version }),
+	)
 }
 
-func paymentTable(payments []*ent.Payment, more ...batchColumn) table {
-	return table{len(payments), append([]batchColumn{
-		idColumn("id", func(i int) uuid.UUID { return payments[i].ID }),
-		textColumn("reference", func(i int) string { return payments[i].Reference }),
-		textColumn("url", func(i int) string { return payments[i].URL }),
-		textColumn("status", func(i int) payment.Status { return payments[i].Status }),
-		numberColumn("amount", func(i int) int64 { return payments[i].Amount }),
-		textColumn("currency", func(i int) string { return payments[i].Currency }),
-		boolColumn("accepted", func(i int) bool { return payments[i].Accepted }),
-		textColumn("refund", func(i int) payment.Refund { return payments[i].Refund }),
-		timeColumn("paid_at", func(i int) *time.Time { return payments[i].PaidAt }),
-		timeColumn("due_at", func(i int) *time.Time { return payments[i].DueAt }),
+func paymentTable(payments []*ent.Payment, more ...bulk.Column) bulk.Table {
+	return bulk.Table{Rows: len(payments), Columns: append([]bulk.Column{
+		bulk.ID("id", func(i int) uuid.UUID { return payments[i].ID }),
+		bulk.Text("reference", func(i int) string { return payments[i].Reference }),
+		bulk.Text("url", func(i int) string { return payments[i].URL }),
+		bulk.Text("status", func(i int) payment.Status { return payments[i].Status }),
+		bulk.Number("amount", func(i int) int64 { return payments[i].Amount }),
+		bulk.Text("currency", func(i int) string { return payments[i].Currency }),
+		bulk.Bool("accepted", func(i int) bool { return payments[i].Accepted }),
+		bulk.Text("refund", func(i int) payment.Refund { return payments[i].Refund }),
+		bulk.Time("paid_at", func(i int) *time.Time { return payments[i].PaidAt }),
+		bulk.Time("due_at", func(i int) *time.Time { return payments[i].DueAt }),
 	}, more...)}
 }

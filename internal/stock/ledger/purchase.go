@@ -11,6 +11,7 @@ import (
 	"seckill/ent/goods"
 	"seckill/ent/order"
 	"seckill/ent/refusal"
+	"seckill/internal/platform/bulk"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/store"
 	"seckill/internal/stock/rules"
@@ -53,13 +54,13 @@ func (l *Ledger) Record(ctx context.Context, saleID uuid.UUID, attempts []rules.
 		if len(orders)+len(refused) == 0 {
 			return rules.ErrUnchanged
 		}
-		if err := l.insertOrders(ctx, t, orders); err != nil {
+		if err := t.insertOrders(ctx, orders); err != nil {
 			return err
 		}
-		return l.insertVersioned(ctx, t, "refusals", table{len(refused), []batchColumn{
-			idColumn("id", func(i int) uuid.UUID { return refused[i] }),
-			textColumn("code", func(i int) fault.Code { return t.refused[i] }),
-		}})
+		return t.insertVersioned("refusals", bulk.Of(len(refused),
+			bulk.ID("id", func(i int) uuid.UUID { return refused[i] }),
+			bulk.Text("code", func(i int) fault.Code { return t.refused[i] }),
+		))
 	})
 	if err != nil {
 		return nil, Changes{}, err
@@ -78,11 +79,11 @@ func (l *Ledger) TryAnOrder(ctx context.Context, saleID uuid.UUID) error {
 				return err
 			}
 		}
-		_, err := all.change(ctx, saleID, saleAlone, func(t *saleTx) error { return l.insertOrders(ctx, t, []*ent.Order{t.TrialOrder()}) })
+		_, err := all.change(ctx, saleID, saleAlone, func(t *saleTx) error { return t.insertOrders(ctx, []*ent.Order{t.TrialOrder()}) })
 		if err != nil {
 			return err
 		}
-		return cmp.Or(all.saveOrderEvents(ctx), rules.ErrUnchanged)
+		return cmp.Or(all.finish(ctx), rules.ErrUnchanged)
 	})
 	if errors.Is(err, rules.ErrUnchanged) {
 		return nil
@@ -91,7 +92,7 @@ func (l *Ledger) TryAnOrder(ctx context.Context, saleID uuid.UUID) error {
 }
 
 // insertOrders stores the new orders of one batch, with what their goods are called now.
-func (l *Ledger) insertOrders(ctx context.Context, t *saleTx, orders []*ent.Order) error {
+func (t *saleTx) insertOrders(ctx context.Context, orders []*ent.Order) error {
 	if len(orders) == 0 {
 		return nil
 	}
@@ -105,24 +106,24 @@ func (l *Ledger) insertOrders(ctx context.Context, t *saleTx, orders []*ent.Orde
 			o.VariantName, o.VariantSku = &variant.Name, variant.SKU
 		}
 	}
-	batch := table{len(orders), []batchColumn{
-		idColumn("id", func(i int) uuid.UUID { return orders[i].ID }),
-		idColumn("buyer_id", func(i int) uuid.UUID { return orders[i].BuyerID }),
-		numberColumn("quantity", func(i int) int { return orders[i].Quantity }),
-		textColumn("channel", func(i int) order.Channel { return orders[i].Channel }),
-	}}
+	batch := bulk.Of(len(orders),
+		bulk.ID("id", func(i int) uuid.UUID { return orders[i].ID }),
+		bulk.ID("buyer_id", func(i int) uuid.UUID { return orders[i].BuyerID }),
+		bulk.Number("quantity", func(i int) int { return orders[i].Quantity }),
+		bulk.Text("channel", func(i int) order.Channel { return orders[i].Channel }),
+	)
 	if len(t.Sale.Variants) > 0 {
-		batch.columns = append(batch.columns,
-			idColumn("variant_id", func(i int) uuid.UUID { return orders[i].VariantID }),
-			optionalTextColumn("variant_name", func(i int) *string { return orders[i].VariantName }),
-			optionalTextColumn("variant_sku", func(i int) *string { return orders[i].VariantSku }))
+		batch.Columns = append(batch.Columns,
+			bulk.ID("variant_id", func(i int) uuid.UUID { return orders[i].VariantID }),
+			bulk.OptionalText("variant_name", func(i int) *string { return orders[i].VariantName }),
+			bulk.OptionalText("variant_sku", func(i int) *string { return orders[i].VariantSku }))
 	}
 	if t.Sale.PassUntil != nil {
-		batch.columns = append(batch.columns, optionalIDColumn("person", func(i int) uuid.UUID { return orders[i].Person }))
+		batch.Columns = append(batch.Columns, bulk.OptionalID("person", func(i int) uuid.UUID { return orders[i].Person }))
 	}
 	o := orders[0]
-	return l.insertVersioned(ctx, t, "orders", batch, shared{"status", o.Status}, shared{"released", false}, shared{"goods_name", o.GoodsName},
-		shared{"unit_price", o.UnitPrice}, shared{"currency", o.Currency}, shared{"created_at", o.CreatedAt}, shared{"pay_by", o.PayBy})
+	return t.insertVersioned("orders", batch, bulk.Value{Name: "status", Value: o.Status}, bulk.Value{Name: "released", Value: false}, bulk.Value{Name: "goods_name", Value: o.GoodsName},
+		bulk.Value{Name: "unit_price", Value: o.UnitPrice}, bulk.Value{Name: "currency", Value: o.Currency}, bulk.Value{Name: "created_at", Value: o.CreatedAt}, bulk.Value{Name: "pay_by", Value: o.PayBy})
 }
 
 // Outcomes returns the stored outcome of each purchase, without taking a lock.

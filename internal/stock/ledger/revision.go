@@ -9,6 +9,7 @@ import (
 
 	"seckill/ent"
 	"seckill/ent/pastrevision"
+	"seckill/internal/platform/bulk"
 	"seckill/internal/platform/store"
 )
 
@@ -32,12 +33,11 @@ type Mark struct {
 func MarkOf(s *ent.Sale) Mark { return Mark{s.Version, s.Revision} }
 
 // revise gives the sale a new revision, and remembers the last.
-func (t *saleTx) revise(ctx context.Context) error {
-	last := t.Sale.Revision
-	if t.Sale.Revision = newID(); last == uuid.Nil {
-		return nil
+func (t *saleTx) revise() {
+	if last := t.Sale.Revision; last != uuid.Nil {
+		t.pending.add(bulk.Statement{Text: "INSERT INTO past_revisions (id, replaced_at) VALUES ($1, $2)", Args: []any{last, t.Now}})
 	}
-	return t.tx.PastRevision.Create().SetID(last).SetReplacedAt(t.Now).Exec(ctx)
+	t.Sale.Revision = newID()
 }
 
 // saleAfter reads a sale, and makes sure that its history leads through a mark.

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent"
+	"seckill/internal/platform/bulk"
 	"seckill/internal/stock/rules"
 )
 
@@ -60,13 +61,13 @@ func newStandings(buyers int) rules.Standings {
 // lookUp reads, in one statement, how the buyers of some attempts stand in a sale, and which attempts have an outcome.
 func (l *Ledger) lookUp(ctx context.Context, tx *ent.Tx, s *ent.Sale, attempts []rules.Attempt, wanted facts) (rules.Standings, []uuid.UUID, error) {
 	counts := wanted&heldUnits != 0 && rules.CountsHeld(s)
-	batch := table{len(attempts), []batchColumn{idColumn("buyer", func(i int) uuid.UUID { return attempts[i].Buyer })}}
+	batch := bulk.Of(len(attempts), bulk.ID("buyer", func(i int) uuid.UUID { return attempts[i].Buyer }))
 	known, heldByPerson := "false", "0"
 	if wanted&knownOutcomes != 0 {
-		known, batch.columns = knownSQL, append(batch.columns, idColumn("id", func(i int) uuid.UUID { return attempts[i].ID }))
+		known, batch.Columns = knownSQL, append(batch.Columns, bulk.ID("id", func(i int) uuid.UUID { return attempts[i].ID }))
 	}
 	if counts && slices.ContainsFunc(attempts, func(a rules.Attempt) bool { return a.Person != uuid.Nil }) {
-		heldByPerson, batch.columns = heldByPersonSQL, append(batch.columns, optionalIDColumn("person", func(i int) uuid.UUID { return attempts[i].Person }))
+		heldByPerson, batch.Columns = heldByPersonSQL, append(batch.Columns, bulk.OptionalID("person", func(i int) uuid.UUID { return attempts[i].Person }))
 	}
 	var (
 		standings                  = newStandings(len(attempts))
@@ -75,7 +76,7 @@ func (l *Ledger) lookUp(ctx context.Context, tx *ent.Tx, s *ent.Sale, attempts [
 		isKnown, suspended, barred bool
 	)
 	statement := "SELECT " + strings.Join([]string{"n", known, heldByBuyerSQL, heldByPerson, l.exclusionsSQL(s, wanted)}, ", ") + " FROM %s"
-	err := l.query(ctx, tx, statement, batch, []any{s.ID, counts}, func() {
+	err := bulk.Statement{Text: statement, Args: []any{s.ID, counts}, Table: batch}.Query(ctx, l.db, tx, func() {
 		a := attempts[n-1]
 		if isKnown {
 			decided = append(decided, a.ID)
