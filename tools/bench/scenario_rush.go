@@ -203,7 +203,7 @@ func (a *audience) arriveInTurn(ctx context.Context) (all load.Results, err erro
 // startIn moves the start. The operator's connection and token may have run out by then.
 func (a *audience) startIn(ctx context.Context, wait time.Duration) (time.Time, error) {
 	a.conn.Close()
-	if err := a.logIn(ctx); err != nil {
+	if err := a.renewOperator(ctx); err != nil {
 		return time.Time{}, err
 	}
 	return a.moveStart(ctx, a.saleID, wait)

@@ -41,11 +41,12 @@ type shopOptions struct {
 // shop is a new seckill process on fresh stores, with its operator logged in.
 type shop struct {
 	*server
-	env      *environment
-	gated    bool
-	db       *sql.DB
-	conn     *apiclient.Conn
-	operator string
+	env   *environment
+	gated bool
+	db    *sql.DB
+	conn  *apiclient.Conn
+	// operator is an access token, which operatorRefresh renews.
+	operator, operatorRefresh string
 	// variants are those of the latest sale.
 	variants []string
 	// profile is the file that timed writes, if any.
@@ -87,19 +88,24 @@ func (env *environment) openShop(ctx context.Context, scenario string, o shopOpt
 	s := &shop{server: server, env: env, gated: o.redis, db: db, conn: server.endpoint.Conn(), variants: make([]string, o.variants),
 		profile: timedProfile, retries: new(atomic.Int64)}
 
-	if err := s.logIn(ctx); err != nil {
+	login, err := s.mutate(ctx, `mutation($input: LoginInput!) { login(input: $input) { session { accessToken refreshToken } userErrors { code message } } }`,
+		apiclient.Variables{"input": apiclient.Variables{"phone": operatorPhone, "password": env.operatorPassword}})
+	if err != nil {
 		s.close()
 		return nil, err
 	}
+	s.operator, s.operatorRefresh = login.Session.AccessToken, login.Session.RefreshToken
 	return s, nil
 }
 
-// logIn gives the operator a new token.
-func (s *shop) logIn(ctx context.Context) error {
-	s.operator = ""
-	login, err := s.mutate(ctx, `mutation($input: LoginInput!) { login(input: $input) { session { accessToken } userErrors { code message } } }`,
-		apiclient.Variables{"input": apiclient.Variables{"phone": operatorPhone, "password": s.env.operatorPassword}})
-	s.operator = login.Session.AccessToken
+// renewOperator gives the operator new tokens. A second login would add a password's hash to the server's peak memory.
+func (s *shop) renewOperator(ctx context.Context) error {
+	response, err := s.conn.Do(ctx, s.endpoint.Refresh(s.operatorRefresh))
+	if err != nil {
+		return err
+	}
+	session, err := apiclient.ReadSession(response)
+	s.operator, s.operatorRefresh = session.AccessToken, session.RefreshToken
 	return err
 }
 
@@ -197,7 +203,7 @@ func (s *shop) moveStart(ctx context.Context, saleID string, after time.Duration
 
 // payload holds what the benchmark reads from any mutation.
 type payload struct {
-	Session     struct{ AccessToken string }
+	Session     apiclient.Session
 	Goods, Sale struct {
 		ID       string
 		Variants []struct{ ID string }
