@@ -28,6 +28,7 @@ const (
 var (
 	errNoOperation      = fault.New(fault.BadUserInput, "The document has no operation.")
 	errUnknownOperation = fault.New(fault.BadUserInput, "operationName must name one of the document's operations.")
+	errDefer            = fault.New(fault.BadUserInput, "@defer is not supported. Ask for those fields in a second query.")
 )
 
 // document is a query text that is valid and has an acceptable shape.
@@ -38,6 +39,8 @@ type document struct {
 	affordable bool
 	// conditions are the variables that @skip and @include read.
 	conditions []string
+	// defers says that it has the directive which gqlgen adds to every schema, and whose later parts have no place in a single response.
+	defers bool
 	// finished holds operation contexts to use again.
 	finished *sync.Pool
 }
@@ -106,9 +109,12 @@ func (e *Executor) read(query string) (document, gqlerror.List) {
 	// The text counts twice, as the tree holds a copy of every string with an escape in it.
 	doc := document{parsed: parsed, bytes: 2*len(query) + tokens*parsedTokenBytes, affordable: true, finished: &sync.Pool{}}
 	checks := redactedRules()
-	checks.AddRule("Conditions", doc.noteConditions)
+	checks.AddRule("Directives", doc.noteDirectives)
 	if errs := validator.ValidateWithRules(e.schema, parsed, checks); len(errs) > 0 {
 		return doc, errs[:min(len(errs), maxRequestErrors)]
+	}
+	if doc.defers {
+		return doc, refuse(errDefer)
 	}
 	for _, operation := range parsed.Operations {
 		doc.affordable = doc.affordable && pricing{worstCase: true}.affords(operation)
@@ -116,8 +122,9 @@ func (e *Executor) read(query string) (document, gqlerror.List) {
 	return doc, nil
 }
 
-func (d *document) noteConditions(observers *core.Events, _ core.AddErrFunc) {
+func (d *document) noteDirectives(observers *core.Events, _ core.AddErrFunc) {
 	observers.OnDirective(func(_ *core.Walker, directive *ast.Directive) {
+		d.defers = d.defers || directive.Name == "defer"
 		condition := directive.Arguments.ForName("if")
 		if condition != nil && condition.Value.Kind == ast.Variable && !slices.Contains(d.conditions, condition.Value.Raw) {
 			d.conditions = append(d.conditions, condition.Value.Raw)

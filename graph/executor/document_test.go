@@ -59,6 +59,8 @@ func TestEachLimitAdmitsItsEdgeAndRefusesWhatIsPastIt(t *testing.T) {
 		{"too many tokens", "{" + numbered(maxTokens, "a%[1]d") + "}", nil, errTooManyTokens},
 		{"longest name", "{" + strings.Repeat("a", maxNameBytes) + ": serverTime }", nil, nil},
 		{"too long a name", "{" + strings.Repeat("a", maxNameBytes+1) + ": serverTime }", nil, errLongName},
+		{"a deferred part", `{ me { id ... @defer { nickname } } }`, nil, errDefer},
+		{"a deferred fragment", `{ serverTime ...f @defer } fragment f on Query { me { id } }`, nil, errDefer},
 		{"a full page", `{ sales(first: 100) { nodes { id status price { amount currency } goods { id name title detail } } } }`, nil, nil},
 		{"full pages of full pages", `{ sales(first: 100) { nodes { orders(first: 100) { nodes { id } } } } }`, nil, errTooCostly},
 		{"small pages by a variable", nested, vars{"n": 20}, nil},

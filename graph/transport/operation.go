@@ -13,7 +13,6 @@ import (
 var (
 	errInternal  = fault.New(fault.Internal, "Something went wrong on the server.")
 	errCancelled = fault.New(fault.Unavailable, "The call was cancelled before it ran. Send it again.")
-	errDefer     = fault.New(fault.BadUserInput, "@defer is not supported. Ask for those fields in a second query.")
 )
 
 // prepare parses and validates an operation. It returns either the operation or the reason for refusing it.
@@ -26,9 +25,6 @@ func (h *Handler) prepare(ctx context.Context, params *graphql.RawParams) (*grap
 	op, errs := h.opts.Executor.CreateOperationContext(ctx, params)
 	if len(errs) > 0 {
 		return nil, h.opts.Executor.DispatchError(graphql.WithOperationContext(ctx, op), errs)
-	}
-	if usesDefer(op) {
-		return nil, failure(errDefer)
 	}
 	if offered {
 		h.persisted.keep(params.Query)
@@ -53,33 +49,4 @@ func (h *Handler) panicked(value any) *graphql.Response {
 
 func isSubscription(op *graphql.OperationContext) bool {
 	return op.Operation.Operation == ast.Subscription
-}
-
-// usesDefer finds the directive that gqlgen adds to every schema. Its later
-// parts have no place in a single response, which would hold nulls instead.
-func usesDefer(op *graphql.OperationContext) bool {
-	for _, fragment := range op.Doc.Fragments {
-		if defers(fragment.SelectionSet) {
-			return true
-		}
-	}
-	return defers(op.Operation.SelectionSet)
-}
-
-func defers(selections ast.SelectionSet) bool {
-	for _, selection := range selections {
-		var found bool
-		switch s := selection.(type) {
-		case *ast.Field:
-			found = defers(s.SelectionSet)
-		case *ast.InlineFragment:
-			found = s.Directives.ForName("defer") != nil || defers(s.SelectionSet)
-		case *ast.FragmentSpread:
-			found = s.Directives.ForName("defer") != nil
-		}
-		if found {
-			return true
-		}
-	}
-	return false
 }

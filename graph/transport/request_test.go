@@ -110,12 +110,10 @@ func TestUnusualButValidBodiesAreServed(t *testing.T) {
 func TestOperationThatCannotRunHasNoDataAndIs400OnlyUnderTheNewMediaType(t *testing.T) {
 	f := newFixture(t)
 	for body, want := range map[string]string{
-		`{"query":"{"}`:                                               "GRAPHQL_PARSE_FAILED",
-		`{"query":"{nothing}"}`:                                       "GRAPHQL_VALIDATION_FAILED",
-		`{"query":"query($v:Any!){echo(value:$v)}"}`:                  "GRAPHQL_VALIDATION_FAILED",
-		`{"query":"subscription{count}"}`:                             "Accept: text/event-stream",
-		`{"query":"{token ... @defer {lines}}"}`:                      "@defer is not supported",
-		`{"query":"{token ...F @defer} fragment F on Query {lines}"}`: "@defer is not supported",
+		`{"query":"{"}`:                              "GRAPHQL_PARSE_FAILED",
+		`{"query":"{nothing}"}`:                      "GRAPHQL_VALIDATION_FAILED",
+		`{"query":"query($v:Any!){echo(value:$v)}"}`: "GRAPHQL_VALIDATION_FAILED",
+		`{"query":"subscription{count}"}`:            "Accept: text/event-stream",
 	} {
 		for accept, status := range map[string]int{mediaJSON: 200, "*/*": 200, mediaGraphQLResponse: 400} {
 			resp := f.post(body, "Accept", accept)
