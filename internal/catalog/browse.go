@@ -20,6 +20,7 @@ import (
 	"seckill/internal/platform/store"
 	"seckill/internal/platform/text"
 	"seckill/internal/stock/fanout"
+	"seckill/internal/stock/ledger"
 )
 
 const (
@@ -192,7 +193,7 @@ func (s *Service) FollowSale(ctx context.Context, viewer Viewer, id uuid.UUID) (
 			return Showing{found, time.Now()}, err
 		},
 		Differs: func(last, next Showing) bool {
-			return next.Sale.Version > last.Sale.Version || StatusAt(last.Sale, last.At) != StatusAt(last.Sale, next.At)
+			return ledger.MarkOf(next.Sale) != ledger.MarkOf(last.Sale) || StatusAt(last.Sale, last.At) != StatusAt(last.Sale, next.At)
 		},
 		Recheck: func(last Showing) time.Duration {
 			if Countdown(last.Sale, last.At) == 0 {

@@ -154,10 +154,13 @@ func TestARunningInstanceNoticesThatASaleHasGoneBack(t *testing.T) {
 	s := newShopOn(t, migrated.PostgresURL(t))
 	in := s.serve()
 	onSale := s.openSale(3)
+	page := in.anonymous().connect().subscribe(saleStatusSubscription, vars{"id": onSale.id})
+	require.Equal(t, 3, next[saleView](page).Remaining)
 
 	s.exec(`UPDATE sales SET revision = gen_random_uuid(), stock = 5, remaining = 5`)
 
 	onSale.awaitRemaining(5)
+	assert.Equal(t, 5, next[saleView](page).Remaining, "an open page hears of it")
 	assert.Contains(t, in.log.String(), "commits were lost")
 }
 
