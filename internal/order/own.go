@@ -65,16 +65,17 @@ func (s *Service) readOwnPages(ctx context.Context, asked ownPage, buyers []uuid
 // Latest selects, newest first, those orders of some buyers that meet the conditions, but only so many for each value of the columns in per.
 func Latest(tx *ent.Tx, buyers []uuid.UUID, per string, count int, conditions ...predicate.Order) *ent.OrderQuery {
 	return tx.Order.Query().Order(entorder.ByCreatedAt(sql.OrderDesc()), entorder.ByID(sql.OrderDesc())).Where(func(orders *sql.Selector) {
+		// Each subquery has the table's name, because that is how ent's predicates refer to a column.
 		from := sql.Dialect(orders.Dialect())
 		own := from.Select("id", "buyer_id", "sale_id", "status", "created_at").From(from.Table(entorder.Table))
 		store.IDIn(entorder.FieldBuyerID, buyers)(own)
 		// The limit keeps the conditions out of this subquery, where the planner might use them to read all orders of a sale.
-		own.Limit(1 << 62).As("own")
+		own.Limit(1 << 62).As(entorder.Table)
 		numbered := from.Select("id").From(own).
 			AppendSelectExprAs(sql.Raw("ROW_NUMBER() OVER (PARTITION BY "+per+" ORDER BY created_at DESC, id DESC)"), "n")
 		for _, condition := range conditions {
 			condition(numbered)
 		}
-		orders.Where(sql.In(orders.C(entorder.FieldID), from.Select("id").From(numbered.As("numbered")).Where(sql.LTE("n", count))))
+		orders.Where(sql.In(orders.C(entorder.FieldID), from.Select("id").From(numbered.As(entorder.Table)).Where(sql.LTE("n", count))))
 	})
 }
