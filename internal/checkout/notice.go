@@ -37,6 +37,9 @@ func (s *Service) Notice(ctx context.Context, notice payment.Notice) error {
 	if (!fits && !lostOpening) || report.Finding == rules.FoundPending {
 		report = rules.Report{Finding: rules.FoundChanged}
 	}
+	if notice.RefundFailed {
+		report = rules.Report{Finding: rules.FoundRefundDoubted}
+	}
 	report.Payment = p.ID
 	return s.record(ctx, o, report)
 }

@@ -53,6 +53,20 @@ func TestAProvidersLateMoneyRevivesNoOrder(t *testing.T) {
 	assert.Equal(t, payment.RefundDue, o.Payments[0].Refund)
 }
 
+func TestOnlyANoticeOfFailureReopensARefundThatIsDone(t *testing.T) {
+	c, id := openSale(1, 0), uuid.New()
+	o := c.must(t, c.buy(t, uuid.New(), uuid.Nil), Expire())
+	o = c.must(t, o, Recover("STRIPE", Report{Payment: id, Finding: FoundPaid, Amount: Total(o.Order)}))
+	o = c.must(t, o, Record(Report{Payment: id, Finding: FoundRefunded, Claim: o.Payments[0].DueAt}))
+
+	// The notice was read while the refund was still under way.
+	o = c.must(t, o, Record(Report{Payment: id, Finding: FoundChanged}))
+	assert.Equal(t, payment.RefundDone, o.Payments[0].Refund)
+
+	o = c.must(t, o, Record(Report{Payment: id, Finding: FoundRefundDoubted}))
+	assert.Equal(t, payment.RefundDue, o.Payments[0].Refund)
+}
+
 func TestAnOpenOrderOfAnErasedBuyerTakesNoAddress(t *testing.T) {
 	c := openSale(1, 0)
 	o := c.buy(t, uuid.New(), uuid.Nil)

@@ -76,6 +76,8 @@ const (
 	FoundRefundFailed
 	// FoundChanged is a notice that does not say enough to act on, so the provider must be asked.
 	FoundChanged
+	// FoundRefundDoubted is such a notice, which says that a refund has failed.
+	FoundRefundDoubted
 )
 
 // Report is a finding with its details.
@@ -101,16 +103,17 @@ var paymentTransitions = map[Stage]map[Finding]func(*Change, *Order, *ent.Paymen
 		FoundOpened: givePayPage, FoundNoRoom: waitForRoom, FoundRefused: noteRefusal, FoundUnwanted: closePayment,
 		FoundPaid: receive, FoundPending: postpone,
 	},
-	Payable: {FoundClosed: closePayment, FoundPaid: receive, FoundChanged: askNow, FoundPending: postpone},
+	Payable: {FoundClosed: closePayment, FoundPaid: receive, FoundChanged: askNow, FoundRefundDoubted: askNow, FoundPending: postpone},
 	Closed:  {FoundPaid: receive},
 	Paid:    {},
 	Refunding: {
-		FoundRefundUnderWay: postpone, FoundRefunded: finishRefund, FoundRefundFailed: failRefund, FoundChanged: askNow, FoundPending: postpone,
+		FoundRefundUnderWay: postpone, FoundRefunded: finishRefund, FoundRefundFailed: failRefund, FoundPending: postpone,
+		FoundChanged: askNow, FoundRefundDoubted: askNow,
 	},
 	// The notices of the last failure must not bring the next try forward.
 	RefundResting: {FoundRefundUnderWay: resumeRefund, FoundRefunded: finishRefund, FoundRefundFailed: failRefund, FoundPending: postpone},
 	// A bank can still send a refund back.
-	Refunded:      {FoundChanged: reopenRefund},
+	Refunded:      {FoundRefundDoubted: reopenRefund},
 	RefundGivenUp: {},
 }
 
