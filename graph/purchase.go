@@ -1,9 +1,11 @@
 package graph
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/google/uuid"
@@ -79,19 +81,37 @@ func (r *resolver) repeatRefusal(ctx context.Context, saleID uuid.UUID, variants
 	if code != fault.SoldOut && code != fault.VariantSoldOut && code != fault.Ended && code != fault.Paused && code != fault.NotStarted || !executor.AdmitsLazily(ctx) {
 		return
 	}
-	transport.Repeat(ctx, func() bool {
-		// NOT_STARTED says how long is left, and so holds for a millisecond.
-		now := r.Entry.KnownRefusal(saleID, variants)
-		return now != nil && now.Code == code && scalar.RoundUp(now.RetryAfter, time.Millisecond) == scalar.RoundUp(given.RetryAfter, time.Millisecond)
-	}, func(request *http.Request) bool {
-		// What an API key may do is judged before the sale is.
-		if account.IsKey(transport.Token(request)) {
-			return false
+	repetition := transport.Repetition{
+		Holds: func() bool {
+			now := r.Entry.KnownRefusal(saleID, variants)
+			return now != nil && now.Code == code
+		},
+		Admit: func(request *http.Request) bool {
+			// What an API key may do is judged before the sale is.
+			if account.IsKey(transport.Token(request)) {
+				return false
+			}
+			r.Funnel.Count(saleID, code)
+			metrics.PathAnswers.Of(code).Inc()
+			return true
+		},
+	}
+	if code == fault.NotStarted {
+		// retryAfterMs is the payload's only number, so it is found under any alias.
+		old := encodedWait(given.RetryAfter)
+		repetition.Advance = func(encoded []byte) []byte {
+			left := time.Millisecond
+			if now := r.Entry.KnownRefusal(saleID, variants); now != nil {
+				left = max(left, now.RetryAfter)
+			}
+			return bytes.ReplaceAll(encoded, old, encodedWait(left))
 		}
-		r.Funnel.Count(saleID, code)
-		metrics.PathAnswers.Of(code).Inc()
-		return true
-	})
+	}
+	transport.Repeat(ctx, repetition)
+}
+
+func encodedWait(d time.Duration) []byte {
+	return strconv.AppendInt([]byte(`":`), int64(scalar.RoundUp(d, time.Millisecond)), 10)
 }
 
 // screenPurchase refuses nothing, as a winner who retries must not be told SOLD_OUT. The resolver reports a bad id.

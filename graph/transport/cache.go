@@ -27,7 +27,11 @@ func (h *Handler) sendPrepared(w http.ResponseWriter, r *http.Request, accept ac
 			return
 		}
 	}
-	h.send(w, accept, http.StatusOK, answer.encoded)
+	encoded := answer.encoded
+	if answer.advance != nil {
+		encoded = answer.advance(encoded)
+	}
+	h.send(w, accept, http.StatusOK, encoded)
 }
 
 // entityTag depends on nothing but the answer, so that all instances agree.

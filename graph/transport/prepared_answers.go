@@ -48,6 +48,8 @@ type preparedAnswer struct {
 	encoded []byte
 	holds   func() bool
 	admit   func(*http.Request) bool
+	// advance, if set, returns a copy of encoded whose countdown is that of now.
+	advance func(encoded []byte) []byte
 	// tag is empty unless a CDN may keep the answer.
 	tag    string
 	update any
@@ -140,11 +142,20 @@ func prepare(resp *graphql.Response, answer *preparedAnswer) *preparedAnswer {
 
 type repeatKey struct{}
 
-// Repeat lets the answer of the mutation that is running under ctx serve later requests with the same body, while it holds and for
-// those that admit counts. The mutation must have changed nothing, and neither the answer nor the functions may hold anything of its caller's.
-func Repeat(ctx context.Context, holds func() bool, admit func(*http.Request) bool) {
+// Repetition says when the answer of a mutation can be given again. None of it may hold anything of the caller's.
+type Repetition struct {
+	Holds func() bool
+	// Admit counts a request that is to get the answer. After false, it is executed.
+	Admit func(*http.Request) bool
+	// Advance, if set, returns a copy of the encoded answer whose countdown is that of now.
+	Advance func(encoded []byte) []byte
+}
+
+// Repeat lets the answer of the mutation that is running under ctx serve later requests with the same body.
+// The mutation must have changed nothing, and its answer must be the same for everyone.
+func Repeat(ctx context.Context, repetition Repetition) {
 	if offer, watched := ctx.Value(repeatKey{}).(*preparedAnswer); watched {
-		offer.holds, offer.admit = holds, admit
+		offer.holds, offer.admit, offer.advance = repetition.Holds, repetition.Admit, repetition.Advance
 	}
 }
 
