@@ -98,7 +98,7 @@ func (b books) call(o *ent.Order, action, text string) {
 			return err
 		},
 		"address": func() error {
-			_, err := b.ChangeOrder(ctx, o, rules.SetAddress(rules.Address{text, "+8613800138000", text}, access.Actor{User: b.user}))
+			_, err := b.ChangeOrder(ctx, o, rules.SetAddress(rules.Address{Recipient: text, Phone: "+8613800138000", Address: text}, access.Actor{User: b.user}))
 			return err
 		},
 		"ship": func() error {

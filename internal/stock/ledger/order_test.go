@@ -57,7 +57,7 @@ func (b books) orderIn(path ...order.Status) *ent.Order {
 		SetStock(3).SetRemaining(3).SetCreatedAt(now).SaveX(ctx)
 	outcomes, _, err := b.Record(ctx, s.ID, []rules.Attempt{{ID: uuid.New(), Buyer: b.user, Quantity: 2, Channel: order.ChannelWeb}})
 	require.NoError(b.t, err)
-	addressed, err := b.ChangeOrder(ctx, outcomes[0].Order, rules.SetAddress(rules.Address{"收件人", "+8613800138000", "示例路 1 号"}, access.Actor{User: b.user}))
+	addressed, err := b.ChangeOrder(ctx, outcomes[0].Order, rules.SetAddress(rules.Address{Recipient: "收件人", Phone: "+8613800138000", Address: "示例路 1 号"}, access.Actor{User: b.user}))
 	require.NoError(b.t, err)
 	o := addressed.Order
 	for _, status := range path {
