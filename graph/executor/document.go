@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/maypok86/otter/v2"
@@ -41,8 +40,6 @@ type document struct {
 	conditions []string
 	// defers says that it has the directive which gqlgen adds to every schema, and whose later parts have no place in a single response.
 	defers bool
-	// finished holds operation contexts to use again.
-	finished *sync.Pool
 }
 
 func newDocumentCache() documentCache {
@@ -67,12 +64,8 @@ func (e *Executor) CreateOperationContext(ctx context.Context, params *graphql.R
 		e.documents.byText.Set(query, doc)
 	}
 	plainNumbers(params.Variables)
-	var errs gqlerror.List
-	op := e.reuse(doc, params)
-	if op == nil {
-		op, errs = e.Executor.CreateOperationContext(ctx, params)
-		op.ResolverMiddleware = e.aroundFields
-	}
+	op, errs := e.Executor.CreateOperationContext(ctx, params)
+	op.ResolverMiddleware = e.aroundFields
 	switch {
 	case op.Operation == nil:
 		return op, refuse(errUnknownOperation)
@@ -107,7 +100,7 @@ func (e *Executor) read(query string) (document, gqlerror.List) {
 		return document{}, refuse(excess)
 	}
 	// The text counts twice, as the tree holds a copy of every string with an escape in it.
-	doc := document{parsed: parsed, bytes: 2*len(query) + tokens*parsedTokenBytes, affordable: true, finished: &sync.Pool{}}
+	doc := document{parsed: parsed, bytes: 2*len(query) + tokens*parsedTokenBytes, affordable: true}
 	checks := redactedRules()
 	checks.AddRule("Directives", doc.noteDirectives)
 	if errs := validator.ValidateWithRules(e.schema, parsed, checks); len(errs) > 0 {

@@ -49,7 +49,7 @@ func New(schema graphql.ExecutableSchema, screens Screens, guard *Guard, isOutag
 
 // Handler completes the options of a transport with what the executor knows, and returns the handler of /graphql.
 func (e *Executor) Handler(options transport.Options) *transport.Handler {
-	options.Executor, options.Release, options.SharingOf = e, e.release, e.sharingOf
+	options.Executor, options.SharingOf = e, e.sharingOf
 	options.AddressOf, options.WithCaller = e.guard.Proxies.AddressOf, withCredentials
 	options.WhileSignedIn = func(ctx context.Context) (context.Context, context.CancelFunc) {
 		return e.guard.Accounts.WhileSignedIn(ctx, Token(ctx))

@@ -25,8 +25,6 @@ import (
 // Options are a Handler's dependencies. All but Origins, the bounds on streams and OnShutdown are required.
 type Options struct {
 	Executor graphql.GraphExecutor
-	// Release is given an operation that has been answered, and that nothing refers to any more.
-	Release func(*graphql.OperationContext)
 	// WithCaller attaches the bearer token ("" if there is none) and the request
 	// to ctx. It runs for every request, so it must be cheap and call no store.
 	WithCaller func(ctx context.Context, r *http.Request, token string) context.Context

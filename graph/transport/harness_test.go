@@ -62,7 +62,6 @@ func newFixture(t testing.TB, adjust ...func(*timeouts)) *fixture {
 	exec := executor.New(&testExecutable{schema: schema, exec: f.exec})
 	f.handler = New(Options{
 		Executor: exec,
-		Release:  func(*graphql.OperationContext) {},
 		WithCaller: func(ctx context.Context, _ *http.Request, token string) context.Context {
 			return context.WithValue(ctx, tokenKey{}, token)
 		},

@@ -159,15 +159,12 @@ func Repeat(ctx context.Context, repetition Repetition) {
 	}
 }
 
-// executeAndPrepare runs a query or a mutation, and releases it. It also returns the answer for others, if there is one.
-func (h *Handler) executeAndPrepare(ctx context.Context, op *graphql.OperationContext) (resp *graphql.Response, answer *preparedAnswer) {
+// executeAndPrepare runs a query or a mutation. It also returns the answer for others, if there is one.
+func (h *Handler) executeAndPrepare(ctx context.Context, op *graphql.OperationContext) (*graphql.Response, *preparedAnswer) {
 	if sharing := h.opts.SharingOf(op); sharing != nil {
-		resp, answer = share(ctx, sharing, func(ctx context.Context) *graphql.Response { return h.execute(ctx, op) })
-	} else {
-		offer := &preparedAnswer{}
-		resp = h.execute(context.WithValue(ctx, repeatKey{}, offer), op)
-		answer = prepare(resp, offer)
+		return share(ctx, sharing, func(ctx context.Context) *graphql.Response { return h.execute(ctx, op) })
 	}
-	h.opts.Release(op)
-	return resp, answer
+	offer := &preparedAnswer{}
+	resp := h.execute(context.WithValue(ctx, repeatKey{}, offer), op)
+	return resp, prepare(resp, offer)
 }
