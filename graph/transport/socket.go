@@ -17,8 +17,8 @@ import (
 
 const (
 	subprotocol = "graphql-transport-ws"
-	// socketBufferBytes holds a usual message, in a quarter of net/http's buffers. Longer messages pass in pieces.
-	socketBufferBytes = 1024
+	// These hold a usual message, and are smaller than net/http's buffers. Longer messages pass in pieces.
+	socketReadBytes, socketWriteBytes = 512, 2048
 )
 
 // The close codes of graphql-transport-ws. The graphql-ws client reconnects
@@ -244,7 +244,7 @@ func (h *hijackRecorder) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	conn, buffered, err := http.NewResponseController(h.ResponseWriter).Hijack()
 	h.conn = conn
 	if err == nil && buffered.Reader.Buffered() == 0 {
-		buffered = bufio.NewReadWriter(bufio.NewReaderSize(conn, socketBufferBytes), bufio.NewWriterSize(conn, socketBufferBytes))
+		buffered = bufio.NewReadWriter(bufio.NewReaderSize(conn, socketReadBytes), bufio.NewWriterSize(conn, socketWriteBytes))
 	}
 	return conn, buffered, err
 }

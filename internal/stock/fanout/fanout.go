@@ -40,6 +40,7 @@ type kind int
 
 const (
 	ofSale kind = iota
+	ofPacedSale
 	ofOrder
 	ofPurchase
 	kinds
@@ -50,6 +51,7 @@ type topic struct {
 	listeners int
 	// changed is closed by each change, and then replaced unless outcome is final.
 	changed chan struct{}
+	pace
 
 	// The rest is for a purchase. recheck is nil until it is known to be queued.
 	outcome rules.Outcome

@@ -28,6 +28,8 @@ type Feed[T any] struct {
 	Recheck func(T) time.Duration
 	// Gap is the least time between two reads.
 	Gap time.Duration
+	// Pace, if set, is what each subscriber of the sale adds to the time between two reads while only its counts change.
+	Pace time.Duration
 }
 
 // Follow sends the feed's value now and after each change, until ctx ends. A
@@ -36,8 +38,13 @@ func Follow[T any](ctx context.Context, f *Fanout, feed Feed[T]) (<-chan T, erro
 	of := ofSale
 	if feed.Order != uuid.Nil {
 		of = ofOrder
+	} else if feed.Pace > 0 {
+		of = ofPacedSale
 	}
 	_, followed, leave := f.listen(feed.Sale, of, feed.Order)
+	f.mu.Lock()
+	followed.each = feed.Pace
+	f.mu.Unlock()
 	// Taken before each read, so that a change during the read is not missed.
 	changed := f.nextChange(followed)
 	last, err := feed.Read(ctx)

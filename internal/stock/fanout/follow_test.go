@@ -74,6 +74,33 @@ func TestSlowFollowersSkipToTheNewestValue(t *testing.T) {
 	}
 }
 
+func TestAPacedFeedHoldsBackCountsButNotTheSellOut(t *testing.T) {
+	shop, sale, feed := countdown(t, 4)
+	feed.Pace = time.Hour
+	values := follow(t, shop, feed)
+	require.Equal(t, 4, <-values)
+	shop.Sell(sale, shop.Buyer())
+	require.Equal(t, 3, <-values, "the first change has no rest to wait for")
+
+	for _, buyer := range shop.Buyers(3) {
+		shop.Sell(sale, buyer)
+	}
+
+	assert.Equal(t, []int{0}, all(t, values))
+}
+
+func TestAPacedFeedSendsWhatItHeldBackAfterItsRest(t *testing.T) {
+	shop, sale, feed := countdown(t, 9)
+	feed.Pace, feed.Final = 200*time.Millisecond, func(remaining int) bool { return remaining == 6 }
+	values := follow(t, shop, feed)
+
+	for _, buyer := range shop.Buyers(3) {
+		shop.Sell(sale, buyer)
+	}
+
+	assert.Contains(t, all(t, values), 6)
+}
+
 func TestChangeDuringAReadIsNotMissed(t *testing.T) {
 	shop, sale, feed := countdown(t, 2)
 	read, buyer := feed.Read, shop.Buyer()

@@ -41,12 +41,13 @@ type reader struct {
 func (f *Fanout) startReader(sale uuid.UUID) *reader {
 	ctx, stop := context.WithCancel(context.Background())
 	r := &reader{
-		Fanout: f, sale: sale, stop: stop, topics: [kinds]map[uuid.UUID]*topic{{}, {}, {}},
+		Fanout: f, sale: sale, stop: stop, topics: [kinds]map[uuid.UUID]*topic{{}, {}, {}, {}},
 		newVersion: make(chan struct{}, 1), newOutcomes: make(chan struct{}, 1),
 	}
 	// The sale's own listeners read from memory, so they never wait for the reader's queries.
 	cached := f.sales.Follow(sale, func() {
 		r.wake(ofSale, uuid.Nil)
+		r.wakePaced()
 		batch.Signal(r.newVersion)
 	})
 	if cached != nil {
