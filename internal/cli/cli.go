@@ -9,7 +9,6 @@ import (
 	"net"
 	"os"
 	"os/signal"
-	"runtime"
 	"strings"
 	"syscall"
 
@@ -19,8 +18,6 @@ import (
 	"seckill/internal/app"
 	"seckill/internal/platform/store"
 )
-
-const heapHeadroom = 64 << 20
 
 type root struct {
 	app.Settings `group:"Settings"`
@@ -54,9 +51,7 @@ func Main(args []string) int {
 	defer stop()
 	// The store reports an outage of Redis once; its client would on every try.
 	logging.Disable()
-	// The live heap is small, so under a crowd the collector would run dozens of
-	// times a second. It counts this block as live, though no page of it is ever touched.
-	defer runtime.KeepAlive(make([]byte, heapHeadroom))
+	go paceCollector(ctx)
 
 	host := Host{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Listen: (*app.App).Listen}
 	slog.SetDefault(host.log())
