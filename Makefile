@@ -10,6 +10,8 @@ COMMIT    ?= $(shell git describe --always --dirty --abbrev=12 --exclude '*' 2>/
 # and the arithmetic of password hashes. SQLite's driver and all else are watched.
 UNWATCHED := modernc.org/sqlite/lib modernc.org/libc/... modernc.org/memory golang.org/x/crypto/argon2
 RACE      := -race $(UNWATCHED:%=-gcflags=%=-race=false)
+# The tests of the whole program have time bounds, so they run before the other packages and not beside them.
+GO_TEST   = go test $(RACE) -vet=off -count=1 -parallel 6 -timeout 30m $(ARGS)
 
 # The version is in the name, so that raising it installs the new one.
 GOLANGCI_LINT := .cache/bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
@@ -29,7 +31,7 @@ dist: ## Build static archives and their checksums in dist/; PLATFORMS=linux/amd
 
 test: $(STRIPE_MOCK) ## Run every test with the race detector; installs Postgres, PgBouncer, Redis, nginx and stripe-mock if they are missing
 	@scripts/ensure.sh postgres pgbouncer redis nginx cc
-	go test $(RACE) -vet=off -count=1 -parallel 6 -timeout 30m $(ARGS) ./test/apptest ./...
+	status=0; $(GO_TEST) ./test/apptest || status=1; $(GO_TEST) $$(go list ./... | grep -v /apptest) && exit $$status
 
 clients: build $(NODE_MODULES) ## Run the graphql-http audits and real client libraries against ./seckill
 	cd clients && node --test *.test.js

@@ -63,8 +63,8 @@ func wrongPassword(phone string) vars {
 	return vars{"input": vars{"phone": phone, "password": "not the password"}}
 }
 
+// Its 500 password hashes would starve the tests beside it.
 func TestGuardsDoNotStopTheWrongPeople(t *testing.T) {
-	t.Parallel()
 	const crowd = 500
 	s := newShop(t)
 	s.serve()

@@ -10,8 +10,8 @@ import (
 	"seckill/test/testenv/migrated"
 )
 
+// It runs alone, because it must make a dozen calls before a wait for the lock times out.
 func TestPastCapacityTheCrowdIsToldBusyAndHoldersAreServed(t *testing.T) {
-	t.Parallel()
 	const capacity, crowd = 4, 12
 	s := stripeShop{newShopOn(t, migrated.PostgresURL(t)), stripetest.New(t)}
 	in := s.serve("SECKILL_CAPACITY=4")

@@ -5,9 +5,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 )
 
 // Process is a child process that cannot outlive its parent.
@@ -63,7 +65,28 @@ func (p *Process) Kill() {
 }
 
 // Freeze suspends the process. Its sockets stay open and say nothing.
-func (p *Process) Freeze() { p.Signal(syscall.SIGSTOP) }
+func (p *Process) Freeze() {
+	p.Signal(syscall.SIGSTOP)
+	// The signal goes to one thread, and on a busy machine the others work on until that one gets a core.
+	for p.running() && !p.stopped() {
+		time.Sleep(time.Millisecond)
+	}
+}
+
+// stopped reports whether no thread is left running. Without /proc it cannot tell, and says yes.
+func (p *Process) stopped() bool {
+	threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", p.PID()))
+	return !slices.ContainsFunc(threads, func(path string) bool {
+		status := statusIn(path)
+		return len(status) > 0 && status[0] != "T" && status[0] != "Z"
+	})
+}
+
+// statusIn returns the state, the parent and the later fields of a stat file, or none if its process has ended.
+func statusIn(path string) []string {
+	stat, _ := os.ReadFile(path) // "pid (name) state parent …"
+	return strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
+}
 
 // Thaw undoes Freeze.
 func (p *Process) Thaw() { p.Signal(syscall.SIGCONT) }
@@ -99,9 +122,7 @@ func childrenOf(pid int) []string {
 	}
 	var children []string
 	for _, path := range stats {
-		stat, _ := os.ReadFile(path) // "pid (name) state parent …"
-		afterName := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
-		if len(afterName) > 1 && afterName[1] == parent {
+		if status := statusIn(path); len(status) > 1 && status[1] == parent {
 			children = append(children, filepath.Base(filepath.Dir(path)))
 		}
 	}
