@@ -36,7 +36,7 @@ func TestAnAnswerHoldsUntilWhatItReadChangesOrItsTimeComes(t *testing.T) {
 		}{{timed, time.Millisecond}, {starting, 299 * time.Millisecond}, {plain, 700 * time.Millisecond}} {
 			time.Sleep(next.after - 1)
 			assert.True(t, next.answer.holds())
-			time.Sleep(1)
+			time.Sleep(time.Nanosecond)
 			assert.False(t, next.answer.holds())
 		}
 

@@ -106,11 +106,11 @@ func (s *Service) renewSessions(ctx context.Context, _ struct{}, renewals []rene
 	if err != nil {
 		return nil, err
 	}
-	ids = ids[:0]
+	live := make([]uuid.UUID, 0, len(renewed))
 	for _, row := range renewed {
-		ids = append(ids, row.ID)
+		live = append(live, row.ID)
 	}
-	s.cacheLive(ctx, ids...)
+	s.cacheLive(ctx, live...)
 	return owners, nil
 }
 

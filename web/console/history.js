@@ -97,7 +97,7 @@ function termChange(term, from, to, zone) {
   /** @param {NamedValue} fact */
   function show(fact) {
     if (term === "payWithinSeconds") return formatDuration(Number(fact.value));
-    if (term === "membersOnly") return t(fact.value === "true" ? "PASS_ONLY" : "PASS_FIRST");
+    if (term === "membersOnly") return word(fact.value === "true" ? "PASS_ONLY" : "PASS_FIRST");
     const isWords = fact.value === "none" || term === "admission" || term === "captchaKinds";
     return isWords ? fact.value.split(" or ").map((key) => word(/** @type {"none"} */ (key))).join(" / ") : formatValue(fact, zone);
   }

@@ -53,7 +53,7 @@ func (c *conn) IsValid() bool { return !c.open && c.pqConn.IsValid() }
 
 func (c *conn) begin(ctx context.Context, statements string) error {
 	c.open = true
-	_, err := c.pqConn.ExecContext(ctx, statements, nil)
+	_, err := c.ExecContext(ctx, statements, nil)
 	return err
 }
 
@@ -108,6 +108,6 @@ type loneRows struct {
 
 func (r loneRows) Close() error {
 	err := r.pqRows.Close()
-	_, endErr := r.conn.pqConn.ExecContext(context.Background(), "END", nil)
+	_, endErr := r.conn.ExecContext(context.Background(), "END", nil)
 	return cmp.Or(err, r.conn.ended(endErr))
 }
