@@ -5,6 +5,9 @@ import (
 	"time"
 )
 
+// mostNotTaken is the schema's limit on the PAYMENT_NOT_TAKEN events of one order.
+const mostNotTaken = 20
+
 // kept returns the payments whose money the shop has kept.
 func (o Order) kept() []Payment {
 	return keep(o.Payments, func(p Payment) bool { return p.Status == "PAID" && p.Refund == "NONE" })
@@ -61,7 +64,8 @@ func (k *checker) ordersArePaidOnce() {
 	for _, c := range k.byField["markOrderPaid"] {
 		o := k.orders[c.Order]
 		taken := slices.ContainsFunc(o.Payments, func(p Payment) bool { return p.Status == "PAID" && p.Reference == c.Key })
-		noted := slices.ContainsFunc(k.events[o.ID], func(e Event) bool { return e.Kind == "PAYMENT_NOT_TAKEN" && e.Note == c.Key })
+		notes := keep(k.events[o.ID], func(e Event) bool { return e.Kind == "PAYMENT_NOT_TAKEN" })
+		noted := len(notes) == mostNotTaken || slices.ContainsFunc(notes, func(e Event) bool { return e.Note == c.Key })
 		if (c.Succeeded() && !taken) || (c.Code == "ORDER_RELEASED" && !noted && o.Total > 0) {
 			k.blame(Money, c, "the order has no trace of this money")
 		}
