@@ -100,6 +100,7 @@ models:
       buyer: { resolver: true }
       history: { resolver: true }
       payments: { resolver: true }
+      refunds: { resolver: true }
       variant: { resolver: true }
       sku: { resolver: true }
   OrderEvent:
@@ -127,5 +128,17 @@ models:
     fields:
       tickets: { resolver: true }
   Payment:
+    extraFields:
+      Row: { type: "*seckill/ent.Payment" }
     fields:
       qrCodeSvg: { resolver: true }
+      refunds: { resolver: true }
+      disputes: { resolver: true }
+  Refund:
+    extraFields:
+      Row: { type: "*seckill/ent.Refund" }
+      Order: { type: "github.com/google/uuid.UUID" }
+    fields:
+      actor: { resolver: true }
+      apiKey: { resolver: true }
+      note: { resolver: true }

@@ -10,6 +10,7 @@ import (
 	"seckill/ent/bar"
 	"seckill/ent/callcount"
 	"seckill/ent/choice"
+	"seckill/ent/dispute"
 	"seckill/ent/feed"
 	"seckill/ent/goods"
 	"seckill/ent/keyedcall"
@@ -19,6 +20,7 @@ import (
 	"seckill/ent/payment"
 	"seckill/ent/phonecode"
 	"seckill/ent/place"
+	"seckill/ent/refund"
 	"seckill/ent/refusal"
 	"seckill/ent/sale"
 	"seckill/ent/saleevent"
@@ -95,6 +97,7 @@ func checkColumn(t, c string) error {
 			bar.Table:            bar.ValidColumn,
 			callcount.Table:      callcount.ValidColumn,
 			choice.Table:         choice.ValidColumn,
+			dispute.Table:        dispute.ValidColumn,
 			feed.Table:           feed.ValidColumn,
 			goods.Table:          goods.ValidColumn,
 			keyedcall.Table:      keyedcall.ValidColumn,
@@ -104,6 +107,7 @@ func checkColumn(t, c string) error {
 			payment.Table:        payment.ValidColumn,
 			phonecode.Table:      phonecode.ValidColumn,
 			place.Table:          place.ValidColumn,
+			refund.Table:         refund.ValidColumn,
 			refusal.Table:        refusal.ValidColumn,
 			sale.Table:           sale.ValidColumn,
 			saleevent.Table:      saleevent.ValidColumn,

@@ -52,6 +52,10 @@ type Order struct {
 	PayBy time.Time `json:"pay_by,omitempty"`
 	// PaidAt holds the value of the "paid_at" field.
 	PaidAt *time.Time `json:"paid_at,omitempty"`
+	// The money that paid it was pretend.
+	Pretend bool `json:"pretend,omitempty"`
+	// The sum of the refunds of the payment that paid it.
+	Refunded int64 `json:"refunded,omitempty"`
 	// Recipient holds the value of the "recipient" field.
 	Recipient *string `json:"-"`
 	// RecipientPhone holds the value of the "recipient_phone" field.
@@ -112,9 +116,9 @@ func (*Order) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case order.FieldReleased, order.FieldReaddressed:
+		case order.FieldReleased, order.FieldPretend, order.FieldReaddressed:
 			values[i] = new(sql.NullBool)
-		case order.FieldUnitPrice, order.FieldQuantity, order.FieldVersion:
+		case order.FieldUnitPrice, order.FieldQuantity, order.FieldRefunded, order.FieldVersion:
 			values[i] = new(sql.NullInt64)
 		case order.FieldStatus, order.FieldGoodsName, order.FieldVariantName, order.FieldVariantSku, order.FieldCurrency, order.FieldChannel, order.FieldRecipient, order.FieldRecipientPhone, order.FieldAddress, order.FieldCarrier, order.FieldTrackingNumber:
 			values[i] = new(sql.NullString)
@@ -241,6 +245,18 @@ func (_m *Order) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.PaidAt = new(time.Time)
 				*_m.PaidAt = value.Time
+			}
+		case order.FieldPretend:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field pretend", values[i])
+			} else if value.Valid {
+				_m.Pretend = value.Bool
+			}
+		case order.FieldRefunded:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field refunded", values[i])
+			} else if value.Valid {
+				_m.Refunded = value.Int64
 			}
 		case order.FieldRecipient:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -395,6 +411,12 @@ func (_m *Order) String() string {
 		builder.WriteString("paid_at=")
 		builder.WriteString(v.Format(time.ANSIC))
 	}
+	builder.WriteString(", ")
+	builder.WriteString("pretend=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Pretend))
+	builder.WriteString(", ")
+	builder.WriteString("refunded=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Refunded))
 	builder.WriteString(", ")
 	builder.WriteString("recipient=<sensitive>")
 	builder.WriteString(", ")

@@ -167,6 +167,34 @@ func (_c *OrderCreate) SetNillablePaidAt(v *time.Time) *OrderCreate {
 	return _c
 }
 
+// SetPretend sets the "pretend" field.
+func (_c *OrderCreate) SetPretend(v bool) *OrderCreate {
+	_c.mutation.SetPretend(v)
+	return _c
+}
+
+// SetNillablePretend sets the "pretend" field if the given value is not nil.
+func (_c *OrderCreate) SetNillablePretend(v *bool) *OrderCreate {
+	if v != nil {
+		_c.SetPretend(*v)
+	}
+	return _c
+}
+
+// SetRefunded sets the "refunded" field.
+func (_c *OrderCreate) SetRefunded(v int64) *OrderCreate {
+	_c.mutation.SetRefunded(v)
+	return _c
+}
+
+// SetNillableRefunded sets the "refunded" field if the given value is not nil.
+func (_c *OrderCreate) SetNillableRefunded(v *int64) *OrderCreate {
+	if v != nil {
+		_c.SetRefunded(*v)
+	}
+	return _c
+}
+
 // SetRecipient sets the "recipient" field.
 func (_c *OrderCreate) SetRecipient(v string) *OrderCreate {
 	_c.mutation.SetRecipient(v)
@@ -334,6 +362,14 @@ func (_c *OrderCreate) defaults() {
 		v := order.DefaultReleased
 		_c.mutation.SetReleased(v)
 	}
+	if _, ok := _c.mutation.Pretend(); !ok {
+		v := order.DefaultPretend
+		_c.mutation.SetPretend(v)
+	}
+	if _, ok := _c.mutation.Refunded(); !ok {
+		v := order.DefaultRefunded
+		_c.mutation.SetRefunded(v)
+	}
 	if _, ok := _c.mutation.Readdressed(); !ok {
 		v := order.DefaultReaddressed
 		_c.mutation.SetReaddressed(v)
@@ -388,6 +424,12 @@ func (_c *OrderCreate) check() error {
 	}
 	if _, ok := _c.mutation.PayBy(); !ok {
 		return &ValidationError{Name: "pay_by", err: errors.New(`ent: missing required field "Order.pay_by"`)}
+	}
+	if _, ok := _c.mutation.Pretend(); !ok {
+		return &ValidationError{Name: "pretend", err: errors.New(`ent: missing required field "Order.pretend"`)}
+	}
+	if _, ok := _c.mutation.Refunded(); !ok {
+		return &ValidationError{Name: "refunded", err: errors.New(`ent: missing required field "Order.refunded"`)}
 	}
 	if _, ok := _c.mutation.Readdressed(); !ok {
 		return &ValidationError{Name: "readdressed", err: errors.New(`ent: missing required field "Order.readdressed"`)}
@@ -491,6 +533,14 @@ func (_c *OrderCreate) createSpec() (*Order, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.PaidAt(); ok {
 		_spec.SetField(order.FieldPaidAt, field.TypeTime, value)
 		_node.PaidAt = &value
+	}
+	if value, ok := _c.mutation.Pretend(); ok {
+		_spec.SetField(order.FieldPretend, field.TypeBool, value)
+		_node.Pretend = value
+	}
+	if value, ok := _c.mutation.Refunded(); ok {
+		_spec.SetField(order.FieldRefunded, field.TypeInt64, value)
+		_node.Refunded = value
 	}
 	if value, ok := _c.mutation.Recipient(); ok {
 		_spec.SetField(order.FieldRecipient, field.TypeString, value)

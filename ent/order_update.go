@@ -111,6 +111,41 @@ func (_u *OrderUpdate) ClearPaidAt() *OrderUpdate {
 	return _u
 }
 
+// SetPretend sets the "pretend" field.
+func (_u *OrderUpdate) SetPretend(v bool) *OrderUpdate {
+	_u.mutation.SetPretend(v)
+	return _u
+}
+
+// SetNillablePretend sets the "pretend" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillablePretend(v *bool) *OrderUpdate {
+	if v != nil {
+		_u.SetPretend(*v)
+	}
+	return _u
+}
+
+// SetRefunded sets the "refunded" field.
+func (_u *OrderUpdate) SetRefunded(v int64) *OrderUpdate {
+	_u.mutation.ResetRefunded()
+	_u.mutation.SetRefunded(v)
+	return _u
+}
+
+// SetNillableRefunded sets the "refunded" field if the given value is not nil.
+func (_u *OrderUpdate) SetNillableRefunded(v *int64) *OrderUpdate {
+	if v != nil {
+		_u.SetRefunded(*v)
+	}
+	return _u
+}
+
+// AddRefunded adds value to the "refunded" field.
+func (_u *OrderUpdate) AddRefunded(v int64) *OrderUpdate {
+	_u.mutation.AddRefunded(v)
+	return _u
+}
+
 // SetRecipient sets the "recipient" field.
 func (_u *OrderUpdate) SetRecipient(v string) *OrderUpdate {
 	_u.mutation.SetRecipient(v)
@@ -356,6 +391,15 @@ func (_u *OrderUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if _u.mutation.PaidAtCleared() {
 		_spec.ClearField(order.FieldPaidAt, field.TypeTime)
 	}
+	if value, ok := _u.mutation.Pretend(); ok {
+		_spec.SetField(order.FieldPretend, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Refunded(); ok {
+		_spec.SetField(order.FieldRefunded, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedRefunded(); ok {
+		_spec.AddField(order.FieldRefunded, field.TypeInt64, value)
+	}
 	if value, ok := _u.mutation.Recipient(); ok {
 		_spec.SetField(order.FieldRecipient, field.TypeString, value)
 	}
@@ -500,6 +544,41 @@ func (_u *OrderUpdateOne) SetNillablePaidAt(v *time.Time) *OrderUpdateOne {
 // ClearPaidAt clears the value of the "paid_at" field.
 func (_u *OrderUpdateOne) ClearPaidAt() *OrderUpdateOne {
 	_u.mutation.ClearPaidAt()
+	return _u
+}
+
+// SetPretend sets the "pretend" field.
+func (_u *OrderUpdateOne) SetPretend(v bool) *OrderUpdateOne {
+	_u.mutation.SetPretend(v)
+	return _u
+}
+
+// SetNillablePretend sets the "pretend" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillablePretend(v *bool) *OrderUpdateOne {
+	if v != nil {
+		_u.SetPretend(*v)
+	}
+	return _u
+}
+
+// SetRefunded sets the "refunded" field.
+func (_u *OrderUpdateOne) SetRefunded(v int64) *OrderUpdateOne {
+	_u.mutation.ResetRefunded()
+	_u.mutation.SetRefunded(v)
+	return _u
+}
+
+// SetNillableRefunded sets the "refunded" field if the given value is not nil.
+func (_u *OrderUpdateOne) SetNillableRefunded(v *int64) *OrderUpdateOne {
+	if v != nil {
+		_u.SetRefunded(*v)
+	}
+	return _u
+}
+
+// AddRefunded adds value to the "refunded" field.
+func (_u *OrderUpdateOne) AddRefunded(v int64) *OrderUpdateOne {
+	_u.mutation.AddRefunded(v)
 	return _u
 }
 
@@ -777,6 +856,15 @@ func (_u *OrderUpdateOne) sqlSave(ctx context.Context) (_node *Order, err error)
 	}
 	if _u.mutation.PaidAtCleared() {
 		_spec.ClearField(order.FieldPaidAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.Pretend(); ok {
+		_spec.SetField(order.FieldPretend, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.Refunded(); ok {
+		_spec.SetField(order.FieldRefunded, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedRefunded(); ok {
+		_spec.AddField(order.FieldRefunded, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.Recipient(); ok {
 		_spec.SetField(order.FieldRecipient, field.TypeString, value)

@@ -4,6 +4,7 @@ package ent
 
 import (
 	"fmt"
+	"seckill/ent/column"
 	"seckill/ent/order"
 	"seckill/ent/payment"
 	"strings"
@@ -27,6 +28,10 @@ type Payment struct {
 	Provider string `json:"provider,omitempty"`
 	// The provider's or the merchant's name for it.
 	Reference string `json:"reference,omitempty"`
+	// The provider's name for the money that came, which its refunds and disputes give.
+	Intent string `json:"intent,omitempty"`
+	// That of the provider. TEST is pretend money, and money taken elsewhere has none.
+	Mode payment.Mode `json:"mode,omitempty"`
 	// URL holds the value of the "url" field.
 	URL string `json:"url,omitempty"`
 	// ReturnURL holds the value of the "return_url" field.
@@ -39,8 +44,10 @@ type Payment struct {
 	Currency string `json:"currency,omitempty"`
 	// This is the money that paid the order.
 	Accepted bool `json:"accepted,omitempty"`
-	// Refund holds the value of the "refund" field.
+	// Sums up its refunds once they cover all of it.
 	Refund payment.Refund `json:"refund,omitempty"`
+	// FailedReferences holds the value of the "failed_references" field.
+	FailedReferences column.Texts `json:"failed_references,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt time.Time `json:"created_at,omitempty"`
 	// PaidAt holds the value of the "paid_at" field.
@@ -51,9 +58,9 @@ type Payment struct {
 	WaitedUntil *time.Time `json:"waited_until,omitempty"`
 	// Why the provider would not open it, or why the last try at its refund failed.
 	Problem string `json:"problem,omitempty"`
-	// The tries that have failed since the refund fell due.
+	// Unused, but release 2 reads and writes it.
 	RefundTries int `json:"refund_tries,omitempty"`
-	// The failed refunds that the provider was last known to have.
+	// Unused, but release 2 reads and writes it.
 	FailedRefunds int `json:"failed_refunds,omitempty"`
 	// For how long the provider has been asked in vain to close it, since the order's deadline.
 	UnansweredMs int64 `json:"unanswered_ms,omitempty"`
@@ -67,9 +74,13 @@ type Payment struct {
 type PaymentEdges struct {
 	// Order holds the value of the order edge.
 	Order *Order `json:"order,omitempty"`
+	// Refunds holds the value of the refunds edge.
+	Refunds []*Refund `json:"refunds,omitempty"`
+	// Disputes holds the value of the disputes edge.
+	Disputes []*Dispute `json:"disputes,omitempty"`
 	// loadedTypes holds the information for reporting if a
 	// type was loaded (or requested) in eager-loading or not.
-	loadedTypes [1]bool
+	loadedTypes [3]bool
 }
 
 // OrderOrErr returns the Order value or an error if the edge
@@ -83,16 +94,36 @@ func (e PaymentEdges) OrderOrErr() (*Order, error) {
 	return nil, &NotLoadedError{edge: "order"}
 }
 
+// RefundsOrErr returns the Refunds value or an error if the edge
+// was not loaded in eager-loading.
+func (e PaymentEdges) RefundsOrErr() ([]*Refund, error) {
+	if e.loadedTypes[1] {
+		return e.Refunds, nil
+	}
+	return nil, &NotLoadedError{edge: "refunds"}
+}
+
+// DisputesOrErr returns the Disputes value or an error if the edge
+// was not loaded in eager-loading.
+func (e PaymentEdges) DisputesOrErr() ([]*Dispute, error) {
+	if e.loadedTypes[2] {
+		return e.Disputes, nil
+	}
+	return nil, &NotLoadedError{edge: "disputes"}
+}
+
 // scanValues returns the types for scanning values from sql.Rows.
 func (*Payment) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
+		case payment.FieldFailedReferences:
+			values[i] = new(column.Texts)
 		case payment.FieldAccepted:
 			values[i] = new(sql.NullBool)
 		case payment.FieldAttempt, payment.FieldAmount, payment.FieldRefundTries, payment.FieldFailedRefunds, payment.FieldUnansweredMs:
 			values[i] = new(sql.NullInt64)
-		case payment.FieldProvider, payment.FieldReference, payment.FieldURL, payment.FieldReturnURL, payment.FieldStatus, payment.FieldCurrency, payment.FieldRefund, payment.FieldProblem:
+		case payment.FieldProvider, payment.FieldReference, payment.FieldIntent, payment.FieldMode, payment.FieldURL, payment.FieldReturnURL, payment.FieldStatus, payment.FieldCurrency, payment.FieldRefund, payment.FieldProblem:
 			values[i] = new(sql.NullString)
 		case payment.FieldCreatedAt, payment.FieldPaidAt, payment.FieldDueAt, payment.FieldWaitedUntil:
 			values[i] = new(sql.NullTime)
@@ -143,6 +174,18 @@ func (_m *Payment) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Reference = value.String
 			}
+		case payment.FieldIntent:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field intent", values[i])
+			} else if value.Valid {
+				_m.Intent = value.String
+			}
+		case payment.FieldMode:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field mode", values[i])
+			} else if value.Valid {
+				_m.Mode = payment.Mode(value.String)
+			}
 		case payment.FieldURL:
 			if value, ok := values[i].(*sql.NullString); !ok {
 				return fmt.Errorf("unexpected type %T for field url", values[i])
@@ -184,6 +227,12 @@ func (_m *Payment) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field refund", values[i])
 			} else if value.Valid {
 				_m.Refund = payment.Refund(value.String)
+			}
+		case payment.FieldFailedReferences:
+			if value, ok := values[i].(*column.Texts); !ok {
+				return fmt.Errorf("unexpected type %T for field failed_references", values[i])
+			} else if value != nil {
+				_m.FailedReferences = *value
 			}
 		case payment.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -254,6 +303,16 @@ func (_m *Payment) QueryOrder() *OrderQuery {
 	return NewPaymentClient(_m.config).QueryOrder(_m)
 }
 
+// QueryRefunds queries the "refunds" edge of the Payment entity.
+func (_m *Payment) QueryRefunds() *RefundQuery {
+	return NewPaymentClient(_m.config).QueryRefunds(_m)
+}
+
+// QueryDisputes queries the "disputes" edge of the Payment entity.
+func (_m *Payment) QueryDisputes() *DisputeQuery {
+	return NewPaymentClient(_m.config).QueryDisputes(_m)
+}
+
 // Update returns a builder for updating this Payment.
 // Note that you need to call Payment.Unwrap() before calling this method if this Payment
 // was returned from a transaction, and the transaction was committed or rolled back.
@@ -289,6 +348,12 @@ func (_m *Payment) String() string {
 	builder.WriteString("reference=")
 	builder.WriteString(_m.Reference)
 	builder.WriteString(", ")
+	builder.WriteString("intent=")
+	builder.WriteString(_m.Intent)
+	builder.WriteString(", ")
+	builder.WriteString("mode=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Mode))
+	builder.WriteString(", ")
 	builder.WriteString("url=")
 	builder.WriteString(_m.URL)
 	builder.WriteString(", ")
@@ -309,6 +374,9 @@ func (_m *Payment) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("refund=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Refund))
+	builder.WriteString(", ")
+	builder.WriteString("failed_references=")
+	builder.WriteString(fmt.Sprintf("%v", _m.FailedReferences))
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

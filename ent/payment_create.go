@@ -6,8 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"seckill/ent/column"
+	"seckill/ent/dispute"
 	"seckill/ent/order"
 	"seckill/ent/payment"
+	"seckill/ent/refund"
 	"time"
 
 	"entgo.io/ent/dialect/sql/sqlgraph"
@@ -50,6 +53,34 @@ func (_c *PaymentCreate) SetReference(v string) *PaymentCreate {
 func (_c *PaymentCreate) SetNillableReference(v *string) *PaymentCreate {
 	if v != nil {
 		_c.SetReference(*v)
+	}
+	return _c
+}
+
+// SetIntent sets the "intent" field.
+func (_c *PaymentCreate) SetIntent(v string) *PaymentCreate {
+	_c.mutation.SetIntent(v)
+	return _c
+}
+
+// SetNillableIntent sets the "intent" field if the given value is not nil.
+func (_c *PaymentCreate) SetNillableIntent(v *string) *PaymentCreate {
+	if v != nil {
+		_c.SetIntent(*v)
+	}
+	return _c
+}
+
+// SetMode sets the "mode" field.
+func (_c *PaymentCreate) SetMode(v payment.Mode) *PaymentCreate {
+	_c.mutation.SetMode(v)
+	return _c
+}
+
+// SetNillableMode sets the "mode" field if the given value is not nil.
+func (_c *PaymentCreate) SetNillableMode(v *payment.Mode) *PaymentCreate {
+	if v != nil {
+		_c.SetMode(*v)
 	}
 	return _c
 }
@@ -125,6 +156,12 @@ func (_c *PaymentCreate) SetNillableRefund(v *payment.Refund) *PaymentCreate {
 	if v != nil {
 		_c.SetRefund(*v)
 	}
+	return _c
+}
+
+// SetFailedReferences sets the "failed_references" field.
+func (_c *PaymentCreate) SetFailedReferences(v column.Texts) *PaymentCreate {
+	_c.mutation.SetFailedReferences(v)
 	return _c
 }
 
@@ -251,6 +288,36 @@ func (_c *PaymentCreate) SetOrder(v *Order) *PaymentCreate {
 	return _c.SetOrderID(v.ID)
 }
 
+// AddRefundIDs adds the "refunds" edge to the Refund entity by IDs.
+func (_c *PaymentCreate) AddRefundIDs(ids ...uuid.UUID) *PaymentCreate {
+	_c.mutation.AddRefundIDs(ids...)
+	return _c
+}
+
+// AddRefunds adds the "refunds" edges to the Refund entity.
+func (_c *PaymentCreate) AddRefunds(v ...*Refund) *PaymentCreate {
+	ids := make([]uuid.UUID, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _c.AddRefundIDs(ids...)
+}
+
+// AddDisputeIDs adds the "disputes" edge to the Dispute entity by IDs.
+func (_c *PaymentCreate) AddDisputeIDs(ids ...uuid.UUID) *PaymentCreate {
+	_c.mutation.AddDisputeIDs(ids...)
+	return _c
+}
+
+// AddDisputes adds the "disputes" edges to the Dispute entity.
+func (_c *PaymentCreate) AddDisputes(v ...*Dispute) *PaymentCreate {
+	ids := make([]uuid.UUID, len(v))
+	for i := range v {
+		ids[i] = v[i].ID
+	}
+	return _c.AddDisputeIDs(ids...)
+}
+
 // Mutation returns the PaymentMutation object of the builder.
 func (_c *PaymentCreate) Mutation() *PaymentMutation {
 	return _c.mutation
@@ -322,6 +389,11 @@ func (_c *PaymentCreate) check() error {
 	}
 	if _, ok := _c.mutation.Provider(); !ok {
 		return &ValidationError{Name: "provider", err: errors.New(`ent: missing required field "Payment.provider"`)}
+	}
+	if v, ok := _c.mutation.Mode(); ok {
+		if err := payment.ModeValidator(v); err != nil {
+			return &ValidationError{Name: "mode", err: fmt.Errorf(`ent: validator failed for field "Payment.mode": %w`, err)}
+		}
 	}
 	if _, ok := _c.mutation.Status(); !ok {
 		return &ValidationError{Name: "status", err: errors.New(`ent: missing required field "Payment.status"`)}
@@ -410,6 +482,14 @@ func (_c *PaymentCreate) createSpec() (*Payment, *sqlgraph.CreateSpec) {
 		_spec.SetField(payment.FieldReference, field.TypeString, value)
 		_node.Reference = value
 	}
+	if value, ok := _c.mutation.Intent(); ok {
+		_spec.SetField(payment.FieldIntent, field.TypeString, value)
+		_node.Intent = value
+	}
+	if value, ok := _c.mutation.Mode(); ok {
+		_spec.SetField(payment.FieldMode, field.TypeEnum, value)
+		_node.Mode = value
+	}
 	if value, ok := _c.mutation.URL(); ok {
 		_spec.SetField(payment.FieldURL, field.TypeString, value)
 		_node.URL = value
@@ -437,6 +517,10 @@ func (_c *PaymentCreate) createSpec() (*Payment, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Refund(); ok {
 		_spec.SetField(payment.FieldRefund, field.TypeEnum, value)
 		_node.Refund = value
+	}
+	if value, ok := _c.mutation.FailedReferences(); ok {
+		_spec.SetField(payment.FieldFailedReferences, field.TypeString, value)
+		_node.FailedReferences = value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(payment.FieldCreatedAt, field.TypeTime, value)
@@ -485,6 +569,38 @@ func (_c *PaymentCreate) createSpec() (*Payment, *sqlgraph.CreateSpec) {
 			edge.Target.Nodes = append(edge.Target.Nodes, k)
 		}
 		_node.OrderID = nodes[0]
+		_spec.Edges = append(_spec.Edges, edge)
+	}
+	if nodes := _c.mutation.RefundsIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   payment.RefundsTable,
+			Columns: []string{payment.RefundsColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(refund.FieldID, field.TypeUUID),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
+		_spec.Edges = append(_spec.Edges, edge)
+	}
+	if nodes := _c.mutation.DisputesIDs(); len(nodes) > 0 {
+		edge := &sqlgraph.EdgeSpec{
+			Rel:     sqlgraph.O2M,
+			Inverse: false,
+			Table:   payment.DisputesTable,
+			Columns: []string{payment.DisputesColumn},
+			Bidi:    false,
+			Target: &sqlgraph.EdgeTarget{
+				IDSpec: sqlgraph.NewFieldSpec(dispute.FieldID, field.TypeUUID),
+			},
+		}
+		for _, k := range nodes {
+			edge.Target.Nodes = append(edge.Target.Nodes, k)
+		}
 		_spec.Edges = append(_spec.Edges, edge)
 	}
 	return _node, _spec

@@ -6,6 +6,7 @@ import (
 	"seckill/ent/bar"
 	"seckill/ent/callcount"
 	"seckill/ent/choice"
+	"seckill/ent/dispute"
 	"seckill/ent/feed"
 	"seckill/ent/goods"
 	"seckill/ent/keyedcall"
@@ -15,6 +16,7 @@ import (
 	"seckill/ent/payment"
 	"seckill/ent/phonecode"
 	"seckill/ent/place"
+	"seckill/ent/refund"
 	"seckill/ent/refusal"
 	"seckill/ent/sale"
 	"seckill/ent/saleevent"
@@ -49,6 +51,12 @@ func init() {
 	choiceDescID := choiceFields[0].Descriptor()
 	// choice.DefaultID holds the default value on creation for the id field.
 	choice.DefaultID = choiceDescID.Default.(func() uuid.UUID)
+	disputeFields := schema.Dispute{}.Fields()
+	_ = disputeFields
+	// disputeDescID is the schema descriptor for id field.
+	disputeDescID := disputeFields[0].Descriptor()
+	// dispute.DefaultID holds the default value on creation for the id field.
+	dispute.DefaultID = disputeDescID.Default.(func() uuid.UUID)
 	feedFields := schema.Feed{}.Fields()
 	_ = feedFields
 	// feedDescID is the schema descriptor for id field.
@@ -73,8 +81,16 @@ func init() {
 	orderDescReleased := orderFields[5].Descriptor()
 	// order.DefaultReleased holds the default value on creation for the released field.
 	order.DefaultReleased = orderDescReleased.Default.(bool)
+	// orderDescPretend is the schema descriptor for pretend field.
+	orderDescPretend := orderFields[17].Descriptor()
+	// order.DefaultPretend holds the default value on creation for the pretend field.
+	order.DefaultPretend = orderDescPretend.Default.(bool)
+	// orderDescRefunded is the schema descriptor for refunded field.
+	orderDescRefunded := orderFields[18].Descriptor()
+	// order.DefaultRefunded holds the default value on creation for the refunded field.
+	order.DefaultRefunded = orderDescRefunded.Default.(int64)
 	// orderDescReaddressed is the schema descriptor for readdressed field.
-	orderDescReaddressed := orderFields[20].Descriptor()
+	orderDescReaddressed := orderFields[22].Descriptor()
 	// order.DefaultReaddressed holds the default value on creation for the readdressed field.
 	order.DefaultReaddressed = orderDescReaddressed.Default.(bool)
 	// orderDescID is the schema descriptor for id field.
@@ -96,19 +112,19 @@ func init() {
 	paymentFields := schema.Payment{}.Fields()
 	_ = paymentFields
 	// paymentDescAccepted is the schema descriptor for accepted field.
-	paymentDescAccepted := paymentFields[10].Descriptor()
+	paymentDescAccepted := paymentFields[12].Descriptor()
 	// payment.DefaultAccepted holds the default value on creation for the accepted field.
 	payment.DefaultAccepted = paymentDescAccepted.Default.(bool)
 	// paymentDescRefundTries is the schema descriptor for refund_tries field.
-	paymentDescRefundTries := paymentFields[17].Descriptor()
+	paymentDescRefundTries := paymentFields[20].Descriptor()
 	// payment.DefaultRefundTries holds the default value on creation for the refund_tries field.
 	payment.DefaultRefundTries = paymentDescRefundTries.Default.(int)
 	// paymentDescFailedRefunds is the schema descriptor for failed_refunds field.
-	paymentDescFailedRefunds := paymentFields[18].Descriptor()
+	paymentDescFailedRefunds := paymentFields[21].Descriptor()
 	// payment.DefaultFailedRefunds holds the default value on creation for the failed_refunds field.
 	payment.DefaultFailedRefunds = paymentDescFailedRefunds.Default.(int)
 	// paymentDescUnansweredMs is the schema descriptor for unanswered_ms field.
-	paymentDescUnansweredMs := paymentFields[19].Descriptor()
+	paymentDescUnansweredMs := paymentFields[22].Descriptor()
 	// payment.DefaultUnansweredMs holds the default value on creation for the unanswered_ms field.
 	payment.DefaultUnansweredMs = paymentDescUnansweredMs.Default.(int64)
 	// paymentDescID is the schema descriptor for id field.
@@ -147,6 +163,20 @@ func init() {
 	placeDescID := placeFields[0].Descriptor()
 	// place.DefaultID holds the default value on creation for the id field.
 	place.DefaultID = placeDescID.Default.(func() uuid.UUID)
+	refundFields := schema.Refund{}.Fields()
+	_ = refundFields
+	// refundDescFailures is the schema descriptor for failures field.
+	refundDescFailures := refundFields[13].Descriptor()
+	// refund.DefaultFailures holds the default value on creation for the failures field.
+	refund.DefaultFailures = refundDescFailures.Default.(int)
+	// refundDescTries is the schema descriptor for tries field.
+	refundDescTries := refundFields[14].Descriptor()
+	// refund.DefaultTries holds the default value on creation for the tries field.
+	refund.DefaultTries = refundDescTries.Default.(int)
+	// refundDescID is the schema descriptor for id field.
+	refundDescID := refundFields[0].Descriptor()
+	// refund.DefaultID holds the default value on creation for the id field.
+	refund.DefaultID = refundDescID.Default.(func() uuid.UUID)
 	refusalFields := schema.Refusal{}.Fields()
 	_ = refusalFields
 	// refusalDescID is the schema descriptor for id field.

@@ -20,6 +20,8 @@ type Tx struct {
 	CallCount *CallCountClient
 	// Choice is the client for interacting with the Choice builders.
 	Choice *ChoiceClient
+	// Dispute is the client for interacting with the Dispute builders.
+	Dispute *DisputeClient
 	// Feed is the client for interacting with the Feed builders.
 	Feed *FeedClient
 	// Goods is the client for interacting with the Goods builders.
@@ -38,6 +40,8 @@ type Tx struct {
 	PhoneCode *PhoneCodeClient
 	// Place is the client for interacting with the Place builders.
 	Place *PlaceClient
+	// Refund is the client for interacting with the Refund builders.
+	Refund *RefundClient
 	// Refusal is the client for interacting with the Refusal builders.
 	Refusal *RefusalClient
 	// Sale is the client for interacting with the Sale builders.
@@ -188,6 +192,7 @@ func (tx *Tx) init() {
 	tx.Bar = NewBarClient(tx.config)
 	tx.CallCount = NewCallCountClient(tx.config)
 	tx.Choice = NewChoiceClient(tx.config)
+	tx.Dispute = NewDisputeClient(tx.config)
 	tx.Feed = NewFeedClient(tx.config)
 	tx.Goods = NewGoodsClient(tx.config)
 	tx.KeyedCall = NewKeyedCallClient(tx.config)
@@ -197,6 +202,7 @@ func (tx *Tx) init() {
 	tx.Payment = NewPaymentClient(tx.config)
 	tx.PhoneCode = NewPhoneCodeClient(tx.config)
 	tx.Place = NewPlaceClient(tx.config)
+	tx.Refund = NewRefundClient(tx.config)
 	tx.Refusal = NewRefusalClient(tx.config)
 	tx.Sale = NewSaleClient(tx.config)
 	tx.SaleEvent = NewSaleEventClient(tx.config)

@@ -73,6 +73,13 @@ func nullIfMissing(err error) error {
 	return err
 }
 
+func nullIfEmpty(value string) *string {
+	if value == "" {
+		return nil
+	}
+	return &value
+}
+
 func parseIDs(field string, values []string) (ids []uuid.UUID, err error) {
 	for i := 0; i < len(values) && err == nil; i++ {
 		var id uuid.UUID

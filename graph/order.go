@@ -114,7 +114,7 @@ func toOrder(o *ent.Order) *model.Order {
 		Row: o, ID: o.ID.String(), Status: model.OrderStatus(o.Status), GoodsName: o.GoodsName,
 		UnitPrice: &price, Quantity: int32(o.Quantity), Total: new(price.Times(o.Quantity)),
 		Channel: model.Channel(o.Channel), CreatedAt: o.CreatedAt, PayBy: o.PayBy, PaidAt: o.PaidAt, Version: int32(o.Version),
-		VariantName: o.VariantName, VariantSku: o.VariantSku,
+		VariantName: o.VariantName, VariantSku: o.VariantSku, Refunded: &money.Money{Minor: o.Refunded, Currency: o.Currency},
 	}
 	if o.Address != nil {
 		shown.Address = &model.Address{Recipient: *o.Recipient, Phone: *o.RecipientPhone, Address: *o.Address}

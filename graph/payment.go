@@ -29,14 +29,6 @@ func (r mutationResolver) StartPayment(ctx context.Context, orderID string, retu
 	return paymentPayload(r.Orders.StartPayment(ctx, callerOf(ctx), id, returnURL))
 }
 
-func (r mutationResolver) RetryRefund(ctx context.Context, paymentID string) (*model.PaymentPayload, error) {
-	id, err := parseID("paymentId", paymentID)
-	if err != nil {
-		return paymentPayload(nil, err)
-	}
-	return paymentPayload(r.Orders.RetryRefund(ctx, callerOf(ctx), id))
-}
-
 func paymentPayload(p *ent.Payment, err error) (*model.PaymentPayload, error) {
 	payload := &model.PaymentPayload{}
 	if err == nil {
@@ -59,18 +51,14 @@ func (r mutationResolver) ExtendOrderDeadline(ctx context.Context, id string, pa
 	return orderPayload(byIDWith(ctx, id, payBy, r.Orders.Extend))
 }
 
-func (r mutationResolver) RefundOrder(ctx context.Context, id string, reason *string) (*model.OrderPayload, error) {
-	return orderPayload(byIDWith(ctx, id, reason, r.Orders.Refund))
-}
-
 func (r orderResolver) Payments(ctx context.Context, o *model.Order) ([]*model.Payment, error) {
 	payments, err := r.Orders.Payments(ctx, o.Row)
 	return convertAll(payments, toPayment), err
 }
 
-type paymentResolver struct{}
+type paymentResolver struct{ *resolver }
 
-func (*resolver) Payment() generated.PaymentResolver { return paymentResolver{} }
+func (r *resolver) Payment() generated.PaymentResolver { return paymentResolver{r} }
 
 func (paymentResolver) QRCodeSVG(_ context.Context, p *model.Payment) (*string, error) {
 	if p.URL == nil {
@@ -82,15 +70,10 @@ func (paymentResolver) QRCodeSVG(_ context.Context, p *model.Payment) (*string, 
 
 func toPayment(p *ent.Payment) *model.Payment {
 	shown := &model.Payment{
-		ID: p.ID.String(), Provider: model.PaymentProvider(p.Provider), Status: model.PaymentStatus(p.Status),
+		Row: p, ID: p.ID.String(), Provider: model.PaymentProvider(p.Provider), Status: model.PaymentStatus(p.Status),
 		Amount: &money.Money{Minor: p.Amount, Currency: p.Currency}, Refund: model.RefundStatus(p.Refund),
-		CreatedAt: p.CreatedAt, PaidAt: p.PaidAt,
-	}
-	if p.Reference != "" {
-		shown.Reference = &p.Reference
-	}
-	if p.Problem != "" {
-		shown.Problem = &p.Problem
+		Reference: nullIfEmpty(p.Reference), Intent: nullIfEmpty(p.Intent), Real: p.Mode != entpayment.ModeTest,
+		Problem: nullIfEmpty(p.Problem), CreatedAt: p.CreatedAt, PaidAt: p.PaidAt,
 	}
 	if p.URL != "" && p.Status == entpayment.StatusOpen {
 		shown.URL = &p.URL

@@ -71,6 +71,15 @@ func (v SaleVariants) Sum() (sum Units) {
 // IDs are the choices of a place, the most wanted first.
 type IDs []uuid.UUID
 
+// Texts are the provider's names for the refunds of a payment that have failed.
+type Texts []string
+
+// Scan implements sql.Scanner.
+func (v *Texts) Scan(stored any) error { return scan(stored, v) }
+
+// Value implements driver.Valuer.
+func (v Texts) Value() (driver.Value, error) { return value(v) }
+
 // NoteValues are the facts in the note of an event, in the order in which it has them.
 type NoteValues []fault.Value
 

@@ -71,6 +71,47 @@ var (
 			},
 		},
 	}
+	// DisputesColumns holds the columns for the "disputes" table.
+	DisputesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeUUID},
+		{Name: "reference", Type: field.TypeString},
+		{Name: "amount", Type: field.TypeInt64},
+		{Name: "status", Type: field.TypeEnum, Enums: []string{"INQUIRY", "DROPPED", "OPEN", "LOST", "WON"}},
+		{Name: "opened_at", Type: field.TypeTime},
+		{Name: "closed_at", Type: field.TypeTime, Nullable: true},
+		{Name: "payment_id", Type: field.TypeUUID},
+	}
+	// DisputesTable holds the schema information for the "disputes" table.
+	DisputesTable = &schema.Table{
+		Name:       "disputes",
+		Columns:    DisputesColumns,
+		PrimaryKey: []*schema.Column{DisputesColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "disputes_payments_disputes",
+				Columns:    []*schema.Column{DisputesColumns[6]},
+				RefColumns: []*schema.Column{PaymentsColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "dispute_payment_id",
+				Unique:  false,
+				Columns: []*schema.Column{DisputesColumns[6]},
+			},
+			{
+				Name:    "dispute_opened_at_id",
+				Unique:  false,
+				Columns: []*schema.Column{DisputesColumns[4], DisputesColumns[0]},
+			},
+			{
+				Name:    "dispute_closed_at_id",
+				Unique:  false,
+				Columns: []*schema.Column{DisputesColumns[5], DisputesColumns[0]},
+			},
+		},
+	}
 	// FeedsColumns holds the columns for the "feeds" table.
 	FeedsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeUUID},
@@ -159,7 +200,7 @@ var (
 	OrdersColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeUUID},
 		{Name: "person", Type: field.TypeUUID, Nullable: true},
-		{Name: "status", Type: field.TypeEnum, Enums: []string{"UNPAID", "PAID", "SHIPPED", "COMPLETED", "CANCELLED", "EXPIRED", "REFUNDED"}},
+		{Name: "status", Type: field.TypeEnum, Enums: []string{"UNPAID", "PAID", "HELD", "SHIPPED", "COMPLETED", "CANCELLED", "EXPIRED", "REFUNDED"}},
 		{Name: "released", Type: field.TypeBool, Default: false},
 		{Name: "goods_name", Type: field.TypeString},
 		{Name: "variant_id", Type: field.TypeUUID, Nullable: true},
@@ -172,6 +213,8 @@ var (
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "pay_by", Type: field.TypeTime},
 		{Name: "paid_at", Type: field.TypeTime, Nullable: true},
+		{Name: "pretend", Type: field.TypeBool, Default: false},
+		{Name: "refunded", Type: field.TypeInt64, Default: 0},
 		{Name: "recipient", Type: field.TypeString, Nullable: true},
 		{Name: "recipient_phone", Type: field.TypeString, Nullable: true},
 		{Name: "address", Type: field.TypeString, Nullable: true, Size: 2147483647},
@@ -191,13 +234,13 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "orders_sales_sale",
-				Columns:    []*schema.Column{OrdersColumns[23]},
+				Columns:    []*schema.Column{OrdersColumns[25]},
 				RefColumns: []*schema.Column{SalesColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
 			{
 				Symbol:     "orders_users_buyer",
-				Columns:    []*schema.Column{OrdersColumns[24]},
+				Columns:    []*schema.Column{OrdersColumns[26]},
 				RefColumns: []*schema.Column{UsersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -206,12 +249,12 @@ var (
 			{
 				Name:    "order_buyer_id_sale_id",
 				Unique:  false,
-				Columns: []*schema.Column{OrdersColumns[24], OrdersColumns[23]},
+				Columns: []*schema.Column{OrdersColumns[26], OrdersColumns[25]},
 			},
 			{
 				Name:    "order_sale_id_version",
 				Unique:  false,
-				Columns: []*schema.Column{OrdersColumns[23], OrdersColumns[22]},
+				Columns: []*schema.Column{OrdersColumns[25], OrdersColumns[24]},
 			},
 			{
 				Name:    "order_person",
@@ -224,7 +267,7 @@ var (
 			{
 				Name:    "order_with_address",
 				Unique:  false,
-				Columns: []*schema.Column{OrdersColumns[23], OrdersColumns[2], OrdersColumns[12], OrdersColumns[0]},
+				Columns: []*schema.Column{OrdersColumns[25], OrdersColumns[2], OrdersColumns[12], OrdersColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "address IS NOT NULL",
 				},
@@ -232,7 +275,7 @@ var (
 			{
 				Name:    "order_without_address",
 				Unique:  false,
-				Columns: []*schema.Column{OrdersColumns[23], OrdersColumns[2], OrdersColumns[12], OrdersColumns[0]},
+				Columns: []*schema.Column{OrdersColumns[25], OrdersColumns[2], OrdersColumns[12], OrdersColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "address IS NULL",
 				},
@@ -242,6 +285,14 @@ var (
 				Unique:  false,
 				Columns: []*schema.Column{OrdersColumns[2], OrdersColumns[13]},
 			},
+			{
+				Name:    "order_pretend",
+				Unique:  false,
+				Columns: []*schema.Column{OrdersColumns[2]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "pretend",
+				},
+			},
 		},
 	}
 	// OrderEventsColumns holds the columns for the "order_events" table.
@@ -250,8 +301,8 @@ var (
 		{Name: "order_id", Type: field.TypeUUID},
 		{Name: "merchant_id", Type: field.TypeUUID},
 		{Name: "position", Type: field.TypeInt64},
-		{Name: "kind", Type: field.TypeEnum, Enums: []string{"CREATED", "PAID", "CANCELLED", "EXPIRED", "SHIPPED", "COMPLETED", "REFUNDED", "ADDRESS_CHANGED", "DEADLINE_EXTENDED", "TRACKING_CHANGED", "PAYMENT_RETURNED", "PAYMENT_REFUSED", "REFUND_FAILED", "PAYMENT_NOT_TAKEN"}},
-		{Name: "status", Type: field.TypeEnum, Enums: []string{"UNPAID", "PAID", "SHIPPED", "COMPLETED", "CANCELLED", "EXPIRED", "REFUNDED"}},
+		{Name: "kind", Type: field.TypeEnum, Enums: []string{"CREATED", "PAID", "CANCELLED", "EXPIRED", "SHIPPED", "COMPLETED", "REFUNDED", "ADDRESS_CHANGED", "DEADLINE_EXTENDED", "TRACKING_CHANGED", "PAYMENT_RETURNED", "PAYMENT_REFUSED", "REFUND_FAILED", "PAYMENT_NOT_TAKEN", "HELD", "FREED", "PARTLY_REFUNDED", "REFUND_CHANGED", "DISPUTED", "DISPUTE_CLOSED"}},
+		{Name: "status", Type: field.TypeEnum, Enums: []string{"UNPAID", "PAID", "HELD", "SHIPPED", "COMPLETED", "CANCELLED", "EXPIRED", "REFUNDED"}},
 		{Name: "at", Type: field.TypeTime},
 		{Name: "actor_id", Type: field.TypeUUID, Nullable: true},
 		{Name: "key_id", Type: field.TypeUUID, Nullable: true},
@@ -309,6 +360,8 @@ var (
 		{Name: "attempt", Type: field.TypeInt},
 		{Name: "provider", Type: field.TypeString},
 		{Name: "reference", Type: field.TypeString, Nullable: true},
+		{Name: "intent", Type: field.TypeString, Nullable: true},
+		{Name: "mode", Type: field.TypeEnum, Nullable: true, Enums: []string{"LIVE", "TEST"}},
 		{Name: "url", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "return_url", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "status", Type: field.TypeEnum, Enums: []string{"OPEN", "PAID", "CLOSED"}},
@@ -316,6 +369,7 @@ var (
 		{Name: "currency", Type: field.TypeString},
 		{Name: "accepted", Type: field.TypeBool, Default: false},
 		{Name: "refund", Type: field.TypeEnum, Enums: []string{"NONE", "DUE", "DONE", "FAILED"}, Default: "NONE"},
+		{Name: "failed_references", Type: field.TypeString, Nullable: true, Size: 2147483647},
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "paid_at", Type: field.TypeTime, Nullable: true},
 		{Name: "due_at", Type: field.TypeTime, Nullable: true},
@@ -334,7 +388,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "payments_orders_order",
-				Columns:    []*schema.Column{PaymentsColumns[19]},
+				Columns:    []*schema.Column{PaymentsColumns[22]},
 				RefColumns: []*schema.Column{OrdersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -343,12 +397,39 @@ var (
 			{
 				Name:    "payment_order_id_attempt",
 				Unique:  true,
-				Columns: []*schema.Column{PaymentsColumns[19], PaymentsColumns[1]},
+				Columns: []*schema.Column{PaymentsColumns[22], PaymentsColumns[1]},
 			},
 			{
 				Name:    "payment_due_at",
 				Unique:  false,
-				Columns: []*schema.Column{PaymentsColumns[13]},
+				Columns: []*schema.Column{PaymentsColumns[16]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "due_at IS NOT NULL",
+				},
+			},
+			{
+				Name:    "payment_paid_at_id",
+				Unique:  false,
+				Columns: []*schema.Column{PaymentsColumns[15], PaymentsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "paid_at IS NOT NULL",
+				},
+			},
+			{
+				Name:    "payment_intent",
+				Unique:  false,
+				Columns: []*schema.Column{PaymentsColumns[4]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "intent IS NOT NULL",
+				},
+			},
+			{
+				Name:    "payment_mode_provider_paid_at",
+				Unique:  false,
+				Columns: []*schema.Column{PaymentsColumns[5], PaymentsColumns[2], PaymentsColumns[15]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "mode IS NOT NULL",
+				},
 			},
 			{
 				Name:    "payment_reference",
@@ -358,7 +439,7 @@ var (
 			{
 				Name:    "payment_refund",
 				Unique:  false,
-				Columns: []*schema.Column{PaymentsColumns[10]},
+				Columns: []*schema.Column{PaymentsColumns[12]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "refund <> 'NONE'",
 				},
@@ -464,6 +545,64 @@ var (
 				Name:    "place_sale_id_round_status_rank_id",
 				Unique:  false,
 				Columns: []*schema.Column{PlacesColumns[14], PlacesColumns[6], PlacesColumns[7], PlacesColumns[5], PlacesColumns[0]},
+			},
+		},
+	}
+	// RefundsColumns holds the columns for the "refunds" table.
+	RefundsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeUUID},
+		{Name: "amount", Type: field.TypeInt64},
+		{Name: "status", Type: field.TypeEnum, Enums: []string{"DUE", "DONE", "FAILED"}},
+		{Name: "cause", Type: field.TypeEnum, Enums: []string{"MERCHANT", "PROVIDER", "DISPUTE", "UNWANTED"}},
+		{Name: "created_at", Type: field.TypeTime},
+		{Name: "actor_id", Type: field.TypeUUID, Nullable: true},
+		{Name: "key_id", Type: field.TypeUUID, Nullable: true},
+		{Name: "reason", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "note", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "input_hash", Type: field.TypeBytes, Nullable: true},
+		{Name: "reference", Type: field.TypeString, Nullable: true},
+		{Name: "problem", Type: field.TypeString, Nullable: true},
+		{Name: "failures", Type: field.TypeInt, Default: 0},
+		{Name: "tries", Type: field.TypeInt, Default: 0},
+		{Name: "retry_at", Type: field.TypeTime, Nullable: true},
+		{Name: "payment_id", Type: field.TypeUUID},
+	}
+	// RefundsTable holds the schema information for the "refunds" table.
+	RefundsTable = &schema.Table{
+		Name:       "refunds",
+		Columns:    RefundsColumns,
+		PrimaryKey: []*schema.Column{RefundsColumns[0]},
+		ForeignKeys: []*schema.ForeignKey{
+			{
+				Symbol:     "refunds_payments_refunds",
+				Columns:    []*schema.Column{RefundsColumns[15]},
+				RefColumns: []*schema.Column{PaymentsColumns[0]},
+				OnDelete:   schema.NoAction,
+			},
+		},
+		Indexes: []*schema.Index{
+			{
+				Name:    "refund_payment_id",
+				Unique:  false,
+				Columns: []*schema.Column{RefundsColumns[15]},
+			},
+			{
+				Name:    "refund_created_at_id",
+				Unique:  false,
+				Columns: []*schema.Column{RefundsColumns[4], RefundsColumns[0]},
+			},
+			{
+				Name:    "refund_status",
+				Unique:  false,
+				Columns: []*schema.Column{RefundsColumns[2]},
+			},
+			{
+				Name:    "refund_reference",
+				Unique:  false,
+				Columns: []*schema.Column{RefundsColumns[10]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "reference IS NOT NULL",
+				},
 			},
 		},
 	}
@@ -764,6 +903,7 @@ var (
 		BarsTable,
 		CallCountsTable,
 		ChoicesTable,
+		DisputesTable,
 		FeedsTable,
 		GoodsTable,
 		KeyedCallsTable,
@@ -773,6 +913,7 @@ var (
 		PaymentsTable,
 		PhoneCodesTable,
 		PlacesTable,
+		RefundsTable,
 		RefusalsTable,
 		SalesTable,
 		SaleEventsTable,
@@ -785,6 +926,7 @@ var (
 )
 
 func init() {
+	DisputesTable.ForeignKeys[0].RefTable = PaymentsTable
 	GoodsTable.ForeignKeys[0].RefTable = UsersTable
 	GoodsTable.Annotation = &entsql.Annotation{}
 	GoodsTable.Annotation.Checks = map[string]string{
@@ -799,6 +941,7 @@ func init() {
 	PaymentsTable.ForeignKeys[0].RefTable = OrdersTable
 	PlacesTable.ForeignKeys[0].RefTable = SalesTable
 	PlacesTable.ForeignKeys[1].RefTable = UsersTable
+	RefundsTable.ForeignKeys[0].RefTable = PaymentsTable
 	RefusalsTable.ForeignKeys[0].RefTable = SalesTable
 	SalesTable.ForeignKeys[0].RefTable = GoodsTable
 	SalesTable.Annotation = &entsql.Annotation{}

@@ -47,6 +47,10 @@ const (
 	FieldPayBy = "pay_by"
 	// FieldPaidAt holds the string denoting the paid_at field in the database.
 	FieldPaidAt = "paid_at"
+	// FieldPretend holds the string denoting the pretend field in the database.
+	FieldPretend = "pretend"
+	// FieldRefunded holds the string denoting the refunded field in the database.
+	FieldRefunded = "refunded"
 	// FieldRecipient holds the string denoting the recipient field in the database.
 	FieldRecipient = "recipient"
 	// FieldRecipientPhone holds the string denoting the recipient_phone field in the database.
@@ -104,6 +108,8 @@ var Columns = []string{
 	FieldCreatedAt,
 	FieldPayBy,
 	FieldPaidAt,
+	FieldPretend,
+	FieldRefunded,
 	FieldRecipient,
 	FieldRecipientPhone,
 	FieldAddress,
@@ -127,6 +133,10 @@ func ValidColumn(column string) bool {
 var (
 	// DefaultReleased holds the default value on creation for the "released" field.
 	DefaultReleased bool
+	// DefaultPretend holds the default value on creation for the "pretend" field.
+	DefaultPretend bool
+	// DefaultRefunded holds the default value on creation for the "refunded" field.
+	DefaultRefunded int64
 	// DefaultReaddressed holds the default value on creation for the "readdressed" field.
 	DefaultReaddressed bool
 	// DefaultID holds the default value on creation for the "id" field.
@@ -140,6 +150,7 @@ type Status string
 const (
 	StatusUnpaid    Status = "UNPAID"
 	StatusPaid      Status = "PAID"
+	StatusHeld      Status = "HELD"
 	StatusShipped   Status = "SHIPPED"
 	StatusCompleted Status = "COMPLETED"
 	StatusCancelled Status = "CANCELLED"
@@ -154,7 +165,7 @@ func (s Status) String() string {
 // StatusValidator is a validator for the "status" field enum values. It is called by the builders before save.
 func StatusValidator(s Status) error {
 	switch s {
-	case StatusUnpaid, StatusPaid, StatusShipped, StatusCompleted, StatusCancelled, StatusExpired, StatusRefunded:
+	case StatusUnpaid, StatusPaid, StatusHeld, StatusShipped, StatusCompleted, StatusCancelled, StatusExpired, StatusRefunded:
 		return nil
 	default:
 		return fmt.Errorf("order: invalid enum value for status field: %q", s)
@@ -272,6 +283,16 @@ func ByPayBy(opts ...sql.OrderTermOption) OrderOption {
 // ByPaidAt orders the results by the paid_at field.
 func ByPaidAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldPaidAt, opts...).ToFunc()
+}
+
+// ByPretend orders the results by the pretend field.
+func ByPretend(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldPretend, opts...).ToFunc()
+}
+
+// ByRefunded orders the results by the refunded field.
+func ByRefunded(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldRefunded, opts...).ToFunc()
 }
 
 // ByRecipient orders the results by the recipient field.

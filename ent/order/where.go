@@ -126,6 +126,16 @@ func PaidAt(v time.Time) predicate.Order {
 	return predicate.Order(sql.FieldEQ(FieldPaidAt, v))
 }
 
+// Pretend applies equality check predicate on the "pretend" field. It's identical to PretendEQ.
+func Pretend(v bool) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldPretend, v))
+}
+
+// Refunded applies equality check predicate on the "refunded" field. It's identical to RefundedEQ.
+func Refunded(v int64) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldRefunded, v))
+}
+
 // Recipient applies equality check predicate on the "recipient" field. It's identical to RecipientEQ.
 func Recipient(v string) predicate.Order {
 	return predicate.Order(sql.FieldEQ(FieldRecipient, v))
@@ -844,6 +854,56 @@ func PaidAtIsNil() predicate.Order {
 // PaidAtNotNil applies the NotNil predicate on the "paid_at" field.
 func PaidAtNotNil() predicate.Order {
 	return predicate.Order(sql.FieldNotNull(FieldPaidAt))
+}
+
+// PretendEQ applies the EQ predicate on the "pretend" field.
+func PretendEQ(v bool) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldPretend, v))
+}
+
+// PretendNEQ applies the NEQ predicate on the "pretend" field.
+func PretendNEQ(v bool) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldPretend, v))
+}
+
+// RefundedEQ applies the EQ predicate on the "refunded" field.
+func RefundedEQ(v int64) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldRefunded, v))
+}
+
+// RefundedNEQ applies the NEQ predicate on the "refunded" field.
+func RefundedNEQ(v int64) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldRefunded, v))
+}
+
+// RefundedIn applies the In predicate on the "refunded" field.
+func RefundedIn(vs ...int64) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldRefunded, vs...))
+}
+
+// RefundedNotIn applies the NotIn predicate on the "refunded" field.
+func RefundedNotIn(vs ...int64) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldRefunded, vs...))
+}
+
+// RefundedGT applies the GT predicate on the "refunded" field.
+func RefundedGT(v int64) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldRefunded, v))
+}
+
+// RefundedGTE applies the GTE predicate on the "refunded" field.
+func RefundedGTE(v int64) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldRefunded, v))
+}
+
+// RefundedLT applies the LT predicate on the "refunded" field.
+func RefundedLT(v int64) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldRefunded, v))
+}
+
+// RefundedLTE applies the LTE predicate on the "refunded" field.
+func RefundedLTE(v int64) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldRefunded, v))
 }
 
 // RecipientEQ applies the EQ predicate on the "recipient" field.

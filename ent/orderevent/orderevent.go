@@ -90,6 +90,12 @@ const (
 	KindPaymentRefused   Kind = "PAYMENT_REFUSED"
 	KindRefundFailed     Kind = "REFUND_FAILED"
 	KindPaymentNotTaken  Kind = "PAYMENT_NOT_TAKEN"
+	KindHeld             Kind = "HELD"
+	KindFreed            Kind = "FREED"
+	KindPartlyRefunded   Kind = "PARTLY_REFUNDED"
+	KindRefundChanged    Kind = "REFUND_CHANGED"
+	KindDisputed         Kind = "DISPUTED"
+	KindDisputeClosed    Kind = "DISPUTE_CLOSED"
 )
 
 func (k Kind) String() string {
@@ -99,7 +105,7 @@ func (k Kind) String() string {
 // KindValidator is a validator for the "kind" field enum values. It is called by the builders before save.
 func KindValidator(k Kind) error {
 	switch k {
-	case KindCreated, KindPaid, KindCancelled, KindExpired, KindShipped, KindCompleted, KindRefunded, KindAddressChanged, KindDeadlineExtended, KindTrackingChanged, KindPaymentReturned, KindPaymentRefused, KindRefundFailed, KindPaymentNotTaken:
+	case KindCreated, KindPaid, KindCancelled, KindExpired, KindShipped, KindCompleted, KindRefunded, KindAddressChanged, KindDeadlineExtended, KindTrackingChanged, KindPaymentReturned, KindPaymentRefused, KindRefundFailed, KindPaymentNotTaken, KindHeld, KindFreed, KindPartlyRefunded, KindRefundChanged, KindDisputed, KindDisputeClosed:
 		return nil
 	default:
 		return fmt.Errorf("orderevent: invalid enum value for kind field: %q", k)
@@ -113,6 +119,7 @@ type Status string
 const (
 	StatusUnpaid    Status = "UNPAID"
 	StatusPaid      Status = "PAID"
+	StatusHeld      Status = "HELD"
 	StatusShipped   Status = "SHIPPED"
 	StatusCompleted Status = "COMPLETED"
 	StatusCancelled Status = "CANCELLED"
@@ -127,7 +134,7 @@ func (s Status) String() string {
 // StatusValidator is a validator for the "status" field enum values. It is called by the builders before save.
 func StatusValidator(s Status) error {
 	switch s {
-	case StatusUnpaid, StatusPaid, StatusShipped, StatusCompleted, StatusCancelled, StatusExpired, StatusRefunded:
+	case StatusUnpaid, StatusPaid, StatusHeld, StatusShipped, StatusCompleted, StatusCancelled, StatusExpired, StatusRefunded:
 		return nil
 	default:
 		return fmt.Errorf("orderevent: invalid enum value for status field: %q", s)

@@ -3,6 +3,7 @@
 package payment
 
 import (
+	"seckill/ent/column"
 	"seckill/ent/predicate"
 	"time"
 
@@ -76,6 +77,11 @@ func Reference(v string) predicate.Payment {
 	return predicate.Payment(sql.FieldEQ(FieldReference, v))
 }
 
+// Intent applies equality check predicate on the "intent" field. It's identical to IntentEQ.
+func Intent(v string) predicate.Payment {
+	return predicate.Payment(sql.FieldEQ(FieldIntent, v))
+}
+
 // URL applies equality check predicate on the "url" field. It's identical to URLEQ.
 func URL(v string) predicate.Payment {
 	return predicate.Payment(sql.FieldEQ(FieldURL, v))
@@ -99,6 +105,11 @@ func Currency(v string) predicate.Payment {
 // Accepted applies equality check predicate on the "accepted" field. It's identical to AcceptedEQ.
 func Accepted(v bool) predicate.Payment {
 	return predicate.Payment(sql.FieldEQ(FieldAccepted, v))
+}
+
+// FailedReferences applies equality check predicate on the "failed_references" field. It's identical to FailedReferencesEQ.
+func FailedReferences(v column.Texts) predicate.Payment {
+	return predicate.Payment(sql.FieldEQ(FieldFailedReferences, v))
 }
 
 // CreatedAt applies equality check predicate on the "created_at" field. It's identical to CreatedAtEQ.
@@ -339,6 +350,111 @@ func ReferenceEqualFold(v string) predicate.Payment {
 // ReferenceContainsFold applies the ContainsFold predicate on the "reference" field.
 func ReferenceContainsFold(v string) predicate.Payment {
 	return predicate.Payment(sql.FieldContainsFold(FieldReference, v))
+}
+
+// IntentEQ applies the EQ predicate on the "intent" field.
+func IntentEQ(v string) predicate.Payment {
+	return predicate.Payment(sql.FieldEQ(FieldIntent, v))
+}
+
+// IntentNEQ applies the NEQ predicate on the "intent" field.
+func IntentNEQ(v string) predicate.Payment {
+	return predicate.Payment(sql.FieldNEQ(FieldIntent, v))
+}
+
+// IntentIn applies the In predicate on the "intent" field.
+func IntentIn(vs ...string) predicate.Payment {
+	return predicate.Payment(sql.FieldIn(FieldIntent, vs...))
+}
+
+// IntentNotIn applies the NotIn predicate on the "intent" field.
+func IntentNotIn(vs ...string) predicate.Payment {
+	return predicate.Payment(sql.FieldNotIn(FieldIntent, vs...))
+}
+
+// IntentGT applies the GT predicate on the "intent" field.
+func IntentGT(v string) predicate.Payment {
+	return predicate.Payment(sql.FieldGT(FieldIntent, v))
+}
+
+// IntentGTE applies the GTE predicate on the "intent" field.
+func IntentGTE(v string) predicate.Payment {
+	return predicate.Payment(sql.FieldGTE(FieldIntent, v))
+}
+
+// IntentLT applies the LT predicate on the "intent" field.
+func IntentLT(v string) predicate.Payment {
+	return predicate.Payment(sql.FieldLT(FieldIntent, v))
+}
+
+// IntentLTE applies the LTE predicate on the "intent" field.
+func IntentLTE(v string) predicate.Payment {
+	return predicate.Payment(sql.FieldLTE(FieldIntent, v))
+}
+
+// IntentContains applies the Contains predicate on the "intent" field.
+func IntentContains(v string) predicate.Payment {
+	return predicate.Payment(sql.FieldContains(FieldIntent, v))
+}
+
+// IntentHasPrefix applies the HasPrefix predicate on the "intent" field.
+func IntentHasPrefix(v string) predicate.Payment {
+	return predicate.Payment(sql.FieldHasPrefix(FieldIntent, v))
+}
+
+// IntentHasSuffix applies the HasSuffix predicate on the "intent" field.
+func IntentHasSuffix(v string) predicate.Payment {
+	return predicate.Payment(sql.FieldHasSuffix(FieldIntent, v))
+}
+
+// IntentIsNil applies the IsNil predicate on the "intent" field.
+func IntentIsNil() predicate.Payment {
+	return predicate.Payment(sql.FieldIsNull(FieldIntent))
+}
+
+// IntentNotNil applies the NotNil predicate on the "intent" field.
+func IntentNotNil() predicate.Payment {
+	return predicate.Payment(sql.FieldNotNull(FieldIntent))
+}
+
+// IntentEqualFold applies the EqualFold predicate on the "intent" field.
+func IntentEqualFold(v string) predicate.Payment {
+	return predicate.Payment(sql.FieldEqualFold(FieldIntent, v))
+}
+
+// IntentContainsFold applies the ContainsFold predicate on the "intent" field.
+func IntentContainsFold(v string) predicate.Payment {
+	return predicate.Payment(sql.FieldContainsFold(FieldIntent, v))
+}
+
+// ModeEQ applies the EQ predicate on the "mode" field.
+func ModeEQ(v Mode) predicate.Payment {
+	return predicate.Payment(sql.FieldEQ(FieldMode, v))
+}
+
+// ModeNEQ applies the NEQ predicate on the "mode" field.
+func ModeNEQ(v Mode) predicate.Payment {
+	return predicate.Payment(sql.FieldNEQ(FieldMode, v))
+}
+
+// ModeIn applies the In predicate on the "mode" field.
+func ModeIn(vs ...Mode) predicate.Payment {
+	return predicate.Payment(sql.FieldIn(FieldMode, vs...))
+}
+
+// ModeNotIn applies the NotIn predicate on the "mode" field.
+func ModeNotIn(vs ...Mode) predicate.Payment {
+	return predicate.Payment(sql.FieldNotIn(FieldMode, vs...))
+}
+
+// ModeIsNil applies the IsNil predicate on the "mode" field.
+func ModeIsNil() predicate.Payment {
+	return predicate.Payment(sql.FieldIsNull(FieldMode))
+}
+
+// ModeNotNil applies the NotNil predicate on the "mode" field.
+func ModeNotNil() predicate.Payment {
+	return predicate.Payment(sql.FieldNotNull(FieldMode))
 }
 
 // URLEQ applies the EQ predicate on the "url" field.
@@ -644,6 +760,56 @@ func RefundIn(vs ...Refund) predicate.Payment {
 // RefundNotIn applies the NotIn predicate on the "refund" field.
 func RefundNotIn(vs ...Refund) predicate.Payment {
 	return predicate.Payment(sql.FieldNotIn(FieldRefund, vs...))
+}
+
+// FailedReferencesEQ applies the EQ predicate on the "failed_references" field.
+func FailedReferencesEQ(v column.Texts) predicate.Payment {
+	return predicate.Payment(sql.FieldEQ(FieldFailedReferences, v))
+}
+
+// FailedReferencesNEQ applies the NEQ predicate on the "failed_references" field.
+func FailedReferencesNEQ(v column.Texts) predicate.Payment {
+	return predicate.Payment(sql.FieldNEQ(FieldFailedReferences, v))
+}
+
+// FailedReferencesIn applies the In predicate on the "failed_references" field.
+func FailedReferencesIn(vs ...column.Texts) predicate.Payment {
+	return predicate.Payment(sql.FieldIn(FieldFailedReferences, vs...))
+}
+
+// FailedReferencesNotIn applies the NotIn predicate on the "failed_references" field.
+func FailedReferencesNotIn(vs ...column.Texts) predicate.Payment {
+	return predicate.Payment(sql.FieldNotIn(FieldFailedReferences, vs...))
+}
+
+// FailedReferencesGT applies the GT predicate on the "failed_references" field.
+func FailedReferencesGT(v column.Texts) predicate.Payment {
+	return predicate.Payment(sql.FieldGT(FieldFailedReferences, v))
+}
+
+// FailedReferencesGTE applies the GTE predicate on the "failed_references" field.
+func FailedReferencesGTE(v column.Texts) predicate.Payment {
+	return predicate.Payment(sql.FieldGTE(FieldFailedReferences, v))
+}
+
+// FailedReferencesLT applies the LT predicate on the "failed_references" field.
+func FailedReferencesLT(v column.Texts) predicate.Payment {
+	return predicate.Payment(sql.FieldLT(FieldFailedReferences, v))
+}
+
+// FailedReferencesLTE applies the LTE predicate on the "failed_references" field.
+func FailedReferencesLTE(v column.Texts) predicate.Payment {
+	return predicate.Payment(sql.FieldLTE(FieldFailedReferences, v))
+}
+
+// FailedReferencesIsNil applies the IsNil predicate on the "failed_references" field.
+func FailedReferencesIsNil() predicate.Payment {
+	return predicate.Payment(sql.FieldIsNull(FieldFailedReferences))
+}
+
+// FailedReferencesNotNil applies the NotNil predicate on the "failed_references" field.
+func FailedReferencesNotNil() predicate.Payment {
+	return predicate.Payment(sql.FieldNotNull(FieldFailedReferences))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.
@@ -1046,6 +1212,52 @@ func HasOrder() predicate.Payment {
 func HasOrderWith(preds ...predicate.Order) predicate.Payment {
 	return predicate.Payment(func(s *sql.Selector) {
 		step := newOrderStep()
+		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
+			for _, p := range preds {
+				p(s)
+			}
+		})
+	})
+}
+
+// HasRefunds applies the HasEdge predicate on the "refunds" edge.
+func HasRefunds() predicate.Payment {
+	return predicate.Payment(func(s *sql.Selector) {
+		step := sqlgraph.NewStep(
+			sqlgraph.From(Table, FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, RefundsTable, RefundsColumn),
+		)
+		sqlgraph.HasNeighbors(s, step)
+	})
+}
+
+// HasRefundsWith applies the HasEdge predicate on the "refunds" edge with a given conditions (other predicates).
+func HasRefundsWith(preds ...predicate.Refund) predicate.Payment {
+	return predicate.Payment(func(s *sql.Selector) {
+		step := newRefundsStep()
+		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
+			for _, p := range preds {
+				p(s)
+			}
+		})
+	})
+}
+
+// HasDisputes applies the HasEdge predicate on the "disputes" edge.
+func HasDisputes() predicate.Payment {
+	return predicate.Payment(func(s *sql.Selector) {
+		step := sqlgraph.NewStep(
+			sqlgraph.From(Table, FieldID),
+			sqlgraph.Edge(sqlgraph.O2M, false, DisputesTable, DisputesColumn),
+		)
+		sqlgraph.HasNeighbors(s, step)
+	})
+}
+
+// HasDisputesWith applies the HasEdge predicate on the "disputes" edge with a given conditions (other predicates).
+func HasDisputesWith(preds ...predicate.Dispute) predicate.Payment {
+	return predicate.Payment(func(s *sql.Selector) {
+		step := newDisputesStep()
 		sqlgraph.HasNeighborsWith(s, step, func(s *sql.Selector) {
 			for _, p := range preds {
 				p(s)

@@ -15,6 +15,9 @@ type CallCount func(*sql.Selector)
 // Choice is the predicate function for choice builders.
 type Choice func(*sql.Selector)
 
+// Dispute is the predicate function for dispute builders.
+type Dispute func(*sql.Selector)
+
 // Feed is the predicate function for feed builders.
 type Feed func(*sql.Selector)
 
@@ -41,6 +44,9 @@ type PhoneCode func(*sql.Selector)
 
 // Place is the predicate function for place builders.
 type Place func(*sql.Selector)
+
+// Refund is the predicate function for refund builders.
+type Refund func(*sql.Selector)
 
 // Refusal is the predicate function for refusal builders.
 type Refusal func(*sql.Selector)

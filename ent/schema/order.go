@@ -33,6 +33,8 @@ func (Order) Fields() []ent.Field {
 		field.Time("created_at").Immutable(),
 		field.Time("pay_by"),
 		field.Time("paid_at").Optional().Nillable(),
+		field.Bool("pretend").Default(false).Comment("The money that paid it was pretend."),
+		field.Int64("refunded").Default(0).Comment("The sum of the refunds of the payment that paid it."),
 		field.String("recipient").Optional().Nillable().Sensitive(),
 		field.String("recipient_phone").Optional().Nillable().Sensitive(),
 		field.Text("address").Optional().Nillable().Sensitive(),
@@ -46,7 +48,7 @@ func (Order) Fields() []ent.Field {
 
 func orderStatus() ent.Field {
 	return field.Enum("status").NamedValues(
-		"Unpaid", "UNPAID", "Paid", "PAID", "Shipped", "SHIPPED", "Completed", "COMPLETED",
+		"Unpaid", "UNPAID", "Paid", "PAID", "Held", "HELD", "Shipped", "SHIPPED", "Completed", "COMPLETED",
 		"Cancelled", "CANCELLED", "Expired", "EXPIRED", "Refunded", "REFUNDED")
 }
 
@@ -72,6 +74,7 @@ func (Order) Indexes() []ent.Index {
 		index.Fields("sale_id", "status", "created_at", "id").StorageKey("order_with_address").Annotations(entsql.IndexWhere("address IS NOT NULL")),
 		index.Fields("sale_id", "status", "created_at", "id").StorageKey("order_without_address").Annotations(entsql.IndexWhere("address IS NULL")),
 		index.Fields("status", "pay_by"),
+		index.Fields("status").StorageKey("order_pretend").Annotations(entsql.IndexWhere("pretend")),
 	}
 }
 

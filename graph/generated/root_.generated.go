@@ -32,6 +32,7 @@ type ResolverRoot interface {
 	Payment() PaymentResolver
 	Place() PlaceResolver
 	Query() QueryResolver
+	Refund() RefundResolver
 	Sale() SaleResolver
 	SaleEvent() SaleEventResolver
 	SaleViewer() SaleViewerResolver
@@ -96,6 +97,15 @@ type ComplexityRoot struct {
 	DeleteWebhookPayload struct {
 		DeletedID  func(childComplexity int) int
 		UserErrors func(childComplexity int) int
+	}
+
+	Dispute struct {
+		Amount    func(childComplexity int) int
+		ClosedAt  func(childComplexity int) int
+		ID        func(childComplexity int) int
+		OpenedAt  func(childComplexity int) int
+		Reference func(childComplexity int) int
+		Status    func(childComplexity int) int
 	}
 
 	Draw struct {
@@ -203,7 +213,7 @@ type ComplexityRoot struct {
 		Purchase            func(childComplexity int, input model.PurchaseInput) int
 		RecoverAccount      func(childComplexity int, phone string, code string, newPassword string) int
 		RefreshSession      func(childComplexity int, refreshToken string) int
-		RefundOrder         func(childComplexity int, id string, reason *string) int
+		RefundOrder         func(childComplexity int, id string, reason *string, amount *model.MoneyInput, idempotencyKey *string, note *string) int
 		Register            func(childComplexity int, input model.RegisterInput) int
 		RejectSale          func(childComplexity int, id string, reason string) int
 		ReplayWebhook       func(childComplexity int, id string, after *string) int
@@ -249,6 +259,8 @@ type ComplexityRoot struct {
 		PayBy       func(childComplexity int) int
 		Payments    func(childComplexity int) int
 		Quantity    func(childComplexity int) int
+		Refunded    func(childComplexity int) int
+		Refunds     func(childComplexity int) int
 		Sale        func(childComplexity int) int
 		Shipment    func(childComplexity int) int
 		Sku         func(childComplexity int) int
@@ -295,13 +307,17 @@ type ComplexityRoot struct {
 	Payment struct {
 		Amount    func(childComplexity int) int
 		CreatedAt func(childComplexity int) int
+		Disputes  func(childComplexity int) int
 		ID        func(childComplexity int) int
+		Intent    func(childComplexity int) int
 		PaidAt    func(childComplexity int) int
 		Problem   func(childComplexity int) int
 		Provider  func(childComplexity int) int
 		QRCodeSVG func(childComplexity int) int
+		Real      func(childComplexity int) int
 		Reference func(childComplexity int) int
 		Refund    func(childComplexity int) int
+		Refunds   func(childComplexity int) int
 		Status    func(childComplexity int) int
 		URL       func(childComplexity int) int
 	}
@@ -362,7 +378,7 @@ type ComplexityRoot struct {
 		Goods            func(childComplexity int, first int32, after *string, search *string) int
 		GoodsDetail      func(childComplexity int, id string) int
 		Me               func(childComplexity int) int
-		MerchantOrders   func(childComplexity int, first int32, after *string, status []model.OrderStatus, saleID *string, buyerID *string, hasAddress *bool, merchantID *string, refund *model.RefundStatus, reference *string, number *string, oldestFirst bool) int
+		MerchantOrders   func(childComplexity int, first int32, after *string, status []model.OrderStatus, saleID *string, buyerID *string, hasAddress *bool, merchantID *string, refund *model.RefundStatus, reference *string, number *string, createdFrom *time.Time, createdBefore *time.Time, oldestFirst bool) int
 		MyGoods          func(childComplexity int, first int32, after *string, search *string, merchantID *string) int
 		MyOrders         func(childComplexity int, first int32, after *string, status []model.OrderStatus, saleID *string) int
 		MyPlace          func(childComplexity int, saleID string) int
@@ -380,6 +396,20 @@ type ComplexityRoot struct {
 		UserByExternalID func(childComplexity int, externalID string) int
 		UserByPhone      func(childComplexity int, phone string) int
 		Webhooks         func(childComplexity int, merchantID *string) int
+	}
+
+	Refund struct {
+		APIKey    func(childComplexity int) int
+		Actor     func(childComplexity int) int
+		Amount    func(childComplexity int) int
+		Cause     func(childComplexity int) int
+		CreatedAt func(childComplexity int) int
+		ID        func(childComplexity int) int
+		Note      func(childComplexity int) int
+		Problem   func(childComplexity int) int
+		Reason    func(childComplexity int) int
+		Reference func(childComplexity int) int
+		Status    func(childComplexity int) int
 	}
 
 	RefusalCount struct {
@@ -463,6 +493,7 @@ type ComplexityRoot struct {
 		Cancelled func(childComplexity int) int
 		Expired   func(childComplexity int) int
 		Free      func(childComplexity int) int
+		Held      func(childComplexity int) int
 		Paid      func(childComplexity int) int
 		Refunded  func(childComplexity int) int
 		Returned  func(childComplexity int) int
@@ -767,6 +798,43 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.DeleteWebhookPayload.UserErrors(childComplexity), true
+
+	case "Dispute.amount":
+		if e.ComplexityRoot.Dispute.Amount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Dispute.Amount(childComplexity), true
+	case "Dispute.closedAt":
+		if e.ComplexityRoot.Dispute.ClosedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Dispute.ClosedAt(childComplexity), true
+	case "Dispute.id":
+		if e.ComplexityRoot.Dispute.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Dispute.ID(childComplexity), true
+	case "Dispute.openedAt":
+		if e.ComplexityRoot.Dispute.OpenedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Dispute.OpenedAt(childComplexity), true
+	case "Dispute.reference":
+		if e.ComplexityRoot.Dispute.Reference == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Dispute.Reference(childComplexity), true
+	case "Dispute.status":
+		if e.ComplexityRoot.Dispute.Status == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Dispute.Status(childComplexity), true
 
 	case "Draw.disqualified":
 		if e.ComplexityRoot.Draw.Disqualified == nil {
@@ -1313,7 +1381,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Mutation.RefundOrder(childComplexity, args["id"].(string), args["reason"].(*string)), true
+		return e.ComplexityRoot.Mutation.RefundOrder(childComplexity, args["id"].(string), args["reason"].(*string), args["amount"].(*model.MoneyInput), args["idempotencyKey"].(*string), args["note"].(*string)), true
 	case "Mutation.register":
 		if e.ComplexityRoot.Mutation.Register == nil {
 			break
@@ -1680,6 +1748,18 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Order.Quantity(childComplexity), true
+	case "Order.refunded":
+		if e.ComplexityRoot.Order.Refunded == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Order.Refunded(childComplexity), true
+	case "Order.refunds":
+		if e.ComplexityRoot.Order.Refunds == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Order.Refunds(childComplexity), true
 	case "Order.sale":
 		if e.ComplexityRoot.Order.Sale == nil {
 			break
@@ -1854,12 +1934,24 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Payment.CreatedAt(childComplexity), true
+	case "Payment.disputes":
+		if e.ComplexityRoot.Payment.Disputes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Payment.Disputes(childComplexity), true
 	case "Payment.id":
 		if e.ComplexityRoot.Payment.ID == nil {
 			break
 		}
 
 		return e.ComplexityRoot.Payment.ID(childComplexity), true
+	case "Payment.intent":
+		if e.ComplexityRoot.Payment.Intent == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Payment.Intent(childComplexity), true
 	case "Payment.paidAt":
 		if e.ComplexityRoot.Payment.PaidAt == nil {
 			break
@@ -1884,6 +1976,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Payment.QRCodeSVG(childComplexity), true
+	case "Payment.real":
+		if e.ComplexityRoot.Payment.Real == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Payment.Real(childComplexity), true
 	case "Payment.reference":
 		if e.ComplexityRoot.Payment.Reference == nil {
 			break
@@ -1896,6 +1994,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Payment.Refund(childComplexity), true
+	case "Payment.refunds":
+		if e.ComplexityRoot.Payment.Refunds == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Payment.Refunds(childComplexity), true
 	case "Payment.status":
 		if e.ComplexityRoot.Payment.Status == nil {
 			break
@@ -2146,7 +2250,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.MerchantOrders(childComplexity, args["first"].(int32), args["after"].(*string), args["status"].([]model.OrderStatus), args["saleId"].(*string), args["buyerId"].(*string), args["hasAddress"].(*bool), args["merchantId"].(*string), args["refund"].(*model.RefundStatus), args["reference"].(*string), args["number"].(*string), args["oldestFirst"].(bool)), true
+		return e.ComplexityRoot.Query.MerchantOrders(childComplexity, args["first"].(int32), args["after"].(*string), args["status"].([]model.OrderStatus), args["saleId"].(*string), args["buyerId"].(*string), args["hasAddress"].(*bool), args["merchantId"].(*string), args["refund"].(*model.RefundStatus), args["reference"].(*string), args["number"].(*string), args["createdFrom"].(*time.Time), args["createdBefore"].(*time.Time), args["oldestFirst"].(bool)), true
 	case "Query.myGoods":
 		if e.ComplexityRoot.Query.MyGoods == nil {
 			break
@@ -2319,6 +2423,73 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Webhooks(childComplexity, args["merchantId"].(*string)), true
+
+	case "Refund.apiKey":
+		if e.ComplexityRoot.Refund.APIKey == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Refund.APIKey(childComplexity), true
+	case "Refund.actor":
+		if e.ComplexityRoot.Refund.Actor == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Refund.Actor(childComplexity), true
+	case "Refund.amount":
+		if e.ComplexityRoot.Refund.Amount == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Refund.Amount(childComplexity), true
+	case "Refund.cause":
+		if e.ComplexityRoot.Refund.Cause == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Refund.Cause(childComplexity), true
+	case "Refund.createdAt":
+		if e.ComplexityRoot.Refund.CreatedAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Refund.CreatedAt(childComplexity), true
+	case "Refund.id":
+		if e.ComplexityRoot.Refund.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Refund.ID(childComplexity), true
+	case "Refund.note":
+		if e.ComplexityRoot.Refund.Note == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Refund.Note(childComplexity), true
+	case "Refund.problem":
+		if e.ComplexityRoot.Refund.Problem == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Refund.Problem(childComplexity), true
+	case "Refund.reason":
+		if e.ComplexityRoot.Refund.Reason == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Refund.Reason(childComplexity), true
+	case "Refund.reference":
+		if e.ComplexityRoot.Refund.Reference == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Refund.Reference(childComplexity), true
+	case "Refund.status":
+		if e.ComplexityRoot.Refund.Status == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Refund.Status(childComplexity), true
 
 	case "RefusalCount.code":
 		if e.ComplexityRoot.RefusalCount.Code == nil {
@@ -2674,6 +2845,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.SaleTotals.Free(childComplexity), true
+	case "SaleTotals.held":
+		if e.ComplexityRoot.SaleTotals.Held == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleTotals.Held(childComplexity), true
 	case "SaleTotals.paid":
 		if e.ComplexityRoot.SaleTotals.Paid == nil {
 			break
@@ -3593,7 +3770,8 @@ type UserError {
   - Variants: VARIANT_NEEDED, UNKNOWN_VARIANT, NO_VARIANTS
   - Passes: PASS_EXPIRED, PASS_NOT_YET_VALID, PASS_OF_OTHER_BUYER
   - Lines: LINE_FULL (max), TOO_MANY_JOINS (max), PERSON_IN_LINE, PLACE_STATUS (status)
-  - Orders: ORDER_STATUS (status), ORDER_CHANGED, NO_ADDRESS
+  - Orders: ORDER_STATUS (status), ORDER_CHANGED, ORDER_HELD, NO_ADDRESS
+  - Refunds: ABOVE_REFUNDABLE (left), WRONG_CURRENCY (currency), KEY_NEEDED, KEY_REUSED, DISPUTED, TOO_MANY_REFUNDS (max)
   - Paying: PAY_TIME_OVER, NO_PROVIDER, TOO_MANY_PAYMENTS (max), AMOUNT_NOT_TAKEN (amount), WRONG_AMOUNT (total)
   - Prices: TOO_MANY_DECIMALS (currency, decimals), UNKNOWN_CURRENCY, ABOVE_REGULAR_PRICE (regular)
   - Sales: BEFORE_START, IN_THE_PAST, OVERLAP (from, until), SALE_CHANGED, SALE_STARTED, SALE_ENDED, NO_PASS_SECRET,
@@ -3675,7 +3853,7 @@ enum UserErrorCode {
   For the merchant, once the order is paid and has an address. ` + "`" + `carrier` + "`" + ` and ` + "`" + `trackingNumber` + "`" + ` have up to 100
   characters. Call it again to correct them, until the buyer confirms receipt. Send the ` + "`" + `version` + "`" + ` that was read, and
   an order that has changed since is refused with the reason ORDER_CHANGED. Without it, so is one whose address has
-  changed since it was ready to ship.
+  changed since it was ready to ship. A HELD order is refused with the reason ORDER_HELD.
   """
   shipOrder(id: ID!, carrier: String!, trackingNumber: String!, version: Int): OrderPayload!
   "For the buyer of a shipped order."
@@ -4385,11 +4563,28 @@ enum OrderEventKind {
   it back. It comes once for each reference, for up to 20 references an order.
   """
   PAYMENT_NOT_TAKEN
+  "The order must not be shipped for now. The note says why."
+  HELD
+  "The order was HELD, and is PAID again."
+  FREED
+  "A part of the money is going back. The note is its amount."
+  PARTLY_REFUNDED
+  "A partial refund has gone through, has failed, or is being tried again."
+  REFUND_CHANGED
+  "The buyer's bank has opened an inquiry, or has taken the money for a dispute."
+  DISPUTED
+  "The note says how it ended."
+  DISPUTE_CLOSED
 }
 
 enum OrderStatus {
   UNPAID
   PAID
+  """
+  Paid, but it must not be shipped: its payment is disputed, or was pretend and the shop is live. It keeps its units
+  until it is PAID again or REFUNDED.
+  """
+  HELD
   SHIPPED
   "Received, by the buyer's word."
   COMPLETED
@@ -4436,13 +4631,6 @@ extend type Mutation {
   markOrderPaid(id: ID!, reference: String!, amount: MoneyInput!, revive: Boolean! = false): OrderPayload!
   "For the merchant. Moves an unpaid order's deadline later, by up to 24 hours beyond the first."
   extendOrderDeadline(id: ID!, payBy: Time!): OrderPayload!
-  """
-  For the merchant. Returns all the money of a paid order, and its units too unless they were
-  shipped. Money that came through ` + "`" + `markOrderPaid` + "`" + ` is the merchant's to send back. The buyer can read ` + "`" + `reason` + "`" + `.
-  """
-  refundOrder(id: ID!, reason: String): OrderPayload!
-  "For the merchant. Tries a refund that has failed again at once, and then on the usual schedule."
-  retryRefund(paymentId: ID!): PaymentPayload!
 }
 
 extend type Order {
@@ -4461,8 +4649,11 @@ type Payment {
   qrCodeSvg: String
   "What the provider or the merchant calls this payment, in up to 200 characters."
   reference: String
-  refund: RefundStatus!
-  "Why the provider would not open this payment, or why the last try at its refund failed."
+  "At Stripe, the payment intent (` + "`" + `pi_…` + "`" + `) by which the dashboard lists the money."
+  intent: String
+  "False for the pretend money of a test key or the sandbox."
+  real: Boolean!
+  "Why the provider would not open this payment, or why the last try at one of its refunds failed."
   problem: String
   createdAt: Time!
   paidAt: Time
@@ -4481,22 +4672,6 @@ enum PaymentStatus {
   PAID
   "Can no longer be paid."
   CLOSED
-}
-
-enum RefundStatus {
-  NONE
-  """
-  The server is asking the provider to send the money back. After a failure it tries again in 10 minutes, 2 hours and
-  12 hours, and then in 1, 2 and 4 days.
-  """
-  DUE
-  """
-  The provider has sent the money, or it is the merchant's to send. If the refund later fails at the bank, it becomes
-  DUE again.
-  """
-  DONE
-  "Given up on after the seventh failure, until someone calls ` + "`" + `retryRefund` + "`" + `. ` + "`" + `Payment.problem` + "`" + ` says why."
-  FAILED
 }
 
 type PaymentPayload {
@@ -4615,6 +4790,111 @@ type PurchasePayload {
   userErrors: [UserError!]!
 }
 `, BuiltIn: false},
+	{Name: "../../schema/refund.graphqls", Input: `extend type Mutation {
+  """
+  For the merchant. Returns ` + "`" + `amount` + "`" + ` of a paid order's money or, without one, all that is left. An ` + "`" + `amount` + "`" + ` needs an
+  ` + "`" + `idempotencyKey` + "`" + ` of up to 255 characters, and each key refunds once. The order keeps its status and its units until
+  its refunds reach its total. It is then REFUNDED at once, and its units go back unless they were shipped.
+
+  Money that came through ` + "`" + `markOrderPaid` + "`" + ` is the merchant's to send back. Pretend money needs no provider. The buyer
+  can read ` + "`" + `reason` + "`" + `, but not ` + "`" + `note` + "`" + `. Each has up to 1,000 characters, and an order can have 100 refunds.
+  - INVALID_INPUT: ` + "`" + `amount` + "`" + ` is more than is left (ABOVE_REFUNDABLE), or the key was used with other input (KEY_REUSED).
+  - INVALID_STATE: the order is not paid, or the buyer's bank has taken the money for a dispute (DISPUTED).
+  """
+  refundOrder(id: ID!, reason: String, amount: MoneyInput, idempotencyKey: String, note: String): OrderPayload!
+  "For the merchant. Tries a payment's refunds that have failed again at once, and then on the usual schedule."
+  retryRefund(paymentId: ID!): PaymentPayload!
+}
+
+extend type Order {
+  "The sum of ` + "`" + `refunds` + "`" + `, whether or not their money has arrived."
+  refunded: Money!
+  "Those of the payment that paid the order, from the first."
+  refunds: [Refund!]!
+}
+
+extend type Payment {
+  "Where the return of all its money stands. It is NONE while only a part is refunded."
+  refund: RefundStatus!
+  "From the first."
+  refunds: [Refund!]!
+  "From the first."
+  disputes: [Dispute!]!
+}
+
+"An amount that is owed to the buyer, or has gone back to them."
+type Refund {
+  id: ID!
+  "It shrinks if some of the money goes back in another way before this refund is sent."
+  amount: Money!
+  "Never NONE."
+  status: RefundStatus!
+  cause: RefundCause!
+  "Who called ` + "`" + `refundOrder` + "`" + `."
+  actor: Buyer
+  "The key with which they called it, if they used one. Only the merchant and operators get it."
+  apiKey: ApiKey
+  reason: String
+  "Only the merchant and operators get it. It is erased with the buyer's account."
+  note: String
+  "What the provider calls the try that is under way or has gone through."
+  reference: String
+  "Why the last try failed."
+  problem: String
+  createdAt: Time!
+}
+
+enum RefundCause {
+  "` + "`" + `refundOrder` + "`" + `."
+  MERCHANT
+  "Someone made it at the provider, as in Stripe's dashboard."
+  PROVIDER
+  "The buyer's bank gave them the money, as the shop lost a dispute."
+  DISPUTE
+  "The order could not take the money: it was released or already paid, or the amount was wrong."
+  UNWANTED
+}
+
+enum RefundStatus {
+  NONE
+  """
+  The server is asking the provider to send the money back. After a failure it tries again in 10 minutes, 2 hours and
+  12 hours, and then in 1, 2 and 4 days. It waits for as long as a dispute is OPEN.
+  """
+  DUE
+  """
+  The provider has sent the money, or it is the merchant's to send. If the refund later fails at the bank, it becomes
+  DUE again.
+  """
+  DONE
+  "Given up on after the seventh failure, until someone calls ` + "`" + `retryRefund` + "`" + `. ` + "`" + `problem` + "`" + ` says why."
+  FAILED
+}
+
+"A buyer's complaint to their bank about a payment. The shop answers it at the provider."
+type Dispute {
+  id: ID!
+  status: DisputeStatus!
+  amount: Money!
+  "What the provider calls it."
+  reference: String!
+  openedAt: Time!
+  closedAt: Time
+}
+
+enum DisputeStatus {
+  "The bank is only asking, and has taken no money. An order that is not shipped is HELD, and can be refunded."
+  INQUIRY
+  "The inquiry has closed."
+  DROPPED
+  "The bank has taken the money until it decides. An order that is not shipped is HELD."
+  OPEN
+  "The buyer keeps the money, and the order is REFUNDED."
+  LOST
+  "The shop has the money again."
+  WON
+}
+`, BuiltIn: false},
 	{Name: "../../schema/shop.graphqls", Input: `extend type Query {
   """
   A merchant's goods, public or not, latest first. ` + "`" + `search` + "`" + ` works as in ` + "`" + `goods` + "`" + `, and looks in the SKU too. Here and in
@@ -4625,8 +4905,10 @@ type PurchasePayload {
   mySales(first: Int! = 20, after: String, review: [ReviewStatus!], status: [SaleStatus!], goodsId: ID, merchantId: ID): SaleConnection!
   """
   The orders of all of a merchant's sales, latest first. Those that are PAID and have an address are ready to ship.
-  ` + "`" + `reference` + "`" + ` is that of a payment, or of money that an order did not take. ` + "`" + `number` + "`" + ` is the last eight characters of
-  an order's id. Its case and a leading ` + "`" + `#` + "`" + ` make no difference.
+  ` + "`" + `reference` + "`" + ` is that of a payment or a refund, a payment's ` + "`" + `intent` + "`" + `, or the reference of money that an order did not
+  take. ` + "`" + `number` + "`" + ` is the last eight characters of an order's id. Its case and a leading ` + "`" + `#` + "`" + ` make no difference.
+  ` + "`" + `refund` + "`" + ` is that of a payment, and DUE and FAILED find partial refunds too. The range of times includes ` + "`" + `createdFrom` + "`" + `
+  and excludes ` + "`" + `createdBefore` + "`" + `.
   """
   merchantOrders(
     first: Int! = 20
@@ -4639,6 +4921,8 @@ type PurchasePayload {
     refund: RefundStatus
     reference: String
     number: String
+    createdFrom: Time
+    createdBefore: Time
     oldestFirst: Boolean! = false
   ): OrderConnection!
   "How many of a merchant's orders are ready to ship."
@@ -4687,8 +4971,10 @@ A sale's units by what became of them, all counted at one instant. Each call cou
 rush read ` + "`" + `sold` + "`" + `, ` + "`" + `remaining` + "`" + ` and ` + "`" + `unpaid` + "`" + ` on the sale, which come from memory.
 """
 type SaleTotals {
-  "In orders that are PAID, SHIPPED or COMPLETED."
+  "In orders that are PAID, SHIPPED or COMPLETED. A live shop leaves out those that pretend money paid."
   paid: Int!
+  "In orders that are HELD, and those that ` + "`" + `paid` + "`" + ` leaves out."
+  held: Int!
   "The part of ` + "`" + `paid` + "`" + ` that has not been shipped."
   toShip: Int!
   unpaid: Int!
@@ -4700,7 +4986,7 @@ type SaleTotals {
   free: Int!
   "Given back to the goods after the end."
   returned: Int!
-  "The price of the ` + "`" + `paid` + "`" + ` units."
+  "What buyers paid, less refunds and what banks have taken for disputes. A live shop leaves out pretend money."
   revenue: Revenue!
 }
 
@@ -5022,6 +5308,24 @@ func (ec *executionContext) childFields_DeleteWebhookPayload(ctx context.Context
 	return nil, fmt.Errorf("no field named %q was found under type DeleteWebhookPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_Dispute(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Dispute_id(ctx, field)
+	case "status":
+		return ec.fieldContext_Dispute_status(ctx, field)
+	case "amount":
+		return ec.fieldContext_Dispute_amount(ctx, field)
+	case "reference":
+		return ec.fieldContext_Dispute_reference(ctx, field)
+	case "openedAt":
+		return ec.fieldContext_Dispute_openedAt(ctx, field)
+	case "closedAt":
+		return ec.fieldContext_Dispute_closedAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Dispute", field.Name)
+}
+
 func (ec *executionContext) childFields_Draw(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "seedHash":
@@ -5234,6 +5538,10 @@ func (ec *executionContext) childFields_Order(ctx context.Context, field graphql
 		return ec.fieldContext_Order_buyer(ctx, field)
 	case "payments":
 		return ec.fieldContext_Order_payments(ctx, field)
+	case "refunded":
+		return ec.fieldContext_Order_refunded(ctx, field)
+	case "refunds":
+		return ec.fieldContext_Order_refunds(ctx, field)
 	case "variant":
 		return ec.fieldContext_Order_variant(ctx, field)
 	case "variantName":
@@ -5322,14 +5630,22 @@ func (ec *executionContext) childFields_Payment(ctx context.Context, field graph
 		return ec.fieldContext_Payment_qrCodeSvg(ctx, field)
 	case "reference":
 		return ec.fieldContext_Payment_reference(ctx, field)
-	case "refund":
-		return ec.fieldContext_Payment_refund(ctx, field)
+	case "intent":
+		return ec.fieldContext_Payment_intent(ctx, field)
+	case "real":
+		return ec.fieldContext_Payment_real(ctx, field)
 	case "problem":
 		return ec.fieldContext_Payment_problem(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Payment_createdAt(ctx, field)
 	case "paidAt":
 		return ec.fieldContext_Payment_paidAt(ctx, field)
+	case "refund":
+		return ec.fieldContext_Payment_refund(ctx, field)
+	case "refunds":
+		return ec.fieldContext_Payment_refunds(ctx, field)
+	case "disputes":
+		return ec.fieldContext_Payment_disputes(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Payment", field.Name)
 }
@@ -5434,6 +5750,34 @@ func (ec *executionContext) childFields_PurchasePayload(ctx context.Context, fie
 		return ec.fieldContext_PurchasePayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type PurchasePayload", field.Name)
+}
+
+func (ec *executionContext) childFields_Refund(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Refund_id(ctx, field)
+	case "amount":
+		return ec.fieldContext_Refund_amount(ctx, field)
+	case "status":
+		return ec.fieldContext_Refund_status(ctx, field)
+	case "cause":
+		return ec.fieldContext_Refund_cause(ctx, field)
+	case "actor":
+		return ec.fieldContext_Refund_actor(ctx, field)
+	case "apiKey":
+		return ec.fieldContext_Refund_apiKey(ctx, field)
+	case "reason":
+		return ec.fieldContext_Refund_reason(ctx, field)
+	case "note":
+		return ec.fieldContext_Refund_note(ctx, field)
+	case "reference":
+		return ec.fieldContext_Refund_reference(ctx, field)
+	case "problem":
+		return ec.fieldContext_Refund_problem(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Refund_createdAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Refund", field.Name)
 }
 
 func (ec *executionContext) childFields_RefusalCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5594,6 +5938,8 @@ func (ec *executionContext) childFields_SaleTotals(ctx context.Context, field gr
 	switch field.Name {
 	case "paid":
 		return ec.fieldContext_SaleTotals_paid(ctx, field)
+	case "held":
+		return ec.fieldContext_SaleTotals_held(ctx, field)
 	case "toShip":
 		return ec.fieldContext_SaleTotals_toShip(ctx, field)
 	case "unpaid":

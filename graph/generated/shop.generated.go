@@ -287,6 +287,29 @@ func (ec *executionContext) fieldContext_SaleTotals_paid(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("SaleTotals", field, false, false, "Int")
 }
 
+func (ec *executionContext) _SaleTotals_held(ctx context.Context, field graphql.CollectedField, obj *model.SaleTotals) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SaleTotals_held(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Held, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int32) graphql.Marshaler {
+			return ec.marshalNInt2int32(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SaleTotals_held(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SaleTotals", field, false, false, "Int")
+}
+
 func (ec *executionContext) _SaleTotals_toShip(ctx context.Context, field graphql.CollectedField, obj *model.SaleTotals) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -818,6 +841,11 @@ func (ec *executionContext) _SaleTotals(ctx context.Context, sel ast.SelectionSe
 			out.Values[i] = graphql.MarshalString("SaleTotals")
 		case "paid":
 			out.Values[i] = ec._SaleTotals_paid(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "held":
+			out.Values[i] = ec._SaleTotals_held(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}

@@ -115,6 +115,17 @@ type DeleteWebhookPayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+// A buyer's complaint to their bank about a payment. The shop answers it at the provider.
+type Dispute struct {
+	ID     string        `json:"id"`
+	Status DisputeStatus `json:"status"`
+	Amount *money.Money  `json:"amount"`
+	// What the provider calls it.
+	Reference string     `json:"reference"`
+	OpenedAt  time.Time  `json:"openedAt"`
+	ClosedAt  *time.Time `json:"closedAt,omitempty"`
+}
+
 // What anyone needs to check a sale's shuffle.
 type Draw struct {
 	// SHA-256 of the seed's bytes, in hex. Fixed at approval.
@@ -306,6 +317,8 @@ type Order struct {
 	Version  int32     `json:"version"`
 	Address  *Address  `json:"address,omitempty"`
 	Shipment *Shipment `json:"shipment,omitempty"`
+	// The sum of `refunds`, whether or not their money has arrived.
+	Refunded *money.Money `json:"refunded"`
 	// Like `variantSku`, fixed at the moment of ordering.
 	VariantName *string    `json:"variantName,omitempty"`
 	VariantSku  *string    `json:"variantSku,omitempty"`
@@ -357,12 +370,18 @@ type Payment struct {
 	// The pay page, while the payment is OPEN.
 	URL *string `json:"url,omitempty"`
 	// What the provider or the merchant calls this payment, in up to 200 characters.
-	Reference *string      `json:"reference,omitempty"`
-	Refund    RefundStatus `json:"refund"`
-	// Why the provider would not open this payment, or why the last try at its refund failed.
+	Reference *string `json:"reference,omitempty"`
+	// At Stripe, the payment intent (`pi_…`) by which the dashboard lists the money.
+	Intent *string `json:"intent,omitempty"`
+	// False for the pretend money of a test key or the sandbox.
+	Real bool `json:"real"`
+	// Why the provider would not open this payment, or why the last try at one of its refunds failed.
 	Problem   *string    `json:"problem,omitempty"`
 	CreatedAt time.Time  `json:"createdAt"`
 	PaidAt    *time.Time `json:"paidAt,omitempty"`
+	// Where the return of all its money stands. It is NONE while only a part is refunded.
+	Refund RefundStatus `json:"refund"`
+	Row    *ent.Payment `json:"-"`
 }
 
 type PaymentPayload struct {
@@ -452,6 +471,24 @@ type PurchasePayload struct {
 	// Null if the call was refused.
 	Purchase   *Purchase    `json:"purchase,omitempty"`
 	UserErrors []*UserError `json:"userErrors"`
+}
+
+// An amount that is owed to the buyer, or has gone back to them.
+type Refund struct {
+	ID string `json:"id"`
+	// It shrinks if some of the money goes back in another way before this refund is sent.
+	Amount *money.Money `json:"amount"`
+	// Never NONE.
+	Status RefundStatus `json:"status"`
+	Cause  RefundCause  `json:"cause"`
+	Reason *string      `json:"reason,omitempty"`
+	// What the provider calls the try that is under way or has gone through.
+	Reference *string `json:"reference,omitempty"`
+	// Why the last try failed.
+	Problem   *string     `json:"problem,omitempty"`
+	CreatedAt time.Time   `json:"createdAt"`
+	Order     uuid.UUID   `json:"-"`
+	Row       *ent.Refund `json:"-"`
 }
 
 type RefusalCount struct {
@@ -622,8 +659,10 @@ type SalePayload struct {
 // A sale's units by what became of them, all counted at one instant. Each call counts the orders anew, so during a
 // rush read `sold`, `remaining` and `unpaid` on the sale, which come from memory.
 type SaleTotals struct {
-	// In orders that are PAID, SHIPPED or COMPLETED.
+	// In orders that are PAID, SHIPPED or COMPLETED. A live shop leaves out those that pretend money paid.
 	Paid int32 `json:"paid"`
+	// In orders that are HELD, and those that `paid` leaves out.
+	Held int32 `json:"held"`
 	// The part of `paid` that has not been shipped.
 	ToShip int32 `json:"toShip"`
 	Unpaid int32 `json:"unpaid"`
@@ -635,7 +674,7 @@ type SaleTotals struct {
 	Free int32 `json:"free"`
 	// Given back to the goods after the end.
 	Returned int32 `json:"returned"`
-	// The price of the `paid` units.
+	// What buyers paid, less refunds and what banks have taken for disputes. A live shop leaves out pretend money.
 	Revenue *Revenue `json:"revenue"`
 }
 
@@ -727,7 +766,8 @@ type UserError struct {
 	// - Variants: VARIANT_NEEDED, UNKNOWN_VARIANT, NO_VARIANTS
 	// - Passes: PASS_EXPIRED, PASS_NOT_YET_VALID, PASS_OF_OTHER_BUYER
 	// - Lines: LINE_FULL (max), TOO_MANY_JOINS (max), PERSON_IN_LINE, PLACE_STATUS (status)
-	// - Orders: ORDER_STATUS (status), ORDER_CHANGED, NO_ADDRESS
+	// - Orders: ORDER_STATUS (status), ORDER_CHANGED, ORDER_HELD, NO_ADDRESS
+	// - Refunds: ABOVE_REFUNDABLE (left), WRONG_CURRENCY (currency), KEY_NEEDED, KEY_REUSED, DISPUTED, TOO_MANY_REFUNDS (max)
 	// - Paying: PAY_TIME_OVER, NO_PROVIDER, TOO_MANY_PAYMENTS (max), AMOUNT_NOT_TAKEN (amount), WRONG_AMOUNT (total)
 	// - Prices: TOO_MANY_DECIMALS (currency, decimals), UNKNOWN_CURRENCY, ABOVE_REGULAR_PRICE (regular)
 	// - Sales: BEFORE_START, IN_THE_PAST, OVERLAP (from, until), SALE_CHANGED, SALE_STARTED, SALE_ENDED, NO_PASS_SECRET,
@@ -942,6 +982,58 @@ func (e Channel) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
+type DisputeStatus string
+
+const (
+	// The bank is only asking, and has taken no money. An order that is not shipped is HELD, and can be refunded.
+	DisputeStatusInquiry DisputeStatus = "INQUIRY"
+	// The inquiry has closed.
+	DisputeStatusDropped DisputeStatus = "DROPPED"
+	// The bank has taken the money until it decides. An order that is not shipped is HELD.
+	DisputeStatusOpen DisputeStatus = "OPEN"
+	// The buyer keeps the money, and the order is REFUNDED.
+	DisputeStatusLost DisputeStatus = "LOST"
+	// The shop has the money again.
+	DisputeStatusWon DisputeStatus = "WON"
+)
+
+var AllDisputeStatus = []DisputeStatus{
+	DisputeStatusInquiry,
+	DisputeStatusDropped,
+	DisputeStatusOpen,
+	DisputeStatusLost,
+	DisputeStatusWon,
+}
+
+func (e DisputeStatus) IsValid() bool {
+	switch e {
+	case DisputeStatusInquiry, DisputeStatusDropped, DisputeStatusOpen, DisputeStatusLost, DisputeStatusWon:
+		return true
+	}
+	return false
+}
+
+func (e DisputeStatus) String() string {
+	return string(e)
+}
+
+func (e *DisputeStatus) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = DisputeStatus(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid DisputeStatus", str)
+	}
+	return nil
+}
+
+func (e DisputeStatus) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
 // A key gets FORBIDDEN for a field outside its scopes, wherever in an operation that field is, and the call changes
 // nothing. The message names the scope. Any key can read public goods and sales.
 type KeyScope string
@@ -1016,6 +1108,18 @@ const (
 	// `markOrderPaid` brought money that the order could not take. The note is its reference, and the merchant must send
 	// it back. It comes once for each reference, for up to 20 references an order.
 	OrderEventKindPaymentNotTaken OrderEventKind = "PAYMENT_NOT_TAKEN"
+	// The order must not be shipped for now. The note says why.
+	OrderEventKindHeld OrderEventKind = "HELD"
+	// The order was HELD, and is PAID again.
+	OrderEventKindFreed OrderEventKind = "FREED"
+	// A part of the money is going back. The note is its amount.
+	OrderEventKindPartlyRefunded OrderEventKind = "PARTLY_REFUNDED"
+	// A partial refund has gone through, has failed, or is being tried again.
+	OrderEventKindRefundChanged OrderEventKind = "REFUND_CHANGED"
+	// The buyer's bank has opened an inquiry, or has taken the money for a dispute.
+	OrderEventKindDisputed OrderEventKind = "DISPUTED"
+	// The note says how it ended.
+	OrderEventKindDisputeClosed OrderEventKind = "DISPUTE_CLOSED"
 )
 
 var AllOrderEventKind = []OrderEventKind{
@@ -1033,11 +1137,17 @@ var AllOrderEventKind = []OrderEventKind{
 	OrderEventKindPaymentRefused,
 	OrderEventKindRefundFailed,
 	OrderEventKindPaymentNotTaken,
+	OrderEventKindHeld,
+	OrderEventKindFreed,
+	OrderEventKindPartlyRefunded,
+	OrderEventKindRefundChanged,
+	OrderEventKindDisputed,
+	OrderEventKindDisputeClosed,
 }
 
 func (e OrderEventKind) IsValid() bool {
 	switch e {
-	case OrderEventKindCreated, OrderEventKindPaid, OrderEventKindCancelled, OrderEventKindExpired, OrderEventKindShipped, OrderEventKindCompleted, OrderEventKindRefunded, OrderEventKindAddressChanged, OrderEventKindDeadlineExtended, OrderEventKindTrackingChanged, OrderEventKindPaymentReturned, OrderEventKindPaymentRefused, OrderEventKindRefundFailed, OrderEventKindPaymentNotTaken:
+	case OrderEventKindCreated, OrderEventKindPaid, OrderEventKindCancelled, OrderEventKindExpired, OrderEventKindShipped, OrderEventKindCompleted, OrderEventKindRefunded, OrderEventKindAddressChanged, OrderEventKindDeadlineExtended, OrderEventKindTrackingChanged, OrderEventKindPaymentReturned, OrderEventKindPaymentRefused, OrderEventKindRefundFailed, OrderEventKindPaymentNotTaken, OrderEventKindHeld, OrderEventKindFreed, OrderEventKindPartlyRefunded, OrderEventKindRefundChanged, OrderEventKindDisputed, OrderEventKindDisputeClosed:
 		return true
 	}
 	return false
@@ -1067,8 +1177,11 @@ func (e OrderEventKind) MarshalGQL(w io.Writer) {
 type OrderStatus string
 
 const (
-	OrderStatusUnpaid  OrderStatus = "UNPAID"
-	OrderStatusPaid    OrderStatus = "PAID"
+	OrderStatusUnpaid OrderStatus = "UNPAID"
+	OrderStatusPaid   OrderStatus = "PAID"
+	// Paid, but it must not be shipped: its payment is disputed, or was pretend and the shop is live. It keeps its units
+	// until it is PAID again or REFUNDED.
+	OrderStatusHeld    OrderStatus = "HELD"
 	OrderStatusShipped OrderStatus = "SHIPPED"
 	// Received, by the buyer's word.
 	OrderStatusCompleted OrderStatus = "COMPLETED"
@@ -1080,6 +1193,7 @@ const (
 var AllOrderStatus = []OrderStatus{
 	OrderStatusUnpaid,
 	OrderStatusPaid,
+	OrderStatusHeld,
 	OrderStatusShipped,
 	OrderStatusCompleted,
 	OrderStatusCancelled,
@@ -1089,7 +1203,7 @@ var AllOrderStatus = []OrderStatus{
 
 func (e OrderStatus) IsValid() bool {
 	switch e {
-	case OrderStatusUnpaid, OrderStatusPaid, OrderStatusShipped, OrderStatusCompleted, OrderStatusCancelled, OrderStatusExpired, OrderStatusRefunded:
+	case OrderStatusUnpaid, OrderStatusPaid, OrderStatusHeld, OrderStatusShipped, OrderStatusCompleted, OrderStatusCancelled, OrderStatusExpired, OrderStatusRefunded:
 		return true
 	}
 	return false
@@ -1303,17 +1417,66 @@ func (e PurchaseStatus) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
+type RefundCause string
+
+const (
+	// `refundOrder`.
+	RefundCauseMerchant RefundCause = "MERCHANT"
+	// Someone made it at the provider, as in Stripe's dashboard.
+	RefundCauseProvider RefundCause = "PROVIDER"
+	// The buyer's bank gave them the money, as the shop lost a dispute.
+	RefundCauseDispute RefundCause = "DISPUTE"
+	// The order could not take the money: it was released or already paid, or the amount was wrong.
+	RefundCauseUnwanted RefundCause = "UNWANTED"
+)
+
+var AllRefundCause = []RefundCause{
+	RefundCauseMerchant,
+	RefundCauseProvider,
+	RefundCauseDispute,
+	RefundCauseUnwanted,
+}
+
+func (e RefundCause) IsValid() bool {
+	switch e {
+	case RefundCauseMerchant, RefundCauseProvider, RefundCauseDispute, RefundCauseUnwanted:
+		return true
+	}
+	return false
+}
+
+func (e RefundCause) String() string {
+	return string(e)
+}
+
+func (e *RefundCause) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = RefundCause(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid RefundCause", str)
+	}
+	return nil
+}
+
+func (e RefundCause) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
 type RefundStatus string
 
 const (
 	RefundStatusNone RefundStatus = "NONE"
 	// The server is asking the provider to send the money back. After a failure it tries again in 10 minutes, 2 hours and
-	// 12 hours, and then in 1, 2 and 4 days.
+	// 12 hours, and then in 1, 2 and 4 days. It waits for as long as a dispute is OPEN.
 	RefundStatusDue RefundStatus = "DUE"
 	// The provider has sent the money, or it is the merchant's to send. If the refund later fails at the bank, it becomes
 	// DUE again.
 	RefundStatusDone RefundStatus = "DONE"
-	// Given up on after the seventh failure, until someone calls `retryRefund`. `Payment.problem` says why.
+	// Given up on after the seventh failure, until someone calls `retryRefund`. `problem` says why.
 	RefundStatusFailed RefundStatus = "FAILED"
 )
 

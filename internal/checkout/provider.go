@@ -40,6 +40,9 @@ func (c Config) ProviderName() string {
 	return c.Provider.Name()
 }
 
+// Live reports whether the shop is, which is so unless its provider takes pretend money.
+func (c Config) Live() bool { return c.Provider == nil || c.Provider.Live() }
+
 // Accepts refuses a price that the provider is known not to take.
 func (c Config) Accepts(price money.Money) error {
 	if c.Provider == nil {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"entgo.io/ent/dialect/sql"
 	"github.com/google/uuid"
@@ -32,8 +33,10 @@ type Filter struct {
 	// Reference is that of a payment, or of money that the order did not take.
 	Reference *string
 	// Number is the end of the order's id.
-	Number      *string
-	OldestFirst bool
+	Number *string
+	// CreatedFrom is included, and CreatedBefore is not.
+	CreatedFrom, CreatedBefore *time.Time
+	OldestFirst                bool
 }
 
 var orderNumber = regexp.MustCompile(`^[0-9a-f]{8}$`)

@@ -39,12 +39,15 @@ type Service struct {
 	orders    *batch.Loader[ent.Order]
 	histories *batch.Loader[batch.List[ent.OrderEvent]]
 	payments  *batch.Loader[batch.List[ent.Payment]]
+	refunds   *batch.Loader[batch.List[ent.Refund]]
+	disputes  *batch.Loader[batch.List[ent.Dispute]]
 }
 
 // New returns the service.
 func New(db *store.DB, l *ledger.Ledger, g *gate.Gate, sales *live.SaleCache, listeners *fanout.Fanout, checkouts *checkout.Service, region string) *Service {
 	s := &Service{
 		db: db, ledger: l, gate: g, sales: sales, fanout: listeners, checkout: checkouts, region: region,
+		refunds: newRefundLoader(db), disputes: newDisputeLoader(db),
 		histories: batch.NewListLoader(func(e *ent.OrderEvent) uuid.UUID { return e.OrderID },
 			func(ctx context.Context, ids []uuid.UUID) ([]*ent.OrderEvent, error) {
 				return db.OrderEvent.Query().Where(orderevent.OrderIDIn(ids...)).Order(orderevent.ByPosition()).All(ctx)
@@ -121,6 +124,19 @@ func (s *Service) History(ctx context.Context, o *ent.Order) ([]*ent.OrderEvent,
 func (s *Service) Payments(ctx context.Context, o *ent.Order) ([]*ent.Payment, error) {
 	payments, err := s.payments.Load(ctx, o.ID)
 	return payments.Rows(), err
+}
+
+// MerchantOf returns whose order it is.
+func (s *Service) MerchantOf(ctx context.Context, id uuid.UUID) (uuid.UUID, error) {
+	o, err := s.orders.Load(ctx, id)
+	if o == nil {
+		return uuid.Nil, err
+	}
+	sale, err := s.sales.Sale(ctx, o.SaleID)
+	if sale == nil {
+		return uuid.Nil, err
+	}
+	return sale.MerchantID, nil
 }
 
 func (s *Service) manages(ctx context.Context, caller access.Caller, saleID uuid.UUID) (bool, error) {

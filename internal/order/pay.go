@@ -1,7 +1,6 @@
 package order
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -9,7 +8,6 @@ import (
 
 	"seckill/ent"
 	"seckill/internal/platform/access"
-	"seckill/internal/platform/fault"
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/text"
 	"seckill/internal/stock/rules"
@@ -59,36 +57,4 @@ func (s *Service) Extend(ctx context.Context, caller access.Caller, id uuid.UUID
 		return nil, err
 	}
 	return s.change(ctx, o, rules.Extend(payBy, caller.Actor()))
-}
-
-// Refund undoes a paid order. The reconciler sends the money back.
-func (s *Service) Refund(ctx context.Context, caller access.Caller, id uuid.UUID, reason *string) (*ent.Order, error) {
-	o, err := s.getAsMerchant(ctx, caller, id)
-	if err != nil {
-		return nil, err
-	}
-	if reason, err = text.Optional(text.Paragraphs, "reason", reason, maxReason); err != nil {
-		return nil, err
-	}
-	return s.change(ctx, o, rules.Refund(reason, caller.Actor()))
-}
-
-// RetryRefund tries a refund that has failed again, at once.
-func (s *Service) RetryRefund(ctx context.Context, caller access.Caller, paymentID uuid.UUID) (*ent.Payment, error) {
-	missing := fault.Missing("paymentId", "payment of yours")
-	p, err := s.db.Payment.Get(ctx, paymentID)
-	if p == nil {
-		return nil, cmp.Or[error](ent.MaskNotFound(err), missing)
-	}
-	o, err := s.getAsMerchant(ctx, caller, p.OrderID)
-	if fault.Is(err, fault.NotFound) {
-		return nil, missing
-	} else if err != nil {
-		return nil, err
-	}
-	retried, err := s.ledger.ChangeOrder(ctx, o, rules.RetryRefund(paymentID))
-	if err != nil {
-		return nil, err
-	}
-	return retried.Payment(paymentID), nil
 }

@@ -20,6 +20,8 @@ import (
 type Provider interface {
 	// Name is the provider's value in the schema's PaymentProvider enum.
 	Name() string
+	// Live reports whether the money is real.
+	Live() bool
 	// Accepts refuses an amount that the provider is known not to take. It calls nobody.
 	Accepts(amount money.Money) error
 	// Start opens a payment. The same Request gives the same payment.

@@ -44,6 +44,9 @@ func New(db *store.DB, secret string, publicURL func() string) *Provider {
 // Name is SANDBOX.
 func (*Provider) Name() string { return "SANDBOX" }
 
+// Live is false.
+func (*Provider) Live() bool { return false }
+
 // Accepts takes any amount.
 func (*Provider) Accepts(money.Money) error { return nil }
 

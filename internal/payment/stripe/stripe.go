@@ -43,6 +43,7 @@ type Config struct {
 type Provider struct {
 	client        *api.Client
 	webhookSecret string
+	live          bool
 }
 
 // New checks the form of the configuration. It does not call Stripe.
@@ -72,11 +73,14 @@ func New(config Config) (*Provider, error) {
 		backend.URL = &config.APIURL
 	}
 	client := api.NewClient(key, api.WithBackends(api.NewBackendsWithConfig(backend)))
-	return &Provider{client: client, webhookSecret: secret}, nil
+	return &Provider{client: client, webhookSecret: secret, live: IsLive(key)}, nil
 }
 
 // IsLive reports whether a key moves real money.
 func IsLive(key string) bool { return strings.Contains(key, "k_live_") }
+
+// Live follows the key.
+func (p *Provider) Live() bool { return p.live }
 
 // Name is STRIPE.
 func (*Provider) Name() string { return "STRIPE" }
