@@ -67,7 +67,9 @@ func (s *Server) Before(call Call, fn func()) {
 // ForgetKeys drops the idempotency keys, as Stripe may after 24 hours.
 func (s *Server) ForgetKeys() {
 	defer s.lock()()
-	clear(s.keys)
+	for _, a := range s.accounts {
+		clear(a.replies)
+	}
 }
 
 // Calls counts the requests of a kind that have arrived, answered or not.

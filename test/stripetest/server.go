@@ -4,22 +4,18 @@
 package stripetest
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"slices"
-	"strconv"
+	"strings"
 	"sync"
 	"time"
 )
 
-// The credentials that the server accepts, and signs with.
-const (
-	Key           = "sk_test_stripetest"
-	WebhookSecret = "whsec_stripetest"
-)
+// WebhookSecret is what the server signs events with.
+const WebhookSecret = "whsec_stripetest"
 
 // Call is a kind of request.
 type Call string
@@ -32,6 +28,7 @@ const (
 	ExpireSession Call = "POST /v1/checkout/sessions/{id}/expire"
 	CreateRefund  Call = "POST /v1/refunds"
 	ListRefunds   Call = "GET /v1/refunds"
+	ListDisputes  Call = "GET /v1/disputes"
 )
 
 // Owner is a test, or whatever else runs a server.
@@ -44,7 +41,7 @@ type Owner interface {
 // Rate is how many requests Stripe takes in a second from a sandbox, or on one endpoint.
 const Rate = 25
 
-// Server is one Stripe account. It is safe for concurrent use.
+// Server is one Stripe account in both modes, and another account beside it. It is safe for concurrent use.
 type Server struct {
 	// URL is the API's address.
 	URL string
@@ -53,8 +50,14 @@ type Server struct {
 	mux *http.ServeMux
 	mu  sync.Mutex
 	// sessions are in the order of their creation.
-	sessions     []*session
-	keys         map[string]saved
+	sessions []*session
+	// byID finds a session by its own id or its payment intent's.
+	byID    map[string]*session
+	serials map[string]int
+	// accounts are found by key.
+	accounts     map[string]*account
+	events       int
+	managed      bool
 	holdRefunds  bool
 	shortBalance bool
 
@@ -74,6 +77,8 @@ type Server struct {
 }
 
 type object = map[string]any
+
+type handler func(*account, *http.Request) reply
 
 type reply struct {
 	status   int
@@ -102,12 +107,14 @@ func New(t Owner) *Server {
 // Unstarted returns a server that opens no socket. Its owner has the requests to url served by it.
 func Unstarted(t Owner, url string) *Server {
 	s := &Server{
-		URL: url, t: t, mux: http.NewServeMux(), rate: Rate, latency: func() time.Duration { return 0 }, keys: map[string]saved{}, calls: map[Call]int{}, drops: map[Call]int{},
+		URL: url, t: t, mux: http.NewServeMux(), rate: Rate, latency: func() time.Duration { return 0 },
+		byID: map[string]*session{}, serials: map[string]int{}, accounts: accountsByKey(),
+		calls: map[Call]int{}, drops: map[Call]int{},
 		fails: map[Call][]reply{}, before: map[Call]func(){},
 	}
-	for call, answer := range map[Call]func(*http.Request) reply{
+	for call, answer := range map[Call]handler{
 		CreateSession: s.createSession, GetSession: s.getSession, ExpireSession: s.expireSession,
-		CreateRefund: s.createRefund, ListRefunds: s.listRefunds, ListSessions: s.listSessions,
+		CreateRefund: s.createRefund, ListRefunds: s.listRefunds, ListSessions: s.listSessions, ListDisputes: s.listDisputes,
 	} {
 		s.mux.HandleFunc(string(call), func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, call, answer) })
 	}
@@ -119,7 +126,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.mux.Serve
 // Handle adds a route beside the API, such as a pay page at /pay/{id}, where the sessions' URLs lead.
 func (s *Server) Handle(pattern string, handler http.HandlerFunc) { s.mux.HandleFunc(pattern, handler) }
 
-func (s *Server) serve(w http.ResponseWriter, r *http.Request, call Call, answer func(*http.Request) reply) {
+func (s *Server) serve(w http.ResponseWriter, r *http.Request, call Call, answer handler) {
 	if r.ParseForm() != nil {
 		panic(http.ErrAbortHandler)
 	}
@@ -181,17 +188,23 @@ func send(w http.ResponseWriter, result reply) {
 }
 
 // answerOnce saves errors under their key too, as Stripe does once it has begun on a request.
-func (s *Server) answerOnce(r *http.Request, call Call, answer func(*http.Request) reply) reply {
+func (s *Server) answerOnce(r *http.Request, call Call, answer handler) reply {
 	if s.down {
 		return failure(http.StatusServiceUnavailable, "", "")
 	}
-	if given := r.Header.Get("Authorization"); given != "Bearer "+Key {
+	given := r.Header.Get("Authorization")
+	a := s.accounts[strings.TrimPrefix(given, "Bearer ")]
+	if a == nil {
 		return reply{status: http.StatusUnauthorized, body: object{"error": object{
 			"type": "invalid_request_error", "message": "Invalid API key: " + given,
 		}}}
 	}
+	wholeAccount := (call == ListRefunds || call == ListSessions) && !r.Form.Has("payment_intent")
+	if strings.HasPrefix(given, "Bearer rk_") && (wholeAccount || call == ListDisputes) {
+		return failure(http.StatusForbidden, "", "")
+	}
 	key, request := r.Header.Get("Idempotency-Key"), r.URL.Path+"?"+r.Form.Encode()
-	if first, seen := s.keys[key]; seen {
+	if first, seen := a.replies[key]; seen {
 		if first.request != request {
 			return reply{status: http.StatusBadRequest, body: object{"error": object{"type": "idempotency_error"}}}
 		}
@@ -202,25 +215,12 @@ func (s *Server) answerOnce(r *http.Request, call Call, answer func(*http.Reques
 	if staged := s.fails[call]; len(staged) > 0 {
 		result, s.fails[call] = staged[0], staged[1:]
 	} else {
-		result = answer(r)
+		result = answer(a, r)
 	}
 	if key != "" && r.Method == http.MethodPost && result.status != http.StatusTooManyRequests {
-		s.keys[key] = saved{request, result}
+		a.replies[key] = saved{request, result}
 	}
 	return result
-}
-
-// page answers a list as Stripe does: newest first, 10 at a time unless the request asks for up to 100.
-func page(r *http.Request, oldestFirst []object) reply {
-	limit, _ := strconv.Atoi(cmp.Or(r.Form.Get("limit"), "10"))
-	if limit < 1 || limit > 100 {
-		return failure(http.StatusBadRequest, "parameter_invalid_integer", "limit")
-	}
-	since, _ := strconv.ParseInt(r.Form.Get("created[gte]"), 10, 64)
-	all := slices.DeleteFunc(append([]object{}, oldestFirst...), func(o object) bool { return o["created"].(int64) < since })
-	slices.Reverse(all)
-	all = all[slices.IndexFunc(all, func(o object) bool { return o["id"] == r.Form.Get("starting_after") })+1:]
-	return success(object{"object": "list", "data": all[:min(limit, len(all))], "has_more": len(all) > limit})
 }
 
 func success(body object) reply { return reply{status: http.StatusOK, body: body} }

@@ -13,12 +13,20 @@ import (
 
 // The types of event.
 const (
-	Completed        = "checkout.session.completed"
-	Expired          = "checkout.session.expired"
-	DelayedSucceeded = "checkout.session.async_payment_succeeded"
-	DelayedFailed    = "checkout.session.async_payment_failed"
-	RefundUpdated    = "refund.updated"
-	RefundFailed     = "refund.failed"
+	Completed           = "checkout.session.completed"
+	Expired             = "checkout.session.expired"
+	DelayedSucceeded    = "checkout.session.async_payment_succeeded"
+	DelayedFailed       = "checkout.session.async_payment_failed"
+	RefundUpdated       = "refund.updated"
+	RefundFailed        = "refund.failed"
+	RefundCreated       = "refund.created"
+	ChargeRefunded      = "charge.refunded"
+	ChargeRefundUpdated = "charge.refund.updated"
+	DisputeCreated      = "charge.dispute.created"
+	DisputeUpdated      = "charge.dispute.updated"
+	DisputeClosed       = "charge.dispute.closed"
+	FundsWithdrawn      = "charge.dispute.funds_withdrawn"
+	FundsReinstated     = "charge.dispute.funds_reinstated"
 )
 
 // Send posts an event to the webhook at url, and returns the status of the reply.
@@ -33,24 +41,42 @@ func (s *Server) SendForged(url, eventType, name string) int {
 	return s.Post(url, body, Sign(body, "whsec_other", time.Now()))
 }
 
-// Event returns an event about a session as it is now, or about its newest refund.
+// Event returns an event about a session as it is now, or about its charge, newest refund or newest dispute.
 // Its API version is not the library's, as is usual for an endpoint that was set up earlier.
-func (s *Server) Event(eventType, name string) []byte {
+func (s *Server) Event(eventType, name string) []byte { return s.EventAt(eventType, name, time.Now()) }
+
+// EventAt is Event with another time of creation, as an event has that Stripe sends again.
+func (s *Server) EventAt(eventType, name string, created time.Time) []byte {
 	defer s.lock()()
 	found := s.named(name)
-	subject := found.object(false)
-	if strings.HasPrefix(eventType, "refund.") {
-		if len(found.refunds) == 0 {
-			s.t.Errorf("stripetest: %s has no refund", name)
-			return nil
-		}
-		subject = found.refunds[len(found.refunds)-1].object()
+	var subject object
+	switch {
+	case strings.HasPrefix(eventType, "refund."), eventType == ChargeRefundUpdated:
+		subject = newest(found.refunds)
+	case strings.HasPrefix(eventType, "charge.dispute."):
+		subject = newest(found.disputes)
+	case strings.HasPrefix(eventType, "charge."):
+		subject = found.charge()
+	default:
+		subject = found.object()
 	}
+	if subject == nil {
+		s.t.Errorf("stripetest: %s has nothing for %s to be about", name, eventType)
+		return nil
+	}
+	s.events++
 	body, _ := json.Marshal(object{
-		"id": "evt_" + found.ID, "object": "event", "api_version": "2023-10-16",
-		"type": eventType, "data": object{"object": subject},
+		"id": fmt.Sprint("evt_", s.events), "object": "event", "api_version": "2023-10-16",
+		"created": created.Unix(), "livemode": found.Live, "type": eventType, "data": object{"object": subject},
 	})
 	return body
+}
+
+func newest[T listed](oldestFirst []T) object {
+	if len(oldestFirst) == 0 {
+		return nil
+	}
+	return oldestFirst[len(oldestFirst)-1].object()
 }
 
 // Sign returns the Stripe-Signature header of a body.
