@@ -197,8 +197,6 @@ test("orders are filtered, looked up, marked paid, refunded and exported", async
   await shop.markPaid(orders[0]);
   await shop.setAddress(orders[0]);
   const page = await shop.openConsole(t, "/orders");
-  await button(page, "Export CSV").click();
-  await page.getByText("Choose a sale first.").waitFor();
   await page.getByLabel("Sale", { exact: true }).selectOption(id);
   const owing = page.getByRole("listitem").filter({ hasText: "Owing" });
   await button(owing, "Mark paid").click();
@@ -223,7 +221,7 @@ test("orders are filtered, looked up, marked paid, refunded and exported", async
   await page.getByRole("listitem").getByText("Refunded").waitFor();
 
   await page.getByLabel("Status").selectOption("All");
-  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export CSV").click()]);
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export orders").click()]);
   const csv = readFileSync(await download.path(), "utf8");
   assert.match(csv, new RegExp(`^\uFEFForder_id.*\r\n.*${orders[0]}.*REFUNDED.*Front desk.*\r\n.*${orders[1]}.*PAID.*\r\n$`));
 });
@@ -237,7 +235,7 @@ test("a refund that has failed for good shows why as text, and has a filter", as
   const prepare = (page) =>
     intercept(page, "ShopOrders", async (route) => {
       const json = await (await route.fetch()).json();
-      for (const { payments } of json.data.merchantOrders.nodes) Object.assign(payments[0], { refund: "FAILED", problem: markup("problem") });
+      for (const { payments } of json.data.merchantOrders.nodes) Object.assign(payments[0].refunds[0], { status: "FAILED", problem: markup("problem") });
       return route.fulfill({ json });
     });
   const page = await shop.openConsole(t, `/orders?sale=${id}`, { prepare });
@@ -253,7 +251,7 @@ test("an export refreshes a token that has run out", async (t) => {
   const page = await shop.openConsole(t, `/orders?sale=${await shop.newSale()}`, { as: await shop.login("+8613800138001"), expected: /401/ });
   await page.getByRole("heading", { name: "No orders yet" }).waitFor();
   await page.evaluate(() => (localStorage["seckill.session"] = JSON.stringify({ ...JSON.parse(localStorage["seckill.session"]), accessToken: "stale" })));
-  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export CSV").click()]);
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export orders").click()]);
   assert.match(readFileSync(await download.path(), "utf8"), /order_id/);
 });
 

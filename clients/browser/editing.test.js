@@ -60,7 +60,7 @@ test("a sale keeps the zone in which it was made, in its form and in its export"
   await shop.markPaid(paid);
   await link(page, "See the orders").click();
   await page.getByLabel("Status").selectOption("Paid");
-  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export CSV").click()]);
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export orders").click()]);
   const csv = readFileSync(await download.path(), "utf8");
   const inShanghai = new Date(Date.parse((await shop.readOrder(paid, "createdAt")).createdAt) + 8 * 3_600_000).toISOString();
   assert.match(csv, new RegExp(`${paid}.*${inShanghai.slice(0, 10)}.${inShanghai.slice(11, 19)}`));

@@ -1,28 +1,10 @@
 // The pages on two instances with Postgres, Redis and Stripe. Only such a shop answers QUEUED, and has refunds that take time.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { createInterface } from "node:readline";
 import { test } from "node:test";
-import { setTimeout } from "node:timers/promises";
-import { fileURLToPath } from "node:url";
-import { binary } from "../demo.js";
 import { useShop } from "./harness.js";
+import { TRIES, finishRefund, paidAtStripe, startHosted, until } from "./hosted.js";
 import { button, inDialog, intercept, isGone, link, shownId, won } from "./steps.js";
-
-const TRIES = 300;
-
-async function startHosted() {
-  const child = spawn(fileURLToPath(new URL("../../.cache/bin/hostedshop", import.meta.url)), [binary], { stdio: ["ignore", "pipe", "inherit"] });
-  const exited = once(child, "exit");
-  process.once("exit", () => child.kill());
-  for await (const line of createInterface(child.stdout)) {
-    const [url, payUrl] = line.split(" ");
-    return { url, payUrl, stop: () => (child.kill(), exited) };
-  }
-  throw new Error("hostedshop ended before it was ready");
-}
 
 const shop = useShop(startHosted);
 
@@ -69,31 +51,12 @@ test("a queued purchase is decided over the socket that follows the sale", async
   assert.equal(sockets, 1);
 });
 
-/** Buys in a new sale, pays on Stripe's page, and comes back. */
-async function paidAtStripe(t) {
-  const { page } = await shop.openSale(t);
-  await button(page, "Buy now").click();
-  await button(page, "Pay now").click();
-  await button(page, "Pay at Stripe").waitFor();
-  const session = page.url();
-  await button(page, "Pay at Stripe").click();
-  await page.getByRole("heading", { name: "Paid, thank you" }).waitFor();
-  return { page, session };
-}
-
-async function until(check) {
-  for (let i = 0; i < TRIES; i++, await setTimeout(100)) if (await check()) return;
-  assert.fail(`never true: ${check}`);
-}
-
-/** Has Stripe end a refund, as soon as it has been asked for one. */
-const finishRefund = (session, outcome) => until(async () => (await fetch(`${session}/refund/${outcome}`, { method: "POST" })).ok);
-
 test("a buyer pays at Stripe, and both sides follow a refund that fails, is tried again and ends", async (t) => {
-  const { page, session } = await paidAtStripe(t);
+  const { page, session } = await paidAtStripe(shop, t);
   const merchant = await shop.openConsole(t, `/orders?number=${shownId(page)}`);
   await button(merchant, "Refund").click();
-  await merchant.getByText(/sends all of CN¥9.90 back .* so you send nothing/).waitFor();
+  await merchant.getByText(/sends the money back .* so you send nothing/).waitFor();
+  await merchant.getByText("all that is left, CN¥9.90").waitFor();
   await merchant.getByLabel("Reason").fill("The last one was cracked");
   await inDialog(merchant, "Refund").click();
   await page.getByText("on its way back to you").waitFor();

@@ -91,7 +91,8 @@ test("a refund of money that the merchant took says who must send it, and why it
   await shop.markPaid(id);
   const merchant = await shop.openConsole(t, `/orders?number=${id}`);
   await button(merchant, "Refund").click();
-  await merchant.getByText("you must send CN¥9.90 back").waitFor();
+  await merchant.getByText("you must send it back").waitFor();
+  await merchant.getByText("all that is left, CN¥9.90").waitFor();
   await merchant.getByLabel("Reason").fill("Out of boxes");
   await inDialog(merchant, "Refund").click();
   await merchant.getByText("You send the money back yourself.").waitFor();

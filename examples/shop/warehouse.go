@@ -12,6 +12,7 @@ import (
 )
 
 // warehouse ships each order that is paid and has an address, whichever came first.
+// An order in dispute is HELD, not PAID, and the event that frees it shows it as PAID again.
 // A real one keeps its two maps in a database.
 type warehouse struct {
 	api      seckill
@@ -77,7 +78,7 @@ func (h *warehouse) handle(ctx context.Context, e event) error {
 	case err != nil:
 		return err
 	case refused != nil:
-		// Refunded or readdressed meanwhile, which brings an event of its own.
+		// Refunded, held or readdressed meanwhile, which brings an event of its own.
 		// Failing the message would hold up every order behind it.
 		slog.Warn("not shipped", "order", order.ID, "code", refused.Code)
 	default:

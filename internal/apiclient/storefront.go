@@ -10,7 +10,7 @@ const (
 	userError   = `code reason values { name value } message field retryAfterMs`
 	userErrors  = `userErrors { ` + userError + ` }`
 	outcome     = `id status order { id } refusal { ` + userError + ` }`
-	orderFields = `id version status goodsName variantName quantity unitPrice { amount currency } total { amount currency } createdAt payBy ` +
+	orderFields = `id version status goodsName variantName quantity unitPrice { amount currency } total { amount currency } refunded { amount currency } createdAt payBy ` +
 		`sale { id goods { imageUrl } } address { recipient phone address } shipment { carrier trackingNumber shippedAt }`
 )
 

@@ -78,6 +78,7 @@ func run() error {
 }
 
 // newStripe starts a Stripe that has a pay page, and whose refunds stay pending until a POST to /pay/{id}/refund/succeed or fail.
+// A POST to /pay/{id}/dispute opens a dispute, and one to /pay/{id}/dispute/won or lost closes it.
 func newStripe(webhook string) *stripetest.Server {
 	stripe := stripetest.New(untilExit{})
 	stripe.HoldRefunds(true)
@@ -98,6 +99,14 @@ func newStripe(webhook string) *stripetest.Server {
 		}
 		stripe.FinishRefund(id, r.PathValue("outcome") == "succeed")
 		w.WriteHeader(stripe.Send(webhook, stripetest.RefundUpdated, id))
+	})
+	stripe.Handle("POST /pay/{id}/dispute", func(w http.ResponseWriter, r *http.Request) {
+		stripe.Dispute(r.PathValue("id"), false)
+		w.WriteHeader(stripe.Send(webhook, stripetest.DisputeCreated, r.PathValue("id")))
+	})
+	stripe.Handle("POST /pay/{id}/dispute/{status}", func(w http.ResponseWriter, r *http.Request) {
+		stripe.MoveDispute(r.PathValue("id"), r.PathValue("status"))
+		w.WriteHeader(stripe.Send(webhook, stripetest.DisputeClosed, r.PathValue("id")))
 	})
 	return stripe
 }

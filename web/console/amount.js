@@ -23,9 +23,10 @@ function signsOf(currency) {
 /**
  * @param {string} typed
  * @param {string} currency
+ * @param {string} [field] the one that is refused
  * @returns {import("../shared/format.js").Money}
  */
-export function readPrice(typed, currency) {
+export function readPrice(typed, currency, field = "price") {
   const plain = typed.normalize("NFKC").toUpperCase().replaceAll("。", ".").replace(/\p{Cf}/gu, "");
   const number = signsOf(currency).reduce((text, sign) => text.replace(sign, " "), plain).trim();
 
@@ -35,12 +36,12 @@ export function readPrice(typed, currency) {
   if (mark && !(mark === "." && decimals === 3)) {
     const fraction = String(Number(`${before}.${after}`));
     const canBeFraction = (fraction.split(".")[1] ?? "").length <= Number(decimals);
-    throw invalid("price", canBeFraction ? "AMBIGUOUS_AMOUNT" : "AMBIGUOUS_THOUSANDS", { typed: number, whole: before + after, fraction, currency, decimals: String(decimals) });
+    throw invalid(field, canBeFraction ? "AMBIGUOUS_AMOUNT" : "AMBIGUOUS_THOUSANDS", { typed: number, whole: before + after, fraction, currency, decimals: String(decimals) });
   }
 
   const [, whole, fraction] = number.match(/^(\d*)(?:[.,](\d*))?$/) ?? splitGrouped(number);
   // Normalising has made "10²" a hundred and two.
-  if (!(whole || fraction) || /\p{No}/u.test(typed)) throw invalid("price", "NOT_AN_AMOUNT", { currency });
+  if (!(whole || fraction) || /\p{No}/u.test(typed)) throw invalid(field, "NOT_AN_AMOUNT", { currency });
   return { amount: `${whole || 0}${fraction ? `.${fraction}` : ""}`, currency };
 }
 

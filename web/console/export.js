@@ -8,21 +8,22 @@ const CODES = { 401: "UNAUTHENTICATED", 403: "FORBIDDEN", 404: "NOT_FOUND", 429:
 const KEEP_FILE_MS = 60_000;
 
 /**
- * Saves a sale's orders as CSV. A plain link could not carry the token, and would save a file that broke off.
- * @param {string} saleId
- * @param {string[]} [statuses] all, if left out
+ * Saves a CSV file. A plain link could not carry the token, and would save a file that broke off.
+ * @param {"orders" | "money"} name
+ * @param {{saleId?: string} & Record<string, unknown>} filter the route's parameters
  */
-export async function exportOrders(saleId, statuses) {
-  const params = new URLSearchParams({ timeZone: zoneOf(saleId), ...(statuses && { status: String(statuses) }) });
+export async function exportFile(name, filter) {
+  const given = Object.entries({ ...filter, timeZone: zoneOf(filter.saleId) }).filter(([, value]) => value !== undefined);
+  const params = new URLSearchParams(given.map(([key, value]) => [key, String(value)]));
   const token = () => currentSession()?.accessToken ?? "";
-  const get = () => fetch(`/sales/${saleId}/orders.csv?${params}`, { headers: { Authorization: `Bearer ${token()}` } }).catch(lost);
+  const get = () => fetch(`/${name}.csv?${params}`, { headers: { Authorization: `Bearer ${token()}` } }).catch(lost);
   const used = token();
   let response = await get();
   if (response.status === 401 && (await refreshSession(used))) response = await get();
   if (!response.ok) throw new ApiError({ code: CODES[response.status] ?? "INTERNAL", retryAfterMs: 1000 * Number(response.headers.get("Retry-After") ?? 1) });
 
   const href = URL.createObjectURL(await response.blob().catch(lost));
-  h("a", { href, download: `orders-${saleId}.csv` }).click();
+  h("a", { href, download: filter.saleId ? `${name}-${filter.saleId}.csv` : `${name}.csv` }).click();
   setTimeout(() => URL.revokeObjectURL(href), KEEP_FILE_MS);
 }
 

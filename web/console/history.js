@@ -40,6 +40,11 @@ const t = translator({
   PAYMENT_REFUSED: ["The provider refused a payment", "支付服务拒绝受理"],
   REFUND_FAILED: ["Refund failed", "退款失败"],
   PAYMENT_NOT_TAKEN: ["Money not taken: give it back", "款项未入账，请退还买家"],
+  FREED: ["No longer on hold", "已解除挂起"],
+  PARTLY_REFUNDED: ["Partly refunded", "已部分退款"],
+  REFUND_CHANGED: ["Partial refund", "部分退款进展"],
+  DISPUTED: ["Payment disputed", "付款发生争议"],
+  DISPUTE_CLOSED: ["Dispute closed", "争议已结束"],
   byKey: ["API key “{name}”", "API 密钥“{name}”"],
   change: ["{term}: from {from} to {to}", "{term}：由 {from} 改为 {to}"],
   unitsOf: ["Units of {name}", "{name} 的数量"],
@@ -50,7 +55,23 @@ const t = translator({
   until: ["Until {until}", "延长至 {until}"],
   amount: ["{amount}", "{amount}"],
   erased: ["Erased with the buyer's account", "已随买家账号一并删除"],
+  // The values of the names in CHOICES.
+  dispute: ["The payment is disputed", "付款存在争议"],
+  "pretend money": ["Paid with pretend money", "使用模拟付款"],
+  "refunded at the provider": ["Made at the payment service", "在支付服务后台发起"],
+  "dispute lost": ["The dispute was lost", "争议败诉"],
+  sent: ["Sent", "已退回"],
+  failed: ["Failed", "失败"],
+  "tried again": ["Tried again", "已重试"],
+  inquiry: ["The bank is asking", "银行正在查询"],
+  open: ["The bank has taken the money", "银行已扣回款项"],
+  won: ["Won", "胜诉"],
+  lost: ["Lost", "败诉"],
+  dropped: ["The inquiry was dropped", "查询已撤销"],
 });
+
+/** The names of values that are one of a few words. */
+const CHOICES = ["cause", "state", "stage", "outcome"];
 
 /** @type {Record<string, Parameters<typeof word>[0]>} the labels of the API's names for terms and for fields of goods */
 const LABELS = {
@@ -69,9 +90,19 @@ export function historyList(events, zone) {
       {},
       h("b", {}, t(event.kind)),
       notesOf(event, zone).map((text) => h("p", { class: "prose", dir: "auto" }, text)),
-      h("p", { class: "muted" }, formatTime(event.at, zone), event.actor && [" · ", h("bdi", {}, formatName(event.actor))], event.apiKey && ` · ${t("byKey", event.apiKey)}`),
+      byline(event.at, event, zone),
     );
   return h("ol", { class: "history" }, events.toReversed().map(item));
+}
+
+/**
+ * When something was done, and by whom.
+ * @param {string} at
+ * @param {Pick<HistoryEvent, "actor" | "apiKey">} by
+ * @param {string} zone
+ */
+export function byline(at, { actor, apiKey }, zone) {
+  return h("p", { class: "muted" }, formatTime(at, zone), actor && [" · ", h("bdi", {}, formatName(actor))], apiKey && ` · ${t("byKey", apiKey)}`);
 }
 
 /**
@@ -82,6 +113,9 @@ export function historyList(events, zone) {
 function notesOf({ note, noteValues: facts }, zone) {
   if (!facts.length) return note ? [note] : [];
   if (facts[0].name === "term") return facts.flatMap(({ name, value }, i) => (name === "term" ? termChange(value, facts[i + 1], facts[i + 2], zone) : []));
+  if (facts.some(({ name }) => CHOICES.includes(name))) {
+    return [facts.map((fact) => (CHOICES.includes(fact.name) ? t(/** @type {HistoryEvent["kind"]} */ (fact.value)) : formatValue(fact, zone))).join(" · ")];
+  }
   const values = Object.fromEntries(facts.map((fact) => [fact.name, formatValue(fact, zone)]));
   values.goodsFields &&= values.goodsFields.split(", ").map((name) => word(LABELS[name])).join(" / ");
   return [t(/** @type {HistoryEvent["kind"]} */ (facts[0].name), values)];

@@ -12,9 +12,9 @@ import { t } from "./words.js";
 /** @import { Units } from "./plot.js" */
 /** @import { Report } from "./sale.js" */
 
-/** @typedef {Units & {toShip: number, expired: number, cancelled: number, refunded: number, returned: number, revenue: import("../shared/format.js").Money}} Totals */
+/** @typedef {Units & {held: number, toShip: number, expired: number, cancelled: number, refunded: number, returned: number, revenue: import("../shared/format.js").Money}} Totals */
 
-export const TOTALS = "paid unpaid free toShip expired cancelled refunded returned revenue { amount currency }";
+export const TOTALS = "paid unpaid free held toShip expired cancelled refunded returned revenue { amount currency }";
 
 /**
  * @param {Sale} sale
@@ -25,8 +25,8 @@ function unitsOf(sale, report) {
   const { paid, unpaid, free } = report.totals;
   // After the end, units go back to the goods, which the subscription cannot tell from their being paid for.
   if (report.status === "ENDED") return { paid, unpaid, free };
-  const refundedAfterShipping = Math.max(0, report.stock - paid - unpaid - free);
-  return { paid: Math.max(0, sale.stock - sale.remaining - sale.unpaid - refundedAfterShipping), unpaid: sale.unpaid, free: sale.remaining };
+  const heldOrRefundedAfterShipping = Math.max(0, report.stock - paid - unpaid - free);
+  return { paid: Math.max(0, sale.stock - sale.remaining - sale.unpaid - heldOrRefundedAfterShipping), unpaid: sale.unpaid, free: sale.remaining };
 }
 
 /**
@@ -42,12 +42,13 @@ export function liveView(sale, report) {
     sale.admission === "LINE" && figure("waiting", sale.waiting),
   ]);
   const totals = keyed(h("dl", { class: "totals digits" }), () => [report.totals, report.countedAt], () => {
-    const { revenue, toShip, expired, cancelled, refunded, returned } = report.totals;
+    const { revenue, held, toShip, expired, cancelled, refunded, returned } = report.totals;
     return facts(
       [t("revenue"), formatMoney(revenue)],
       [t("sold"), t("soldOf", { sold: report.sold, count: report.stock })],
       [t("soldOutIn"), report.soldOutAt && formatCountdown(Date.parse(report.soldOutAt) - Date.parse(report.startsAt))],
       [t("toShip"), count(toShip)],
+      [t("HELD"), held > 0 && count(held)],
       [t("EXPIRED"), count(expired)],
       [t("CANCELLED"), count(cancelled)],
       [t("REFUNDED"), count(refunded)],

@@ -5,20 +5,22 @@ import { openDialog } from "../shared/dialog.js";
 import { h } from "../shared/dom.js";
 import { actionButton, field } from "../shared/form.js";
 import { formatMoney, formatName, formatTime, orderNumber } from "../shared/format.js";
-import { ORDER, PAYMENTS, goodsOf, refundOf } from "../shared/model.js";
+import { ORDER, goodsOf, isPartlyRefunded } from "../shared/model.js";
 import { addressLines, copyable, keyed } from "../shared/parts.js";
 import { badge } from "../shared/status.js";
 import { toast } from "../shared/toast.js";
 import { HISTORY, historyList } from "./history.js";
 import { ask } from "./parts.js";
+import { SHOP_PAYMENTS, holdNotice, isPretend, moneyLines, paymentReferences } from "./payments.js";
+import { askRefund } from "./refund.js";
 import { shipForm } from "./ship.js";
 import { t } from "./words.js";
 import { zoneOf } from "./zone.js";
 
-/** @typedef {import("../shared/model.js").Payment & {problem: string | null}} Payment */
+/** @import { Payment } from "./payments.js" */
 /** @typedef {import("../shared/model.js").Order & {buyer: {id: string, nickname: string}, payments: Payment[], history: import("./history.js").HistoryEvent[]}} Order */
 
-export const SHOP_ORDER = `${ORDER} buyer { id nickname } ${PAYMENTS} payments { problem } ${HISTORY}`;
+export const SHOP_ORDER = `${ORDER} buyer { id nickname } ${SHOP_PAYMENTS} ${HISTORY}`;
 
 /**
  * @param {Order} order
@@ -35,10 +37,10 @@ export function orderRow(order, signal) {
    * @param {string} document
    * @param {object} variables
    */
-  async function change(document, variables) {
-    await mutate(document, { id: order.id, ...variables }).finally(() => read().catch(() => {}));
-    toast(t("orderIsNow", { status: t(order.status) }));
-  }
+  const send = (document, variables) => mutate(document, { id: order.id, ...variables }).finally(() => read().catch(() => {}));
+
+  /** @type {typeof send} */
+  const change = (document, variables) => send(document, variables).then(() => toast(t("orderIsNow", { status: t(order.status) })));
 
   function markPaid() {
     const document = `mutation MarkPaid($id: ID!, $reference: String!, $amount: MoneyInput!) {
@@ -47,7 +49,7 @@ export function orderRow(order, signal) {
       change(document, { reference, amount: order.total }).catch((error) => Promise.reject(hasCode(error, "ORDER_RELEASED") ? new ApiError({ code: "MONEY_NOT_TAKEN" }) : error));
     return ask(
       { title: t("markPaid"), label: t("markPaid"), submit },
-      h("p", { class: "prose" }, t("markPaidText", about())),
+      h("p", { class: "prose" }, t("markPaidText", { total: formatMoney(order.total), buyer: formatName(order.buyer) })),
       order.status === "EXPIRED" && h("p", { class: "notice warn" }, t("reviveText")),
       field(t("reference"), h("input", { name: "reference", required: true }), t("referenceHint")),
     );
@@ -60,21 +62,16 @@ export function orderRow(order, signal) {
   }
 
   function refund() {
-    const document = `mutation Refund($id: ID!, $reason: String) { refundOrder(id: $id, reason: $reason) { ${USER_ERRORS} } }`;
-    return ask(
-      { title: t("refund"), label: t("refund"), submit: ({ reason }) => change(document, { reason: reason.trim() || null }) },
-      h("p", { class: "prose" }, t(refundOf(order) === "MANUAL" ? "refundByMerchant" : "refundByProvider", about())),
-      field(t("reason"), h("textarea", { name: "reason", rows: 2 }), t("refundReasonHint")),
-    );
+    const document = `mutation Refund($id: ID!, $amount: MoneyInput, $reason: String, $note: String, $key: String) {
+      refundOrder(id: $id, amount: $amount, reason: $reason, note: $note, idempotencyKey: $key) { ${USER_ERRORS} } }`;
+    return askRefund(order, (variables) => send(document, variables).then(() => order));
   }
 
   /** @param {Payment} payment */
   async function retryRefund({ id }) {
-    await change(`mutation RetryRefund($id: ID!) { retryRefund(paymentId: $id) { ${USER_ERRORS} } }`, { id });
+    await send(`mutation RetryRefund($id: ID!) { retryRefund(paymentId: $id) { ${USER_ERRORS} } }`, { id });
     toast(t("refundRetried"));
   }
-
-  const about = () => ({ total: formatMoney(order.total), buyer: formatName(order.buyer) });
 
   function actions() {
     const { status, address, shipment } = order;
@@ -82,7 +79,7 @@ export function orderRow(order, signal) {
     return [
       (status === "UNPAID" || status === "EXPIRED") && actionButton(t("markPaid"), markPaid, small),
       address && (status === "PAID" || status === "SHIPPED") && actionButton(t(shipment ? "editTracking" : "ship"), ship, small),
-      (status === "PAID" || status === "SHIPPED" || status === "COMPLETED") && actionButton(t("refund"), refund, small),
+      ["PAID", "HELD", "SHIPPED", "COMPLETED"].includes(status) && actionButton(t("refund"), refund, small),
     ];
   }
 
@@ -92,11 +89,13 @@ export function orderRow(order, signal) {
       {},
       h("h2", {}, h("a", { href: `#/sales/${order.sale.id}`, dir: "auto" }, goodsOf(order))),
       h("p", { class: "small" }, t("quantityFor", { count: order.quantity, total: formatMoney(order.total) }), " · ", h("bdi", {}, formatName(order.buyer))),
+      isPartlyRefunded(order) && h("p", { class: "small" }, t("refundedOf", { amount: formatMoney(order.refunded), total: formatMoney(order.total) })),
       h("p", { class: "muted small" }, formatTime(order.createdAt, zoneOf(order.sale.id))),
       copyable(orderNumber(order)),
+      paymentReferences(order),
     ),
-    h("div", { class: "small" }, delivery(order), refundState(order), paymentProblems(order, retryRefund), details(order)),
-    h("div", { class: "verbs" }, badge(order.status), h("div", { class: "actions" }, actions())),
+    h("div", { class: "small" }, holdNotice(order), delivery(order), moneyLines(order, retryRefund), details(order)),
+    h("div", { class: "verbs" }, h("p", { class: "row" }, isPretend(order) && h("span", { class: "badge warn" }, t("pretend")), badge(order.status)), h("div", { class: "actions" }, actions())),
   ]);
   part.update();
   return part.element;
@@ -104,32 +103,8 @@ export function orderRow(order, signal) {
 
 /** @param {Order} order */
 function delivery({ status, address, shipment }) {
-  if (!address) return (status === "UNPAID" || status === "PAID") && h("p", { class: "muted" }, t("noAddress"));
+  if (!address) return ["UNPAID", "PAID", "HELD"].includes(status) && h("p", { class: "muted" }, t("noAddress"));
   return [addressLines(address), shipment && h("p", { class: "muted prose" }, h("bdi", {}, shipment.carrier), " · ", h("bdi", {}, shipment.trackingNumber))];
-}
-
-/** @param {Order} order */
-function refundState(order) {
-  const state = refundOf(order);
-  const reason = order.history.findLast(({ kind }) => kind === "REFUNDED")?.note;
-  return order.status === "REFUNDED" && [state !== "FAILED" && h("p", {}, t(`refund_${state}`)), reason && h("p", { class: "muted prose" }, t("refundReason", { reason }))];
-}
-
-/**
- * Refunds that have failed, and why the provider would not open the latest payment.
- * @param {Order} order
- * @param {(payment: Payment) => unknown} retryRefund
- */
-function paymentProblems({ payments }, retryRefund) {
-  return payments.map((payment) => {
-    const { refund, problem } = payment;
-    if (!problem || refund === "DONE") return null;
-    if (refund === "NONE") return payment === payments.at(-1) && h("p", { class: "error prose" }, t("paymentRefused", { problem }));
-    return [
-      h("p", { class: "error prose" }, t(refund === "FAILED" ? "refundGivenUp" : "refundDelayed", { problem })),
-      actionButton(t("retryRefund"), () => retryRefund(payment), { class: "button small" }),
-    ];
-  });
 }
 
 /**

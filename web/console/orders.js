@@ -1,28 +1,30 @@
 // A merchant's orders, under their filters.
 
-import { query } from "../shared/api.js";
+import { invalid, query } from "../shared/api.js";
 import { h } from "../shared/dom.js";
 import { actionButton, field } from "../shared/form.js";
 import { formatTime } from "../shared/format.js";
 import { emptyState, pagedList } from "../shared/states.js";
-import { toast } from "../shared/toast.js";
-import { exportOrders } from "./export.js";
+import { exportFile } from "./export.js";
 import { PAGE_INFO, find, findOrders } from "./model.js";
 import { SHOP_ORDER, orderRow } from "./order.js";
 import { filtered, heading, notFound, select } from "./parts.js";
 import { t } from "./words.js";
-import { zoneOf } from "./zone.js";
+import { startOfDay, zoneOf } from "./zone.js";
 
 /** @import { Order } from "./order.js" */
 /** @typedef {{id: string, startsAt: string, goods: {name: string}}} SaleName */
 
-const ORDERS = `query ShopOrders($after: String, $status: [OrderStatus!], $saleId: ID, $hasAddress: Boolean, $refund: RefundStatus, $reference: String, $oldestFirst: Boolean! = false) {
-  merchantOrders(after: $after, status: $status, saleId: $saleId, hasAddress: $hasAddress, refund: $refund, reference: $reference, oldestFirst: $oldestFirst) {
+const ORDERS = `query ShopOrders($after: String, $status: [OrderStatus!], $saleId: ID, $hasAddress: Boolean, $refund: RefundStatus,
+  $reference: String, $number: String, $from: Time, $to: Time, $oldestFirst: Boolean! = false) {
+  merchantOrders(after: $after, status: $status, saleId: $saleId, hasAddress: $hasAddress, refund: $refund,
+    reference: $reference, number: $number, createdFrom: $from, createdBefore: $to, oldestFirst: $oldestFirst) {
     nodes { ${SHOP_ORDER} } ${PAGE_INFO} } }`;
 const SALE_NAME = "id startsAt goods { name }";
-const STATUSES = /** @type {const} */ (["UNPAID", "PAID", "SHIPPED", "COMPLETED", "CANCELLED", "EXPIRED", "REFUNDED"]);
+const [FIRST_DATE, LAST_DATE] = ["1971-01-01", "9998-12-31"];
+const STATUSES = /** @type {const} */ (["UNPAID", "PAID", "HELD", "SHIPPED", "COMPLETED", "CANCELLED", "EXPIRED", "REFUNDED"]);
 /** @type {Record<string, {status?: string[]} & Record<string, unknown>>} the choices of the status filter that are no status */
-const FILTERS = { "": {}, ready: { status: ["PAID"], hasAddress: true, oldestFirst: true }, refundFailed: { refund: "FAILED" } };
+const FILTERS = { "": {}, ready: { status: ["PAID"], hasAddress: true }, refundFailed: { refund: "FAILED" } };
 const filterOf = (choice = "") => FILTERS[choice] ?? { status: [choice] };
 
 /** @type {import("../shared/shell.js").View} */
@@ -39,31 +41,48 @@ export async function ordersView({ params, signal }) {
 
   const sale = select("sale", [["", t("all")], ...sales.map(saleOption)], chosen);
   const status = select("status", [["", t("all")], ["ready", t("readyToShip")], ...STATUSES.map(statusOption), ["refundFailed", t("refundFailed")]], params.get("status"));
+  const number = h("input", { name: "number", type: "search", maxlength: 200, value: params.get("number") });
+  const [from, to] = ["from", "to"].map((name) => h("input", { name, type: "date", min: FIRST_DATE, max: LAST_DATE, value: params.get(name) }));
+
+  /** The sale and the dates, which both exports take. */
+  function period() {
+    if (!from.validity.valid || !to.validity.valid || (to.value && from.value > to.value)) throw invalid("", "BAD_DATES");
+    const saleId = sale.value || undefined;
+    return { saleId, from: from.value ? startOfDay(from.value, zoneOf(saleId)) : undefined, to: to.value ? startOfDay(to.value, zoneOf(saleId), 1) : undefined };
+  }
+
+  /**
+   * What the list shows and its export holds. A number or a reference is looked for among all orders.
+   * @param {AbortSignal} signal
+   */
+  async function filter(signal) {
+    const typed = number.value.trim();
+    if (!typed) return { ...period(), ...filterOf(status.value) };
+    const [found] = await findOrders(typed, "id", signal);
+    return found ? { number: found.id.slice(-8) } : { reference: typed };
+  }
+
   const list = filtered(
-    [field(t("sale"), sale), field(t("status"), status), field(t("numberOrReference"), h("input", { name: "number", type: "search", maxlength: 100, value: params.get("number") }))],
-    async ({ sale: saleId, status, number }, signal) => {
-      const numbered = number ? await findOrders(number, SHOP_ORDER, signal) : [];
-      if (numbered.length) return h("ul", { class: "entries" }, numbered.map((order) => orderRow(order, signal)));
-      const filter = number ? { reference: number } : { saleId, ...filterOf(status) };
+    [field(t("sale"), sale), field(t("status"), status), field(t("fromDate"), from), field(t("toDate"), to), field(t("numberOrReference"), number)],
+    async ({ sale: _, ...narrowing }, signal) => {
+      const variables = { ...(await filter(signal)), oldestFirst: narrowing.status === "ready" };
       return pagedList({
-        page: async (after) => (await query(ORDERS, { after, ...filter }, { signal })).merchantOrders,
+        page: async (after) => (await query(ORDERS, { after, ...variables }, { signal })).merchantOrders,
         item: (order) => orderRow(order, signal),
         list: h("ul", { class: "entries" }),
-        empty: status || number ? emptyState(t("noMatch")) : emptyState(t("noOrders"), t("noOrdersText")),
+        empty: Object.keys(narrowing).length ? emptyState(t("noMatch")) : emptyState(t("noOrders"), t("noOrdersText")),
       });
     },
     signal,
   );
 
-  function download() {
-    if (status.value === "refundFailed") return toast(t("noExportOfFilter"));
-    if (status.value === "ready" && sale.value) toast(t("exportHasAllPaid"));
-    if (sale.value) return exportOrders(sale.value, filterOf(status.value).status);
-    toast(t("chooseSaleFirst"));
-    return sale.focus();
-  }
-
-  return h("div", { class: "stack" }, heading(t("orders"), actionButton(t("export"), download)), list);
+  const exports = h(
+    "div",
+    { class: "actions" },
+    actionButton(t("exportOrders"), async () => exportFile("orders", await filter(signal))),
+    actionButton(t("exportMoney"), () => exportFile("money", period())),
+  );
+  return h("div", { class: "stack" }, heading(t("orders"), exports), list);
 }
 
 /** @type {(sale: SaleName) => [string, string]} */

@@ -66,12 +66,13 @@ export function shipForm({ order, signal, shipped, actions }) {
 
   /** @param {unknown} error */
   async function showChange(error) {
-    if (!hasCode(error, "ORDER_CHANGED")) throw error;
+    if (!hasCode(error, "ORDER_CHANGED", "ORDER_HELD")) throw error;
     const before = order.shipment;
     order = (await query(`query Parcel($id: ID!) { order(id: $id) { ${ORDER} } }`, { id: order.id }, { signal })).order;
     parcel.update();
     // The next scan must not confirm what nobody has read.
     parcel.element.focus();
+    if (order.status === "HELD") throw invalid("", "ORDER_HELD");
     if (order.status !== "PAID" && order.status !== "SHIPPED") throw new ApiError({ code: "ORDER_STATUS", values: [{ name: "status", value: order.status }] });
     throw order.shipment && JSON.stringify(order.shipment) !== JSON.stringify(before) ? alreadyShipped(order.shipment) : error;
   }

@@ -7,34 +7,9 @@ import { field } from "../shared/form.js";
 import { formatTime } from "../shared/format.js";
 import { select } from "./parts.js";
 import { t } from "./words.js";
-import { deviceZone, zoneOf } from "./zone.js";
+import { HOUR_MS, deviceZone, instantsOf, wallTime, zoneOf } from "./zone.js";
 
 /** @typedef {{startsAt: string, endsAt: string}} Window */
-
-const HOUR_MS = 3_600_000;
-const DAY_MS = 24 * HOUR_MS;
-
-/**
- * What the zone's clocks show, in the form of a `datetime-local` value.
- * @param {number} instant
- * @param {string} timeZone
- */
-function wallTime(instant, timeZone) {
-  const format = new Intl.DateTimeFormat("en", { timeZone, hourCycle: "h23", year: "numeric", month: "2-digit", day: "2-digit", hour: "2-digit", minute: "2-digit" });
-  const { year, month, day, hour, minute } = Object.fromEntries(format.formatToParts(instant).map(({ type, value }) => [type, value]));
-  return `${year.padStart(4, "0")}-${month}-${day}T${hour}:${minute}`;
-}
-
-/**
- * The instants at which the zone's clocks show a time: none if they skip it, and two if they go back over it.
- * @param {string} wall
- * @param {string} zone
- */
-function instantsOf(wall, zone) {
-  const asUtc = Date.parse(`${wall}Z`);
-  const offsets = [asUtc - DAY_MS, asUtc + DAY_MS].filter(Number.isFinite).map((near) => Date.parse(`${wallTime(near, zone)}Z`) - near);
-  return [...new Set(offsets)].map((offset) => asUtc - offset).filter((instant) => Number.isFinite(instant) && wallTime(instant, zone) === wall);
-}
 
 /** @returns {Window} an hour, from the next full one */
 function nextHour() {

@@ -2,6 +2,9 @@
 
 import { deviceStorage } from "../shared/storage.js";
 
+export const HOUR_MS = 3_600_000;
+const DAY_MS = 24 * HOUR_MS;
+
 export const deviceZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
 /**
@@ -18,4 +21,39 @@ export const zoneOf = (saleId) => deviceStorage.get(`zone.${saleId}`) ?? deviceS
 export function keepZone(saleId, zone) {
   deviceStorage.set(`zone.${saleId}`, zone);
   deviceStorage.set("zone", zone);
+}
+
+/**
+ * What the zone's clocks show, in the form of a `datetime-local` value.
+ * @param {number} instant
+ * @param {string} timeZone
+ */
+export function wallTime(instant, timeZone) {
+  const format = new Intl.DateTimeFormat("en", { timeZone, hourCycle: "h23", year: "numeric", month: "2-digit", day: "2-digit", hour: "2-digit", minute: "2-digit" });
+  const { year, month, day, hour, minute } = Object.fromEntries(format.formatToParts(instant).map(({ type, value }) => [type, value]));
+  return `${year.padStart(4, "0")}-${month}-${day}T${hour}:${minute}`;
+}
+
+/**
+ * The instants at which the zone's clocks show a time: none if they skip it, and two if they go back over it.
+ * @param {string} wall
+ * @param {string} zone
+ */
+export function instantsOf(wall, zone) {
+  const asUtc = Date.parse(`${wall}Z`);
+  const offsets = [asUtc - DAY_MS, asUtc + DAY_MS].filter(Number.isFinite).map((near) => Date.parse(`${wallTime(near, zone)}Z`) - near);
+  return [...new Set(offsets)].map((offset) => asUtc - offset).filter((instant) => Number.isFinite(instant) && wallTime(instant, zone) === wall);
+}
+
+/**
+ * The first instant of a date in a zone. Where the clocks skip midnight, that is the first hour that they show.
+ * @param {string} date as a `date` input has it
+ * @param {string} zone
+ * @param {number} [daysLater]
+ */
+export function startOfDay(date, zone, daysLater = 0) {
+  const midnight = Date.parse(date) + daysLater * DAY_MS;
+  const hours = Array.from({ length: 25 }, (_, hour) => new Date(midnight + hour * HOUR_MS).toISOString().slice(0, 16));
+  const first = hours.find((wall) => instantsOf(wall, zone).length);
+  return new Date(first ? Math.min(...instantsOf(first, zone)) : midnight).toISOString();
 }

@@ -42,12 +42,13 @@ export const SALE = `id ${SALE_STATE} price { amount currency } perBuyerLimit pa
  * @typedef {object} Order
  * @property {string} id
  * @property {number} version
- * @property {"UNPAID" | "PAID" | "SHIPPED" | "COMPLETED" | "CANCELLED" | "EXPIRED" | "REFUNDED"} status
+ * @property {"UNPAID" | "PAID" | "HELD" | "SHIPPED" | "COMPLETED" | "CANCELLED" | "EXPIRED" | "REFUNDED"} status
  * @property {string} goodsName
  * @property {string | null} variantName
  * @property {number} quantity
  * @property {Money} unitPrice
  * @property {Money} total
+ * @property {Money} refunded
  * @property {string} createdAt
  * @property {string} payBy
  * @property {{id: string, goods: {imageUrl: string | null}}} sale
@@ -55,7 +56,7 @@ export const SALE = `id ${SALE_STATE} price { amount currency } perBuyerLimit pa
  * @property {{carrier: string, trackingNumber: string, shippedAt: string} | null} shipment
  */
 
-export const ORDER = `id version status goodsName variantName quantity unitPrice { amount currency } total { amount currency } createdAt payBy
+export const ORDER = `id version status goodsName variantName quantity unitPrice { amount currency } total { amount currency } refunded { amount currency } createdAt payBy
   sale { id goods { imageUrl } } address { recipient phone address } shipment { carrier trackingNumber shippedAt }`;
 
 /** @param {Order} order */
@@ -64,6 +65,17 @@ export const goodsOf = ({ goodsName, variantName }) => (variantName ? `${goodsNa
 /** @typedef {{id: string, provider: "STRIPE" | "SANDBOX" | "MANUAL", status: string, refund: "NONE" | "DUE" | "DONE" | "FAILED"}} Payment */
 
 export const PAYMENTS = "payments { id provider status refund }";
+
+/** @typedef {{amount: Money, status: "DUE" | "DONE" | "FAILED", cause: "MERCHANT" | "PROVIDER" | "DISPUTE" | "UNWANTED", reason: string | null, createdAt: string}} Refund */
+
+/** What a buyer may read of a refund. */
+export const REFUND = "amount { amount currency } status cause reason createdAt";
+
+/** @param {Money} money */
+export const isZero = ({ amount }) => !/[1-9]/.test(amount);
+
+/** @param {Order} order */
+export const isPartlyRefunded = ({ status, refunded }) => status !== "REFUNDED" && !isZero(refunded);
 
 /**
  * How the money of a paid order goes back, or has: MANUAL if the merchant sends it, else the state of the provider's refund.

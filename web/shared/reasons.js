@@ -84,6 +84,10 @@ export const reasons = {
   ORDER_RELEASED: ["This order was cancelled or has expired.", "订单已取消或已超时。"],
   ORDER_STATUS: ["That cannot be done, as the order's status is now “{status}”.", "订单当前状态为“{status}”，无法进行此操作。"],
   ORDER_CHANGED: ["Not shipped: this order has just changed. Check its address, and ship it again.", "未发货：订单刚刚有变动，请核对收货地址后重新发货。"],
+  ORDER_HELD: [
+    "Not shipped: this order is on hold, as its payment is disputed or was pretend. Set the parcel aside. Orders says what to do.",
+    "未发货：该订单的付款存在争议或属于模拟付款，已被挂起。请将包裹放在一旁，并在订单页查看处理方法。",
+  ],
   ALREADY_SHIPPED: ["Not saved: this order has already been shipped, with {carrier} {trackingNumber}.", "未保存：该订单已发货，运单为 {carrier} {trackingNumber}。"],
   TRACKING_REPEATED: ["That is the number of the parcel before this one.", "该运单号与上一个包裹相同。"],
   SCAN_MISSED: [
@@ -102,6 +106,9 @@ export const reasons = {
   PAY_TIME_OVER: ["The time to pay this order has run out.", "付款时限已过。"],
   PAYMENT_CLOSED: ["That payment was closed. Please try again.", "本次支付已关闭，请重试。"],
   TOO_MANY_PAYMENTS: ["This order has had {max} tries at paying, which is the most.", "该订单已尝试付款 {max} 次，达到上限。"],
+  ABOVE_REFUNDABLE: ["This is more than is left to refund.", "超出了剩余可退金额。"],
+  DISPUTED: ["The buyer's bank has taken this money for a dispute, so it cannot be refunded now.", "买家的银行已因争议扣回该款项，目前无法退款。"],
+  BAD_DATES: ["Choose dates from 1971 on, with the first no later than the last.", "请选择 1971 年起的日期，且开始日期不晚于结束日期。"],
   NO_REFUND: ["This refund needs no further try.", "该退款无需重试。"],
 
   // Goods and sales

@@ -12,6 +12,7 @@ export const statusWords = {
   ENDED: ["Ended", "已结束"],
   UNPAID: ["Unpaid", "待付款"],
   PAID: ["Paid", "已付款"],
+  HELD: ["On hold", "已挂起"],
   SHIPPED: ["Shipped", "已发货"],
   COMPLETED: ["Received", "已收货"],
   CANCELLED: ["Cancelled", "已取消"],
@@ -26,7 +27,7 @@ export const statusWords = {
 /** @typedef {keyof typeof statusWords} AnyStatus */
 
 /** @type {Partial<Record<AnyStatus, string>>} */
-const TONES = { UPCOMING: "info", OPEN: "hot", PAUSED: "warn", UNPAID: "warn", PAID: "good", SHIPPED: "info", COMPLETED: "good", PENDING: "warn", REJECTED: "hot" };
+const TONES = { UPCOMING: "info", OPEN: "hot", PAUSED: "warn", UNPAID: "warn", PAID: "good", HELD: "hot", SHIPPED: "info", COMPLETED: "good", PENDING: "warn", REJECTED: "hot" };
 
 const t = translator(statusWords);
 

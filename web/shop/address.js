@@ -19,7 +19,7 @@ import { t } from "./words.js";
 export function addressCard(order, save, signal) {
   const draft = `address.${order.id}`;
   let editing = findDraft(draft) !== undefined;
-  const canChange = () => order.status === "UNPAID" || order.status === "PAID";
+  const canChange = () => ["UNPAID", "PAID", "HELD"].includes(order.status);
   const showsForm = () => canChange() && (editing || !order.address);
   const part = keyed(h("div", { class: "slot" }), () => showsForm() || [order.address, canChange()], () => {
     const content = showsForm() ? [editor()] : [order.address && addressLines(order.address), canChange() ? changeButton() : unsaved()];

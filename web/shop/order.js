@@ -5,7 +5,7 @@ import { confirmed } from "../shared/dialog.js";
 import { h } from "../shared/dom.js";
 import { actionButton } from "../shared/form.js";
 import { formatMoney, formatTime, orderNumber } from "../shared/format.js";
-import { ORDER, PAYMENTS, absorb, goodsOf, refundOf } from "../shared/model.js";
+import { ORDER, absorb, goodsOf, isZero } from "../shared/model.js";
 import { copyable, keyed, picture } from "../shared/parts.js";
 import { poll } from "../shared/poll.js";
 import { currentUser } from "../shared/session.js";
@@ -15,12 +15,13 @@ import { badge } from "../shared/status.js";
 import { addressCard } from "./address.js";
 import { signInFirst } from "./parts.js";
 import { payCard } from "./pay.js";
+import { readRefunds, reasonLine, refundsCard } from "./refunds.js";
 import { t } from "./words.js";
 
-/** @import { Order, Payment } from "../shared/model.js" */
+/** @import { Order } from "../shared/model.js" */
+/** @import { Refunds } from "./refunds.js" */
 
 const POLL_MS = 10_000;
-const REFUND = `query Refund($id: ID!) { order(id: $id) { ${PAYMENTS} history { kind note } } }`;
 const CHANGED = `{ order { ${ORDER} } ${USER_ERRORS} }`;
 
 /** @type {import("../shared/shell.js").View} */
@@ -35,22 +36,24 @@ export async function orderView({ id, signal }) {
   /** @param {Order} next */
   function show(next) {
     absorb(order, next);
-    if (order.status === "REFUNDED") readRefund().catch(() => {});
+    followRefunds().catch(() => {});
     update();
   }
 
-  const update = () => [headline, steps, payment, shipment, address, summary].forEach((part) => part.update());
+  const update = () => [headline, steps, payment, parts, shipment, address, summary].forEach((part) => part.update());
 
-  /** @type {{state: ReturnType<typeof refundOf>, reason?: string | null} | undefined} */
-  let refund;
+  /** @type {Refunds | undefined} */
+  let refunds;
 
-  /** Few orders are refunded, so the crowd's pages do not ask for this. */
-  async function readRefund() {
-    /** @type {{payments: Payment[], history: {kind: string, note: string | null}[]}} */
-    const found = (await query(REFUND, { id }, { signal })).order;
-    refund = { state: refundOf(found), reason: found.history.findLast(({ kind }) => kind === "REFUNDED")?.note };
+  /** Few orders have refunds, so the crowd's pages do not ask for this. */
+  async function followRefunds() {
+    if (order.status !== "REFUNDED" && isZero(order.refunded)) return;
+    const next = await readRefunds(id, signal);
+    if (next.version >= (refunds?.version ?? 0)) refunds = next;
     update();
   }
+
+  const awaitsRefund = () => (order.status === "REFUNDED" || !isZero(order.refunded)) && (refunds?.version !== order.version || refunds.isDue);
 
   /**
    * @param {string} document
@@ -75,13 +78,14 @@ export async function orderView({ id, signal }) {
 
   const headline = keyed(
     h("div", { class: "intro", role: "status" }),
-    () => [order.status, !order.address, refund],
+    () => [order.status, !order.address, refunds?.whole],
     () => [
       h("h1", {}, t(`${order.status}_title`)),
-      h("p", { class: "muted" }, t(refund ? `refund_${refund.state}` : order.status === "PAID" && !order.address ? "addAddress" : `${order.status}_text`)),
-      refund?.reason && h("p", { class: "prose" }, t("refundReason", { reason: refund.reason })),
+      h("p", { class: "muted" }, t(refunds?.whole ? `refund_${refunds.whole.state}` : order.status === "PAID" && !order.address ? "addAddress" : `${order.status}_text`)),
+      reasonLine(refunds?.whole?.reason),
     ],
   );
+  const parts = keyed(h("div", { class: "slot" }), () => refunds, () => refunds && refundsCard(refunds));
   const steps = keyed(h("div", { class: "slot" }), () => order.status, () => progress(order));
   const payment = keyed(h("div", { class: "slot" }), () => order.status, () => order.status === "UNPAID" && payCard(order, signal));
   const shipment = keyed(h("div", { class: "slot" }), () => [order.status, order.shipment], () => shipmentCard(order, receive));
@@ -90,20 +94,20 @@ export async function orderView({ id, signal }) {
 
   show(order);
   subscribe(`subscription OrderStatus($id: ID!) { orderStatus(orderId: $id) { ${ORDER} } }`, { id }, { signal, next: show });
-  poll(POLL_MS, signal, async () => (order.status === "UNPAID" || (order.status === "REFUNDED" && (refund?.state ?? "DUE") === "DUE")) && show(await read()));
+  poll(POLL_MS, signal, async () => (order.status === "UNPAID" || awaitsRefund()) && show(await read()));
 
   return h(
     "div",
     { class: "order" },
     h("div", { class: "order-head stack" }, headline.element, steps.element),
-    h("div", { class: "stack" }, payment.element, shipment.element, address.element),
+    h("div", { class: "stack" }, payment.element, parts.element, shipment.element, address.element),
     summary.element,
   );
 }
 
 /** @param {Order} order */
 function progress({ status }) {
-  const reached = ["UNPAID", "PAID", "SHIPPED", "COMPLETED"].indexOf(status);
+  const reached = ["UNPAID", "PAID", "SHIPPED", "COMPLETED"].indexOf(status === "HELD" ? "PAID" : status);
   const labels = [t("ordered"), t("PAID"), t("SHIPPED"), t("COMPLETED")];
   return reached >= 0 && h("ol", { class: "steps" }, labels.map((label, i) => h("li", { class: i <= reached && "done", "aria-current": i === reached && "step" }, label)));
 }

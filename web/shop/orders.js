@@ -1,7 +1,7 @@
 import { query } from "../shared/api.js";
 import { h } from "../shared/dom.js";
 import { formatMoney, formatTime } from "../shared/format.js";
-import { ORDER, goodsOf } from "../shared/model.js";
+import { ORDER, goodsOf, isPartlyRefunded } from "../shared/model.js";
 import { picture } from "../shared/parts.js";
 import { currentUser } from "../shared/session.js";
 import { emptyState, pagedList } from "../shared/states.js";
@@ -41,6 +41,7 @@ function row(order) {
         h("span", { class: "row" }, badge(order.status), needsAddress && h("span", { class: "badge warn" }, t("addressNeeded"))),
         h("b", { class: "digits" }, formatMoney(order.total)),
       ),
+      isPartlyRefunded(order) && h("p", { class: "muted small" }, t("partlyRefunded", { amount: formatMoney(order.refunded) })),
     ),
   );
 }

@@ -4,6 +4,7 @@ import { fill, h, setText } from "../shared/dom.js";
 import { explain } from "../shared/explain.js";
 import { actionButton } from "../shared/form.js";
 import { formatCountdown, formatMoney } from "../shared/format.js";
+import { isZero } from "../shared/model.js";
 import { load } from "../shared/states.js";
 import { deviceStorage } from "../shared/storage.js";
 import { t } from "./words.js";
@@ -40,7 +41,7 @@ export function payCard(order, signal) {
  */
 async function waysToPay(order, signal) {
   const { paymentProvider } = await query("query PaymentProvider { paymentProvider }", {}, { signal });
-  if (!paymentProvider && /[1-9]/.test(order.total.amount)) return h("p", { class: "notice" }, t("payElsewhere"));
+  if (!paymentProvider && !isZero(order.total)) return h("p", { class: "notice" }, t("payElsewhere"));
 
   const notice = h("div", { class: "slot", role: "status" });
   const figure = h("figure", { hidden: true });
