@@ -155,7 +155,7 @@ func (r saleResolver) Totals(ctx context.Context, sale *model.Sale) (*model.Sale
 	// Units that are sold and released over and over could outgrow an Int.
 	units := func(status entorder.Status) int32 { return int32(min(totals.Units[status], math.MaxInt32)) }
 	return &model.SaleTotals{
-		Paid: int32(totals.Paid()), ToShip: units(entorder.StatusPaid), Unpaid: units(entorder.StatusUnpaid),
+		Paid: int32(totals.Paid()), Held: units(entorder.StatusHeld), ToShip: units(entorder.StatusPaid), Unpaid: units(entorder.StatusUnpaid),
 		Expired: units(entorder.StatusExpired), Cancelled: units(entorder.StatusCancelled), Refunded: units(entorder.StatusRefunded),
 		Free: int32(totals.Sale.Remaining), Returned: int32(totals.Sale.Returned),
 		Revenue: &model.Revenue{Amount: totals.Revenue(), Currency: totals.Sale.Currency},

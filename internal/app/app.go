@@ -117,7 +117,7 @@ func (a *App) wire(ctx context.Context, purpose Purpose) (err error) {
 	a.Fanout = fanout.New(a.Sales, a.Ledger, a.Recorder)
 	a.Accounts = account.New(a.DB, a.Redis, a.guard.Limits, a.signIn, secret, a.Settings.PhoneRegion)
 	a.guard.Accounts = a.Accounts
-	a.Catalog = catalog.New(a.DB, a.Ledger, a.Sales, a.Fanout, a.payments.Accepts)
+	a.Catalog = catalog.New(a.DB, a.Ledger, a.Sales, a.Fanout, a.payments.Accepts, a.payments.Live())
 	a.Entry = entry.New(a.DB, a.Sales, a.Ledger, captcha.New(a.Redis, secret), a.guard.Limits, secret)
 	a.Lines = line.New(a.DB, a.Sales, a.Fanout, a.Ledger, a.Entry, a.Log)
 	a.Purchases = purchase.New(a.Sales, a.Gate, a.Ledger, a.Recorder, a.Fanout, a.Entry, secret)

@@ -7,20 +7,12 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
-	"strings"
 	"time"
 
 	"seckill/graph/scalar"
-
-	_ "time/tzdata" // A host need not have the zones.
-
-	"github.com/google/uuid"
-
 	"seckill/graph/transport"
-	"seckill/internal/order"
+	"seckill/internal/export"
 	"seckill/internal/platform/fault"
-	"seckill/internal/platform/page"
 	"seckill/internal/platform/store"
 )
 
@@ -32,9 +24,18 @@ const (
 	exportBroken  = "ERROR: this export broke off and is incomplete. Download it again."
 )
 
-// exportOrders streams a sale's orders as CSV.
-func (a *App) exportOrders(w http.ResponseWriter, r *http.Request) {
-	export, err := parseExport(r)
+func (a *App) exportRoutes(mux *http.ServeMux) {
+	sheets := export.New(a.DB, a.payments.Live())
+	mux.HandleFunc("GET /orders.csv", func(w http.ResponseWriter, r *http.Request) { a.exportSheet(w, r, sheets.Orders) })
+	mux.HandleFunc("GET /money.csv", func(w http.ResponseWriter, r *http.Request) { a.exportSheet(w, r, sheets.Money) })
+	mux.HandleFunc("GET /sales/{id}/orders.csv", func(w http.ResponseWriter, r *http.Request) {
+		a.exportSheet(w, r, func(query string) (export.Sheet, error) { return sheets.OrdersOfSale(r.PathValue("id"), query) })
+	})
+}
+
+// exportSheet streams as CSV the sheet that a request asks for.
+func (a *App) exportSheet(w http.ResponseWriter, r *http.Request, open func(query string) (export.Sheet, error)) {
+	sheet, err := open(r.URL.RawQuery)
 	if err != nil {
 		a.refuseExport(w, r, err)
 		return
@@ -45,69 +46,52 @@ func (a *App) exportOrders(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer leave()
-	// Each page asks who is calling, as a session or a role can end during a download.
-	read := func(after page.Cursor) (none page.Page[[]string], _ error) {
-		ctx, cancel := context.WithTimeout(r.Context(), exportPageTimeout)
-		defer cancel()
-		caller, err := a.Accounts.Authenticate(ctx, transport.Token(r))
-		if err != nil {
-			return none, err
-		}
-		done, err := a.exports.Turn(ctx)
-		if err != nil {
-			return none, err
-		}
-		defer done()
-		return a.Orders.ExportPage(ctx, caller, export, after)
-	}
-	rows, err := read(page.Cursor{})
+	rows, more, err := a.readExport(r, sheet)
 	if err != nil {
 		a.refuseExport(w, r, err)
 		return
 	}
 
 	w.Header().Set("Content-Type", "text/csv; charset=utf-8")
-	w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="orders-%s.csv"`, export.Sale))
+	w.Header().Set("Content-Disposition", fmt.Sprintf(`attachment; filename="%s.csv"`, sheet.Name()))
 	w.Header().Set("Cache-Control", "no-store")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	sheet, control := csv.NewWriter(w), http.NewResponseController(w)
-	sheet.UseCRLF = true
+	file, control := csv.NewWriter(w), http.NewResponseController(w)
+	file.UseCRLF = true
 	send := func(rows [][]string) error {
 		_ = control.SetWriteDeadline(time.Now().Add(exportPageTimeout))
-		return sheet.WriteAll(rows)
+		// A filter may let few rows through, and a proxy gives up on an answer that stays in a buffer.
+		return cmp.Or(file.WriteAll(rows), control.Flush())
 	}
 	_, _ = io.WriteString(w, byteOrderMark)
-	err = send(append([][]string{order.SheetHeader()}, rows.Rows...))
-	for err == nil && rows.HasNext {
-		if rows, err = read(rows.End); err == nil {
-			err = send(rows.Rows)
+	err = send(append([][]string{sheet.Header()}, rows...))
+	for err == nil && more {
+		if rows, more, err = a.readExport(r, sheet); err == nil {
+			err = send(rows)
 		}
 	}
 	if err != nil {
 		a.logExportFailure(r, err)
 		// The cut connection tells the client. The row is for one behind a proxy that hides the cut.
 		_ = send([][]string{{exportBroken}})
-		_ = control.Flush()
 		panic(http.ErrAbortHandler)
 	}
 }
 
-func parseExport(r *http.Request) (export order.Export, err error) {
-	if export.Sale, err = uuid.Parse(r.PathValue("id")); err != nil {
-		return export, fault.Missing("id", "sale of yours")
+// readExport asks for each page who is calling, as a session or a role can end during a download.
+func (a *App) readExport(r *http.Request, sheet export.Sheet) (rows [][]string, more bool, err error) {
+	ctx, cancel := context.WithTimeout(r.Context(), exportPageTimeout)
+	defer cancel()
+	caller, err := a.Accounts.Authenticate(ctx, transport.Token(r))
+	if err != nil {
+		return nil, false, err
 	}
-	// r.URL.Query would drop a filter that it cannot read, and so export too much.
-	query, err := url.ParseQuery(r.URL.RawQuery)
-	statusNames, zone := strings.Join(query["status"], ","), query.Get("timeZone")
-	delete(query, "timeZone")
-	if delete(query, "status"); err != nil || len(query) > 0 {
-		return export, fault.Invalid("status", "UNKNOWN_PARAMETER", "and timeZone are the only parameters, as in ?status=PAID,SHIPPED&timeZone=Asia/Shanghai")
+	done, err := a.exports.Turn(ctx)
+	if err != nil {
+		return nil, false, err
 	}
-	if export.Zone, err = time.LoadLocation(zone); err != nil || zone == "Local" {
-		return export, fault.Invalid("timeZone", "UNKNOWN_ZONE", "must be a name from the IANA database, such as Asia/Shanghai")
-	}
-	export.Statuses, err = order.ParseStatuses("status", statusNames)
-	return export, err
+	defer done()
+	return sheet.Next(ctx, caller)
 }
 
 // admitExport counts an export as the API counts a call, and then among those under way.

@@ -124,7 +124,7 @@ func (a *App) routes(api http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/graphql", api)
 	mux.Handle("GET /playground", playground.Handler())
-	mux.HandleFunc("GET /sales/{id}/orders.csv", a.exportOrders)
+	a.exportRoutes(mux)
 	if a.Settings.Web {
 		web.Routes(mux)
 	} else {

@@ -51,11 +51,11 @@ type listKey struct {
 	filter string
 }
 
-// New returns the catalogue.
-func New(db *store.DB, l *ledger.Ledger, sales *live.SaleCache, listeners *fanout.Fanout, payable func(money.Money) error) *Service {
+// New returns the catalogue. The totals of a live shop leave out pretend money.
+func New(db *store.DB, l *ledger.Ledger, sales *live.SaleCache, listeners *fanout.Fanout, payable func(money.Money) error, liveShop bool) *Service {
 	return &Service{
 		db: db, ledger: l, sales: sales, fanout: listeners, payable: payable,
-		histories: newHistoryLoader(db), totals: newTotalsLoader(db),
+		histories: newHistoryLoader(db), totals: newTotalsLoader(db, liveShop),
 		goods:      newCache[uuid.UUID, *ent.Goods](maxGoods),
 		goodsPages: newCache[listKey, *page.Page[*ent.Goods]](maxPages),
 		salePages:  newCache[listKey, *page.Page[*ent.Sale]](maxPages),

@@ -11,9 +11,11 @@ import (
 
 	"seckill/ent"
 	"seckill/ent/goods"
+	"seckill/ent/payment"
 	"seckill/ent/sale"
 	"seckill/ent/user"
 	"seckill/internal/platform/money"
+	"seckill/internal/platform/store"
 )
 
 // The body of a webhook's request. An event has the names and the nesting that
@@ -50,10 +52,18 @@ type (
 		Quantity    int           `json:"quantity"`
 		UnitPrice   moneyJSON     `json:"unitPrice"`
 		Total       moneyJSON     `json:"total"`
+		Refunded    moneyJSON     `json:"refunded"`
+		Payments    []paymentJSON `json:"payments"`
 		PayBy       string        `json:"payBy"`
 		Buyer       buyerJSON     `json:"buyer"`
 		Address     *addressJSON  `json:"address"`
 		Shipment    *shipmentJSON `json:"shipment"`
+	}
+	paymentJSON struct {
+		Provider string    `json:"provider"`
+		Status   string    `json:"status"`
+		Amount   moneyJSON `json:"amount"`
+		Real     bool      `json:"real"`
 	}
 	idJSON struct {
 		ID uuid.UUID `json:"id"`
@@ -118,17 +128,40 @@ func (s *Service) eventsJSON(ctx context.Context, merchant uuid.UUID, after, las
 	if len(events) == 0 {
 		return nil, cmp.Or(err, fmt.Errorf("the feed has no event behind %d", after))
 	}
+	payments, err := s.paymentsJSON(ctx, events)
+	if err != nil {
+		return nil, err
+	}
 	shown := make([]eventJSON, len(events))
 	for i, event := range events {
 		shown[i] = eventJSON{
 			ID: event.ID, Cursor: CursorOf(event.OrderEvent).String(), Kind: string(event.Kind),
-			Status: string(event.Status), At: stamp(event.At), Note: event.Note, Order: toOrderJSON(event.Order),
+			Status: string(event.Status), At: stamp(event.At), Note: event.Note, Order: toOrderJSON(event.Order, payments[event.OrderID]),
 		}
 	}
 	return shown, nil
 }
 
-func toOrderJSON(o *ent.Order) orderJSON {
+// paymentsJSON returns the payments whose money came, by order.
+func (s *Service) paymentsJSON(ctx context.Context, events []Event) (map[uuid.UUID][]paymentJSON, error) {
+	orders := make([]uuid.UUID, len(events))
+	for i, event := range events {
+		orders[i] = event.OrderID
+	}
+	paid, err := s.db.Payment.Query().Where(store.IDIn(payment.FieldOrderID, orders), payment.StatusEQ(payment.StatusPaid)).
+		Order(payment.ByCreatedAt(), payment.ByID()).All(ctx)
+	shown := map[uuid.UUID][]paymentJSON{}
+	for _, p := range paid {
+		shown[p.OrderID] = append(shown[p.OrderID], paymentJSON{p.Provider, string(p.Status), toMoneyJSON(p.Amount, p.Currency), p.Mode != payment.ModeTest})
+	}
+	return shown, err
+}
+
+func toMoneyJSON(minor int64, currency string) moneyJSON {
+	return moneyJSON{money.Money{Minor: minor, Currency: currency}.Amount(), currency}
+}
+
+func toOrderJSON(o *ent.Order, payments []paymentJSON) orderJSON {
 	price := money.Money{Minor: o.UnitPrice, Currency: o.Currency}
 	unit, total := price.Amount(), price.Sum(o.Quantity)
 	shown := orderJSON{
@@ -136,6 +169,7 @@ func toOrderJSON(o *ent.Order) orderJSON {
 		GoodsName: o.GoodsName, Quantity: o.Quantity, UnitPrice: moneyJSON{unit, o.Currency}, Total: moneyJSON{total, o.Currency},
 		PayBy: stamp(o.PayBy), Buyer: buyerJSON{o.BuyerID, o.Edges.Buyer.Nickname, o.Edges.Buyer.ExternalID},
 		VariantName: o.VariantName, VariantSKU: o.VariantSku,
+		Refunded: toMoneyJSON(o.Refunded, o.Currency), Payments: append([]paymentJSON{}, payments...),
 	}
 	if o.VariantID != uuid.Nil {
 		shown.Variant = &idJSON{o.VariantID}

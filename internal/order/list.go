@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
-	"entgo.io/ent/dialect/sql"
 	"github.com/google/uuid"
 
 	"seckill/ent"
@@ -28,9 +26,9 @@ type Filter struct {
 	Statuses              []entorder.Status
 	Sale, Merchant, Buyer *uuid.UUID
 	HasAddress            *bool
-	// Refund lets through the orders that have a payment with this refund.
+	// Refund lets through the orders that have a payment with this refund. DUE and FAILED find partial refunds too.
 	Refund *entpayment.Refund
-	// Reference is that of a payment, or of money that the order did not take.
+	// Reference is that of a payment or a refund, a payment's intent, or that of money that the order did not take.
 	Reference *string
 	// Number is the end of the order's id.
 	Number *string
@@ -51,18 +49,27 @@ func (s *Service) OfSale(ctx context.Context, caller access.Caller, saleID uuid.
 
 // OfMerchant returns the orders of all of a merchant's sales.
 func (s *Service) OfMerchant(ctx context.Context, caller access.Caller, request page.Request, filter Filter) (page.Page[*ent.Order], error) {
-	var errs [3]error
-	filter.Merchant, errs[0] = caller.Merchant(filter.Merchant)
-	filter.Reference, errs[1] = text.Optional(text.Line, "reference", filter.Reference, maxReference)
-	if filter.Number != nil {
-		if filter.Number = new(strings.ToLower(strings.TrimPrefix(text.Narrow(*filter.Number), "#"))); !orderNumber.MatchString(*filter.Number) {
-			errs[2] = fault.Invalid("number", "BAD_ORDER_NUMBER", "must be the last eight characters of an order's id")
-		}
-	}
-	if err := fault.All(errs[:]...); err != nil {
+	filter, err := filter.For(caller)
+	if err != nil {
 		return page.Page[*ent.Order]{}, err
 	}
 	return s.list(ctx, request, filter, s.db.RealOrders(filter.sales()...))
+}
+
+// For checks a filter that a caller typed, and keeps it to the merchant whose orders they may see.
+func (f Filter) For(caller access.Caller) (Filter, error) {
+	var errs [4]error
+	f.Merchant, errs[0] = caller.Merchant(f.Merchant)
+	f.Reference, errs[1] = text.Optional(text.Line, "reference", f.Reference, maxReference)
+	if f.Number != nil {
+		if f.Number = new(strings.ToLower(strings.TrimPrefix(text.Narrow(*f.Number), "#"))); !orderNumber.MatchString(*f.Number) {
+			errs[2] = fault.Invalid("number", "BAD_ORDER_NUMBER", "must be the last eight characters of an order's id")
+		}
+	}
+	if f.CreatedFrom != nil && f.CreatedBefore != nil && f.CreatedBefore.Before(*f.CreatedFrom) {
+		errs[3] = fault.Invalid("createdBefore", "BEFORE_START", "must not be earlier than createdFrom")
+	}
+	return f, fault.All(errs[:]...)
 }
 
 // ToShip counts a merchant's orders that are paid and have an address.
@@ -89,7 +96,6 @@ func (f Filter) isNarrow() bool {
 }
 
 func (s *Service) list(ctx context.Context, request page.Request, filter Filter, query *ent.OrderQuery) (page.Page[*ent.Order], error) {
-	filter.Statuses = slices.Compact(slices.Sorted(slices.Values(filter.Statuses)))
 	if s.db.Postgres && !filter.isNarrow() {
 		ids, err := s.pageOfRuns(ctx, request, filter)
 		if err != nil {
@@ -122,24 +128,14 @@ func (f Filter) conditions() (all []predicate.Order) {
 	} else if f.HasAddress != nil {
 		all = append(all, entorder.AddressIsNil())
 	}
-	if f.Refund != nil {
-		all = append(all, idAmong("SELECT order_id FROM payments WHERE refund = ", *f.Refund))
+	if f.CreatedFrom != nil {
+		all = append(all, entorder.CreatedAtGTE(f.CreatedFrom.UTC()))
 	}
-	if f.Reference != nil {
-		all = append(all, idAmong("SELECT order_id FROM (SELECT order_id, reference FROM payments UNION ALL "+
-			"SELECT order_id, reference FROM order_events) AS money WHERE reference = ", *f.Reference))
+	if f.CreatedBefore != nil {
+		all = append(all, entorder.CreatedAtLT(f.CreatedBefore.UTC()))
 	}
-	if f.Number != nil {
-		all = append(all, idAmong("SELECT id FROM orders WHERE CAST(id AS text) LIKE ", "%"+*f.Number))
+	for _, search := range f.searches() {
+		all = append(all, search.byIndex)
 	}
 	return all
-}
-
-// idAmong takes a query of orders' ids, up to its one argument.
-func idAmong(query string, arg any) predicate.Order {
-	return func(s *sql.Selector) {
-		s.Where(sql.P(func(b *sql.Builder) {
-			b.Ident(s.C(entorder.FieldID)).WriteString(" IN (" + query).Arg(arg).WriteString(")")
-		}))
-	}
 }

@@ -3,6 +3,7 @@ package order
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -29,16 +30,32 @@ SELECT found.id FROM (SELECT DISTINCT sale, status FROM heads) AS wanted, LATERA
 ORDER BY found.created_at %[4]s, found.id %[4]s LIMIT $2`
 
 var allStatuses = []entorder.Status{
-	entorder.StatusUnpaid, entorder.StatusPaid, entorder.StatusShipped, entorder.StatusCompleted,
+	entorder.StatusUnpaid, entorder.StatusPaid, entorder.StatusHeld, entorder.StatusShipped, entorder.StatusCompleted,
 	entorder.StatusCancelled, entorder.StatusExpired, entorder.StatusRefunded,
+}
+
+// statuses returns each status that the filter lets through, once.
+func (f Filter) statuses() []entorder.Status {
+	return slices.DeleteFunc(slices.Clone(allStatuses), func(status entorder.Status) bool {
+		return len(f.Statuses) > 0 && !slices.Contains(f.Statuses, status)
+	})
+}
+
+// addresses returns the conditions of the indexes whose orders the filter lets through.
+func (f Filter) addresses() []string {
+	switch {
+	case f.HasAddress == nil:
+		return []string{"IS NOT NULL", "IS NULL"}
+	case *f.HasAddress:
+		return []string{"IS NOT NULL"}
+	default:
+		return []string{"IS NULL"}
+	}
 }
 
 // pageOfRuns returns the ids of a page, and of one order more. It is for Postgres.
 func (s *Service) pageOfRuns(ctx context.Context, request page.Request, filter Filter) (ids []uuid.UUID, err error) {
-	if len(filter.Statuses) == 0 {
-		filter.Statuses = allStatuses
-	}
-	args := []any{pq.Array(filter.Statuses), request.Size + 1}
+	args := []any{pq.Array(filter.statuses()), request.Size + 1}
 	arg := func(value any) string {
 		args = append(args, value)
 		return "$" + strconv.Itoa(len(args))
@@ -57,16 +74,20 @@ func (s *Service) pageOfRuns(ctx context.Context, request page.Request, filter F
 	if request.After != (page.Cursor{}) {
 		inRun += fmt.Sprintf(" AND (o.created_at, o.id) %s (%s, %s)", beyond, arg(time.UnixMilli(request.After.Milli)), arg(request.After.ID))
 	}
+	if filter.CreatedFrom != nil {
+		inRun += " AND o.created_at >= " + arg(*filter.CreatedFrom)
+	}
+	if filter.CreatedBefore != nil {
+		inRun += " AND o.created_at < " + arg(*filter.CreatedBefore)
+	}
 	if filter.Refund != nil {
 		inRun += " AND EXISTS (SELECT FROM payments WHERE order_id = o.id AND refund = 'NONE')"
 	}
 	run := func(limit string) string {
 		var parts []string
-		for has, address := range map[bool]string{true: "IS NOT NULL", false: "IS NULL"} {
-			if filter.HasAddress == nil || *filter.HasAddress == has {
-				parts = append(parts, fmt.Sprintf("(SELECT o.id, o.created_at FROM orders o WHERE %s AND o.address %s "+
-					"ORDER BY o.created_at %[3]s, o.id %[3]s LIMIT %s)", inRun, address, direction, limit))
-			}
+		for _, address := range filter.addresses() {
+			parts = append(parts, fmt.Sprintf("(SELECT o.id, o.created_at FROM orders o WHERE %s AND o.address %s "+
+				"ORDER BY o.created_at %[3]s, o.id %[3]s LIMIT %s)", inRun, address, direction, limit))
 		}
 		return strings.Join(parts, " UNION ALL ")
 	}

@@ -119,7 +119,12 @@ func (m Money) String() string { return m.Currency + " " + string(m.Amount()) }
 
 // Sum writes the price of any number of units. Those of a whole sale can outgrow 64 bits.
 func (m Money) Sum(units int) Decimal {
-	return m.withPoint(new(big.Int).Mul(big.NewInt(m.Minor), big.NewInt(int64(units))).String())
+	return Total(new(big.Int).Mul(big.NewInt(m.Minor), big.NewInt(int64(units))), m.Currency)
+}
+
+// Total writes an amount of any size, which is given in the currency's smallest unit.
+func Total(minor *big.Int, code string) Decimal {
+	return Money{Currency: code}.withPoint(minor.String())
 }
 
 // withPoint takes a whole number of the currency's smallest unit.
