@@ -46,7 +46,7 @@ type options struct {
 	Logins           int           `help:"First logins in logins, each of another subject." default:"50000"`
 	Subscribers      int           `help:"Sockets that follow the sale in rush, a place in watchers, and an order in pay-watched." default:"10000"`
 	Line             int           `help:"Buyers who stand in line in draw." default:"200000"`
-	Listed           int           `help:"Orders that are stored in lists." default:"1000000"`
+	Listed           int           `help:"Orders that are stored in lists and exports." default:"1000000"`
 	Sales            int           `help:"Open sales in idle, beside 50 times as many ended ones." default:"200"`
 	Idle             time.Duration `help:"How long idle watches the shop." default:"20s"`
 	CPUProfile       string        `help:"Write the server's CPU profiles of the last round to DIR/SCENARIO.prof." type:"path" placeholder:"DIR"`

@@ -14,7 +14,7 @@ import (
 var scenarios = []scenario{
 	bare, renewals, looks, salePage, arrivals, salesList, early, captchas, soldOut, orders, variantOrders,
 	buy, buyCrowded, buyWithPasses, pay, cancelling, journey, rush, payFar, payWatched, results, deadline, myOrders,
-	withWebhook, noRedis, unbatched, large, overload, logins, joins, draw, variantDraw, watchers, idle, neighbour, lists,
+	withWebhook, noRedis, unbatched, large, overload, logins, joins, draw, variantDraw, watchers, idle, neighbour, lists, exports,
 }
 
 type scenario struct {

@@ -50,6 +50,19 @@ SELECT gen_random_uuid(), sale.ids[1 + GREATEST(0, (2 * n - $1 - 1) * cardinalit
 	date_trunc('second', now()) - ($1 - n) * interval '1 second', now(), 'Recipient', '+8613800138000', CASE WHEN n % 10 <> 0 THEN 'Address' END, 1
 FROM generate_series(1, $1::bigint) AS n, sale, buyer`
 
+// fillOrders makes the sales of fillOrdersSQL with their orders, and returns the sales' ids.
+func (s *shop) fillOrders(ctx context.Context, orders int) (sales []string, err error) {
+	for range listedSales {
+		id, err := s.approveSale(ctx, 1, time.Now(), nil)
+		if err != nil {
+			return nil, err
+		}
+		sales = append(sales, id)
+	}
+	_, err = s.db.ExecContext(ctx, fillOrdersSQL, orders)
+	return sales, err
+}
+
 // measureLists reads the first pages of each list, and pages from the middle of time, one call at a time.
 func measureLists(ctx context.Context, env *environment, name string, _ int) (sample, error) {
 	s, err := env.openShop(ctx, name, shopOptions{flags: []string{"--buyer-rate", "0"}})
@@ -57,15 +70,7 @@ func measureLists(ctx context.Context, env *environment, name string, _ int) (sa
 		return sample{}, err
 	}
 	defer s.close()
-	var sales []string
-	for i := 0; i < listedSales && err == nil; i++ {
-		var id string
-		id, err = s.approveSale(ctx, 1, time.Now(), nil)
-		sales = append(sales, id)
-	}
-	if err == nil {
-		_, err = s.db.ExecContext(ctx, fillOrdersSQL, env.options.Listed)
-	}
+	sales, err := s.fillOrders(ctx, env.options.Listed)
 	if err == nil {
 		_, err = s.db.ExecContext(ctx, "VACUUM ANALYZE")
 	}
