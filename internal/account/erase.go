@@ -83,7 +83,7 @@ func requireNoBusiness(ctx context.Context, tx *ent.Tx, id uuid.UUID) error {
 		reason, problem string
 	}{
 		{
-			tx.Order.Query().Where(order.BuyerID(id), order.StatusEQ(order.StatusPaid)).Exist,
+			tx.Order.Query().Where(order.BuyerID(id), order.StatusIn(order.StatusPaid, order.StatusHeld)).Exist,
 			"AWAITS_SHIPPING", "The account has a paid order that is not shipped yet. It must be shipped or refunded first.",
 		},
 		{
@@ -91,7 +91,7 @@ func requireNoBusiness(ctx context.Context, tx *ent.Tx, id uuid.UUID) error {
 			"HAS_SALES", "The account has a sale that is pending or not over. Withdraw or end it first.",
 		},
 		{
-			tx.Order.Query().Where(order.StatusIn(order.StatusUnpaid, order.StatusPaid), order.HasSaleWith(sale.MerchantID(id))).Exist,
+			tx.Order.Query().Where(order.StatusIn(order.StatusUnpaid, order.StatusPaid, order.StatusHeld), order.HasSaleWith(sale.MerchantID(id))).Exist,
 			"HAS_OPEN_ORDERS", "The account's sales have orders that are unpaid or not shipped yet. Cancel, ship or refund them first.",
 		},
 	} {

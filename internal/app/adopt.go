@@ -5,12 +5,14 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"maps"
 	"strings"
 	"time"
 
 	"seckill/ent"
 	"seckill/ent/orderevent"
 	"seckill/ent/user"
+	"seckill/internal/checkout"
 	"seckill/internal/platform/store"
 	"seckill/internal/stock/ledger"
 )
@@ -33,10 +35,10 @@ func AdoptRestore(ctx context.Context, db *store.DB, _ Settings) error {
 	if err != nil {
 		return err
 	}
-	return db.ReplaceSettings(ctx, map[string]string{
-		pinLocation: location, pinInstallation: rand.Text(), pinShop: cmp.Or(stored[pinShop], firstShop(cmp.Or(stored[pinInstallation], rand.Text()))),
-		pinRecoverSince: cmp.Or(stored[pinRecoverSince], last.Add(-recoverMargin).Format(time.RFC3339)),
-	})
+	values := checkout.RestoreSettings(stored, last.Add(-recoverMargin))
+	values[pinLocation], values[pinInstallation] = location, rand.Text()
+	values[pinShop] = cmp.Or(stored[pinShop], firstShop(cmp.Or(stored[pinInstallation], rand.Text())))
+	return db.ReplaceSettings(ctx, values)
 }
 
 // lastActivity returns a time no later than that of the backup. Ids start with the time.
@@ -83,10 +85,9 @@ func AdoptCopy(ctx context.Context, db *store.DB, cloned bool) error {
 	if err != nil {
 		return err
 	}
-	return db.ReplaceSettings(ctx, map[string]string{
-		pinLocation: location, pinShop: rand.Text(), pinSalt: rand.Text(),
-		pinSecret: "", pinSecretHash: "", pinIssuer: "", pinRecoverSince: "",
-	})
+	values := checkout.RestoreSettings(stored, time.Time{})
+	maps.Copy(values, map[string]string{pinLocation: location, pinShop: rand.Text(), pinSalt: rand.Text(), pinSecret: "", pinSecretHash: "", pinIssuer: ""})
+	return db.ReplaceSettings(ctx, values)
 }
 
 // AdoptSecret makes the secret in the settings the shop's or, if they have none, a new one that is kept in the database.
@@ -114,24 +115,4 @@ func AdoptIssuer(ctx context.Context, db *store.DB, settings Settings) error {
 		return settingError("oidc-issuer", errors.New("must name the new issuer"))
 	}
 	return db.ReplaceSettings(ctx, map[string]string{pinIssuer: issuer})
-}
-
-// recoverPayments finishes a restore, on an instance that can ask the provider.
-func (a *App) recoverPayments(ctx context.Context) error {
-	if a.payments.Provider == nil {
-		return nil
-	}
-	pending, err := a.DB.Setting.Get(ctx, pinRecoverSince)
-	if pending == nil {
-		return ent.MaskNotFound(err)
-	}
-	since, err := time.Parse(time.RFC3339, pending.Value)
-	if err == nil {
-		err = a.Checkout.RecoverPayments(ctx, since)
-	}
-	if err != nil {
-		return err
-	}
-	a.Log.Info("the payments since the backup have been recorded or refunded", "since", since)
-	return a.DB.ReplaceSettings(ctx, map[string]string{pinRecoverSince: ""})
 }

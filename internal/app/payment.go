@@ -1,16 +1,19 @@
 package app
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net"
 	"net/url"
 	"strings"
+	"time"
 
 	"seckill/internal/checkout"
 	"seckill/internal/payment"
 	"seckill/internal/payment/sandbox"
 	"seckill/internal/payment/stripe"
+	"seckill/internal/platform/store"
 	"seckill/internal/platform/text"
 )
 
@@ -20,7 +23,7 @@ const maxStripeRate = 10_000
 type PaymentSettings struct {
 	PublicURL           string   `help:"The address at which buyers reach this server. Pay pages lead back to it. By default, that of --listen. A live Stripe key needs one that is not on loopback." placeholder:"URL"`
 	ReturnURLs          []string `name:"return-urls" help:"Where apps may ask a pay page to lead back to, separated by commas. {orderId} stands for the order, and * is refused." placeholder:"URL"`
-	StripeKey           string   `help:"Stripe's secret key, or a restricted key that can write Checkout sessions and refunds and read payment intents. Switches Stripe on." placeholder:"KEY"`
+	StripeKey           string   `help:"Stripe's secret key, or a restricted key that can write Checkout sessions and refunds and read payment intents and disputes. Switches Stripe on." placeholder:"KEY"`
 	StripeWebhookSecret string   `help:"The signing secret of the Stripe webhook." placeholder:"SECRET"`
 	StripeRate          int      `default:"20" help:"Requests a second to Stripe, from all instances together."`
 	StripeURL           string   `help:"Stands in for Stripe's API in tests." placeholder:"URL" hidden:""`
@@ -70,7 +73,7 @@ func isLocal(address string) bool {
 
 func (a *App) openPayments(id identity) (checkout.Config, error) {
 	s := a.Settings
-	payments := checkout.Config{Shop: id.shop, ReturnURLs: s.ReturnURLs, Home: func() string { return a.PublicURL() + "/" }}
+	payments := checkout.Config{Shop: id.shop, RestoredAt: id.restoredAt, ReturnURLs: s.ReturnURLs, Home: func() string { return a.PublicURL() + "/" }}
 	if s.StripeKey != "" {
 		payments.Budget = payment.NewBudget(a.DB, s.StripeRate)
 		provider, err := stripe.New(stripe.Config{Key: s.StripeKey, WebhookSecret: s.StripeWebhookSecret, APIURL: s.StripeURL, Budget: payments.Budget})
@@ -83,6 +86,61 @@ func (a *App) openPayments(id identity) (checkout.Config, error) {
 		payments.Provider = sandbox.New(a.DB, id.secret, a.PublicURL)
 	}
 	return payments, nil
+}
+
+// checkPayments refuses a start with settings that would lose money, or sell for pretend money.
+func (a *App) checkPayments(ctx context.Context) error {
+	if err := a.checkMode(ctx); err != nil {
+		return err
+	}
+	if err := a.Checkout.CheckAccount(ctx); err != nil {
+		return settingError("stripe-key", err)
+	}
+	return nil
+}
+
+func (a *App) checkMode(ctx context.Context) error {
+	switch err := a.Checkout.CheckMode(ctx); {
+	case !errors.Is(err, checkout.ErrHasRealMoney):
+		return err
+	case a.Settings.SandboxPayments:
+		return settingError("sandbox-payments", err)
+	default:
+		return settingError("stripe-key", fmt.Errorf("is a test key, but %w", err))
+	}
+}
+
+// followMode covers the time in which instances with pretend money and with real money run side by side.
+func (a *App) followMode(ctx context.Context) error {
+	if a.payments.Live() {
+		return a.Checkout.HoldPretendOrders(ctx)
+	}
+	err := a.checkMode(ctx)
+	if errors.Is(err, checkout.ErrHasRealMoney) {
+		a.halt(err)
+		return nil
+	}
+	return err
+}
+
+// CompareWithProvider tells of each difference between the books and what Stripe holds, and returns how many payments it compared.
+func CompareWithProvider(ctx context.Context, db *store.DB, s Settings, differs func(string)) (int, error) {
+	if s.StripeKey == "" {
+		return 0, settingError("stripe-key", errors.New("is needed to compare the books with the provider"))
+	}
+	provider, err := stripe.New(stripe.Config{Key: s.StripeKey, WebhookSecret: s.StripeWebhookSecret, APIURL: s.StripeURL})
+	if err != nil {
+		return 0, settingError("stripe-key", err)
+	}
+	stored, err := db.Settings(ctx)
+	if err != nil {
+		return 0, err
+	}
+	// A fifth of the rate is about what the default leaves of Stripe's limit.
+	comparison := checkout.Comparison{
+		Config: checkout.Config{Provider: provider, Shop: stored[pinShop]}, DB: db, Every: 5 * time.Second / time.Duration(s.StripeRate), Differs: differs,
+	}
+	return comparison.Run(ctx)
 }
 
 // PublicURL returns the address at which buyers reach this server, without a final slash.

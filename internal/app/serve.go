@@ -48,6 +48,9 @@ func (a *App) Listen(ctx context.Context) (net.Listener, error) {
 // Run serves until ctx ends. It then finishes the calls in flight, and records what they queued.
 // It calls started once start-up is over, from when an outage no longer ends the instance.
 func (a *App) Run(ctx context.Context, listener net.Listener, started func()) error {
+	if err := a.checkPayments(ctx); err != nil {
+		return errors.Join(err, listener.Close())
+	}
 	stopWorkers, err := a.startWorkers(ctx)
 	if err != nil {
 		return errors.Join(settingError("database-url", err), listener.Close())

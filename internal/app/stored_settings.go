@@ -8,8 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"seckill/ent/user"
+	"seckill/internal/checkout"
 	"seckill/internal/platform/sign"
 	"seckill/internal/platform/store"
 )
@@ -29,8 +31,6 @@ const (
 	pinSecretHash  = "secret hash"
 	pinPhoneRegion = "phone region"
 	pinIssuer      = "oidc issuer"
-	// pinRecoverSince is there from a restore until the provider has been asked for the payments since that time.
-	pinRecoverSince = "recover payments since"
 )
 
 // Purpose says what a command does with a shop, and so which settings must be the shop's.
@@ -44,6 +44,7 @@ var (
 	Serving     = Purpose{access: store.Upgrade, signs: true, readsPhones: true, logsIn: true}
 	AddingUsers = Purpose{access: store.SetUp, readsPhones: true}
 	Signing     = Purpose{access: store.Use, signs: true}
+	Bookkeeping = Purpose{access: store.Use}
 )
 
 // WithoutMigrating is the purpose for a database whose schema must already be up to date.
@@ -53,7 +54,10 @@ func (p Purpose) WithoutMigrating() Purpose {
 }
 
 // identity is what an instance takes from its database at the start.
-type identity struct{ installation, shop, secret string }
+type identity struct {
+	installation, shop, secret string
+	restoredAt                 time.Time
+}
 
 // identify reads the shop's identity, and makes sure that the database and the settings are the shop's.
 func (a *App) identify(ctx context.Context, purpose Purpose) (id identity, err error) {
@@ -87,7 +91,7 @@ func (a *App) identify(ctx context.Context, purpose Purpose) (id identity, err e
 		return id, err
 	}
 	stored, err := a.DB.Settings(ctx)
-	id.secret += stored[pinSalt]
+	id.secret, id.restoredAt = id.secret+stored[pinSalt], checkout.RestoredAt(stored)
 
 	if purpose.signs {
 		require(pinSecretHash, secretHash(id.secret), "secret", func(string) error {

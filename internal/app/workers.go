@@ -25,7 +25,7 @@ const (
 func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
 	// Workers outlive ctx, as the calls in flight at a stop still need them.
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	if err := cmp.Or(a.Sales.Poll(ctx), a.Accounts.SweepChanges(ctx)); err != nil {
+	if err := cmp.Or(a.Sales.Poll(ctx), a.Accounts.SweepChanges(ctx), a.Checkout.HoldPretendOrders(ctx), a.Checkout.EndPretendPayments(ctx)); err != nil {
 		cancel()
 		return nil, err
 	}
@@ -34,7 +34,7 @@ func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
 
 	// Before any order expires, so that one which was paid after a backup keeps its units. The worker reports a failure.
 	recovering, giveUp := context.WithTimeout(ctx, recoverPatience)
-	_ = a.recoverPayments(recovering)
+	_ = a.Checkout.RecoverPayments(recovering)
 	giveUp()
 
 	payments, webhooks := a.Checkout.Reconciler(ctx), a.Feed.Dispatcher(ctx, a.Log)
@@ -60,7 +60,8 @@ func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
 		{"writing to the database", sweepEvery, a.DB.RetryWrites},
 		{"making the SQLite file whole", sweepEvery, a.DB.CheckpointIfIdle},
 		{"checking that the database is the shop's", time.Second, a.checkPins},
-		{"recovering payments", 10 * time.Second, a.recoverPayments},
+		{"reading the provider's lists", 2 * time.Second, a.Checkout.ReadLists},
+		{"keeping pretend money from real", time.Second, a.followMode},
 	} {
 		ctx := step.Task(ctx)
 		workers.Go(func() { a.repeat(ctx, w) })

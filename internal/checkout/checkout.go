@@ -39,12 +39,18 @@ type Service struct {
 
 	orders   *batch.Loader[ent.Order]
 	payments *batch.Loader[ent.Payment]
+
+	// The rest belongs to the goroutine that reads the provider's lists.
+	listed    bool
+	forbidden map[payment.Kind]bool
+	foreign   map[string]bool
 }
 
 // New returns the service.
 func New(db *store.DB, l *ledger.Ledger, config Config, log *slog.Logger) *Service {
 	return &Service{
 		Config: config, db: db, ledger: l, log: log, breaker: newProviderBreaker(),
+		forbidden: map[payment.Kind]bool{}, foreign: map[string]bool{},
 		orders: batch.NewLoader(func(o *ent.Order) uuid.UUID { return o.ID },
 			func(ctx context.Context, ids []uuid.UUID) ([]*ent.Order, error) {
 				return db.Order.Query().Where(store.IDIn(order.FieldID, ids)).All(ctx)
@@ -58,11 +64,18 @@ func New(db *store.DB, l *ledger.Ledger, config Config, log *slog.Logger) *Servi
 
 // Start returns the payment by which an order can be paid now, with its pay page. It opens one if there is none.
 func (s *Service) Start(ctx context.Context, o *ent.Order, returnURL string) (*ent.Payment, error) {
-	started, err := s.ledger.ChangeOrder(ctx, o, rules.StartPayment(s.ProviderName(), returnURL))
+	started, err := s.ledger.ChangeOrder(ctx, o, rules.StartPayment(s.ProviderName(), s.mode(), returnURL))
 	if err != nil {
 		return nil, err
 	}
 	p := started.OpenPayment()
+	if p.Mode == entpayment.ModeTest && !s.reaches(p) {
+		// A page of pretend money must not be handed out in the moment before the reconciler ends it.
+		if err := s.record(ctx, o, rules.Report{Payment: p.ID, Finding: rules.FoundOutOfReach}); err != nil {
+			return nil, err
+		}
+		return s.Start(ctx, o, returnURL)
+	}
 	if rules.StageOf(p) == rules.Payable {
 		return p, nil
 	}
@@ -92,7 +105,7 @@ func (s *Service) Start(ctx context.Context, o *ent.Order, returnURL string) (*e
 func (s *Service) CloseBeforeCancel(ctx context.Context, o *ent.Order, p *ent.Payment) (err error) {
 	report := rules.Report{Payment: p.ID, Finding: rules.FoundUnwanted}
 	if rules.StageOf(p) == rules.Payable {
-		if report, _, err = s.ask(ctx, p, payment.Closing, cancelPatience, closePayment); busyIn(err) != nil {
+		if report, _, err = s.ask(ctx, p, payment.Closing, cancelPatience, s.closePayment); busyIn(err) != nil {
 			return busyIn(err)
 		}
 	}
@@ -103,6 +116,7 @@ func (s *Service) CloseBeforeCancel(ctx context.Context, o *ent.Order, p *ent.Pa
 }
 
 func (s *Service) record(ctx context.Context, o *ent.Order, report rules.Report) error {
+	report.Mode = s.mode()
 	_, err := s.ledger.ChangeOrder(ctx, o, rules.Record(report))
 	return err
 }

@@ -1,12 +1,15 @@
 package checkout
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"time"
 
 	"seckill/ent"
+	entpayment "seckill/ent/payment"
+	"seckill/ent/predicate"
 	"seckill/internal/payment"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/money"
@@ -26,6 +29,8 @@ type Config struct {
 	Budget *payment.Budget
 	// Shop tells this shop's payments from those of others that share the provider's account.
 	Shop string
+	// RestoredAt is when the database last took the place of a later one. What it has from before may have changed unheard.
+	RestoredAt time.Time
 	// ReturnURLs are where an app may ask the pay page to lead back to.
 	ReturnURLs []string
 	// Home is where it leads otherwise.
@@ -43,6 +48,54 @@ func (c Config) ProviderName() string {
 // Live reports whether the shop is, which is so unless its provider takes pretend money.
 func (c Config) Live() bool { return c.Provider == nil || c.Provider.Live() }
 
+// mode is that of new payments.
+func (c Config) mode() entpayment.Mode {
+	if c.Live() {
+		return entpayment.ModeLive
+	}
+	return entpayment.ModeTest
+}
+
+// reaches reports whether a payment is one that the provider can be asked about.
+func (c Config) reaches(p *ent.Payment) bool {
+	return p.Provider == c.ProviderName() && cmp.Or(p.Mode, c.mode()) == c.mode()
+}
+
+// atProvider selects the payments that it reaches.
+func (c Config) atProvider() predicate.Payment {
+	return entpayment.And(entpayment.ModeEQ(c.mode()), entpayment.Provider(c.ProviderName()))
+}
+
+// account is nil unless money can move at the provider without seckill's asking.
+func (c Config) account() payment.Account {
+	account, _ := c.Provider.(payment.Account)
+	return account
+}
+
+// caller makes a call to the provider in its turn.
+type caller func(ctx context.Context, run func(context.Context) error) error
+
+// promptly is for a call that someone waits for. It can be BUSY.
+func (c Config) promptly(ctx context.Context, run func(context.Context) error) error {
+	_, err := c.Budget.Call(ctx, payment.Closing, callPatience, run)
+	return err
+}
+
+// patiently lets every call of a buyer's go first, and waits until there is room.
+func (c Config) patiently(ctx context.Context, run func(context.Context) error) error {
+	for {
+		_, err := c.Budget.Call(ctx, payment.Routine, callPatience, run)
+		if busyIn(err) == nil {
+			return err
+		}
+		select {
+		case <-time.After(busyIn(err).RetryAfter):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
 // Accepts refuses a price that the provider is known not to take.
 func (c Config) Accepts(price money.Money) error {
 	if c.Provider == nil {
@@ -56,7 +109,10 @@ type question func(context.Context, payment.Provider, *ent.Payment) (rules.Repor
 
 // ask puts a question to the provider of a payment, in its turn. It also returns for how long the provider was waited for.
 func (s *Service) ask(ctx context.Context, p *ent.Payment, priority payment.Priority, patience time.Duration, q question) (rules.Report, time.Duration, error) {
-	if s.ProviderName() != p.Provider {
+	if !s.reaches(p) {
+		if p.Mode == entpayment.ModeTest {
+			return rules.Report{Payment: p.ID, Finding: rules.FoundOutOfReach}, 0, nil
+		}
 		return rules.Report{Payment: p.ID}, 0, fmt.Errorf("%s %w", p.Provider, errNotSwitchedOn)
 	}
 	var report rules.Report
@@ -72,43 +128,55 @@ func (s *Service) ask(ctx context.Context, p *ent.Payment, priority payment.Prio
 }
 
 func (s *Service) openFor(o *ent.Order) question {
+	name := o.GoodsName
+	if o.VariantName != nil {
+		name += " (" + *o.VariantName + ")"
+	}
 	// Each try sends the same request, and so gets the same checkout.
 	return func(ctx context.Context, provider payment.Provider, p *ent.Payment) (rules.Report, error) {
 		page, err := provider.Start(ctx, payment.Request{
-			ID: p.ID, Shop: s.Shop, Order: o.ID,
-			Amount: rules.Total(o), Description: o.GoodsName, ReturnURL: p.ReturnURL, CreatedAt: p.CreatedAt,
+			ID: p.ID, Shop: s.Shop, Order: o.ID, Number: rules.Number(o.ID),
+			Amount: rules.Total(o), Quantity: o.Quantity, Description: name, ReturnURL: p.ReturnURL, CreatedAt: p.CreatedAt,
 		})
 		return rules.Report{Finding: rules.FoundOpened, Reference: page.Reference, URL: page.URL}, err
 	}
 }
 
-func checkPayment(ctx context.Context, provider payment.Provider, p *ent.Payment) (rules.Report, error) {
+func (s *Service) checkPayment(ctx context.Context, provider payment.Provider, p *ent.Payment) (rules.Report, error) {
 	state, err := provider.Check(ctx, p.Reference)
-	return reportOf(p.Reference, state), err
-}
-
-func closePayment(ctx context.Context, provider payment.Provider, p *ent.Payment) (rules.Report, error) {
-	state, err := provider.Close(ctx, p.Reference)
-	return reportOf(p.Reference, state), err
-}
-
-func refundPayment(ctx context.Context, provider payment.Provider, p *ent.Payment) (rules.Report, error) {
-	switch state, err := provider.Refund(ctx, p.Reference, p.FailedRefunds); {
-	case refusalIn(err) != nil, errors.Is(err, payment.ErrUnknown):
-		return rules.Report{Finding: rules.FoundRefundFailed, Problem: err.Error(), FailedRefunds: p.FailedRefunds}, nil
-	case state.Status == payment.RefundFailed:
-		return rules.Report{Finding: rules.FoundRefundFailed, Problem: state.Reason, FailedRefunds: state.Failures}, err
-	case state.Status == payment.RefundDone:
-		return rules.Report{Finding: rules.FoundRefunded}, err
-	default:
-		return rules.Report{Finding: rules.FoundRefundUnderWay}, err
+	if err != nil {
+		return rules.Report{}, err
 	}
+	return s.withRefunds(ctx, p.Reference, state)
+}
+
+func (s *Service) closePayment(ctx context.Context, provider payment.Provider, p *ent.Payment) (rules.Report, error) {
+	state, err := provider.Close(ctx, p.Reference)
+	if err != nil {
+		return rules.Report{}, err
+	}
+	report, err := s.withRefunds(ctx, p.Reference, state)
+	if err != nil && busyIn(err) == nil {
+		// The money is in, so this must not count as the silence after which its order is released.
+		s.log.Warn("the refunds of a payment could not be read", "payment", p.ID, "error", err)
+		err = payment.Busy(pause)
+	}
+	return report, err
+}
+
+// withRefunds reports a state and, if money has come, what of it has already gone back.
+func (s *Service) withRefunds(ctx context.Context, reference string, state payment.State) (report rules.Report, err error) {
+	if report = reportOf(reference, state); state.Status == payment.Paid && state.Intent != "" {
+		report.Refunds, err = s.Provider.Refunds(ctx, state.Intent)
+	}
+	// The listing warns of a key that may not read them.
+	return report, ignore(err, payment.ErrForbidden)
 }
 
 func reportOf(reference string, state payment.State) rules.Report {
 	switch state.Status {
 	case payment.Paid:
-		return rules.Report{Finding: rules.FoundPaid, Reference: reference, Amount: state.Amount}
+		return rules.Report{Finding: rules.FoundPaid, Reference: reference, Intent: state.Intent, Amount: state.Amount}
 	case payment.Closed:
 		return rules.Report{Finding: rules.FoundClosed}
 	default:

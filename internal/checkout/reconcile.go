@@ -56,7 +56,7 @@ func (s *Service) claim(ctx context.Context, limit int) ([]*ent.Payment, error) 
 	var claimed []*ent.Payment
 	err := s.db.Write(ctx, func(tx *ent.Tx) (err error) {
 		// A claim waits for no lock, so it needs no place in the order of locks.
-		claimed, err = tx.Payment.Query().Where(entpayment.DueAtLTE(now), store.ForUpdate(sql.WithLockAction(sql.SkipLocked))).
+		claimed, err = withReturns(tx.Payment.Query()).Where(entpayment.DueAtLTE(now), store.ForUpdate(sql.WithLockAction(sql.SkipLocked))).
 			Order(entpayment.ByDueAt()).Limit(limit).All(ctx)
 		if err != nil {
 			return err
@@ -89,19 +89,18 @@ func (s *Service) reconcile(ctx context.Context, p *ent.Payment) error {
 	var report rules.Report
 	var waited time.Duration
 	switch stage, closing := rules.StageOf(p), !rules.WantsMoney(o, time.Now()); {
-	case stage == rules.Refunding, stage == rules.RefundResting:
-		if report, _, err = ask(payment.Routine, refundPayment); report.Finding == rules.FoundRefundFailed {
-			s.log.Warn("a refund has failed", "payment", p.ID, "order", o.ID, "try", p.RefundTries+1, "reason", report.Problem)
-		}
+	case stage == rules.Paid:
+		report, _, err = ask(payment.Routine, s.sendRefund)
 	case stage == rules.Payable && closing:
-		report, waited, err = ask(payment.Closing, closePayment)
+		report, waited, err = ask(payment.Closing, s.closePayment)
 		if busy := busyIn(err); busy != nil {
 			report.RetryAfter = busy.RetryAfter
-		} else {
+		} else if !errors.Is(err, payment.ErrUnknown) && !errors.Is(err, payment.ErrKeyRejected) {
+			// With a key that cannot see the payment, the order waits for the right one.
 			report.Unanswered = max(waited, time.Millisecond)
 		}
 	case stage == rules.Payable:
-		report, _, err = ask(payment.Routine, checkPayment)
+		report, _, err = ask(payment.Routine, s.checkPayment)
 	case closing:
 		report.Finding = rules.FoundUnwanted
 	}

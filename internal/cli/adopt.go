@@ -2,19 +2,23 @@ package cli
 
 import (
 	"context"
+	"log/slog"
 
 	"github.com/alecthomas/kong"
 
+	"seckill/ent"
+	entpayment "seckill/ent/payment"
 	"seckill/internal/app"
 	"seckill/internal/platform/store"
 )
 
 type adoptCommand struct {
-	Restore     adoptChange `cmd:"" help:"This database replaces the shop's for good. Payments that it lacks will pay their orders or be refunded."`
-	Copy        adoptCopy   `cmd:"" help:"The original lives on. This database becomes a shop of its own, without the original's webhooks and payments."`
-	Secret      adoptChange `cmd:"" help:"Sign with --secret from now on or, without one, with a new secret that is kept in the database."`
-	PhoneRegion adoptChange `cmd:"" help:"Read phone numbers by --phone-region from now on."`
-	OIDCIssuer  adoptChange `cmd:"" name:"oidc-issuer" help:"Trust --oidc-issuer from now on. Its users get new accounts."`
+	Restore     adoptChange   `cmd:"" help:"This database replaces the shop's for good. Payments that it lacks will pay their orders or be refunded."`
+	Copy        adoptCopy     `cmd:"" help:"The original lives on. This database becomes a shop of its own, without the original's webhooks and payments."`
+	Provider    adoptProvider `cmd:"" help:"Leave the Stripe account without asking it. Open payments are closed and due refunds given up, and each is printed for you to settle there."`
+	Secret      adoptChange   `cmd:"" help:"Sign with --secret from now on or, without one, with a new secret that is kept in the database."`
+	PhoneRegion adoptChange   `cmd:"" help:"Read phone numbers by --phone-region from now on."`
+	OIDCIssuer  adoptChange   `cmd:"" name:"oidc-issuer" help:"Trust --oidc-issuer from now on. Its users get new accounts."`
 }
 
 type adoption struct {
@@ -53,4 +57,22 @@ func (c adoptCopy) Run(ctx context.Context, host Host, settings app.Settings) er
 		func(ctx context.Context, db *store.DB, _ app.Settings) error { return app.AdoptCopy(ctx, db, c.Cloned) },
 		"This database is a shop of its own now. Its webhooks and pass secrets are removed, and its payments count as taken elsewhere.",
 	}.run(ctx, host, settings)
+}
+
+type adoptProvider struct{}
+
+func (adoptProvider) Run(ctx context.Context, host Host, settings app.Settings, log *slog.Logger) error {
+	return withApp(ctx, settings, app.Bookkeeping, log, func(a *app.App) error {
+		err := a.Checkout.GiveUpUnfinished(ctx, func(p *ent.Payment) {
+			what := "a refund is owed; make it there"
+			if p.Status == entpayment.StatusOpen {
+				what = "its pay page may be open or paid; expire or refund it there"
+			}
+			host.printf("order %s, %s: %s\n", p.OrderID, p.Reference, what)
+		})
+		if err == nil {
+			host.printf("No payment waits for the old account. Start the shop with any key, or with none.\n")
+		}
+		return err
+	})
 }

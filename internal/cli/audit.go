@@ -9,9 +9,11 @@ import (
 	"seckill/internal/stock/audit"
 )
 
-type auditCommand struct{}
+type auditCommand struct {
+	Provider bool `help:"Also compare the payments, refunds and disputes with those in the account of --stripe-key. It reads 100 with each request, at a fifth of --stripe-rate." env:"-"`
+}
 
-func (auditCommand) Run(ctx context.Context, host Host, settings app.Settings) error {
+func (c auditCommand) Run(ctx context.Context, host Host, settings app.Settings) error {
 	return withDatabase(ctx, &settings, store.Read, func(db *store.DB) error {
 		sales, differences, err := audit.All(ctx, db)
 		if err != nil {
@@ -25,8 +27,19 @@ func (auditCommand) Run(ctx context.Context, host Host, settings app.Settings) e
 		for _, difference := range differences {
 			host.printf("%s\n", difference)
 		}
-		if len(differences) > 0 {
-			return fmt.Errorf("the books are off; sales checked: %d, differences: %d", sales, len(differences))
+		off := len(differences)
+		if c.Provider {
+			payments, err := app.CompareWithProvider(ctx, db, settings, func(difference string) {
+				host.printf("%s\n", difference)
+				off++
+			})
+			if err != nil {
+				return err
+			}
+			host.printf("Payments compared with the provider: %d.\n", payments)
+		}
+		if off > 0 {
+			return fmt.Errorf("the books are off; sales checked: %d, differences: %d", sales, off)
 		}
 		host.printf("The books balance. Sales checked: %d.\n", sales)
 		return nil

@@ -20,7 +20,7 @@ func TestOnlyTimeSpentAskingAProviderLetsAnOrderWithAnOpenPaymentExpire(t *testi
 		ctx, sale := t.Context(), shop.Sale(fixture.Terms{Stock: 1})
 		shop.Sell(sale, shop.Buyer())
 		o := shop.OrdersOf(sale)[0]
-		started, err := shop.Ledger.ChangeOrder(ctx, o, rules.StartPayment("SANDBOX", ""))
+		started, err := shop.Ledger.ChangeOrder(ctx, o, rules.StartPayment("SANDBOX", "", ""))
 		require.NoError(t, err)
 		id := started.OpenPayment().ID
 		shop.DB.Order.UpdateOneID(o.ID).SetPayBy(store.Now().Add(-24 * time.Hour)).ExecX(ctx)

@@ -7,18 +7,18 @@ import (
 	"cmp"
 	"context"
 	"strings"
-	"time"
 
 	"github.com/google/uuid"
 
 	"seckill/ent"
+	"seckill/ent/refund"
 	"seckill/ent/sandboxpayment"
 	"seckill/internal/payment"
 	"seckill/internal/platform/batch"
-	"seckill/internal/platform/fault"
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/sign"
 	"seckill/internal/platform/store"
+	"seckill/internal/stock/rules"
 )
 
 // Provider is a payment.Provider.
@@ -90,20 +90,24 @@ func (p *Provider) Close(ctx context.Context, reference string) (payment.State, 
 	return p.move(ctx, reference, sandboxpayment.StatusOpen, sandboxpayment.StatusClosed)
 }
 
-// Refund is done at once.
-func (p *Provider) Refund(ctx context.Context, reference string, _ int) (payment.Refund, error) {
-	state, err := p.move(ctx, reference, sandboxpayment.StatusPaid, sandboxpayment.StatusRefunded)
-	if err != nil {
-		return payment.Refund{}, err
-	}
-	if state.Status != payment.Paid {
-		return payment.Refund{}, fault.Because(fault.InvalidState, "NOT_PAID", "This payment has not been paid, so there is nothing to refund.")
-	}
-	return payment.Refund{Status: payment.RefundDone}, nil
-}
+// AcceptsRefund takes any amount.
+func (*Provider) AcceptsRefund(money.Money) error { return nil }
 
-// PaidSince finds none that the shop lacks, as the sandbox's table is restored together with the shop's.
-func (*Provider) PaidSince(context.Context, time.Time, payment.Notify) error { return nil }
+// Refunds has none to tell of, as only seckill makes them and each is done at once.
+func (*Provider) Refunds(context.Context, string) ([]rules.ProviderRefund, error) { return nil, nil }
+
+// Refund is done at once. The pay page shows it if it is the whole payment's.
+func (p *Provider) Refund(ctx context.Context, request payment.RefundRequest) (rules.ProviderRefund, error) {
+	to := sandboxpayment.StatusPaid
+	if request.Whole {
+		to = sandboxpayment.StatusRefunded
+	}
+	state, err := p.move(ctx, request.Reference, sandboxpayment.StatusPaid, to)
+	if err == nil && state.Status != payment.Paid {
+		err = payment.ErrUnknown
+	}
+	return rules.ProviderRefund{Reference: request.Refund.String(), Refund: request.Refund, Amount: request.Amount.Minor, Status: refund.StatusDone}, err
+}
 
 // move changes the status only if it is still from, so that of paying and closing exactly one wins.
 func (p *Provider) move(ctx context.Context, reference string, from, to sandboxpayment.Status) (payment.State, error) {

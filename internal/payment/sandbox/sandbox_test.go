@@ -16,9 +16,9 @@ import (
 
 	"github.com/google/uuid"
 
+	entrefund "seckill/ent/refund"
 	"seckill/internal/payment"
 	"seckill/internal/payment/sandbox"
-	"seckill/internal/platform/fault"
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/store"
 	"seckill/test/testenv"
@@ -112,7 +112,7 @@ func TestAPaymentStartedOnOneInstanceIsPaidAndRefundedOnAnother(t *testing.T) {
 		checkout := first.start("保温杯", "https://shop.example/orders")
 		url := strings.Replace(checkout.URL, first.url, second.url, 1)
 		visit(t, "GET", url, "").shows(200, "no real money", "Pay CNY 19.99", "保温杯", "</html>")
-		if _, err := first.Refund(t.Context(), checkout.Reference, 0); !fault.Is(err, fault.InvalidState) {
+		if _, err := first.Refund(t.Context(), payment.RefundRequest{Reference: checkout.Reference, Whole: true}); !errors.Is(err, payment.ErrUnknown) {
 			t.Fatalf("refunding an unpaid payment gave %v", err)
 		}
 
@@ -121,8 +121,8 @@ func TestAPaymentStartedOnOneInstanceIsPaidAndRefundedOnAnother(t *testing.T) {
 			t.Fatalf("notified of %v", got)
 		}
 		for range 2 {
-			if refund, err := first.Refund(t.Context(), checkout.Reference, 0); err != nil || refund.Status != payment.RefundDone {
-				t.Fatalf("Refund = %v, %v", refund, err)
+			if made, err := first.Refund(t.Context(), payment.RefundRequest{Reference: checkout.Reference, Whole: true}); err != nil || made.Status != entrefund.StatusDone {
+				t.Fatalf("Refund = %v, %v", made, err)
 			}
 		}
 		visit(t, "POST", url, "").shows(200, "<h1>Refunded")

@@ -60,7 +60,7 @@ func apply(ctx context.Context, tx *ent.Tx, writes []write) ([]*ent.SandboxPayme
 			row = &ent.SandboxPayment{ID: w.id, Status: sandboxpayment.StatusOpen, Amount: w.start.Amount.Minor, Currency: w.start.Amount.Currency}
 			current[w.id] = row
 			started = append(started, tx.SandboxPayment.Create().SetID(row.ID).SetStatus(row.Status).SetAmount(row.Amount).
-				SetCurrency(row.Currency).SetDescription(w.start.Description).SetReturnURL(w.start.ReturnURL))
+				SetCurrency(row.Currency).SetDescription(w.start.Title()).SetReturnURL(w.start.ReturnURL))
 		case row != nil && row.Status == w.from:
 			row = new(*row)
 			row.Status, current[w.id], moved[w.id] = w.to, row, w.to

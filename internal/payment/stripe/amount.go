@@ -27,6 +27,12 @@ func (*Provider) Accepts(amount money.Money) error {
 	return err
 }
 
+// AcceptsRefund refuses an amount that is too fine. A refund has no minimum.
+func (*Provider) AcceptsRefund(amount money.Money) error {
+	_, err := toStripe(amount)
+	return err
+}
+
 // digits is the number of decimals in Stripe's amounts, which is not always
 // the currency's own. ISK and UGX have none, and are sent with two; MGA has two, and is sent with none.
 func digits(code string) int {

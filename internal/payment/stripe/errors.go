@@ -67,7 +67,17 @@ func scrub(err error) error {
 		return payment.Busy(throttledWait)
 	}
 	if reply := replyIn(err); reply != nil {
-		return fmt.Errorf("HTTP %d from Stripe (%s)", reply.HTTPStatusCode, summary(reply))
+		answer := fmt.Sprintf("HTTP %d from Stripe (%s)", reply.HTTPStatusCode, summary(reply))
+		switch {
+		case reply.HTTPStatusCode == http.StatusUnauthorized:
+			return fmt.Errorf("%w: %s", payment.ErrKeyRejected, answer)
+		case reply.HTTPStatusCode == http.StatusForbidden:
+			return fmt.Errorf("%w: %s", payment.ErrForbidden, answer)
+		case reply.Code == api.ErrorCodeResourceMissing:
+			return fmt.Errorf("%w: %s", payment.ErrUnknown, answer)
+		default:
+			return errors.New(answer)
+		}
 	}
 	if _, ok := errors.AsType[*url.Error](err); ok {
 		return err

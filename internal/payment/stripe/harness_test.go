@@ -7,11 +7,14 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/stretchr/testify/require"
 
+	"seckill/ent/refund"
 	"seckill/internal/payment"
 	"seckill/internal/payment/stripe"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/money"
+	"seckill/internal/stock/rules"
 	"seckill/test/stripetest"
 	"seckill/test/testenv"
 )
@@ -22,7 +25,7 @@ var price = money.Money{Minor: 1999, Currency: "CNY"}
 
 type account struct {
 	*stripetest.Server
-	provider payment.Provider
+	provider *stripe.Provider
 	t        *testing.T
 }
 
@@ -67,26 +70,40 @@ func (a account) paid() string {
 
 func (a account) wantCheck(reference string, want payment.State) {
 	a.t.Helper()
-	if got, err := a.provider.Check(a.t.Context(), reference); err != nil || got != want {
+	if got, err := a.provider.Check(a.t.Context(), reference); err != nil || !isState(got, want) {
 		a.t.Fatalf("Check = %+v, %v; want %+v", got, err, want)
 	}
 }
 
 func (a account) wantClose(reference string, want payment.State) {
 	a.t.Helper()
-	if got, err := a.provider.Close(a.t.Context(), reference); err != nil || got != want {
+	if got, err := a.provider.Close(a.t.Context(), reference); err != nil || !isState(got, want) {
 		a.t.Fatalf("Close = %+v, %v; want %+v", got, err, want)
 	}
 }
 
-// wantRefund also says how many refunds Stripe then holds.
-func (a account) wantRefund(reference string, knownFailures int, want payment.RefundStatus, count int) payment.Refund {
+// refundOf asks for the first try at a new refund.
+func (a account) refundOf(reference string, amount int64) payment.RefundRequest {
 	a.t.Helper()
-	got, err := a.provider.Refund(a.t.Context(), reference, knownFailures)
-	if made := a.Refunds(reference); err != nil || got.Status != want || len(made) != count {
+	state, err := a.provider.Check(a.t.Context(), reference)
+	require.NoError(a.t, err)
+	return payment.RefundRequest{Refund: uuid.New(), Amount: money.Money{Minor: amount, Currency: "CNY"}, Reference: reference, Intent: state.Intent}
+}
+
+// wantRefund also says how many refunds Stripe then holds.
+func (a account) wantRefund(asked payment.RefundRequest, want refund.Status, count int) rules.ProviderRefund {
+	a.t.Helper()
+	got, err := a.provider.Refund(a.t.Context(), asked)
+	if made := a.Refunds(asked.Reference); err != nil || got.Status != want || len(made) != count {
 		a.t.Fatalf("Refund = %v, %v, leaving %+v; want %v and %d refunds", got, err, made, want, count)
 	}
 	return got
+}
+
+// isState wants money that has come to have an intent, whichever that is.
+func isState(got, want payment.State) bool {
+	want.Intent = got.Intent
+	return got == want && (got.Status == payment.Paid) == (got.Intent != "")
 }
 
 func wantRefusal(t *testing.T, err error, words string) {

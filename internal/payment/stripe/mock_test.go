@@ -2,13 +2,18 @@ package stripe_test
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
+	"github.com/stretchr/testify/require"
+
+	"seckill/ent/refund"
 	"seckill/internal/payment"
 	"seckill/test/stripetest"
 	"seckill/test/testenv"
@@ -49,7 +54,16 @@ func TestStripeMockAcceptsEveryRequest(t *testing.T) {
 	defer tee.Close()
 	a.provider = connect(t, tee.URL, stripetest.Key)
 
-	a.wantRefund(a.paid(), 0, payment.RefundDone, 1)
+	back := a.refundOf(a.paid(), 500)
+	a.wantRefund(back, refund.StatusDone, 1)
+	_, refundsErr := a.provider.Refunds(t.Context(), back.Intent)
+	_, disputesErr := a.provider.Disputes(t.Context(), back.Intent)
+	_, findErr := a.provider.Find(t.Context(), back.Intent)
+	require.NoError(t, errors.Join(refundsErr, disputesErr, findErr))
+	for _, kind := range []payment.Kind{payment.Payments, payment.Refunds, payment.Disputes} {
+		_, _, err := a.provider.List(t.Context(), kind, time.Now().Add(-time.Hour), "")
+		require.NoError(t, err)
+	}
 	for _, description := range []string{"", strings.Repeat("长", 6000)} {
 		asked := request(price)
 		asked.Description = description

@@ -9,9 +9,13 @@ import (
 	api "github.com/stripe/stripe-go/v85"
 
 	"seckill/internal/payment"
+	"seckill/internal/platform/money"
 )
 
-const maxNameLength = 250
+const (
+	maxNameLength = 250
+	maxQuantity   = 999_999
+)
 
 // delayedMethods bring their money days after the buyer has left the page, long after the order's deadline.
 var delayedMethods = []string{
@@ -24,22 +28,30 @@ var delayedMethods = []string{
 // there is no expires_at. The default of 24 hours is also the least time for
 // which Stripe keeps the key, so two sessions of one payment are never open at once.
 func (p *Provider) Start(ctx context.Context, request payment.Request) (payment.Checkout, error) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
 	amount, err := toStripe(request.Amount)
 	if err != nil {
 		return payment.Checkout{}, err
 	}
 	id := request.ID.String()
-	name := []rune(cmp.Or(strings.TrimSpace(request.Description), id))
+	name, quantity := request.Description, int64(max(request.Quantity, 1))
+	if unit, err := toStripe(money.Money{Minor: request.Amount.Minor / quantity, Currency: request.Amount.Currency}); err == nil && quantity <= maxQuantity {
+		amount = unit
+	} else {
+		name, quantity = request.Title(), 1
+	}
 
 	// With no payment_method_types, Checkout offers those methods of the dashboard that suit
 	// the currency. A list would fail the whole session for one method that does not.
 	params := &api.CheckoutSessionCreateParams{
-		Mode:                       new("payment"),
-		ClientReferenceID:          &id,
-		Metadata:                   map[string]string{idKey: id, shopKey: request.Shop, orderKey: request.Order.String()},
-		PaymentIntentData:          &api.CheckoutSessionCreatePaymentIntentDataParams{Metadata: map[string]string{idKey: id}},
+		Mode:              new("payment"),
+		ClientReferenceID: &id,
+		Metadata:          map[string]string{idKey: id, shopKey: request.Shop, orderKey: request.Order.String()},
+		PaymentIntentData: &api.CheckoutSessionCreatePaymentIntentDataParams{
+			Description: new(shorten("Order " + request.Number + ": " + request.Title())),
+			Metadata:    map[string]string{idKey: id, shopKey: request.Shop, orderKey: request.Order.String(), numberKey: request.Number},
+		},
+		// An account that has this on by default refuses every price that is not in its catalogue.
+		ManagedPayments:            &api.CheckoutSessionCreateManagedPaymentsParams{Enabled: new(false)},
 		ExcludedPaymentMethodTypes: api.StringSlice(delayedMethods),
 		// The buyer pays the order's total, in the order's currency.
 		AdaptivePricing: &api.CheckoutSessionCreateAdaptivePricingParams{Enabled: new(false)},
@@ -47,12 +59,12 @@ func (p *Provider) Start(ctx context.Context, request payment.Request) (payment.
 			WeChatPay: &api.CheckoutSessionCreatePaymentMethodOptionsWeChatPayParams{Client: new("web")},
 		},
 		LineItems: []*api.CheckoutSessionCreateLineItemParams{{
-			Quantity: api.Int64(1),
+			Quantity: &quantity,
 			PriceData: &api.CheckoutSessionCreateLineItemPriceDataParams{
 				Currency:   new(strings.ToLower(request.Amount.Currency)),
 				UnitAmount: &amount,
 				ProductData: &api.CheckoutSessionCreateLineItemPriceDataProductDataParams{
-					Name: new(string(name[:min(len(name), maxNameLength)])),
+					Name: new(shorten(cmp.Or(strings.TrimSpace(name), id))),
 				},
 			},
 		}},
@@ -61,7 +73,7 @@ func (p *Provider) Start(ctx context.Context, request payment.Request) (payment.
 		params.SuccessURL, params.CancelURL = &request.ReturnURL, &request.ReturnURL
 	}
 
-	session, err := once("seckill-open-"+id, func(key string) (*api.CheckoutSession, error) {
+	session, err := once("seckill-page-"+id, func(key string) (*api.CheckoutSession, error) {
 		params.SetIdempotencyKey(key)
 		return p.client.V1CheckoutSessions.Create(ctx, params)
 	})
@@ -71,10 +83,17 @@ func (p *Provider) Start(ctx context.Context, request payment.Request) (payment.
 	return payment.Checkout{Reference: session.ID, URL: session.URL}, nil
 }
 
+// shorten keeps the end of a long name, which has the variant.
+func shorten(name string) string {
+	letters := []rune(name)
+	if len(letters) <= maxNameLength {
+		return name
+	}
+	return string(letters[:maxNameLength/2]) + "…" + string(letters[len(letters)-maxNameLength/2+1:])
+}
+
 // Check reads the session.
 func (p *Provider) Check(ctx context.Context, reference string) (payment.State, error) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
 	session, err := p.session(ctx, reference)
 	if err != nil {
 		return payment.State{}, err
@@ -85,8 +104,6 @@ func (p *Provider) Check(ctx context.Context, reference string) (payment.State, 
 // Close expires the session. One that waits for a delayed method cannot be
 // expired, and stays Open until the result is in.
 func (p *Provider) Close(ctx context.Context, reference string) (payment.State, error) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
 	if reference == "" {
 		return payment.State{}, payment.ErrUnknown
 	}
@@ -130,12 +147,19 @@ func stateOf(session *api.CheckoutSession) payment.State {
 	free := session.PaymentStatus == api.CheckoutSessionPaymentStatusNoPaymentRequired
 	switch {
 	case session.PaymentStatus == api.CheckoutSessionPaymentStatusPaid, complete && free:
-		return payment.State{Status: payment.Paid, Amount: fromStripe(session.AmountTotal, string(session.Currency))}
+		return payment.State{Status: payment.Paid, Amount: fromStripe(session.AmountTotal, string(session.Currency)), Intent: intentOf(session.PaymentIntent)}
 	case session.Status == api.CheckoutSessionStatusExpired, complete && hasFailed(session.PaymentIntent):
 		return payment.State{Status: payment.Closed}
 	default:
 		return payment.State{Status: payment.Open}
 	}
+}
+
+func intentOf(intent *api.PaymentIntent) string {
+	if intent == nil {
+		return ""
+	}
+	return intent.ID
 }
 
 // hasFailed tells a delayed payment that failed from one still on its way.

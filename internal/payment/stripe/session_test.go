@@ -175,7 +175,7 @@ func TestAnUnknownReferenceIsErrUnknown(t *testing.T) {
 	for _, reference := range []string{"cs_test_none", ""} {
 		_, checkErr := a.provider.Check(t.Context(), reference)
 		_, closeErr := a.provider.Close(t.Context(), reference)
-		_, refundErr := a.provider.Refund(t.Context(), reference, 0)
+		_, refundErr := a.provider.Refunds(t.Context(), "pi_missing")
 		for _, err := range []error{checkErr, closeErr, refundErr} {
 			if !errors.Is(err, payment.ErrUnknown) {
 				t.Errorf("%q: got %v", reference, err)

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
 	api "github.com/stripe/stripe-go/v85"
 
@@ -16,17 +15,15 @@ import (
 )
 
 const (
-	// attemptTimeout bounds one HTTP request, and callTimeout a whole method with its retries.
-	attemptTimeout = 10 * time.Second
-	callTimeout    = 25 * time.Second
 	networkRetries = 1
 	idleConns      = 32
 
 	// The metadata that goes to Stripe, and comes back in events.
-	idKey      = "seckill_payment"
-	shopKey    = "seckill_shop"
-	orderKey   = "seckill_order"
-	sessionKey = "seckill_session"
+	idKey     = "seckill_payment"
+	shopKey   = "seckill_shop"
+	orderKey  = "seckill_order"
+	refundKey = "seckill_refund"
+	numberKey = "order_number"
 )
 
 // Config names a Stripe account.
@@ -39,7 +36,7 @@ type Config struct {
 	Budget *payment.Budget
 }
 
-// Provider is a payment.Provider.
+// Provider is a payment.Provider and a payment.Account. Each call lasts as long as its context allows.
 type Provider struct {
 	client        *api.Client
 	webhookSecret string
@@ -59,7 +56,7 @@ func New(config Config) (*Provider, error) {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = idleConns
 	backend := &api.BackendConfig{
-		HTTPClient:        &http.Client{Transport: config.Budget.Pace(transport), Timeout: attemptTimeout},
+		HTTPClient:        &http.Client{Transport: config.Budget.Pace(transport)},
 		MaxNetworkRetries: api.Int64(networkRetries),
 		EnableTelemetry:   new(false),
 		// The library's log quotes Stripe's replies, which can hold a buyer's details.

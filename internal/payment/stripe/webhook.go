@@ -7,6 +7,8 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -53,43 +55,59 @@ func (p *Provider) receive(w http.ResponseWriter, r *http.Request, notify paymen
 	}
 }
 
-// noticeFor reads the metadata of a session or a refund, and reports whether some seckill has written it.
-func noticeFor(metadata map[string]string) (payment.Notice, bool) {
-	id, err := uuid.Parse(metadata[idKey])
-	order, _ := uuid.Parse(metadata[orderKey])
-	return payment.Notice{ID: id, Shop: metadata[shopKey], Order: order, Reference: metadata[sessionKey]}, err == nil
-}
-
 // noticeIn reads only fields that every API version has, so the endpoint may be set to any.
-func noticeIn(body []byte) (payment.Notice, bool) {
+func noticeIn(body []byte) (notice payment.Notice, ours bool) {
 	var event struct {
-		Type string
-		Data struct {
-			Object struct {
-				ID, Status, Currency string
-				PaymentStatus        string `json:"payment_status"`
-				AmountTotal          int64  `json:"amount_total"`
-				Metadata             map[string]string
-			}
-		}
+		Type    string
+		Created int64
+		Data    struct{ Object eventObject }
 	}
 	if json.Unmarshal(body, &event) != nil {
-		return payment.Notice{}, false
-	}
-	subject := event.Data.Object
-	notice, ours := noticeFor(subject.Metadata)
-	switch event.Type {
-	case "checkout.session.completed", "checkout.session.expired",
-		"checkout.session.async_payment_succeeded", "checkout.session.async_payment_failed":
-		notice.Reference, notice.State = subject.ID, stateOf(&api.CheckoutSession{
-			Status: api.CheckoutSessionStatus(subject.Status), PaymentStatus: api.CheckoutSessionPaymentStatus(subject.PaymentStatus),
-			AmountTotal: subject.AmountTotal, Currency: api.Currency(subject.Currency),
-		})
-		return notice, ours
-	case "refund.created", "refund.updated", "refund.failed", "charge.refund.updated", "charge.refunded":
-		notice.RefundFailed = subject.Status == "failed" || subject.Status == "canceled"
-		return notice, ours
-	default:
 		return notice, false
 	}
+	subject := event.Data.Object
+	intent, currency := &api.PaymentIntent{ID: subject.PaymentIntent}, api.Currency(subject.Currency)
+	switch {
+	case slices.Contains(sessionEvents, event.Type):
+		notice = sessionNotice(&api.CheckoutSession{
+			ID: subject.ID, Metadata: subject.Metadata, PaymentIntent: intent, AmountTotal: subject.AmountTotal, Currency: currency,
+			Status: api.CheckoutSessionStatus(subject.Status), PaymentStatus: api.CheckoutSessionPaymentStatus(subject.PaymentStatus),
+		})
+	case strings.HasPrefix(event.Type, "refund."), event.Type == "charge.refund.updated":
+		notice = refundNotice(&api.Refund{
+			ID: subject.ID, Metadata: subject.Metadata, PaymentIntent: intent, Amount: subject.Amount, Currency: currency,
+			Status: api.RefundStatus(subject.Status), FailureReason: api.RefundFailureReason(subject.FailureReason),
+		})
+	case strings.HasPrefix(event.Type, "charge.dispute."):
+		notice = disputeNotice(&api.Dispute{
+			ID: subject.ID, PaymentIntent: intent, Amount: subject.Amount, Currency: currency,
+			Status: api.DisputeStatus(subject.Status), BalanceTransactions: make([]*api.BalanceTransaction, len(subject.BalanceTransactions)),
+		})
+	case event.Type == "charge.refunded":
+		notice = noticeFor(subject.Metadata)
+		notice.Returned, notice.Intent = true, intent.ID
+	}
+	if notice.At = (time.Time{}); event.Created > 0 {
+		notice.At = time.Unix(event.Created, 0)
+	}
+	if notice.Returned {
+		return notice, notice.Intent != ""
+	}
+	return notice, notice.ID != uuid.Nil
+}
+
+var sessionEvents = []string{
+	"checkout.session.completed", "checkout.session.expired", "checkout.session.async_payment_succeeded", "checkout.session.async_payment_failed",
+}
+
+// eventObject is a session, a refund, a dispute or a charge.
+type eventObject struct {
+	ID, Status, Currency string
+	Amount               int64
+	Metadata             map[string]string
+	PaymentStatus        string            `json:"payment_status"`
+	PaymentIntent        string            `json:"payment_intent"`
+	AmountTotal          int64             `json:"amount_total"`
+	FailureReason        string            `json:"failure_reason"`
+	BalanceTransactions  []json.RawMessage `json:"balance_transactions"`
 }

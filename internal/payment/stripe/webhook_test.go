@@ -12,6 +12,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"seckill/ent/refund"
 	"seckill/internal/payment"
 	"seckill/test/stripetest"
 )
@@ -34,7 +35,9 @@ func TestSessionAndRefundEventsNameThePayment(t *testing.T) {
 	url, notices := a.listen(nil)
 	reference := a.start(asked)
 	a.Pay(reference)
-	a.wantRefund(reference, 0, payment.RefundDone, 1)
+	back := a.refundOf(reference, price.Minor)
+	back.Payment = asked.ID
+	a.wantRefund(back, refund.StatusDone, 1)
 	for _, event := range []string{
 		stripetest.Completed, stripetest.Expired, stripetest.DelayedSucceeded,
 		stripetest.DelayedFailed, stripetest.RefundUpdated, stripetest.RefundFailed,

@@ -18,7 +18,8 @@ import (
 
 const maxKey = 255
 
-var errReused = fault.Invalid("idempotencyKey", "KEY_REUSED", "was used before with other input; send the same input again, or use a new key")
+// ErrReused refuses a key that comes again with other input.
+var ErrReused = fault.Invalid("idempotencyKey", "KEY_REUSED", "was used before with other input; send the same input again, or use a new key")
 
 // Call is a key, and a hash of what was sent with it. Both are nil for a call without a key.
 type Call struct {
@@ -54,7 +55,7 @@ func Create[Row any](c Call, find func(key string) (*Row, error), hashOf func(*R
 		return nil, err
 	}
 	if !bytes.Equal(hashOf(row), c.Hash) {
-		return nil, errReused
+		return nil, ErrReused
 	}
 	return row, nil
 }
@@ -71,7 +72,7 @@ func (c Call) Change(ctx context.Context, tx *ent.Tx, owner uuid.UUID, name stri
 	}
 	// A repeat would have waited for the row's lock, so a duplicate is a call about another row.
 	if store.IsDuplicate(err) || (earlier != nil && !bytes.Equal(earlier.InputHash, c.Hash)) {
-		return nil, errReused
+		return nil, ErrReused
 	}
 	return earlier, err
 }

@@ -46,7 +46,7 @@ var (
 
 	// Orders counts the orders that a commit gave a status. A new one is UNPAID.
 	Orders = newTally(counters("seckill_orders_total", "Orders that entered a status.", "status"),
-		"UNPAID", "EXPIRED", "PAID", "CANCELLED", "SHIPPED", "COMPLETED", "REFUNDED")
+		"UNPAID", "EXPIRED", "PAID", "HELD", "CANCELLED", "SHIPPED", "COMPLETED", "REFUNDED")
 	// Refusals counts the refusals that the ledger stored.
 	Refusals = newTally(counters("seckill_refusals_total", "Purchases that were, or may have been, queued and ended as REFUSED.", "code"),
 		fault.SoldOut, fault.LimitReached, fault.NotEnoughStock, fault.VariantSoldOut, fault.Interrupted, fault.Ended, fault.Paused, fault.PathExpired,
@@ -55,6 +55,9 @@ var (
 	// FailedRefunds and RefusedPayments count what a provider would not do, and a merchant must see to.
 	FailedRefunds   = made.NewCounter(prometheus.CounterOpts{Name: "seckill_refunds_failed_total", Help: "Refunds that were given up on."})
 	RefusedPayments = made.NewCounter(prometheus.CounterOpts{Name: "seckill_payments_refused_total", Help: "Payments that the provider would not open."})
+
+	// Disputes counts an inquiry again when it becomes a dispute.
+	Disputes = made.NewCounter(prometheus.CounterOpts{Name: "seckill_disputes_total", Help: "Inquiries and disputes that buyers' banks have opened."})
 
 	// Gate and Fallback are the two ways to the ledger.
 	Gate, Fallback = newRoute("gate"), newRoute("fallback")

@@ -19,13 +19,16 @@ func (l *Ledger) DisownPayments(ctx context.Context) error {
 		if len(ids) == 0 {
 			return err
 		}
+		batch := bulk.Of(len(ids), bulk.ID("id", func(i int) uuid.UUID { return ids[i] }))
 		err = l.db.Write(ctx, func(tx *ent.Tx) error {
 			return bulk.Exec(ctx, l.db, tx, bulk.Statement{Text: `
 				UPDATE payments SET provider = $1, url = NULL, problem = NULL, due_at = NULL,
 					status = CASE status WHEN 'OPEN' THEN 'CLOSED' ELSE status END,
 					refund = CASE refund WHEN 'NONE' THEN refund ELSE 'DONE' END
 				FROM %s WHERE payments.id = a.id`,
-				Table: bulk.Of(len(ids), bulk.ID("id", func(i int) uuid.UUID { return ids[i] })), Args: []any{rules.Manual}})
+				Table: batch, Args: []any{rules.Manual}},
+				bulk.Statement{Text: `
+				UPDATE refunds SET status = 'DONE', problem = NULL, retry_at = NULL FROM %s WHERE refunds.payment_id = a.id`, Table: batch})
 		})
 		if err != nil {
 			return err

@@ -10,8 +10,10 @@ import (
 
 	"seckill/ent"
 	"seckill/ent/order"
+	"seckill/ent/payment"
 	"seckill/ent/place"
 	"seckill/ent/predicate"
+	"seckill/ent/refund"
 	"seckill/ent/sale"
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
@@ -67,6 +69,10 @@ func (e *erasure) run(ctx context.Context, all *transaction, closeAccount func(*
 		}
 	}
 	if err := all.flush(ctx); err != nil {
+		return err
+	}
+	ownMoney := refund.HasPaymentWith(payment.HasOrderWith(order.BuyerID(e.buyer)))
+	if err := all.tx.Refund.Update().Where(ownMoney, refund.NoteNotNil()).ClearNote().Exec(ctx); err != nil {
 		return err
 	}
 	// The buyer comes last, as a batch of purchases holds its sale while it waits for them.

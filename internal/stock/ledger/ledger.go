@@ -203,6 +203,8 @@ func (t *saleTx) count() {
 			metrics.Orders.Of(string(event.Status)).Inc()
 		case orderevent.KindRefundFailed:
 			metrics.FailedRefunds.Inc()
+		case orderevent.KindDisputed:
+			metrics.Disputes.Inc()
 		case orderevent.KindPaymentRefused:
 			metrics.RefusedPayments.Inc()
 		}

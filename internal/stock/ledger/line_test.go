@@ -137,7 +137,7 @@ func TestReturnedUnitsGoToTheNextWithAWholePayWindow(t *testing.T) {
 			func() { q.setStock(2) },
 			func() {
 				q.pay(places[2])
-				_, err := q.shop.Ledger.ChangeOrder(t.Context(), q.order(places[2]), rules.Refund(nil, rules.Server))
+				_, err := q.shop.Ledger.ChangeOrder(t.Context(), q.order(places[2]), rules.Refund(rules.RefundCall{}, rules.Server))
 				require.NoError(t, err)
 			},
 		} {

@@ -109,5 +109,5 @@ func (l *Ledger) applyToOrders(ctx context.Context, t *saleTx, changes []orderCh
 	if len(changed) == 0 {
 		return answers, rules.ErrUnchanged
 	}
-	return answers, t.saveOrders(stored, changed)
+	return answers, t.saveOrders(l.db, stored, changed)
 }

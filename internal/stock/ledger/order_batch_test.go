@@ -107,7 +107,7 @@ func (b books) call(o *ent.Order, action, text string) {
 		},
 		"complete": func() error { _, err := b.ChangeOrder(ctx, o, rules.Complete(access.Actor{User: b.user})); return err },
 		"refund": func() error {
-			_, err := b.ChangeOrder(ctx, o, rules.Refund(&text, access.Actor{User: b.user}))
+			_, err := b.ChangeOrder(ctx, o, rules.Refund(rules.RefundCall{Reason: &text}, access.Actor{User: b.user}))
 			return err
 		},
 	}[action]()

@@ -43,6 +43,7 @@ func (l *Ledger) readOrders(ctx context.Context, t *saleTx, changes []orderChang
 	}
 
 	var addressed, late, revived []*rules.Order
+	paid := map[uuid.UUID]*ent.Payment{}
 	touched := make(map[uuid.UUID]bool, len(orders))
 	for _, change := range changes {
 		o := orders[change.order]
@@ -60,7 +61,15 @@ func (l *Ledger) readOrders(ctx context.Context, t *saleTx, changes []orderChang
 		if change.Needs.Has(rules.NeedsStanding) && (o.Status == order.StatusExpired || (!isLate && touched[o.ID])) {
 			revived = append(revived, o)
 		}
+		for _, p := range o.Payments {
+			if change.Needs.Has(rules.NeedsRefunds) && p.Status == payment.StatusPaid {
+				paid[p.ID] = p
+			}
+		}
 		touched[o.ID] = true
+	}
+	if err := t.readRefunds(ctx, paid); err != nil {
+		return nil, err
 	}
 	if err := t.readErasures(ctx, addressed); err != nil {
 		return nil, err

@@ -6,36 +6,39 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent"
+	"seckill/ent/column"
 	"seckill/ent/order"
 	"seckill/ent/payment"
 	"seckill/internal/platform/bulk"
+	"seckill/internal/platform/store"
 	"seckill/internal/stock/rules"
 )
 
 const updateOrdersSQL = `
 UPDATE orders SET status = a.status, released = a.released, pay_by = a.pay_by, paid_at = a.paid_at,
 	recipient = a.recipient, recipient_phone = a.phone, address = a.address, readdressed = a.readdressed,
-	carrier = a.carrier, tracking_number = a.tracking, shipped_at = a.shipped_at, version = a.version
+	carrier = a.carrier, tracking_number = a.tracking, shipped_at = a.shipped_at, pretend = a.pretend, refunded = a.refunded, version = a.version
 FROM %s WHERE orders.id = a.id`
 
 const insertPaymentsSQL = `
 INSERT INTO payments (id, reference, url, status, amount, currency, accepted, refund, paid_at, due_at,
-	order_id, attempt, provider, return_url, created_at)
+	intent, mode, failed_references, order_id, attempt, provider, return_url, created_at)
 SELECT id, NULLIF(reference, ''), NULLIF(url, ''), status, amount, currency, accepted, refund, paid_at, due_at,
-	order_id, attempt, provider, NULLIF(return_url, ''), $1
+	NULLIF(intent, ''), NULLIF(mode, ''), failed_references, order_id, attempt, provider, NULLIF(return_url, ''), $1
 FROM %s`
 
 const updatePaymentsSQL = `
 UPDATE payments SET reference = NULLIF(a.reference, ''), url = NULLIF(a.url, ''), status = a.status, amount = a.amount,
 	currency = a.currency, accepted = a.accepted, refund = a.refund, paid_at = a.paid_at, due_at = a.due_at,
 	unanswered_ms = a.unanswered_ms, waited_until = a.waited_until, problem = NULLIF(a.problem, ''),
-	refund_tries = a.refund_tries, failed_refunds = a.failed_refunds
+	intent = NULLIF(a.intent, ''), mode = NULLIF(a.mode, ''), failed_references = a.failed_references
 FROM %s WHERE payments.id = a.id`
 
 // saveOrders writes what differs between the stored orders and the changed ones.
-func (t *saleTx) saveOrders(stored, changed map[uuid.UUID]*rules.Order) error {
+func (t *saleTx) saveOrders(db *store.DB, stored, changed map[uuid.UUID]*rules.Order) error {
 	var orders []*ent.Order
 	var added, edited []*ent.Payment
+	var back returns
 	for id, o := range changed {
 		if o.Version != stored[id].Version {
 			orders = append(orders, o.Order)
@@ -43,8 +46,10 @@ func (t *saleTx) saveOrders(stored, changed map[uuid.UUID]*rules.Order) error {
 		for _, p := range o.Payments {
 			if was := stored[id].Payment(p.ID); was == nil {
 				added = append(added, p)
+				back.of(nil, p)
 			} else if was != p {
 				edited = append(edited, p)
+				back.of(was, p)
 			}
 		}
 	}
@@ -55,8 +60,6 @@ func (t *saleTx) saveOrders(stored, changed map[uuid.UUID]*rules.Order) error {
 		bulk.Number("unanswered_ms", func(i int) int64 { return edited[i].UnansweredMs }),
 		bulk.Time("waited_until", func(i int) *time.Time { return edited[i].WaitedUntil }),
 		bulk.Text("problem", func(i int) string { return edited[i].Problem }),
-		bulk.Number("refund_tries", func(i int) int { return edited[i].RefundTries }),
-		bulk.Number("failed_refunds", func(i int) int { return edited[i].FailedRefunds }),
 	)})
 	t.pending.add(bulk.Statement{Text: insertPaymentsSQL, Args: []any{t.Now}, Table: paymentTable(added,
 		bulk.ID("order_id", func(i int) uuid.UUID { return added[i].OrderID }),
@@ -64,6 +67,7 @@ func (t *saleTx) saveOrders(stored, changed map[uuid.UUID]*rules.Order) error {
 		bulk.Text("provider", func(i int) string { return added[i].Provider }),
 		bulk.Text("return_url", func(i int) string { return added[i].ReturnURL }),
 	)})
+	t.saveReturns(db, back)
 	return nil
 }
 
@@ -81,6 +85,8 @@ func orderTable(orders []*ent.Order) bulk.Table {
 		bulk.OptionalText("carrier", func(i int) *string { return orders[i].Carrier }),
 		bulk.OptionalText("tracking", func(i int) *string { return orders[i].TrackingNumber }),
 		bulk.Time("shipped_at", func(i int) *time.Time { return orders[i].ShippedAt }),
+		bulk.Bool("pretend", func(i int) bool { return orders[i].Pretend }),
+		bulk.Number("refunded", func(i int) int64 { return orders[i].Refunded }),
 		bulk.Number("version", func(i int) int64 { return orders[i].Version }),
 	)
 }
@@ -89,6 +95,9 @@ func paymentTable(payments []*ent.Payment, more ...bulk.Column) bulk.Table {
 	return bulk.Table{Rows: len(payments), Columns: append([]bulk.Column{
 		bulk.ID("id", func(i int) uuid.UUID { return payments[i].ID }),
 		bulk.Text("reference", func(i int) string { return payments[i].Reference }),
+		bulk.Text("intent", func(i int) string { return payments[i].Intent }),
+		bulk.Text("mode", func(i int) payment.Mode { return payments[i].Mode }),
+		bulk.List("failed_references", func(i int) column.Texts { return payments[i].FailedReferences }),
 		bulk.Text("url", func(i int) string { return payments[i].URL }),
 		bulk.Text("status", func(i int) payment.Status { return payments[i].Status }),
 		bulk.Number("amount", func(i int) int64 { return payments[i].Amount }),

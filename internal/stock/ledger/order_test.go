@@ -80,7 +80,7 @@ func (b books) ask(o *ent.Order, to order.Status) *ent.Order {
 	case order.StatusCompleted:
 		_, err = b.ChangeOrder(ctx, o, rules.Complete(access.Actor{User: b.user}))
 	case order.StatusRefunded:
-		_, err = b.ChangeOrder(ctx, o, rules.Refund(nil, access.Actor{User: b.user}))
+		_, err = b.ChangeOrder(ctx, o, rules.Refund(rules.RefundCall{}, access.Actor{User: b.user}))
 	case order.StatusCancelled:
 		_, err = b.ChangeOrder(ctx, o, rules.Cancel(access.Actor{User: b.user}, true))
 	case order.StatusExpired:

@@ -25,7 +25,7 @@ func TestABatchMakesAtMostSixRoundTrips(t *testing.T) {
 	assert.EqualValues(t, 6, tripsOf(func() { shop.Sell(sale, buyers...) }))
 
 	o := shop.OrdersOf(sale)[0]
-	for want, change := range []rules.OrderChange{rules.MarkPaid("till", rules.Total(o), false, rules.Server), rules.Refund(nil, rules.Server)} {
+	for want, change := range []rules.OrderChange{rules.MarkPaid("till", rules.Total(o), false, rules.Server), rules.Refund(rules.RefundCall{}, rules.Server)} {
 		assert.EqualValues(t, 5+want, tripsOf(func() {
 			_, err := shop.Ledger.ChangeOrder(t.Context(), o, change)
 			require.NoError(t, err)

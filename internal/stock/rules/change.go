@@ -72,6 +72,7 @@ const (
 	NeedsErasure
 	NeedsNotTaken
 	NeedsStanding
+	NeedsRefunds
 )
 
 // Has reports whether n includes a need.

@@ -16,13 +16,13 @@ func SetAddress(to Address, actor access.Actor) OrderChange {
 		switch {
 		case o.Address != nil && to == (Address{*o.Recipient, *o.RecipientPhone, *o.Address}):
 			return ErrUnchanged
-		case o.Status != order.StatusUnpaid && o.Status != order.StatusPaid:
+		case o.Status != order.StatusUnpaid && o.Status != order.StatusPaid && o.Status != order.StatusHeld:
 			return fault.Because(fault.InvalidState, "ORDER_STATUS", "The order is {status}, so its address can no longer change.", o.Status)
 		case o.BuyerErased:
 			// Nothing would ever erase this address. Only an order that release 2 stored can be open after its buyer has gone.
 			return fault.Because(fault.InvalidState, "BUYER_DELETED", "The buyer's account has been deleted.")
 		}
-		o.Readdressed = o.Readdressed || (o.Address != nil && o.Status == order.StatusPaid)
+		o.Readdressed = o.Readdressed || (o.Address != nil && o.Status != order.StatusUnpaid)
 		o.Recipient, o.RecipientPhone, o.Address = &to.Recipient, &to.Phone, &to.Address
 		c.addOrderEvent(o.Order, orderevent.KindAddressChanged, actor, Note{})
 		return nil
@@ -44,6 +44,8 @@ func Ship(shipment Shipment, actor access.Actor) OrderChange {
 		switch {
 		case o.ShippedAt != nil && *o.Carrier == carrier && *o.TrackingNumber == trackingNumber:
 			return ErrUnchanged
+		case o.Status == order.StatusHeld:
+			return fault.Because(fault.InvalidState, "ORDER_HELD", "The order is HELD, as its payment is disputed or was pretend. Do not ship it.")
 		case shipment.Seen != nil && int64(*shipment.Seen) != o.Version:
 			return fault.Because(fault.InvalidState, "ORDER_CHANGED", "The order is at version {version}, not {read}. Read it again, and check its address.", o.Version, *shipment.Seen).At("version")
 		case shipment.Seen == nil && o.Status == order.StatusPaid && o.Readdressed:
@@ -60,7 +62,7 @@ func Ship(shipment Shipment, actor access.Actor) OrderChange {
 			return fault.Because(fault.InvalidState, "NO_ADDRESS", "The order has no address yet.")
 		default:
 			o.ShippedAt = &c.Now
-			return c.move(o, order.StatusShipped, actor, note)
+			return c.move(o, order.StatusShipped, actor, Note{Text: note})
 		}
 	}}
 }
@@ -71,7 +73,7 @@ func Complete(actor access.Actor) OrderChange {
 		if o.Status == order.StatusCompleted {
 			return ErrUnchanged
 		}
-		return c.move(o, order.StatusCompleted, actor, nil)
+		return c.move(o, order.StatusCompleted, actor, Note{})
 	}}
 }
 
@@ -80,7 +82,7 @@ func Complete(actor access.Actor) OrderChange {
 func Erase(actor access.Actor) OrderChange {
 	return OrderChange{apply: func(c *Change, o *Order) error {
 		if o.Status == order.StatusUnpaid {
-			if err := c.move(o, order.StatusCancelled, actor, nil); err != nil {
+			if err := c.move(o, order.StatusCancelled, actor, Note{}); err != nil {
 				return err
 			}
 		}

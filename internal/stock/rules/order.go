@@ -14,7 +14,7 @@ import (
 // Order is an order with its payments, as one change found or left them.
 type Order struct {
 	*ent.Order
-	// Payments are in the order of their attempts.
+	// Payments are in the order of their attempts. For a change that NeedsRefunds, they have their refunds and disputes, oldest first.
 	Payments []*ent.Payment
 
 	// BuyerErased is for a change that NeedsErasure.
@@ -82,7 +82,15 @@ func (o *Order) held() int {
 // edit returns a copy of one of the order's payments, which is saved with the change.
 func (o *Order) edit(p *ent.Payment) *ent.Payment {
 	copied := new(*p)
+	copied.Edges.Refunds, copied.Edges.Disputes = copies(p.Edges.Refunds), copies(p.Edges.Disputes)
 	o.Payments[slices.Index(o.Payments, p)] = copied
+	return copied
+}
+
+func copies[Row any](rows []*Row) (copied []*Row) {
+	for _, row := range rows {
+		copied = append(copied, new(*row))
+	}
 	return copied
 }
 
@@ -107,6 +115,9 @@ func (o *Order) findPayment(matches func(*ent.Payment) bool) *ent.Payment {
 	}
 	return nil
 }
+
+// Number returns what people call an order: the last eight characters of its id.
+func Number(id uuid.UUID) string { return id.String()[28:] }
 
 // Total returns what an order costs.
 func Total(o *ent.Order) money.Money {

@@ -17,26 +17,31 @@ const MaxExtension = 24 * time.Hour
 
 // transitions are all the changes of status that an order can make.
 var transitions = map[order.Status][]order.Status{
-	order.StatusUnpaid:    {order.StatusPaid, order.StatusCancelled, order.StatusExpired},
+	order.StatusUnpaid:    {order.StatusPaid, order.StatusCancelled, order.StatusExpired, order.StatusHeld, order.StatusRefunded},
 	order.StatusExpired:   {order.StatusPaid},
-	order.StatusPaid:      {order.StatusShipped, order.StatusRefunded},
+	order.StatusPaid:      {order.StatusShipped, order.StatusRefunded, order.StatusHeld},
+	order.StatusHeld:      {order.StatusPaid, order.StatusRefunded},
 	order.StatusShipped:   {order.StatusCompleted, order.StatusRefunded},
 	order.StatusCompleted: {order.StatusRefunded},
 }
 
 // move changes an order's status, with all that this means for stock and for a payment that is still open.
 // A released order takes its units again, so mayRevive comes first.
-func (c *Change) move(o *Order, to order.Status, actor access.Actor, note *string) error {
+func (c *Change) move(o *Order, to order.Status, actor access.Actor, note Note) error {
 	if !slices.Contains(transitions[o.Status], to) {
-		return fault.Because(fault.InvalidState, "ORDER_STATUS", "The order is {status}, and so cannot become {wanted}.", o.Status, to)
+		return cannotBecome(o.Order, to)
 	}
 	if o.Released {
 		c.addUnits(o.VariantID, column.Units{Remaining: -o.Quantity})
 	} else if o.Status == order.StatusUnpaid {
 		c.addUnits(o.VariantID, column.Units{Unpaid: -o.Quantity})
 	}
+	kind := orderevent.Kind(to)
+	if o.Status == order.StatusHeld && to == order.StatusPaid {
+		kind = orderevent.KindFreed
+	}
 	o.Status = to
-	c.addOrderEvent(o.Order, orderevent.Kind(to), actor, Note{Text: note})
+	c.addOrderEvent(o.Order, kind, actor, note)
 	if open := o.OpenPayment(); open != nil {
 		o.edit(open).DueAt = &c.Now
 	}
@@ -48,6 +53,15 @@ func (c *Change) move(o *Order, to order.Status, actor access.Actor, note *strin
 	return nil
 }
 
+func cannotBecome(o *ent.Order, to order.Status) error {
+	return fault.Because(fault.InvalidState, "ORDER_STATUS", "The order is {status}, and so cannot become {wanted}.", o.Status, to)
+}
+
+// standsPaid reports whether an order has been paid, and not undone.
+func standsPaid(o *ent.Order) bool {
+	return slices.Contains([]order.Status{order.StatusPaid, order.StatusHeld, order.StatusShipped, order.StatusCompleted}, o.Status)
+}
+
 // Cancel gives up an order that is unpaid, and leaves any other as it is. So
 // that money is not lost sight of, it leaves one with an open payment alone unless forced.
 func Cancel(actor access.Actor, force bool) OrderChange {
@@ -55,7 +69,7 @@ func Cancel(actor access.Actor, force bool) OrderChange {
 		if o.Status != order.StatusUnpaid || (o.OpenPayment() != nil && !force) {
 			return ErrUnchanged
 		}
-		return c.move(o, order.StatusCancelled, actor, nil)
+		return c.move(o, order.StatusCancelled, actor, Note{})
 	}}
 }
 
@@ -67,7 +81,7 @@ func Expire() OrderChange {
 		if o.Status != order.StatusUnpaid || c.Now.Before(o.PayBy) || (open != nil && open.UnansweredMs < ProviderPatience.Milliseconds()) {
 			return ErrUnchanged
 		}
-		return c.move(o, order.StatusExpired, Server, nil)
+		return c.move(o, order.StatusExpired, Server, Note{})
 	}}
 }
 

@@ -22,6 +22,7 @@ func TestTheTableHasTheDocumentedChangesOfStatusAndNoOthers(t *testing.T) {
 	assert.ElementsMatch(t, []string{
 		"UNPAID to PAID", "UNPAID to CANCELLED", "UNPAID to EXPIRED", "EXPIRED to PAID", "PAID to SHIPPED", "PAID to REFUNDED",
 		"SHIPPED to COMPLETED", "SHIPPED to REFUNDED", "COMPLETED to REFUNDED",
+		"PAID to HELD", "HELD to PAID", "HELD to REFUNDED", "UNPAID to HELD", "UNPAID to REFUNDED",
 	}, pairs)
 }
 
@@ -50,20 +51,6 @@ func TestAProvidersLateMoneyRevivesNoOrder(t *testing.T) {
 	o = c.must(t, o, Recover("STRIPE", Report{Payment: uuid.New(), Finding: FoundPaid, Amount: Total(o.Order)}))
 
 	assert.Equal(t, order.StatusExpired, o.Status)
-	assert.Equal(t, payment.RefundDue, o.Payments[0].Refund)
-}
-
-func TestOnlyANoticeOfFailureReopensARefundThatIsDone(t *testing.T) {
-	c, id := openSale(1, 0), uuid.New()
-	o := c.must(t, c.buy(t, uuid.New(), uuid.Nil), Expire())
-	o = c.must(t, o, Recover("STRIPE", Report{Payment: id, Finding: FoundPaid, Amount: Total(o.Order)}))
-	o = c.must(t, o, Record(Report{Payment: id, Finding: FoundRefunded, Claim: o.Payments[0].DueAt}))
-
-	// The notice was read while the refund was still under way.
-	o = c.must(t, o, Record(Report{Payment: id, Finding: FoundChanged}))
-	assert.Equal(t, payment.RefundDone, o.Payments[0].Refund)
-
-	o = c.must(t, o, Record(Report{Payment: id, Finding: FoundRefundDoubted}))
 	assert.Equal(t, payment.RefundDue, o.Payments[0].Refund)
 }
 

@@ -6,7 +6,6 @@ import (
 	"seckill/ent"
 	"seckill/ent/order"
 	"seckill/ent/payment"
-	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
 )
 
@@ -30,7 +29,7 @@ const (
 // StartPayment makes sure that an unpaid order has an open payment. A new one is
 // stored before its provider hears of it, so that none is ever unknown here.
 // Without a provider, it can only keep a payment that is open already.
-func StartPayment(provider, returnURL string) OrderChange {
+func StartPayment(provider string, mode payment.Mode, returnURL string) OrderChange {
 	return OrderChange{apply: func(c *Change, o *Order) error {
 		switch err := RequireUnpaid(o.Order); {
 		case err != nil:
@@ -45,7 +44,7 @@ func StartPayment(provider, returnURL string) OrderChange {
 			return fault.Because(fault.InvalidState, "NO_PROVIDER", "This shop takes no payments here. Pay the merchant directly.")
 		}
 		p := c.addPayment(o, provider, o.lastAttempt()+1)
-		p.ReturnURL, p.DueAt = returnURL, new(nextDue(p, o.Order, c.Now))
+		p.Mode, p.ReturnURL, p.DueAt = mode, returnURL, new(nextDue(p, o.Order, c.Now))
 		return nil
 	}}
 }
@@ -69,11 +68,10 @@ func (o *Order) lastAttempt() int {
 	return last
 }
 
-// accept pays an order with p, which the change has added or edited.
-func (c *Change) accept(o *Order, p *ent.Payment, actor access.Actor, note *string) error {
+// accept makes p, which the change has added or edited, the money that pays the order. The order's status must follow.
+func (c *Change) accept(o *Order, p *ent.Payment) {
 	p.Status, p.Accepted, p.PaidAt, p.DueAt = payment.StatusPaid, true, &c.Now, nil
-	o.PaidAt = &c.Now
-	return c.move(o, order.StatusPaid, actor, note)
+	o.PaidAt, o.Pretend = &c.Now, p.Mode == payment.ModeTest
 }
 
 // WantsMoney reports whether an order's open payment should stay open.

@@ -39,7 +39,8 @@ func MarkPaid(reference string, amount money.Money, revive bool, actor access.Ac
 		case refusal == nil:
 			p := c.addPayment(o, Manual, 0)
 			p.Reference = reference
-			return c.accept(o, p, actor, &reference)
+			c.accept(o, p)
+			return c.move(o, order.StatusPaid, actor, Note{Text: &reference})
 		case amount.Minor == 0 && !revive, slices.Contains(o.NotTaken, reference), len(o.NotTaken) >= maxNotTaken:
 			return refusal
 		default:

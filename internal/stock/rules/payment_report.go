@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -9,6 +11,7 @@ import (
 	"seckill/ent/order"
 	"seckill/ent/orderevent"
 	"seckill/ent/payment"
+	"seckill/ent/refund"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/money"
 )
@@ -23,24 +26,11 @@ const (
 	Payable
 	Closed
 	Paid
-	Refunding
-	// RefundResting waits for its next try after one has failed.
-	RefundResting
-	Refunded
-	RefundGivenUp
 )
 
 // StageOf reads a payment's stage from its row.
 func StageOf(p *ent.Payment) Stage {
 	switch {
-	case p.Refund == payment.RefundDone:
-		return Refunded
-	case p.Refund == payment.RefundFailed:
-		return RefundGivenUp
-	case p.Refund == payment.RefundDue && p.Problem != "":
-		return RefundResting
-	case p.Refund == payment.RefundDue:
-		return Refunding
 	case p.Status == payment.StatusPaid:
 		return Paid
 	case p.Status == payment.StatusClosed:
@@ -68,16 +58,12 @@ const (
 	// FoundUnwanted gives up a payment for whose pay page nobody waits any more.
 	FoundUnwanted
 	FoundClosed
-	// FoundPaid comes with the amount.
+	// FoundPaid comes with the amount, and with some or all of the payment's refunds and disputes.
 	FoundPaid
-	FoundRefundUnderWay
-	FoundRefunded
-	// FoundRefundFailed comes with the Problem and FailedRefunds.
-	FoundRefundFailed
 	// FoundChanged is a notice that does not say enough to act on, so the provider must be asked.
 	FoundChanged
-	// FoundRefundDoubted is such a notice, which says that a refund has failed.
-	FoundRefundDoubted
+	// FoundOutOfReach gives up what is unfinished, as the shop no longer has the payment's provider.
+	FoundOutOfReach
 )
 
 // Report is a finding with its details.
@@ -85,9 +71,12 @@ type Report struct {
 	Payment        uuid.UUID
 	Finding        Finding
 	Reference, URL string
+	Intent         string
+	Mode           payment.Mode
 	Amount         money.Money
+	Refunds        []ProviderRefund
+	Disputes       []ProviderDispute
 	Problem        string
-	FailedRefunds  int
 	// Claim is the due time under which the payment loop asked. Once it has moved, there is newer work to do.
 	Claim *time.Time
 	// Unanswered is the time that was spent in vain on closing the payment.
@@ -101,25 +90,16 @@ type Report struct {
 var paymentTransitions = map[Stage]map[Finding]func(*Change, *Order, *ent.Payment, Report) error{
 	Stored: {
 		FoundOpened: givePayPage, FoundNoRoom: waitForRoom, FoundRefused: noteRefusal, FoundUnwanted: closePayment,
-		FoundPaid: receive, FoundPending: postpone,
+		FoundPaid: receive, FoundPending: postpone, FoundOutOfReach: closePayment,
 	},
-	Payable: {FoundClosed: closePayment, FoundPaid: receive, FoundChanged: askNow, FoundRefundDoubted: askNow, FoundPending: postpone},
+	Payable: {FoundClosed: closePayment, FoundPaid: receive, FoundChanged: askNow, FoundPending: postpone, FoundOutOfReach: closePayment},
 	Closed:  {FoundPaid: receive},
-	Paid:    {},
-	Refunding: {
-		FoundRefundUnderWay: postpone, FoundRefunded: finishRefund, FoundRefundFailed: failRefund, FoundPending: postpone,
-		FoundChanged: askNow, FoundRefundDoubted: askNow,
-	},
-	// The notices of the last failure must not bring the next try forward.
-	RefundResting: {FoundRefundUnderWay: resumeRefund, FoundRefunded: finishRefund, FoundRefundFailed: failRefund, FoundPending: postpone},
-	// A bank can still send a refund back.
-	Refunded:      {FoundRefundDoubted: reopenRefund},
-	RefundGivenUp: {},
+	Paid:    {FoundPaid: noteReturns, FoundChanged: askNow, FoundPending: postpone, FoundOutOfReach: giveUpRefunds},
 }
 
 // Record notes what a provider has said of one of an order's payments.
 func Record(report Report) OrderChange {
-	return OrderChange{apply: func(c *Change, o *Order) error {
+	return OrderChange{NeedsRefunds, func(c *Change, o *Order) error {
 		p := o.Payment(report.Payment)
 		if p == nil {
 			return fault.Missing("id", "payment of this order")
@@ -131,16 +111,21 @@ func Record(report Report) OrderChange {
 	}}
 }
 
-// Recover notes money that a provider has taken for an order, by a payment whose row the database has lost.
+// Recover is Record for money that came by a payment whose row the database has lost.
 func Recover(provider string, paid Report) OrderChange {
-	return OrderChange{apply: func(c *Change, o *Order) error {
-		if o.Payment(paid.Payment) != nil {
-			return ErrUnchanged
+	return OrderChange{NeedsRefunds, func(c *Change, o *Order) error {
+		if o.Payment(paid.Payment) == nil {
+			c.addPayment(o, provider, o.lastAttempt()+1).ID = paid.Payment
 		}
-		p := c.addPayment(o, provider, o.lastAttempt()+1)
-		p.ID = paid.Payment
-		return receive(c, o, p, paid)
+		return Record(paid).apply(c, o)
 	}}
+}
+
+// IsNews reports whether a payment that is paid, and has its refunds and disputes, lacks any of the report.
+func (r Report) IsNews(p *ent.Payment) bool {
+	return p.Intent != r.Intent ||
+		slices.ContainsFunc(r.Refunds, func(said ProviderRefund) bool { return said.Reference == "" || !KnowsRefund(p, said) }) ||
+		slices.ContainsFunc(r.Disputes, func(said ProviderDispute) bool { return !KnowsDispute(p, said) })
 }
 
 // givePayPage keeps the page from a buyer whose money is no longer wanted.
@@ -177,13 +162,50 @@ func closePayment(_ *Change, _ *Order, p *ent.Payment, _ Report) error {
 
 // receive pays the order if that is unpaid and the amount is its total. Any other money is due to be refunded.
 func receive(c *Change, o *Order, p *ent.Payment, report Report) error {
-	p.Reference, p.Amount, p.Currency = report.Reference, report.Amount.Minor, report.Amount.Currency
+	p.Reference, p.Amount, p.Currency, p.Mode = report.Reference, report.Amount.Minor, report.Amount.Currency, cmp.Or(p.Mode, report.Mode)
 	if o.Status == order.StatusUnpaid && report.Amount == Total(o.Order) {
-		return c.accept(o, p, Server, nil)
+		c.accept(o, p)
+	} else {
+		p.Status, p.PaidAt, p.DueAt = payment.StatusPaid, &c.Now, nil
+		c.addRefund(p, uuid.Nil, p.Amount, refund.CauseUnwanted)
+		c.addOrderEvent(o.Order, orderevent.KindPaymentReturned, Server, worded("{amount}", report.Amount))
 	}
-	p.Status, p.PaidAt, p.Refund, p.DueAt = payment.StatusPaid, &c.Now, payment.RefundDue, &c.Now
-	c.addOrderEvent(o.Order, orderevent.KindPaymentReturned, Server, worded("{amount}", report.Amount))
-	return nil
+	return c.noteStatement(o, p, report)
+}
+
+// noteReturns notes the refunds and disputes of a payment that is known to be paid.
+func noteReturns(c *Change, o *Order, p *ent.Payment, report Report) error {
+	if report.holdsClaimOn(p) {
+		p.DueAt = nil
+	} else if !report.IsNews(p) {
+		return ErrUnchanged
+	}
+	return c.noteStatement(o, p, report)
+}
+
+func (c *Change) noteStatement(o *Order, p *ent.Payment, report Report) error {
+	return c.changeMoney(o, p, Server, worded("{cause}", "refunded at the provider"), func(p *ent.Payment) {
+		p.Intent = cmp.Or(p.Intent, report.Intent)
+		for _, said := range report.Disputes {
+			c.noteDispute(p, said)
+		}
+		c.noteRefunds(p, report.Refunds)
+	})
+}
+
+// giveUpRefunds counts those of pretend money as done, as nobody is owed anything.
+func giveUpRefunds(c *Change, o *Order, p *ent.Payment, _ Report) error {
+	err := c.changeMoney(o, p, Server, Note{}, func(p *ent.Payment) {
+		for _, r := range p.Edges.Refunds {
+			if p.Mode == payment.ModeTest {
+				r.Status, r.Problem, r.RetryAt = refund.StatusDone, "", nil
+			} else if r.Status == refund.StatusDue {
+				r.Status, r.Problem, r.RetryAt = refund.StatusFailed, "The shop has left the account that took this payment. Refund it there.", nil
+			}
+		}
+	})
+	o.Payment(p.ID).DueAt = nil
+	return err
 }
 
 func askNow(c *Change, _ *Order, p *ent.Payment, _ Report) error {

@@ -1,89 +1,147 @@
 package rules
 
 import (
+	"bytes"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
 	"seckill/ent"
+	"seckill/ent/dispute"
 	"seckill/ent/order"
-	"seckill/ent/orderevent"
 	"seckill/ent/payment"
+	"seckill/ent/refund"
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
+	"seckill/internal/platform/idempotency"
+	"seckill/internal/platform/money"
 )
 
-// refundRests are the waits between the tries at a refund. A short balance, which is the usual cause of a failure, takes days to fill.
-var refundRests = []time.Duration{10 * time.Minute, 2 * time.Hour, 12 * time.Hour, 24 * time.Hour, 48 * time.Hour, 96 * time.Hour}
+// maxRefunds bounds the parts in which a merchant returns one order's money.
+const maxRefunds = 100
 
-// Refund undoes a paid order, and makes the return of its money due.
-func Refund(reason *string, actor access.Actor) OrderChange {
-	return OrderChange{apply: func(c *Change, o *Order) error {
-		if o.Status == order.StatusRefunded {
-			return ErrUnchanged
+// RefundCall is a merchant's wish to return money.
+type RefundCall struct {
+	// ID follows from the call's idempotency key, and Hash from its input. Both are zero without a key.
+	ID   uuid.UUID
+	Hash []byte
+	// Amount is nil for all that is left.
+	Amount       *money.Money
+	Reason, Note *string
+}
+
+// Refund makes the return of a paid order's money due, or of a part. The refund that reaches the total undoes the order.
+func Refund(call RefundCall, actor access.Actor) OrderChange {
+	return OrderChange{NeedsRefunds, func(c *Change, o *Order) error {
+		paid := o.AcceptedPayment()
+		if paid != nil {
+			switch earlier := findRefund(paid, func(r *ent.Refund) bool { return r.ID == call.ID }); {
+			case earlier == nil:
+			// One without a hash was lost in a restore, and found again at the provider.
+			case earlier.InputHash == nil, bytes.Equal(earlier.InputHash, call.Hash):
+				return ErrUnchanged
+			default:
+				return idempotency.ErrReused
+			}
 		}
-		if err := c.move(o, order.StatusRefunded, actor, reason); err != nil {
+		amount, err := call.check(o, paid)
+		if err != nil {
 			return err
 		}
-		paid := o.AcceptedPayment()
-		if paid == nil {
-			return fault.Because(fault.InvalidState, "NO_PAYMENT", "The order has no payment on record. Run seckill audit.")
-		}
-		if paid = o.edit(paid); paid.Provider == Manual {
-			paid.Refund = payment.RefundDone
-		} else {
-			paid.Refund, paid.DueAt = payment.RefundDue, &c.Now
-		}
-		return nil
+		return c.changeMoney(o, paid, actor, Note{Text: call.Reason}, func(p *ent.Payment) {
+			r := c.addRefund(p, call.ID, amount, refund.CauseMerchant)
+			r.InputHash, r.Reason, r.Note, r.ActorID, r.KeyID = call.Hash, call.Reason, call.Note, nilIfZero(actor.User), nilIfZero(actor.Key)
+			if p.Provider == Manual {
+				r.Status = refund.StatusDone
+			}
+		})
 	}}
 }
 
-// Each step of a refund that shows gives the order a new version, so that its subscribers hear of it.
-
-func finishRefund(c *Change, o *Order, p *ent.Payment, report Report) error {
-	if !report.holdsClaimOn(p) {
-		return ErrUnchanged
+// check returns how much the call refunds.
+func (call RefundCall) check(o *Order, paid *ent.Payment) (int64, error) {
+	switch {
+	case o.Status == order.StatusRefunded && call.Amount == nil:
+		return 0, ErrUnchanged
+	case !standsPaid(o.Order):
+		return 0, cannotBecome(o.Order, order.StatusRefunded)
+	case paid == nil:
+		return 0, fault.Because(fault.InvalidState, "NO_PAYMENT", "The order has no payment on record. Run seckill audit.")
+	case hasDispute(paid, dispute.StatusOpen):
+		return 0, fault.Because(fault.InvalidState, "DISPUTED", "The buyer's bank has taken this money for a dispute. Answer or accept that at the payment provider.")
 	}
-	p.Refund, p.Problem, p.DueAt, o.Version = payment.RefundDone, "", nil, c.Sale.Version
-	return nil
-}
-
-func failRefund(c *Change, o *Order, p *ent.Payment, report Report) error {
-	if !report.holdsClaimOn(p) {
-		return ErrUnchanged
+	switch left := (money.Money{Minor: paid.Amount - sumOfRefunds(paid), Currency: paid.Currency}); {
+	case call.Amount == nil:
+		return left.Minor, nil
+	case call.Amount.Currency != left.Currency:
+		return 0, fault.Invalid("amount", "WRONG_CURRENCY", "must be in the order's currency, {currency}", left.Currency)
+	case call.Amount.Minor == 0, call.Amount.Minor > left.Minor:
+		return 0, fault.Invalid("amount", "ABOVE_REFUNDABLE", "must be more than zero, and no more than the {left} that is left to refund", left)
+	case call.Amount.Minor < left.Minor && len(paid.Edges.Refunds) >= maxRefunds-1:
+		return 0, fault.Because(fault.InvalidState, "TOO_MANY_REFUNDS", "An order can have {max} refunds, so the next must return all that is left.", maxRefunds)
+	default:
+		return call.Amount.Minor, nil
 	}
-	p.Problem, p.FailedRefunds, o.Version = report.Problem, report.FailedRefunds, c.Sale.Version
-	if p.RefundTries++; p.RefundTries <= len(refundRests) {
-		p.DueAt = new(c.Now.Add(refundRests[p.RefundTries-1]))
-		return nil
-	}
-	p.Refund, p.DueAt = payment.RefundFailed, nil
-	c.addOrderEvent(o.Order, orderevent.KindRefundFailed, Server, Note{Text: &report.Problem})
-	return nil
 }
 
-func resumeRefund(c *Change, o *Order, p *ent.Payment, report Report) error {
-	p.Problem, o.Version = "", c.Sale.Version
-	return postpone(c, o, p, report)
-}
-
-func reopenRefund(c *Change, o *Order, p *ent.Payment, _ Report) error {
-	p.Refund, p.Problem, p.DueAt, o.Version = payment.RefundDue, "", &c.Now, c.Sale.Version
-	return nil
-}
-
-// RetryRefund starts the tries at a refund that has failed anew, and leaves one that is under way or done alone.
+// RetryRefund starts the tries at a payment's failed refunds anew, and leaves those that are under way or done alone.
 func RetryRefund(paymentID uuid.UUID) OrderChange {
-	return OrderChange{apply: func(c *Change, o *Order) error {
-		switch p := o.Payment(paymentID); StageOf(p) {
-		case RefundResting, RefundGivenUp:
-			p = o.edit(p)
-			p.RefundTries = 0
-			return reopenRefund(c, o, p, Report{})
-		case Refunding, Refunded:
-			return ErrUnchanged
-		default:
+	return OrderChange{NeedsRefunds, func(c *Change, o *Order) error {
+		p := o.Payment(paymentID)
+		if len(p.Edges.Refunds) == 0 && p.Refund == payment.RefundNone {
 			return fault.Because(fault.InvalidState, "NO_REFUND", "This payment has no refund to try again.")
 		}
+		return c.changeMoney(o, p, Server, Note{}, func(p *ent.Payment) {
+			for _, r := range p.Edges.Refunds {
+				if r.Problem != "" {
+					r.Status, r.Problem, r.Tries, r.RetryAt = refund.StatusDue, "", 0, nil
+				}
+			}
+		})
 	}}
+}
+
+// addRefund gives a payment that the change has added or edited a refund that is due. Without an id it makes one.
+func (c *Change) addRefund(p *ent.Payment, id uuid.UUID, amount int64, cause refund.Cause) *ent.Refund {
+	if id == uuid.Nil {
+		id = c.NewID()
+	}
+	added := &ent.Refund{ID: id, PaymentID: p.ID, Amount: amount, Status: refund.StatusDue, Cause: cause, CreatedAt: c.Now}
+	p.Edges.Refunds = append(p.Edges.Refunds, added)
+	return added
+}
+
+// NextRefund returns the refund of a payment that should be sent now, or nil.
+func NextRefund(p *ent.Payment, now time.Time) *ent.Refund {
+	if hasDispute(p, dispute.StatusOpen) {
+		return nil
+	}
+	return findRefund(p, func(r *ent.Refund) bool {
+		return r.Status == refund.StatusDue && !IsSent(r) && (r.RetryAt == nil || !now.Before(*r.RetryAt))
+	})
+}
+
+// IsSent reports whether a refund's money has left the shop, or is on its way.
+func IsSent(r *ent.Refund) bool { return r.Reference != "" || r.Status == refund.StatusDone }
+
+func findRefund(p *ent.Payment, matches func(*ent.Refund) bool) *ent.Refund {
+	if i := slices.IndexFunc(p.Edges.Refunds, matches); i >= 0 {
+		return p.Edges.Refunds[i]
+	}
+	return nil
+}
+
+func sumOfRefunds(p *ent.Payment) (sum int64) {
+	for _, r := range p.Edges.Refunds {
+		sum += r.Amount
+	}
+	return sum
+}
+
+func nilIfZero(id uuid.UUID) *uuid.UUID {
+	if id == uuid.Nil {
+		return nil
+	}
+	return &id
 }

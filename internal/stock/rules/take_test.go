@@ -64,7 +64,7 @@ func TestRevivalsInOneBatchShareOneLimit(t *testing.T) {
 	b, err := c.ChangeOrder(b, MarkPaid("b", Total(b.Order), true, Server))
 	require.ErrorContains(t, err, "more than the limit")
 
-	c.must(t, a, Refund(nil, Server))
+	c.must(t, a, Refund(RefundCall{}, Server))
 	assert.Equal(t, order.StatusPaid, c.must(t, b, MarkPaid("b", Total(b.Order), true, Server)).Status)
 	assert.Equal(t, 4, c.Sale.Remaining)
 	assert.Zero(t, c.Sale.Unpaid)

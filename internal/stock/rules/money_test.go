@@ -1,0 +1,120 @@
+package rules
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/google/uuid"
+	"github.com/stretchr/testify/assert"
+
+	"seckill/ent/dispute"
+	"seckill/ent/order"
+	"seckill/ent/refund"
+	"seckill/internal/platform/fault"
+	"seckill/internal/platform/money"
+)
+
+// paidOnline makes an order of 100 that the provider has brought the money for, together with what it has said of that since.
+func (c *Change) paidOnline(t *testing.T, said Report) *Order {
+	t.Helper()
+	o := c.buy(t, uuid.New(), uuid.Nil)
+	said.Payment, said.Finding, said.Amount, said.Intent = uuid.New(), FoundPaid, Total(o.Order), "pi"
+	return c.must(t, o, Recover("STRIPE", said))
+}
+
+func (c *Change) hear(t *testing.T, o *Order, said any) *Order {
+	t.Helper()
+	report := Report{Payment: o.Payments[0].ID, Finding: FoundPaid, Intent: "pi"}
+	if made, isRefund := said.(ProviderRefund); isRefund {
+		report.Refunds = []ProviderRefund{made}
+	} else {
+		report.Disputes = []ProviderDispute{said.(ProviderDispute)}
+	}
+	return c.must(t, o, Record(report))
+}
+
+func part(minor int64) OrderChange {
+	return Refund(RefundCall{ID: uuid.New(), Amount: &money.Money{Minor: minor, Currency: "CNY"}}, Server)
+}
+
+// books has the order's status, the payment's refund, and then each refund that shows.
+func books(o *Order) string {
+	p := o.Payments[0]
+	all := fmt.Sprint(o.Status, " ", p.Refund)
+	for _, r := range p.Edges.Refunds {
+		if r.Amount > 0 {
+			all += fmt.Sprint(", ", r.Amount, " ", r.Cause, " ", r.Status)
+		}
+	}
+	return all
+}
+
+func sent(reference string, amount int64) ProviderRefund {
+	return ProviderRefund{Reference: reference, Amount: amount, Status: refund.StatusDone}
+}
+
+func failed(reference string, amount int64) ProviderRefund {
+	return ProviderRefund{Reference: reference, Amount: amount, Status: refund.StatusFailed, Problem: "lost card"}
+}
+
+func disputed(status dispute.Status) ProviderDispute { return ProviderDispute{"du", 100, status} }
+
+func TestTheBooksFollowTheProvidersWord(t *testing.T) {
+	for want, steps := range map[string][]any{
+		"PAID NONE, 10 MERCHANT DUE":                       {part(10)},
+		"REFUNDED DUE, 10 MERCHANT DUE, 90 MERCHANT DUE":   {part(10), Refund(RefundCall{}, Server)},
+		"PAID NONE, 30 PROVIDER DONE":                      {sent("a", 30), sent("a", 30)},
+		"REFUNDED DONE, 100 PROVIDER DONE":                 {sent("a", 100), ProviderRefund{Reference: "a", Amount: 100, Status: refund.StatusDue}},
+		"REFUNDED DUE, 100 PROVIDER DUE":                   {sent("a", 100), failed("a", 100), sent("a", 100)},
+		"PAID NONE, 20 PROVIDER DONE":                      {sent("a", 20), failed("a", 20), sent("b", 20)},
+		"PAID NONE, 40 PROVIDER DONE":                      {sent("b", 40), failed("a", 40)},
+		"REFUNDED DUE, 95 MERCHANT DUE, 5 PROVIDER DONE":   {part(100), sent("a", 5)},
+		"REFUNDED DONE, 100 MERCHANT DONE":                 {part(100), sent("a", 100)},
+		"HELD NONE":                                        {disputed(dispute.StatusOpen), disputed(dispute.StatusDropped)},
+		"HELD NONE, 10 MERCHANT DUE":                       {disputed(dispute.StatusInquiry), part(10)},
+		"PAID NONE":                                        {disputed(dispute.StatusOpen), disputed(dispute.StatusWon), disputed(dispute.StatusOpen)},
+		"REFUNDED DONE, 100 DISPUTE DONE":                  {part(100), disputed(dispute.StatusLost)},
+		"REFUNDED DONE, 10 PROVIDER DONE, 90 DISPUTE DONE": {sent("a", 10), disputed(dispute.StatusLost)},
+		"REFUNDED DUE, 100 MERCHANT DUE":                   {part(100), disputed(dispute.StatusOpen), disputed(dispute.StatusWon)},
+	} {
+		c := openSale(1, 0)
+		o := c.paidOnline(t, Report{})
+		for _, step := range steps {
+			version, events := o.Version, len(c.OrderEvents)
+			if change, isCall := step.(OrderChange); isCall {
+				o = c.must(t, o, change)
+			} else {
+				o = c.hear(t, o, step)
+			}
+			if o.Version != version && o.Status != order.StatusRefunded {
+				assert.Greater(t, len(c.OrderEvents), events, "a new version without an event, on the way to %s", want)
+			}
+		}
+		assert.Equal(t, want, books(o))
+		assert.Equal(t, sumOfRefunds(o.Payments[0]), o.Refunded, want)
+		assert.Equal(t, o.Status == order.StatusRefunded, c.Sale.Remaining == 1, want)
+	}
+}
+
+func TestMoneyThatIsGoneOrDisputedOnArrivalNeverShowsAsPaid(t *testing.T) {
+	for want, said := range map[string]Report{
+		"REFUNDED DONE, 100 PROVIDER DONE": {Refunds: []ProviderRefund{sent("a", 100)}},
+		"HELD NONE":                        {Disputes: []ProviderDispute{disputed(dispute.StatusOpen)}},
+	} {
+		c := openSale(1, 0)
+		assert.Equal(t, want, books(c.paidOnline(t, said)))
+		assert.Zero(t, c.Sale.Unpaid)
+		for _, event := range c.OrderEvents {
+			assert.NotEqual(t, order.StatusPaid, event.Status)
+		}
+	}
+}
+
+func TestARefundWaitsForAnOpenDispute(t *testing.T) {
+	c := openSale(1, 0)
+	o := c.hear(t, c.must(t, c.paidOnline(t, Report{}), part(10)), disputed(dispute.StatusOpen))
+	assert.Nil(t, NextRefund(o.Payments[0], noon))
+	_, err := c.ChangeOrder(o, part(10))
+	assert.Equal(t, "DISPUTED", fault.As(err).Reason)
+	assert.NotNil(t, NextRefund(c.hear(t, o, disputed(dispute.StatusWon)).Payments[0], noon))
+}
