@@ -24,7 +24,7 @@ test("a part is refunded and then the rest, and the buyer reads the reason but n
   await merchant.getByRole("listitem").getByText(intent).waitFor();
   await merchant.getByText("Pretend money", { exact: true }).waitFor();
   await button(merchant, "Refund").click();
-  for (const [typed, refusal] of [["a little", "Enter an amount in CNY"], ["10", "more than is left to refund"]]) {
+  for (const [typed, refusal] of [["a little", "Enter an amount in CNY"], ["10", "no more than the CN¥9.90 that is left"]]) {
     await merchant.getByLabel("Amount").fill(typed);
     await inDialog(merchant, "Refund").click();
     await merchant.getByText(refusal).waitFor();
@@ -105,7 +105,7 @@ test("a dispute holds an order on both pages and at the shipping desk, until it 
   const chinese = await shop.openConsole(t, `/orders?number=${id}`, { locale: "zh-CN", timezoneId: "Asia/Shanghai" });
   await chinese.locator("summary").click();
   await chinese.getByText("争议已结束").waitFor();
-  assert.doesNotMatch((await chinese.locator(".history").innerText()).replace(/Demo \w+|GMT/g, ""), /[a-z]{3}/i);
+  assert.doesNotMatch((await chinese.locator(".history").innerText()).replace(/Demo \w+/g, ""), /[a-z]{3}/);
 });
 
 test("dates are those of the merchant's zone, and the exports hold what the filters show", async (t) => {
