@@ -143,6 +143,13 @@ func TestRevenueIsTheSumOfTheMoneyInEveryState(t *testing.T) {
 				entorder.StatusRefunded, func(p *ent.Payment) { refunded(p, 500, refund.StatusDone); lose(p, 1999, 1499) },
 				"-5.00", []string{"REFUND -5.00 DONE", "DISPUTE -19.99 LOST"},
 			},
+			{
+				entorder.StatusRefunded, func(p *ent.Payment) {
+					lose(p, 1999, 1999)
+					shop.DB.Dispute.Update().Where(dispute.PaymentID(p.ID)).SetStatus(dispute.StatusWon).ExecX(t.Context())
+				},
+				"19.99", []string{"DISPUTE -19.99 WON", "DISPUTE_WON 19.99 WON"},
+			},
 			{entorder.StatusPaid, func(p *ent.Payment) { unwanted(p) }, "19.99", []string{"PAYMENT 5.00 PAID", "REFUND -5.00 DUE"}},
 			{
 				entorder.StatusPaid, func(p *ent.Payment) { disputed(dispute.StatusOpen)(unwanted(p)) },

@@ -17,11 +17,19 @@ type feedEvent struct {
 		SKU                   *string
 		Quantity              int
 		UnitPrice, Total      money
+		Refunded              money
+		Payments              []feedPayment
 		PayBy                 time.Time
 		Buyer                 struct{ ID, Nickname, ExternalID string }
 		Address               *struct{ Recipient, Phone, Address string }
 		Shipment              *struct{ Carrier, TrackingNumber string }
 	}
+}
+
+type feedPayment struct {
+	Provider, Status string
+	Amount           money
+	Real             bool
 }
 
 type feedPage struct {
@@ -36,6 +44,7 @@ const orderEventsQuery = `query($after: String, $first: Int! = 100, $merchantId:
 	orderEvents(after: $after, first: $first, merchantId: $merchantId) {
 		nodes { id cursor kind status at note order {
 			id status goodsName sale { id } sku quantity unitPrice { amount currency } total { amount currency } payBy
+			refunded { amount currency } payments { provider status amount { amount currency } real }
 			buyer { id nickname externalId } address { recipient phone address } shipment { carrier trackingNumber } } }
 		pageInfo { hasNextPage endCursor } } }`
 

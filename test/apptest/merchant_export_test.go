@@ -10,11 +10,17 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// export downloads a sale's orders. The error is that of a download that broke off.
+// export downloads a sale's orders.
 func (c client) export(saleID, query string) (status int, body string, err error) {
+	c.in.t.Helper()
+	return c.download("/sales/" + saleID + "/orders.csv" + query)
+}
+
+// download gets a file. The error is that of a download that broke off.
+func (c client) download(path string) (status int, body string, err error) {
 	t := c.in.t
 	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, c.in.url+"/sales/"+saleID+"/orders.csv"+query, nil)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, c.in.url+path, nil)
 	require.NoError(t, err)
 	request.Header.Set("Authorization", "Bearer "+c.token)
 	reply, err := c.in.http.Do(request)
@@ -24,11 +30,16 @@ func (c client) export(saleID, query string) (status int, body string, err error
 	return reply.StatusCode, string(raw), err
 }
 
-// sheet is an export's rows, each by column name.
 func (c client) sheet(saleID, query string) []map[string]string {
+	c.in.t.Helper()
+	return c.sheetAt("/sales/" + saleID + "/orders.csv" + query)
+}
+
+// sheetAt is an export's rows, each by column name.
+func (c client) sheetAt(path string) []map[string]string {
 	t := c.in.t
 	t.Helper()
-	status, body, err := c.export(saleID, query)
+	status, body, err := c.download(path)
 	require.NoError(t, err)
 	require.Equal(t, http.StatusOK, status, body)
 	body, marked := strings.CutPrefix(body, "\uFEFF")

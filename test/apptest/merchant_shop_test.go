@@ -123,7 +123,7 @@ func TestAListOfSalesCountsTotalsAndReadsHistoriesInBatches(t *testing.T) {
 	for range sales {
 		s.operator().applyFor(goodsID, 1)
 	}
-	for _, statement := range []string{`AS "units"`, `FROM "sale_events"`} {
+	for _, statement := range []string{`GROUP BY sale_id, status`, `FROM disputes d`, `FROM "sale_events"`} {
 		queries, _ := requestsDuring(proxy, statement, func() {
 			listed := must[listPage](s.operator(), `{ mySales(first: 100) { nodes { id totals { paid } history { kind } } } }`, nil)
 			require.Len(t, listed.Nodes, sales)

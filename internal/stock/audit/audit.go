@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent"
-	"seckill/ent/payment"
+	"seckill/ent/refund"
 	"seckill/ent/sale"
 	"seckill/internal/platform/store"
 	"seckill/internal/stock/rules"
@@ -41,7 +41,7 @@ func All(ctx context.Context, db *store.DB) (int, []Difference, error) {
 
 // FailedRefunds counts the refunds that have been given up on.
 func FailedRefunds(ctx context.Context, db *store.DB) (int, error) {
-	return db.Payment.Query().Where(payment.RefundEQ(payment.RefundFailed)).Count(ctx)
+	return db.Refund.Query().Where(refund.StatusEQ(refund.StatusFailed), refund.AmountGT(0)).Count(ctx)
 }
 
 // check counts the rows of a sale ($1) that break a rule.
@@ -68,21 +68,6 @@ func orderChecks() []check {
 		{"%d orders differ from the end of their history", `
 			SELECT COUNT(*) FROM orders o WHERE o.sale_id = $1 AND o.status <> COALESCE(
 				(SELECT e.status FROM order_events e WHERE e.order_id = o.id ORDER BY e.position DESC LIMIT 1), '')`},
-		{"%d orders do not have one payment of their total if paid, and none if not", `
-			SELECT COUNT(*) FROM orders o WHERE o.sale_id = $1
-				AND CASE WHEN o.status IN ('UNPAID', 'CANCELLED', 'EXPIRED') THEN 0 ELSE 1 END <> (
-					SELECT COALESCE(SUM(CASE WHEN p.status = 'PAID' AND p.amount = o.unit_price * o.quantity
-						AND p.currency = o.currency THEN 1 ELSE 2 END), 0)
-					FROM payments p WHERE p.order_id = o.id AND p.accepted)`},
-		{"%d payments have a refund that they should not, or lack one that is done or due", `
-			SELECT COUNT(*) FROM payments p JOIN orders o ON o.id = p.order_id WHERE o.sale_id = $1 AND p.status = 'PAID'
-				AND (NOT p.accepted OR o.status = 'REFUNDED') <> (p.refund IN ('DONE', 'FAILED') OR (p.refund = 'DUE' AND p.due_at IS NOT NULL))`},
-		{"%d payments have a refund of money that never came", `
-			SELECT COUNT(*) FROM payments p JOIN orders o ON o.id = p.order_id
-			WHERE o.sale_id = $1 AND p.status <> 'PAID' AND p.refund <> 'NONE'`},
-		{"%d payments are unfinished, and will never be looked at again", `
-			SELECT COUNT(*) FROM payments p JOIN orders o ON o.id = p.order_id
-			WHERE o.sale_id = $1 AND (p.status = 'OPEN' OR p.refund = 'DUE') AND p.due_at IS NULL`},
 		{"%d orders have a version ahead of the sale's", `
 			SELECT COUNT(*) FROM orders o JOIN sales s ON s.id = o.sale_id WHERE s.id = $1 AND o.version > s.version`},
 	}
@@ -105,7 +90,7 @@ func Sale(ctx context.Context, db *store.DB, saleID uuid.UUID) ([]Difference, er
 		if s.Review == sale.ReviewApproved && !s.Active && s.Remaining != 0 {
 			note("it is settled, but still has %d units", s.Remaining)
 		}
-		checks := orderChecks()
+		checks := append(orderChecks(), moneyChecks()...)
 		if s.Admission == sale.AdmissionLine {
 			if err := walkLine(ctx, tx, s, note); err != nil {
 				return err
