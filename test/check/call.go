@@ -40,6 +40,8 @@ type Call struct {
 	Version *int `json:",omitzero"`
 	// Key is what a repeat shares with the first call: an idempotency key, a payment's reference or a tracking number.
 	Key string `json:",omitzero"`
+	// Amount is the part that refundOrder asks for, and zero for the rest.
+	Amount int64 `json:",omitzero"`
 	// Role is the one that setUserRole gives, and Everywhere is the argument of logout.
 	Role       string `json:",omitzero"`
 	Everywhere bool   `json:",omitzero"`
@@ -99,6 +101,9 @@ func (c Call) String() string {
 	}
 	if c.Units != 0 {
 		asked = append(asked, fmt.Sprint("units ", c.Units))
+	}
+	if c.Amount != 0 {
+		asked = append(asked, fmt.Sprint("amount ", c.Amount))
 	}
 	if c.Stock != nil {
 		asked = append(asked, strings.NewReplacer("map[:", "[", "map", "").Replace(fmt.Sprint("stock ", c.Stock)))

@@ -31,6 +31,7 @@ const (
 	Erasure  Rule = "erasure"
 	Versions Rule = "versions"
 	Money    Rule = "money"
+	Shipping Rule = "shipping"
 	Feed     Rule = "feed"
 	Rights   Rule = "rights"
 	Repeats  Rule = "repeats"
@@ -57,6 +58,11 @@ var checks = []func(*checker){
 	(*checker).staleVersionsAreRefused,
 	(*checker).chargesAreKeptOrReturned,
 	(*checker).ordersArePaidOnce,
+	(*checker).nothingReturnsMoreThanWasPaid,
+	(*checker).eachRefundWasAskedForOnce,
+	(*checker).booksEqualTheBalance,
+	(*checker).heldOrdersAreNotShipped,
+	(*checker).paidOrdersChangeByEvents,
 	(*checker).eventsHaveCauses,
 	(*checker).repliesMatchTheFeed,
 	(*checker).readersMissNothing,

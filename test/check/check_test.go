@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -135,7 +136,44 @@ var wrongs = map[string]map[string]func(*shop){
 	"chargesAreKeptOrReturned": {
 		"of which 990 went back": func(h *shop) { h.Charges[0].Refunded = 990 },
 		"ended CANCELLED, and 0": func(h *shop) { h.Charges = append(h.Charges, Charge{Order: "cancelled", Amount: 990}) },
+		"its dispute was lost":   func(h *shop) { h.Charges[0].Dispute.Status = "LOST" },
 		"was paid in time":       func(h *shop) { h.payAndExpire(); h.away(Provider, 15*s, 25*s) },
+	},
+	"nothingReturnsMoreThanWasPaid": {
+		"refunds of 1000 for a payment of 990": func(h *shop) { h.refund(40*s, "one", 500); h.refund(41*s, "two", 500) },
+		"has 990 of its 990 refunded":          func(h *shop) { h.refund(40*s, "one", 990) },
+	},
+	"eachRefundWasAskedForOnce": {
+		"refunded paid twice":         func(h *shop) { h.refund(40*s, "one", 100); h.refund(41*s, "one", 100) },
+		"100 that nobody asked for":   func(h *shop) { h.refund(40*s, "one", 100); h.without("refundOrder") },
+		"200 that nobody asked for":   func(h *shop) { h.refund(40*s, "one", 100).Amount = 200 },
+		"only 50 was refunded":        func(h *shop) { h.refund(40*s, "one", 100).Amount = 50 },
+		"nobody made at the provider": func(h *shop) { h.refund(40*s, "one", 100).Cause = "PROVIDER" },
+	},
+	"booksEqualTheBalance": {
+		"Refunded:100":           func(h *shop) { h.Charges[0].Refunded = 100 },
+		"Status:WON":             func(h *shop) { h.Charges[0].Dispute.Status = "WON" },
+		"Status:DUE":             func(h *shop) { h.refund(40*s, "one", 100).Status = "DUE"; h.Charges[0].Refunded = 0 },
+		"whether charge is real": func(h *shop) { h.Charges[0].Pretend = true },
+		"the shop has 1979":      func(h *shop) { h.Books.Balance-- },
+		"its revenue is 1981":    func(h *shop) { h.Books.Revenue++ },
+		"export sums to 1981":    func(h *shop) { h.Books.Exported++ },
+	},
+	"heldOrdersAreNotShipped": {
+		"left SHIPPED by SHIPPED": func(h *shop) { h.Charges[0].Dispute = Dispute{Status: "WON", HeardAt: 10 * s, ClosedAt: 25 * s} },
+		"left PAID by PAID":       func(h *shop) { h.Charges[0].Pretend, h.WentLive = true, 7*s },
+		"shown as PAID": func(h *shop) {
+			h.Charges[0].Pretend, h.WentLive = true, 9*s
+			h.read(10*s, "paid", func(o *Order) { o.Status = "PAID" })
+		},
+		"first ended HELD": func(h *shop) { h.happen(40*s, "first", "HELD", "HELD") },
+		"paid ended PAID":  func(h *shop) { h.order("paid").Status, h.Charges[0].Dispute.Status = "PAID", "INQUIRY" },
+	},
+	"paidOrdersChangeByEvents": {
+		"with 0 events": func(h *shop) {
+			h.read(40*s, "paid", func(*Order) {})
+			h.read(41*s, "paid", func(o *Order) { o.Version++ })
+		},
 	},
 	"ordersArePaidOnce": {
 		"with 0 payments kept":  func(h *shop) { h.order("paid").Payments = nil },
@@ -149,9 +187,16 @@ var wrongs = map[string]map[string]func(*shop){
 	"eventsHaveCauses": {
 		"no order of theirs":     func(h *shop) { h.Sales[1].Merchant = "other" },
 		"from CANCELLED to PAID": func(h *shop) { h.payMerchant(40*s, "cancelled") },
-		"before its deadline":    func(h *shop) { h.order("expired").PayBy += s },
-		"no call accounts for":   func(h *shop) { h.without("cancelOrder") },
-		"has 3 events, and in":   func(h *shop) { h.order("paid").History = h.order("paid").History[1:] },
+		"from HELD to SHIPPED":   func(h *shop) { h.happen(40*s, "first", "HELD", "HELD"); h.happen(41*s, "first", "SHIPPED", "SHIPPED") },
+		"the event HELD, which":  func(h *shop) { h.happen(40*s, "first", "HELD", "HELD") },
+		"the event DISPUTE_CLOSED, which": func(h *shop) {
+			h.Charges[0].Dispute = Dispute{Status: "OPEN", ClosedAt: Never}
+			h.happen(40*s, "paid", "DISPUTE_CLOSED", "SHIPPED")
+		},
+		"the event REFUNDED, which": func(h *shop) { h.happen(40*s, "paid", "REFUNDED", "REFUNDED") },
+		"before its deadline":       func(h *shop) { h.order("expired").PayBy += s },
+		"no call accounts for":      func(h *shop) { h.without("cancelOrder") },
+		"has 3 events, and in":      func(h *shop) { h.order("paid").History = h.order("paid").History[1:] },
 	},
 	"repliesMatchTheFeed": {
 		"was EXPIRED, and not UNPAID": func(h *shop) { h.read(40*s, "expired", func(o *Order) { o.Status = "UNPAID" }) },
@@ -245,7 +290,23 @@ func (h *shop) deliverTwice(key string) {
 }
 
 func (h *shop) payAndExpire() {
-	h.Charges = append(h.Charges, Charge{Order: "expired", At: 10 * s, Amount: 990, Refunded: 990})
+	h.Charges = append(h.Charges, Charge{Order: "expired", Reference: "late", At: 10 * s, Amount: 990, Refunded: 990})
+	h.order("expired").Payments = []Payment{{
+		Provider: "STRIPE", Status: "PAID", Reference: "late", Refund: "DONE", Amount: 990, Real: true,
+		Refunds: []Refund{{Status: "DONE", Cause: "UNWANTED", Amount: 990}},
+	}}
+}
+
+// refund has the merchant return a part of Ann's shipped order.
+func (h *shop) refund(at Moment, key string, amount int64) *Refund {
+	o := h.order("paid")
+	o.Payments, o.Refunded = slices.Clone(o.Payments), o.Refunded+amount
+	p := &o.Payments[0]
+	p.Refunds = append(p.Refunds, Refund{Status: "DONE", Cause: "MERCHANT", Reason: key, Amount: amount})
+	h.change(at, "paid", "PARTLY_REFUNDED", "SHIPPED", Call{Field: "refundOrder", Caller: "merchant", Key: key, Amount: amount})
+	h.Charges[0].Refunded += amount
+	h.Books, h.Webhooks = &Books{h.Books.Balance - amount, h.Books.Revenue - amount, h.Books.Exported - amount}, nil
+	return &p.Refunds[len(p.Refunds)-1]
 }
 
 func (h *shop) shipWithKey(key Call) {
@@ -288,13 +349,15 @@ func TestWhatSomeOrderOfEventsExplainsIsNoBreach(t *testing.T) {
 		"unavailable without the database":      func(h *shop) { h.ask(25*s, "UNAVAILABLE"); h.away(Database, 24*s, 26*s) },
 		"expired while the provider was silent": func(h *shop) { h.payAndExpire(); h.away(Provider, -5*s, 25*s) },
 		"a delivery repeated without a key":     func(h *shop) { h.deliverTwice("") },
+		"two partial refunds":                   func(h *shop) { h.refund(40*s, "one", 100); h.refund(41*s, "two", 100) },
 		"a key with the scope":                  func(h *shop) { h.shipWithKey(Call{Scopes: []string{"ORDERS"}}) },
 		"a session just after its end":          func(h *shop) { h.act(35*s, "suspendUser", "ann", ""); h.useSession(36*s, "") },
 		"a suspension whose reply was lost":     func(h *shop) { h.act(22*s, "suspendUser", "ann", NoAnswer) },
 		"a cancellation whose reply was lost":   func(h *shop) { c := h.call("cancelOrder"); c.Code, c.Orders = NoAnswer, nil },
 		"a person whose other account is erased": func(h *shop) {
 			h.change(32*s, "first", "REFUNDED", "REFUNDED", Call{Field: "refundOrder", Caller: "merchant"})
-			h.order("first").Payments = []Payment{{Provider: "MANUAL", Status: "PAID", Reference: "receipt", Refund: "DONE"}}
+			h.order("first").Payments = []Payment{{Provider: "MANUAL", Status: "PAID", Reference: "receipt", Refund: "DONE", Real: true}}
+			h.Books.Revenue, h.Books.Exported = 990, 990
 			h.act(35*s, "deleteAccount", "ann", "")
 			h.buy(40*s, "again", "dan", "person1")
 			h.Sales[0].Sold, h.Sales[1].Sold, h.Webhooks = 2, 0, nil

@@ -53,7 +53,7 @@ func (k *checker) erasureIsAllOrNothing() {
 	for _, c := range keep(k.byField["deleteAccount"], Call.Succeeded) {
 		for _, o := range k.Orders {
 			statuses := k.statuses(o.ID, c.Answered, c.Answered)
-			if c.targets(o.Buyer) && len(statuses) == 1 && (statuses[0] == "UNPAID" || statuses[0] == "PAID") {
+			if c.targets(o.Buyer) && len(statuses) == 1 && slices.Contains([]string{"UNPAID", "PAID", "HELD"}, statuses[0]) {
 				k.broke(Erasure, c.Answered, about{o.ID, o.Buyer}, "%s was erased while %s was %s", o.Buyer, o.ID, statuses[0])
 			}
 		}

@@ -10,7 +10,7 @@ import (
 type change struct {
 	// from has the statuses in which it can happen, and to is the one that it leaves. Empty means any, and the same.
 	from, to string
-	// by has the mutations that cause it. Without any, the server does.
+	// by has the mutations that cause it. Without any, the server does, unless only the provider can.
 	by string
 }
 
@@ -21,7 +21,13 @@ var changes = map[string]change{
 	"EXPIRED":           {from: "UNPAID", to: "EXPIRED"},
 	"SHIPPED":           {from: "PAID", to: "SHIPPED", by: "shipOrder"},
 	"COMPLETED":         {from: "SHIPPED", to: "COMPLETED", by: "confirmReceipt"},
-	"REFUNDED":          {from: "PAID SHIPPED COMPLETED", to: "REFUNDED", by: "refundOrder"},
+	"REFUNDED":          {from: "UNPAID PAID HELD SHIPPED COMPLETED", to: "REFUNDED", by: "refundOrder"},
+	"PARTLY_REFUNDED":   {from: "PAID HELD SHIPPED COMPLETED", by: "refundOrder"},
+	"HELD":              {from: "UNPAID PAID", to: "HELD"},
+	"FREED":             {from: "HELD", to: "PAID"},
+	"REFUND_CHANGED":    {from: "PAID HELD SHIPPED COMPLETED"},
+	"DISPUTED":          {},
+	"DISPUTE_CLOSED":    {},
 	"ADDRESS_CHANGED":   {by: "setOrderAddress deleteAccount"},
 	"DEADLINE_EXTENDED": {from: "UNPAID", by: "extendOrderDeadline startPayment"},
 	"TRACKING_CHANGED":  {from: "SHIPPED", by: "shipOrder"},
@@ -29,6 +35,27 @@ var changes = map[string]change{
 	"PAYMENT_RETURNED":  {},
 	"PAYMENT_REFUSED":   {},
 	"REFUND_FAILED":     {},
+}
+
+// byProvider has the kinds of event that a charge can cause, and says whether it can have by a moment.
+var byProvider = map[string]func(k *checker, taken Charge, at Moment) bool{
+	"PAID": func(_ *checker, taken Charge, at Moment) bool { return taken.At <= at },
+	"REFUNDED": func(_ *checker, taken Charge, at Moment) bool {
+		return taken.InDashboard > 0 || (taken.Dispute.Status == "LOST" && taken.Dispute.ClosedAt <= at)
+	},
+	"PARTLY_REFUNDED": func(_ *checker, taken Charge, _ Moment) bool { return taken.InDashboard > 0 },
+	"HELD": func(k *checker, taken Charge, at Moment) bool {
+		return wasDisputed(k, taken, at) || (!k.Counts(taken) && k.WentLive <= at)
+	},
+	"DISPUTED": wasDisputed, "FREED": wasDecided, "DISPUTE_CLOSED": wasDecided,
+}
+
+func wasDisputed(_ *checker, taken Charge, at Moment) bool {
+	return taken.Dispute.Status != "" && taken.Dispute.OpenedAt <= at
+}
+
+func wasDecided(_ *checker, taken Charge, at Moment) bool {
+	return taken.Dispute.Status != "" && taken.Dispute.ClosedAt <= at
 }
 
 // leadsTo has the event that a mutation's success stands for.
@@ -63,14 +90,15 @@ func (k *checker) eventsHaveCauses() {
 		status := "NONE"
 		for _, e := range k.events[o.ID] {
 			rule, known := changes[e.Kind]
-			charged := e.Kind == "PAID" && status == "UNPAID" &&
-				slices.ContainsFunc(k.Charges, func(taken Charge) bool { return taken.Order == o.ID && taken.At-tick <= e.At })
+			can := byProvider[e.Kind]
+			// Only the merchant revives an order.
+			charged := can != nil && (e.Kind != "PAID" || status == "UNPAID") && k.anyCharge(o, func(taken Charge) bool { return can(k, taken, e.At+tick) })
 			switch {
 			case !known, !slices.Contains(strings.Fields(cmp.Or(rule.from, status)), status), e.Status != cmp.Or(rule.to, status):
 				k.broke(Feed, e.At, about{o.ID}, "%s went from %s to %s by %s", o.ID, status, e.Status, e.Kind)
 			case e.Kind == "EXPIRED" && e.At < o.PayBy:
 				k.broke(NeverOversold, e.At, about{o.ID}, "%s expired before its deadline at %s", o.ID, clock(o.PayBy))
-			case rule.by != "" && !charged && len(k.causes(o, e)) == 0:
+			case (rule.by != "" || can != nil) && !charged && len(k.causes(o, e)) == 0:
 				k.broke(Feed, e.At, about{o.ID, o.Buyer}, "%s has the event %s, which no call accounts for", o.ID, e.Kind)
 			}
 			status = e.Status
@@ -114,7 +142,10 @@ func (k *checker) repliesMatchTheFeed() {
 			}
 		}
 		kind, changes := leadsTo[c.Field]
-		if changes && c.Succeeded() && !slices.ContainsFunc(k.events[c.Order], func(e Event) bool { return e.Kind == kind && e.At <= c.Answered }) {
+		happened := func(e Event) bool {
+			return (e.Kind == kind || (c.Amount > 0 && e.Kind == "PARTLY_REFUNDED")) && e.At <= c.Answered
+		}
+		if changes && c.Succeeded() && !slices.ContainsFunc(k.events[c.Order], happened) {
 			k.blame(OutcomesAreFinal, c, "the order had no event %s", kind)
 		}
 	}

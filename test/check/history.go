@@ -30,6 +30,10 @@ type History struct {
 	Feeds    map[string][]Event
 	Webhooks []Webhook
 	Charges  []Charge
+	// WentLive is when a shop that had a test key was stopped to get a live one. It is zero if that never happened.
+	WentLive Moment
+	// Books is nil if they were not read.
+	Books *Books
 
 	// Audit is the complaint of `seckill audit`, and Crashes are those of instances that nobody stopped.
 	Audit   string
@@ -66,6 +70,28 @@ type Charge struct {
 	Order, Reference string
 	At               Moment
 	Amount, Refunded int64
+	// InDashboard sums the refunds that someone made at the provider, with those that failed later.
+	InDashboard int64 `json:",omitzero"`
+	// Pretend says that it was made with a test key.
+	Pretend bool    `json:",omitzero"`
+	Dispute Dispute `json:",omitzero"`
+}
+
+// Counts reports whether a charge belongs in the books, as a pretend one does not once the shop is live.
+func (h *History) Counts(taken Charge) bool { return !taken.Pretend || h.WentLive == 0 }
+
+// Dispute is how a buyer's complaint to their bank ended.
+type Dispute struct {
+	// Status is in the words of the API, and empty without a dispute.
+	Status string
+	// HeardAt is when the shop first took an event about it, or zero. ClosedAt is Never while it is undecided.
+	OpenedAt, HeardAt, ClosedAt Moment
+}
+
+// Books has the sums at the end.
+type Books struct {
+	// Balance is the provider's in the mode of the last key, Revenue is that of all sales, and Exported is the sum of /money.csv.
+	Balance, Revenue, Exported int64
 }
 
 // Webhook is an endpoint that was given a merchant's feed from its first event.

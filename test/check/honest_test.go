@@ -21,6 +21,7 @@ func honest() *shop {
 		Operators: []string{"operator"}, Sales: []Sale{members, line}, Feeds: map[string][]Event{},
 		Goods:   []Goods{{ID: "kettle", Merchant: "merchant", Stock: map[string]int{"": 8}}},
 		Charges: []Charge{{Order: "paid", Reference: "charge", At: 7 * s, Amount: 990}},
+		Books:   &Books{Balance: 990, Revenue: 1980, Exported: 1980},
 	}}
 	h.Sales[0].Sold, h.Sales[1].Sold = 1, 1
 	h.add(0, Call{Field: "setUserRole", Caller: "operator", Targets: []string{"merchant"}, Role: "MERCHANT"})
@@ -41,7 +42,7 @@ func honest() *shop {
 	h.change(5*s, "cancelled", "CANCELLED", "CANCELLED", Call{Field: "cancelOrder", Caller: "bob"})
 	h.order("paid").Address = "old street"
 	h.change(6*s, "paid", "ADDRESS_CHANGED", "UNPAID", Call{Field: "setOrderAddress", Caller: "ann"})
-	h.order("paid").Payments = []Payment{{Provider: "STRIPE", Status: "PAID", Reference: "charge", Refund: "NONE"}}
+	h.order("paid").Payments = []Payment{{Provider: "STRIPE", Status: "PAID", Reference: "charge", Refund: "NONE", Amount: 990, Real: true}}
 	h.happen(8*s, "paid", "PAID", "PAID")
 	h.buy(9*s, "expired", "cat", "person2")
 	h.happen(19*s, "expired", "EXPIRED", "EXPIRED")
@@ -111,7 +112,7 @@ func (h *shop) buy(at Moment, id, buyer, person string) {
 }
 
 func (h *shop) payMerchant(at Moment, id string) {
-	h.order(id).Payments = []Payment{{Provider: "MANUAL", Status: "PAID", Reference: "receipt", Refund: "NONE"}}
+	h.order(id).Payments = []Payment{{Provider: "MANUAL", Status: "PAID", Reference: "receipt", Refund: "NONE", Amount: 990, Real: true}}
 	h.change(at, id, "PAID", "PAID", Call{Field: "markOrderPaid", Caller: "merchant", Key: "receipt"})
 }
 

@@ -13,16 +13,32 @@ func (o Order) kept() []Payment {
 	return keep(o.Payments, func(p Payment) bool { return p.Status == "PAID" && p.Refund == "NONE" })
 }
 
+// charge returns the zero one for a reference that is not the provider's.
+func (k *checker) charge(reference string) Charge {
+	if i := slices.IndexFunc(k.Charges, func(taken Charge) bool { return taken.Reference == reference }); i >= 0 {
+		return k.Charges[i]
+	}
+	return Charge{}
+}
+
+func (k *checker) anyCharge(o Order, matches func(Charge) bool) bool {
+	return slices.ContainsFunc(k.Charges, func(taken Charge) bool { return taken.Order == o.ID && matches(taken) })
+}
+
 // chargesAreKeptOrReturned follows each charge to the order that it paid, or back to its buyer.
 func (k *checker) chargesAreKeptOrReturned() {
-	for _, taken := range k.Charges {
+	for _, taken := range keep(k.Charges, k.Counts) {
 		o := k.orders[taken.Order]
 		subjects := about{taken.Order}
 		expired := slices.IndexFunc(k.events[o.ID], func(e Event) bool { return e.Kind == "EXPIRED" })
-		switch kept := slices.ContainsFunc(o.kept(), func(p Payment) bool { return p.Reference == taken.Reference }); {
-		case kept && (taken.Refunded != 0 || taken.Amount != o.Total):
+		kept := keep(o.kept(), func(p Payment) bool { return p.Reference == taken.Reference })
+		withBank := taken.Dispute.Status == "OPEN" || taken.Dispute.Status == "LOST"
+		switch {
+		case len(kept) > 0 && (taken.Refunded != kept[0].sent() || taken.Amount != o.Total):
 			k.broke(Money, Never, subjects, "%s costs %d, and is paid by a charge of %d of which %d went back", o.ID, o.Total, taken.Amount, taken.Refunded)
-		case !kept && taken.Refunded != taken.Amount:
+		case len(kept) > 0 && taken.Dispute.Status == "LOST":
+			k.broke(Money, Never, subjects, "%s ended %s, though its dispute was lost", o.ID, o.Status)
+		case len(kept) == 0 && taken.Refunded != taken.Amount && !withBank:
 			k.broke(Money, Never, subjects, "%s ended %s, and %d of the %d in %s went back", taken.Order, o.Status, taken.Refunded, taken.Amount, taken.Reference)
 		case expired >= 0 && taken.At < o.PayBy && taken.Amount == o.Total && !k.wasSilentUntil(k.events[o.ID][expired].At):
 			k.broke(Money, Never, subjects, "%s was paid in time, at %s, and expired", o.ID, clock(taken.At))
@@ -46,7 +62,7 @@ func (k *checker) wasSilentUntil(at Moment) bool {
 func (k *checker) ordersArePaidOnce() {
 	for _, o := range k.Orders {
 		wanted := 0
-		if slices.Contains([]string{"PAID", "SHIPPED", "COMPLETED"}, o.Status) {
+		if standsPaid(o.Status) {
 			wanted = 1
 		}
 		if kept := len(o.kept()); kept != wanted {
@@ -74,7 +90,7 @@ func (k *checker) ordersArePaidOnce() {
 
 func (k *checker) wasBrought(o Order, p Payment) bool {
 	if p.Provider != "MANUAL" {
-		return slices.ContainsFunc(k.Charges, func(taken Charge) bool { return taken.Order == o.ID && taken.Reference == p.Reference })
+		return k.charge(p.Reference).Order == o.ID
 	}
 	return o.Total == 0 || k.anyCall(func(c Call) bool { return c.Order == o.ID && c.Key == p.Reference && c.mayHaveActed() }, "markOrderPaid")
 }

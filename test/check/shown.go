@@ -57,6 +57,7 @@ type OrderState struct {
 	Status            string
 	PayBy             Moment
 	Address, Tracking string `json:",omitzero"`
+	Refunded          int64  `json:",omitzero"`
 }
 
 func (o Order) String() string {
@@ -64,7 +65,20 @@ func (o Order) String() string {
 }
 
 // Payment is one try at paying an order.
-type Payment struct{ ID, Provider, Status, Reference, Refund string }
+type Payment struct {
+	ID, Provider, Status, Reference, Refund string
+	// The rest is needed only in a history that has Books. Dispute is the status of the payment's dispute.
+	Amount  int64    `json:",omitzero"`
+	Real    bool     `json:",omitzero"`
+	Refunds []Refund `json:",omitzero"`
+	Dispute string   `json:",omitzero"`
+}
+
+// Refund is an amount that the books say is owed to a buyer, or has gone back.
+type Refund struct {
+	Status, Cause, Reason string
+	Amount                int64
+}
 
 // Event is a change to an order.
 type Event struct {

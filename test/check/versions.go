@@ -34,6 +34,20 @@ func (k *checker) aVersionNamesOneState() {
 	}
 }
 
+// paidOrdersChangeByEvents wants an event for each version of a paid order, as a warehouse learns of one in no other way.
+func (k *checker) paidOrdersChangeByEvents() {
+	for id, all := range k.shownOrders {
+		all = keep(all, func(seen shown[Order]) bool { return seen.in.Path == 0 && standsPaid(seen.as.Status) })
+		for i := 1; i < len(all); i++ {
+			before, now := all[i-1], all[i]
+			between := keep(k.events[id], func(e Event) bool { return before.in.Sent-k.Lag <= e.At+tick && e.At <= now.in.Answered })
+			if len(between) < now.as.Version-before.as.Version {
+				k.broke(Feed, now.in.Answered, about{id}, "%v became %v with %d events", before.as, now.as, len(between))
+			}
+		}
+	}
+}
+
 func (o Order) refunds() (text string) {
 	for _, p := range o.Payments {
 		if p.Refund != "NONE" {

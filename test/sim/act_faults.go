@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"time"
 
 	"seckill/test/check"
@@ -12,7 +13,18 @@ func (a *actor) noteOutage(name string, part check.Part, from check.Moment) {
 }
 
 // crash waits a moment, so that it catches the calls of its burst halfway.
-func (a *actor) crash() {
+func (a *actor) crash() { a.restart("the instance crashes, and starts again", func() {}) }
+
+// goLive gives the live key to a shop that has been tried with a test key.
+func (a *actor) goLive() {
+	if a.stripeKey == stripetest.Key && len(a.charges) > 1 {
+		a.restart("the instance starts again with the live key", func() {
+			a.stripeKey, a.history.WentLive = stripetest.LiveKey, cmp.Or(a.history.WentLive, a.now())
+		})
+	}
+}
+
+func (a *actor) restart(name string, meanwhile func()) {
 	a.pause(a.upTo(2 * slow))
 	if a.instance == nil {
 		return
@@ -20,8 +32,9 @@ func (a *actor) crash() {
 	from := a.now()
 	a.stopInstance()
 	a.audit()
+	meanwhile()
 	a.startInstance()
-	a.noteOutage("the instance crashes, and starts again", check.Instance, from)
+	a.noteOutage(name, check.Instance, from)
 }
 
 func (a *actor) cutOffDatabase() {
@@ -48,6 +61,7 @@ func (a *actor) troubleProvider() {
 		{"the provider is down", a.stripe.Down, a.stripe.Up},
 		{"the provider hangs", func() { a.stripeHangsUntil.Store(int64(from + length)) }, func() {}},
 		{"the provider's replies are lost", func() { a.stripe.DropReplies(call, 3) }, func() { a.stripe.DropReplies(call, 0) }},
+		{"refunds stay pending", func() { a.stripe.HoldRefunds(true) }, func() { a.stripe.HoldRefunds(false) }},
 		{"the balance is too short for refunds", func() { a.stripe.SetShortBalance(true) }, func() { a.stripe.SetShortBalance(false) }},
 	}...)
 	a.providerAway = true

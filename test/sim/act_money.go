@@ -2,7 +2,6 @@ package sim
 
 import (
 	"net/http"
-	"slices"
 	"time"
 
 	"seckill/test/check"
@@ -27,19 +26,25 @@ func (a *actor) payOnline() {
 	if !a.stripe.PayAmount(page, asked.Amount) {
 		return
 	}
-	a.history.Charges = append(a.history.Charges, check.Charge{Order: asked.Order, Reference: asked.ID, At: a.now(), Amount: asked.Amount})
+	taken := &check.Charge{Order: asked.Order, Reference: asked.ID, At: a.now(), Amount: asked.Amount, Pretend: !asked.Live}
+	a.charges = append(a.charges, taken)
+	completed := a.stripe.Event(stripetest.Completed, page)
+	// The money may move on before the shop has heard that it came.
+	if a.chance(12) {
+		move := oneOf(a.day, (*actor).dispute, (*actor).refundAtProvider)
+		a.spawn(func(a *actor) { move(a, taken) })
+	}
 	for range oneOf(a.day, 0, 1, 1, 2) {
 		a.pause(a.upTo(time.Second))
-		a.notify(stripetest.Completed, page)
+		a.notify(completed)
 	}
 	a.readOrder(a.asBuyerOf(o), o.ID)
 }
 
 // notify sends an event of the provider's, and reports whether the shop took it.
-func (a *actor) notify(event, session string) bool {
-	body := a.stripe.Event(event, session)
+func (a *actor) notify(body []byte) bool {
 	header := http.Header{"Stripe-Signature": {stripetest.Sign(body, stripetest.WebhookSecret, time.Now())}}
-	status, _ := a.post("/payments/stripe/webhook", header, body, oneOf(a.day, 0, slow), 0)
+	status, _ := a.request(http.MethodPost, "/payments/stripe/webhook", header, body, oneOf(a.day, 0, slow), 0)
 	return status/100 == 2
 }
 
@@ -54,35 +59,38 @@ func (a *actor) bringMoney(o *check.Order, revive bool) {
 	}
 }
 
+// refundOrder is also how pretend orders are cleared.
 func (a *actor) refundOrder() {
-	if o := a.pickOrder("PAID", "SHIPPED", "COMPLETED"); o != nil {
+	if o := a.pickOrder("PAID", "HELD", "SHIPPED", "COMPLETED"); o != nil {
 		a.changeOrder(a.asMerchantOf(o), o, check.Call{Field: "refundOrder"}, vars{})
 	}
 }
 
-// failRefund has a refund that succeeded fail at the bank, and the merchant try it again.
-func (a *actor) failRefund() {
-	if len(a.history.Charges) == 0 {
+// refundParts sends calls at once, with one key or several, that together may ask for more than is left.
+func (a *actor) refundParts() {
+	o := a.pickOrder("PAID", "HELD", "SHIPPED", "COMPLETED")
+	if o == nil || o.Total == 0 {
 		return
 	}
-	taken := oneOf(a.day, a.history.Charges...)
-	if refunds := a.stripe.Refunds(taken.Reference); len(refunds) == 0 || refunds[len(refunds)-1].Status != "succeeded" {
-		return
+	var about check.Call
+	for range oneOf(a.day, 1, 1, 2, 3) {
+		if about.Key == "" || a.chance(50) {
+			about = check.Call{Field: "refundOrder", Key: a.names.next("refund"), Amount: a.partOf(o.Total, o.Refunded)}
+		}
+		sent := about
+		a.spawn(func(a *actor) {
+			a.changeOrder(a.asMerchantOf(o), o, sent, vars{"amount": yuan(sent.Amount), "idempotencyKey": sent.Key, "reason": sent.Key})
+		})
 	}
-	a.stripe.FinishRefund(taken.Reference, false)
-	// The provider sends an event until it is taken.
-	for tries := 0; !a.notify(stripetest.RefundFailed, taken.Reference) && tries < 30; tries++ {
-		a.pause(time.Second)
-	}
-	a.pause(a.upTo(2 * time.Second))
-	o := a.order(taken.Order)
-	a.readOrder(a.asMerchantOf(o), o.ID)
-	a.retryRefunds(a.asMerchantOf(o), *o)
+}
+
+func (d *day) partOf(total, refunded int64) int64 {
+	return max(1, oneOf(d, 1, total/10, total/3, total/2, total*2/3, total-refunded))
 }
 
 func (a *actor) retryRefunds(by *session, o check.Order) {
 	for _, p := range o.Payments {
-		if slices.Contains([]string{"DUE", "FAILED"}, p.Refund) {
+		if p.Owed() > 0 {
 			a.call(by, request{Call: check.Call{Field: "retryRefund", Order: o.ID}, args: vars{"paymentId": p.ID}})
 		}
 	}

@@ -25,7 +25,7 @@ func (a *actor) extendDeadline() {
 }
 
 func (a *actor) setAddress() {
-	if o := a.pickOrder("UNPAID", "PAID"); o != nil {
+	if o := a.pickOrder("UNPAID", "PAID", "HELD"); o != nil {
 		address := vars{"recipient": "The buyer", "phone": "+8613800138000", "address": a.names.next("street")}
 		a.changeOrder(a.asBuyerOrMerchantOf(o), o, check.Call{Field: "setOrderAddress"}, vars{"input": address})
 	}
@@ -33,7 +33,7 @@ func (a *actor) setAddress() {
 
 // shipOrder takes its time to pack, and mostly sends the version that it read before.
 func (a *actor) shipOrder() {
-	o := a.pickOrder("PAID", "SHIPPED")
+	o := a.pickOrder("PAID", "HELD", "SHIPPED")
 	if o == nil {
 		return
 	}
@@ -58,7 +58,7 @@ func (a *actor) readOrder(by *session, id string) {
 
 // lookAtOrder is as often a look by someone whose order it is not.
 func (a *actor) lookAtOrder() {
-	switch o := a.pickOrder("UNPAID", "PAID", "SHIPPED", "REFUNDED"); {
+	switch o := a.pickOrder("UNPAID", "PAID", "HELD", "SHIPPED", "REFUNDED"); {
 	case o == nil:
 	case a.chance(50):
 		a.readOrder(a.asBuyerOrMerchantOf(o), o.ID)

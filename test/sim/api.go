@@ -21,7 +21,8 @@ var selections = map[string]string{
 	"Goods": `id stock variants { id stock }`,
 	"Sale":  `id version review startsAt endsAt passUntil perBuyerLimit admission captchaKinds sold price { amount } goods { id }`,
 	"Order": `id version status quantity payBy total { amount } sale { id } variant { id } buyer { id nickname } ` +
-		`address { address } shipment { trackingNumber } payments { id provider status reference refund }`,
+		`address { address } shipment { trackingNumber } refunded { amount } ` +
+		`payments { id provider status reference refund real amount { amount } refunds { status cause reason amount { amount } } disputes { status } }`,
 	"Place":     placeFields,
 	"FeedEvent": eventFields + ` order { id }`,
 	"Payment":   `id url`,

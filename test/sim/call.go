@@ -75,7 +75,7 @@ func (a *actor) send(by *session, r request, body []byte) (told reply) {
 
 	c := r.Call
 	c.Sent = a.now()
-	_, answer := a.post("/graphql", header, body, slowness, hangUp)
+	_, answer := a.request(http.MethodPost, "/graphql", header, body, slowness, hangUp)
 	if c.Answered = a.now(); answer == nil || lost {
 		c.Code = check.NoAnswer
 	} else if told, c.Code = a.read(r.Field, answer); c.Code == "" {
@@ -118,9 +118,9 @@ func (a *actor) read(field string, answer []byte) (reply, string) {
 	return reply{}, failure.Extensions.Code
 }
 
-// post sends a request to the shop on a connection of its own. Without an answer, the body is nil.
-func (a *actor) post(path string, header http.Header, body []byte, slowness, hangUp time.Duration) (status int, answer []byte) {
-	request, err := http.NewRequest(http.MethodPost, "http://"+shopAddress+path, bytes.NewReader(body))
+// request sends a request to the shop on a connection of its own. Without an answer, the body is nil.
+func (a *actor) request(method, path string, header http.Header, body []byte, slowness, hangUp time.Duration) (status int, answer []byte) {
+	request, err := http.NewRequest(method, "http://"+shopAddress+path, bytes.NewReader(body))
 	a.must(err)
 	request.Header, request.Close = header, true
 	header.Set("Content-Type", "application/json")

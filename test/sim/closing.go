@@ -1,8 +1,12 @@
 package sim
 
 import (
+	"bytes"
+	"encoding/csv"
 	"fmt"
+	"net/http"
 	"slices"
+	"strconv"
 	"time"
 
 	"seckill/test/check"
@@ -24,6 +28,7 @@ func (a *actor) closeShop() {
 	for _, s := range a.sales {
 		a.changeSale(a.asOperator(), s, check.Call{Field: "endSale"}, vars{})
 	}
+	a.finishPendingRefunds()
 	for giveUp := a.now() + settlesWithin; ; {
 		a.pause(lookEvery)
 		if a.isSettled() || a.now() > giveUp {
@@ -37,6 +42,7 @@ func (a *actor) closeShop() {
 	}
 	a.readFeeds()
 	a.history.Orders = a.readOrders(map[string]string{"Order": "history { " + eventFields + " }"})
+	a.history.Books = &check.Books{Balance: a.stripe.BalanceOf(a.stripeKey), Exported: a.sumMoneyExport()}
 	a.readCatalog()
 	a.readOutside()
 	for _, of := range a.merchants {
@@ -49,11 +55,14 @@ func (a *actor) closeShop() {
 // isSettled reports whether nothing is left to happen. It tries failed refunds again, whose next try would be minutes away.
 func (a *actor) isSettled() bool {
 	settled := true
+	a.readCharges()
 	for _, o := range a.readOrders(nil) {
 		a.retryRefunds(a.asOperator(), o)
-		settled = settled && o.Status != "UNPAID" && !slices.ContainsFunc(o.Payments, func(p check.Payment) bool {
-			return p.Status == "OPEN" || p.Refund == "DUE" || p.Refund == "FAILED"
-		})
+		settled = settled && o.Status != "UNPAID" &&
+			!slices.ContainsFunc(o.Payments, func(p check.Payment) bool { return p.Status == "OPEN" }) &&
+			!slices.ContainsFunc(a.history.Charges, func(taken check.Charge) bool {
+				return taken.Order == o.ID && a.history.Counts(taken) && !taken.IsBooked(o)
+			})
 	}
 	if settled && len(a.webhooks) > 0 {
 		a.readFeeds()
@@ -97,10 +106,11 @@ func (a *actor) readFeeds() {
 }
 
 func (a *actor) readCatalog() {
-	more := map[string]string{"Sale": "merchant { id } draw { tickets } entrants { nodes { buyer { id } place { " + placeFields + " } } }"}
+	more := map[string]string{"Sale": "merchant { id } totals { revenue { amount } } draw { tickets } entrants { nodes { buyer { id } place { " + placeFields + " } } }"}
 	for _, s := range a.sales {
 		told := a.answered(a.call(a.asOperator(), request{Call: check.Call{Field: "sale", Sale: s.ID}, args: vars{"id": s.ID}, more: more}))
 		a.history.Sales = append(a.history.Sales, told.call.Sales...)
+		a.history.Books.Revenue += told.Sale.Totals.Revenue.minor()
 	}
 	for _, g := range a.goods {
 		told := a.answered(a.call(a.asOperator(), request{Call: check.Call{Field: "goodsDetail", Goods: g.id}, args: vars{"id": g.id}}))
@@ -108,15 +118,38 @@ func (a *actor) readCatalog() {
 	}
 }
 
-// readOutside adds what the provider has sent back, and what the webhooks' endpoints have got.
-func (a *actor) readOutside() {
-	for i, taken := range a.history.Charges {
+func (a *actor) sumMoneyExport() (sum int64) {
+	status, file := a.request(http.MethodGet, "/money.csv", http.Header{"Authorization": {"Bearer " + a.asOperator().token}}, nil, 0, 0)
+	if status != http.StatusOK {
+		a.must(fmt.Errorf("/money.csv: %d %s", status, file))
+	}
+	lines, err := csv.NewReader(bytes.NewReader(bytes.TrimPrefix(file, []byte("\ufeff")))).ReadAll()
+	a.must(err)
+	for _, line := range lines[1:] {
+		amount, err := strconv.ParseFloat(line[slices.Index(lines[0], "amount")], 64)
+		a.must(err)
+		sum += money{amount}.minor()
+	}
+	return sum
+}
+
+// readCharges gives the history each charge with what the provider has sent back of it.
+func (a *actor) readCharges() {
+	a.history.Charges = nil
+	for _, taken := range a.charges {
+		read := *taken
 		for _, refund := range a.stripe.Refunds(taken.Reference) {
 			if refund.Status == "succeeded" {
-				a.history.Charges[i].Refunded += refund.Amount
+				read.Refunded += refund.Amount
 			}
 		}
+		a.history.Charges = append(a.history.Charges, read)
 	}
+}
+
+// readOutside adds what the provider holds, and what the webhooks' endpoints have got.
+func (a *actor) readOutside() {
+	a.readCharges()
 	for _, hook := range a.webhooks {
 		hook.mu.Lock()
 		a.history.Webhooks = append(a.history.Webhooks, hook.Webhook)

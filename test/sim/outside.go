@@ -20,7 +20,9 @@ const (
 // outside is the servers that the program calls.
 type outside struct {
 	stripe *stripetest.Server
-	issuer *issuer.Issuer
+	// stripeKey is the one that the next instance gets.
+	stripeKey string
+	issuer    *issuer.Issuer
 	// codes has the latest code by phone number, and receivers each webhook's receiver by its name.
 	codes, receivers sync.Map
 	// stripeHangsUntil is a moment.
@@ -41,6 +43,7 @@ func (d *day) serveStripe(w http.ResponseWriter, r *http.Request) {
 
 func (d *day) serveOutside() {
 	d.stripe, d.issuer = stripetest.Unstarted(d.t, "http://stripe.test"), issuer.New("http://id.test")
+	d.stripeKey = oneOf(d, stripetest.Key, stripetest.LiveKey)
 	endpoints := http.NewServeMux()
 	endpoints.HandleFunc("POST /sms", func(w http.ResponseWriter, r *http.Request) {
 		var message struct{ Data struct{ Phone, Code string } }

@@ -86,6 +86,7 @@ type saleReply struct {
 	PassUntil                    *time.Time
 	CaptchaKinds                 []string
 	Price                        money
+	Totals                       struct{ Revenue money }
 	Draw                         struct{ Tickets []string }
 	Entrants                     connection[struct {
 		Buyer identified
@@ -97,13 +98,23 @@ type orderReply struct {
 	ID, Status        string
 	Version, Quantity int
 	PayBy             time.Time
-	Total             money
+	Total, Refunded   money
 	Sale, Variant     identified
 	Buyer             struct{ ID, Nickname string }
 	Address           struct{ Address string }
 	Shipment          struct{ TrackingNumber string }
-	Payments          []check.Payment
+	Payments          []paymentReply
 	History           []eventReply
+}
+
+type paymentReply struct {
+	check.Payment
+	Amount  money
+	Refunds []struct {
+		check.Refund
+		Amount money
+	}
+	Disputes []struct{ Status string }
 }
 
 type eventReply struct {
@@ -167,9 +178,28 @@ func (d *day) saleOf(s saleReply) check.Sale {
 func (d *day) orderOf(o orderReply) check.Order {
 	return check.Order{
 		ID: d.names.of("order", o.ID), Sale: o.Sale.ID, Buyer: o.Buyer.ID, BuyerErased: o.Buyer.Nickname == "Deleted user", Variant: o.Variant.ID,
-		Units: o.Quantity, Total: o.Total.minor(), Version: o.Version, Payments: o.Payments, History: d.eventsOf(o.History, o.ID),
-		OrderState: check.OrderState{Status: o.Status, PayBy: d.moment(o.PayBy), Address: o.Address.Address, Tracking: o.Shipment.TrackingNumber},
+		Units: o.Quantity, Total: o.Total.minor(), Version: o.Version, Payments: paymentsOf(o.Payments), History: d.eventsOf(o.History, o.ID),
+		OrderState: check.OrderState{
+			Status: o.Status, PayBy: d.moment(o.PayBy), Address: o.Address.Address, Tracking: o.Shipment.TrackingNumber, Refunded: o.Refunded.minor(),
+		},
 	}
+}
+
+func paymentsOf(payments []paymentReply) (all []check.Payment) {
+	for _, p := range payments {
+		shown := p.Payment
+		shown.Amount = p.Amount.minor()
+		for _, r := range p.Refunds {
+			r.Refund.Amount = r.Amount.minor()
+			shown.Refunds = append(shown.Refunds, r.Refund)
+		}
+		// A charge is disputed once, so a second dispute in the books makes a status that matches none.
+		for _, dispute := range p.Disputes {
+			shown.Dispute += dispute.Status
+		}
+		all = append(all, shown)
+	}
+	return all
 }
 
 func (d *day) eventsOf(events []eventReply, order string) (all []check.Event) {

@@ -17,6 +17,7 @@ type world struct {
 	goods     []*goods
 	sales     []*sale
 	orders    []*check.Order
+	charges   []*check.Charge
 	paths     []*path
 	webhooks  []*receiver
 	focus     focus
