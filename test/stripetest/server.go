@@ -107,7 +107,7 @@ func New(t Owner) *Server {
 // Unstarted returns a server that opens no socket. Its owner has the requests to url served by it.
 func Unstarted(t Owner, url string) *Server {
 	s := &Server{
-		URL: url, t: t, mux: http.NewServeMux(), rate: Rate, latency: func() time.Duration { return 0 },
+		URL: url, t: t, managed: true, mux: http.NewServeMux(), rate: Rate, latency: func() time.Duration { return 0 },
 		byID: map[string]*session{}, serials: map[string]int{}, accounts: accountsByKey(),
 		calls: map[Call]int{}, drops: map[Call]int{},
 		fails: map[Call][]reply{}, before: map[Call]func(){},

@@ -115,7 +115,7 @@ func (s *Server) Decline(name string) {
 	}
 }
 
-// SetManagedPayments says whether the account has Managed Payments on. It then refuses a session with
+// SetManagedPayments says whether the account has Managed Payments on, as it has at first. It then refuses a session with
 // an inline price, unless the request turns them off.
 func (s *Server) SetManagedPayments(on bool) {
 	defer s.lock()()
