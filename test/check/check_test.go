@@ -166,11 +166,15 @@ var wrongs = map[string]map[string]func(*shop){
 			h.Charges[0].Pretend, h.WentLive = true, 9*s
 			h.read(10*s, "paid", func(o *Order) { o.Status = "PAID" })
 		},
+		"can always be cleared": func(h *shop) {
+			h.Charges[0].Pretend, h.WentLive = true, 30*s
+			h.add(40*s, Call{Field: "refundOrder", Order: "paid", Code: "INVALID_STATE", Reason: "DISPUTED"})
+		},
 		"first ended HELD": func(h *shop) { h.happen(40*s, "first", "HELD", "HELD") },
 		"paid ended PAID":  func(h *shop) { h.order("paid").Status, h.Charges[0].Dispute.Status = "PAID", "INQUIRY" },
 	},
 	"paidOrdersChangeByEvents": {
-		"with 0 events": func(h *shop) {
+		"without an event": func(h *shop) {
 			h.read(40*s, "paid", func(*Order) {})
 			h.read(41*s, "paid", func(o *Order) { o.Version++ })
 		},

@@ -37,6 +37,11 @@ func (k *checker) heldOrdersAreNotShipped() {
 				k.blame(Shipping, *seen.in, "%s was shown as PAID while it had to be held", o.ID)
 			}
 		}
+		for _, c := range k.byField["refundOrder"] {
+			if c.Order == o.ID && c.Reason == "DISPUTED" && !k.Counts(taken) && k.WentLive < c.Sent {
+				k.blame(Shipping, c, "a pretend order can always be cleared in a live shop")
+			}
+		}
 		undecided := taken.Dispute.Status == "INQUIRY" || taken.Dispute.Status == "OPEN"
 		if (o.Status == "PAID" || o.Status == "HELD") && (o.Status == "HELD") != (undecided || !k.Counts(taken)) {
 			k.broke(Shipping, Never, about{o.ID}, "%s ended %s, and is paid by %+v", o.ID, o.Status, taken)

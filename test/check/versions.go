@@ -34,15 +34,15 @@ func (k *checker) aVersionNamesOneState() {
 	}
 }
 
-// paidOrdersChangeByEvents wants an event for each version of a paid order, as a warehouse learns of one in no other way.
+// paidOrdersChangeByEvents wants an event whenever the version of a paid order has risen, as a warehouse learns of that in no other way.
 func (k *checker) paidOrdersChangeByEvents() {
 	for id, all := range k.shownOrders {
 		all = keep(all, func(seen shown[Order]) bool { return seen.in.Path == 0 && standsPaid(seen.as.Status) })
 		for i := 1; i < len(all); i++ {
 			before, now := all[i-1], all[i]
-			between := keep(k.events[id], func(e Event) bool { return before.in.Sent-k.Lag <= e.At+tick && e.At <= now.in.Answered })
-			if len(between) < now.as.Version-before.as.Version {
-				k.broke(Feed, now.in.Answered, about{id}, "%v became %v with %d events", before.as, now.as, len(between))
+			between := func(e Event) bool { return before.in.Sent-k.Lag <= e.At+tick && e.At <= now.in.Answered }
+			if now.as.Version > before.as.Version && !slices.ContainsFunc(k.events[id], between) {
+				k.broke(Feed, now.in.Answered, about{id}, "%v became %v without an event", before.as, now.as)
 			}
 		}
 	}

@@ -49,7 +49,7 @@ func (a *actor) closeShop() {
 		a.erase(a.asOperator(), of.id)
 	}
 	a.stopInstance()
-	a.audit()
+	a.audit("--provider")
 }
 
 // isSettled reports whether nothing is left to happen. It tries failed refunds again, whose next try would be minutes away.

@@ -97,8 +97,8 @@ func (a *actor) stopInstance() {
 }
 
 // audit runs `seckill audit`, and keeps its first complaint.
-func (a *actor) audit() {
-	_, err := a.settings().Run(context.Background(), "", "audit")
+func (a *actor) audit(flags ...string) {
+	_, err := a.settings().Run(context.Background(), "", append([]string{"audit"}, flags...)...)
 	a.pause(0)
 	if err != nil && a.history.Audit == "" {
 		a.history.Audit = fmt.Sprintf("at %v, %v", a.now(), err)
