@@ -33,6 +33,7 @@ func (s *Service) Refund(ctx context.Context, caller access.Caller, id uuid.UUID
 	if err != nil {
 		return nil, err
 	}
+	call.Live = s.checkout.Live()
 	o, err = s.change(ctx, o, rules.Refund(call, caller.Actor()))
 	if store.IsDuplicate(err) {
 		// The key has made a refund of another order.

@@ -9,6 +9,7 @@ import (
 
 	"seckill/ent/dispute"
 	"seckill/ent/order"
+	"seckill/ent/payment"
 	"seckill/ent/refund"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/money"
@@ -117,4 +118,15 @@ func TestARefundWaitsForAnOpenDispute(t *testing.T) {
 	_, err := c.ChangeOrder(o, part(10))
 	assert.Equal(t, "DISPUTED", fault.As(err).Reason)
 	assert.NotNil(t, NextRefund(c.hear(t, o, disputed(dispute.StatusWon)).Payments[0], noon))
+}
+
+func TestALiveShopClearsAPretendOrderThatIsDisputed(t *testing.T) {
+	for mode, want := range map[payment.Mode]string{payment.ModeTest: "REFUNDED DONE, 100 MERCHANT DONE", payment.ModeLive: "HELD NONE"} {
+		c := openSale(1, 0)
+		o := c.paidOnline(t, Report{Mode: mode, Disputes: []ProviderDispute{disputed(dispute.StatusOpen)}})
+		assert.Error(t, Refund(RefundCall{}, Server).apply(c, o), "a shop that is being tried sees what a dispute does")
+		err := Refund(RefundCall{Live: true}, Server).apply(c, o)
+		assert.Equal(t, mode == payment.ModeLive, err != nil, err)
+		assert.Equal(t, want, books(o))
+	}
 }

@@ -29,7 +29,12 @@ type RefundCall struct {
 	// Amount is nil for all that is left.
 	Amount       *money.Money
 	Reason, Note *string
+	// Live says that the shop is.
+	Live bool
 }
+
+// clears reports whether the money is pretend in a live shop, where no provider can return it or end its dispute.
+func (call RefundCall) clears(p *ent.Payment) bool { return call.Live && p.Mode == payment.ModeTest }
 
 // Refund makes the return of a paid order's money due, or of a part. The refund that reaches the total undoes the order.
 func Refund(call RefundCall, actor access.Actor) OrderChange {
@@ -52,7 +57,7 @@ func Refund(call RefundCall, actor access.Actor) OrderChange {
 		return c.changeMoney(o, paid, actor, Note{Text: call.Reason}, func(p *ent.Payment) {
 			r := c.addRefund(p, call.ID, amount, refund.CauseMerchant)
 			r.InputHash, r.Reason, r.Note, r.ActorID, r.KeyID = call.Hash, call.Reason, call.Note, nilIfZero(actor.User), nilIfZero(actor.Key)
-			if p.Provider == Manual {
+			if p.Provider == Manual || call.clears(p) {
 				r.Status = refund.StatusDone
 			}
 		})
@@ -68,7 +73,7 @@ func (call RefundCall) check(o *Order, paid *ent.Payment) (int64, error) {
 		return 0, cannotBecome(o.Order, order.StatusRefunded)
 	case paid == nil:
 		return 0, fault.Because(fault.InvalidState, "NO_PAYMENT", "The order has no payment on record. Run seckill audit.")
-	case hasDispute(paid, dispute.StatusOpen):
+	case hasDispute(paid, dispute.StatusOpen) && !call.clears(paid):
 		return 0, fault.Because(fault.InvalidState, "DISPUTED", "The buyer's bank has taken this money for a dispute. Answer or accept that at the payment provider.")
 	}
 	switch left := (money.Money{Minor: paid.Amount - sumOfRefunds(paid), Currency: paid.Currency}); {
