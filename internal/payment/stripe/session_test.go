@@ -137,7 +137,7 @@ func TestCloseAgreesWithWhoeverWinsTheRace(t *testing.T) {
 		buyer.Go(func() { won = a.Pay(reference) })
 		state, err := a.provider.Close(t.Context(), reference)
 		buyer.Wait()
-		if want := map[bool]payment.State{true: paid, false: closed}[won]; err != nil || state != want {
+		if want := map[bool]payment.State{true: paid, false: closed}[won]; err != nil || !isState(state, want) {
 			t.Fatalf("Close = %+v, %v; want %+v", state, err, want)
 		}
 	}

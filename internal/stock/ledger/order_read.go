@@ -42,8 +42,7 @@ func (l *Ledger) readOrders(ctx context.Context, t *saleTx, changes []orderChang
 		return nil, err
 	}
 
-	var addressed, late, revived []*rules.Order
-	paid := map[uuid.UUID]*ent.Payment{}
+	var addressed, late, revived, returning []*rules.Order
 	touched := make(map[uuid.UUID]bool, len(orders))
 	for _, change := range changes {
 		o := orders[change.order]
@@ -61,14 +60,12 @@ func (l *Ledger) readOrders(ctx context.Context, t *saleTx, changes []orderChang
 		if change.Needs.Has(rules.NeedsStanding) && (o.Status == order.StatusExpired || (!isLate && touched[o.ID])) {
 			revived = append(revived, o)
 		}
-		for _, p := range o.Payments {
-			if change.Needs.Has(rules.NeedsRefunds) && p.Status == payment.StatusPaid {
-				paid[p.ID] = p
-			}
+		if change.Needs.Has(rules.NeedsRefunds) {
+			returning = append(returning, o)
 		}
 		touched[o.ID] = true
 	}
-	if err := t.readRefunds(ctx, paid); err != nil {
+	if err := t.readReturns(ctx, returning); err != nil {
 		return nil, err
 	}
 	if err := t.readErasures(ctx, addressed); err != nil {

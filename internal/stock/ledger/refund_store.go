@@ -9,9 +9,11 @@ import (
 
 	"seckill/ent"
 	"seckill/ent/dispute"
+	"seckill/ent/payment"
 	"seckill/ent/refund"
 	"seckill/internal/platform/bulk"
 	"seckill/internal/platform/store"
+	"seckill/internal/stock/rules"
 )
 
 const insertRefundsSQL = `
@@ -30,20 +32,26 @@ INSERT INTO disputes (id, payment_id, reference, amount, status, opened_at, clos
 SELECT id, payment_id, reference, amount, status, opened_at, closed_at FROM %s WHERE true
 ON CONFLICT (id) DO UPDATE SET amount = excluded.amount, status = excluded.status, opened_at = excluded.opened_at, closed_at = excluded.closed_at`
 
-// readRefunds gives payments that are paid their refunds and disputes.
-func (t *saleTx) readRefunds(ctx context.Context, paid map[uuid.UUID]*ent.Payment) error {
-	var ids, atProvider []uuid.UUID
-	for id, p := range paid {
-		if ids = append(ids, id); p.Intent != "" {
-			atProvider = append(atProvider, id)
+// readReturns gives the paid payments of some orders their refunds and disputes. Most can have neither, and cost no read.
+func (t *saleTx) readReturns(ctx context.Context, orders []*rules.Order) (err error) {
+	paid := map[uuid.UUID]*ent.Payment{}
+	var refunded, atProvider []uuid.UUID
+	for _, o := range orders {
+		for _, p := range o.Payments {
+			if paid[p.ID] = p; p.Refund != payment.RefundNone || (p.Accepted && o.Refunded > 0) {
+				refunded = append(refunded, p.ID)
+			}
+			if p.Intent != "" {
+				atProvider = append(atProvider, p.ID)
+			}
 		}
 	}
-	if len(ids) == 0 {
-		return nil
-	}
-	refunds, err := t.tx.Refund.Query().Where(store.IDIn(refund.FieldPaymentID, ids)).Order(refund.ByCreatedAt(), refund.ByID()).All(ctx)
-	for _, r := range refunds {
-		paid[r.PaymentID].Edges.Refunds = append(paid[r.PaymentID].Edges.Refunds, r)
+	if len(refunded) > 0 {
+		var refunds []*ent.Refund
+		refunds, err = t.tx.Refund.Query().Where(store.IDIn(refund.FieldPaymentID, refunded)).Order(refund.ByCreatedAt(), refund.ByID()).All(ctx)
+		for _, r := range refunds {
+			paid[r.PaymentID].Edges.Refunds = append(paid[r.PaymentID].Edges.Refunds, r)
+		}
 	}
 	if err != nil || len(atProvider) == 0 {
 		return err
