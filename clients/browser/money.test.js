@@ -95,7 +95,7 @@ test("a dispute holds an order on both pages and at the shipping desk, until it 
   await merchant.getByLabel("Status").selectOption("On hold");
   await merchant.getByText("answer the dispute at the payment service").waitFor();
   await merchant.getByText("Dispute over CN¥9.90").waitFor();
-  assert.equal(await button(merchant, "Ship").count(), 0);
+  for (const name of ["Ship", "Refund"]) assert.equal(await button(merchant, name).count(), 0);
   await merchant.goto(`/console#/sales/${(await shop.readOrder(id, "sale { id }")).sale.id}`);
   await merchant.locator(".totals div").filter({ hasText: /^On hold1$/ }).waitFor();
 

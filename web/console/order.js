@@ -11,7 +11,7 @@ import { badge } from "../shared/status.js";
 import { toast } from "../shared/toast.js";
 import { HISTORY, historyList } from "./history.js";
 import { ask } from "./parts.js";
-import { SHOP_PAYMENTS, holdNotice, isPretend, moneyLines, paymentReferences } from "./payments.js";
+import { SHOP_PAYMENTS, hasDispute, holdNotice, isPretend, moneyLines, paymentReferences } from "./payments.js";
 import { askRefund } from "./refund.js";
 import { shipForm } from "./ship.js";
 import { t } from "./words.js";
@@ -79,7 +79,7 @@ export function orderRow(order, signal) {
     return [
       (status === "UNPAID" || status === "EXPIRED") && actionButton(t("markPaid"), markPaid, small),
       address && (status === "PAID" || status === "SHIPPED") && actionButton(t(shipment ? "editTracking" : "ship"), ship, small),
-      ["PAID", "HELD", "SHIPPED", "COMPLETED"].includes(status) && actionButton(t("refund"), refund, small),
+      ["PAID", "HELD", "SHIPPED", "COMPLETED"].includes(status) && !hasDispute(order, "OPEN") && actionButton(t("refund"), refund, small),
     ];
   }
 

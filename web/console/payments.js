@@ -28,14 +28,16 @@ const paidBy = ({ payments }) => payments.find(({ status, refunds }) => status =
 /** @param {Order} order */
 export const isPretend = (order) => paidBy(order)?.real === false;
 
+/** @type {(order: Order, stage: Dispute["status"]) => boolean | undefined} */
+export const hasDispute = (order, stage) => paidBy(order)?.disputes.some(({ status }) => status === stage);
+
 /**
  * Why an order is held, and what to do about it.
  * @param {Order} order
  */
 export function holdNotice(order) {
   if (order.status !== "HELD") return null;
-  const has = (/** @type {Dispute["status"]} */ stage) => paidBy(order)?.disputes.some(({ status }) => status === stage);
-  return h("p", { class: "notice hot" }, t(has("OPEN") ? "held_OPEN" : has("INQUIRY") ? "held_INQUIRY" : "held_PRETEND"));
+  return h("p", { class: "notice hot" }, t(hasDispute(order, "OPEN") ? "held_OPEN" : hasDispute(order, "INQUIRY") ? "held_INQUIRY" : "held_PRETEND"));
 }
 
 /**
