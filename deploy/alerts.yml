@@ -86,3 +86,9 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: A refund has been given up on, and a buyer is owed money.
+
+      - alert: SeckillDispute
+        expr: increase(seckill_disputes_total[1h]) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: A buyer's bank disputes a payment, and waits for the shop's answer.

@@ -189,3 +189,16 @@ tests:
         exp_alerts:
           - exp_labels: { severity: warning, job: seckill, instance: a }
             exp_annotations: { summary: "A refund has been given up on, and a buyer is owed money." }
+
+  - name: a payment is disputed
+    interval: 15s
+    input_series:
+      - series: 'seckill_disputes_total{job="seckill", instance="a"}'
+        values: 0+0x8 1+0x8
+    alert_rule_test:
+      - { alertname: SeckillDispute, eval_time: 1m, exp_alerts: [] }
+      - alertname: SeckillDispute
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { severity: warning, job: seckill, instance: a }
+            exp_annotations: { summary: "A buyer's bank disputes a payment, and waits for the shop's answer." }
