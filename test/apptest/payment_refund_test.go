@@ -14,19 +14,6 @@ import (
 
 const retryRefundMutation = `mutation($id: ID!) { retryRefund(paymentId: $id) { ` + userErrorFields + ` } }`
 
-// skipRest waits until the refund rests after so many tries, lets that time pass, and returns how long it was.
-func (s stripeShop) skipRest(p paymentView, tries int) time.Duration {
-	s.t.Helper()
-	db := s.postgres()
-	defer db.Close()
-	var due time.Time
-	eventually(s.t, func(c *assert.CollectT) {
-		assert.NoError(c, db.QueryRow(`SELECT due_at FROM payments WHERE id = $1 AND refund_tries = $2`, p.ID, tries).Scan(&due))
-	})
-	s.exec(`UPDATE payments SET due_at = created_at WHERE id = $1`, p.ID)
-	return time.Until(due)
-}
-
 func TestRefundIsDueUntilOneHasSucceeded(t *testing.T) {
 	t.Parallel()
 	s := newStripeShop(t)
@@ -43,9 +30,11 @@ func TestRefundIsDueUntilOneHasSucceeded(t *testing.T) {
 	s.audit()
 
 	s.stripe.FinishRefund(p.URL, false)
+	s.tell(stripetest.RefundFailed, p)
 	s.skipRest(p, 2)
 	s.awaitRefunds(p, "failed", "pending")
 	s.stripe.FinishRefund(p.URL, true)
+	s.tell(stripetest.RefundUpdated, p)
 	buyer.awaitStates(o, "REFUNDED", "PAID/DONE")
 
 	// A bank can send a refund back days later.
