@@ -123,6 +123,9 @@ func differences(paid payment.Notice, held rules.Report, p *ent.Payment) (found 
 	if paid.Amount != in(p.Amount) {
 		found = append(found, fmt.Sprintf("the provider has taken %s, but the books have %s", paid.Amount, in(p.Amount)))
 	}
+	if paid.Reference != p.Reference {
+		found = append(found, fmt.Sprintf("the books have this payment as %s", p.Reference))
+	}
 	var sent int64
 	for _, r := range p.Edges.Refunds {
 		if rules.IsSent(r) && r.Cause != refund.CauseDispute {

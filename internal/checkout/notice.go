@@ -133,7 +133,7 @@ func (s *Service) takeMoney(ctx context.Context, paid payment.Notice, p *ent.Pay
 	}
 	var report rules.Report
 	err = call(ctx, func(ctx context.Context) (err error) {
-		report, err = s.withRefunds(ctx, paid.Reference, paid.State)
+		report, err = s.reportWithReturns(ctx, p, paid.Reference, paid.State)
 		return err
 	})
 	if err != nil {
@@ -142,7 +142,8 @@ func (s *Service) takeMoney(ctx context.Context, paid payment.Notice, p *ent.Pay
 	if p == nil {
 		s.log.Warn("recording a payment that the database had lost", "payment", paid.ID, "order", o.ID)
 	}
-	report.Payment, report.Mode, report.Refunds, report.Disputes = paid.ID, s.mode(), append(report.Refunds, paid.Refunds...), paid.Disputes
+	report.Payment, report.Mode = paid.ID, s.mode()
+	report.Refunds, report.Disputes = append(report.Refunds, paid.Refunds...), append(report.Disputes, paid.Disputes...)
 	_, err = s.ledger.ChangeOrder(ctx, o, rules.Recover(s.ProviderName(), report))
 	return err
 }

@@ -19,6 +19,9 @@ import (
 // callPatience bounds one call to a provider.
 const callPatience = 5 * time.Second
 
+// disputedAfter is the age from which a payment is taken to have had time for a dispute.
+const disputedAfter = time.Hour
+
 var errNotSwitchedOn = errors.New("is not switched on")
 
 // Config is how an installation takes money.
@@ -147,7 +150,7 @@ func (s *Service) checkPayment(ctx context.Context, provider payment.Provider, p
 	if err != nil {
 		return rules.Report{}, err
 	}
-	return s.withRefunds(ctx, p.Reference, state)
+	return s.reportWithReturns(ctx, p, p.Reference, state)
 }
 
 func (s *Service) closePayment(ctx context.Context, provider payment.Provider, p *ent.Payment) (rules.Report, error) {
@@ -155,7 +158,7 @@ func (s *Service) closePayment(ctx context.Context, provider payment.Provider, p
 	if err != nil {
 		return rules.Report{}, err
 	}
-	report, err := s.withRefunds(ctx, p.Reference, state)
+	report, err := s.reportWithReturns(ctx, p, p.Reference, state)
 	if err != nil && busyIn(err) == nil {
 		// The money is in, so this must not count as the silence after which its order is released.
 		s.log.Warn("the refunds of a payment could not be read", "payment", p.ID, "error", err)
@@ -164,11 +167,16 @@ func (s *Service) closePayment(ctx context.Context, provider payment.Provider, p
 	return report, err
 }
 
-// withRefunds reports a state and, if money has come, what of it has already gone back.
-func (s *Service) withRefunds(ctx context.Context, reference string, state payment.State) (report rules.Report, err error) {
-	if report = reportOf(reference, state); state.Status == payment.Paid && state.Intent != "" {
-		report.Refunds, err = s.Provider.Refunds(ctx, state.Intent)
+// reportWithReturns reports a state and, if money has come, what of it has already gone back. Disputes cost a
+// further request, so they are read only where one has had time to go unheard. p is nil if the database lacks it.
+func (s *Service) reportWithReturns(ctx context.Context, p *ent.Payment, reference string, state payment.State) (rules.Report, error) {
+	report := reportOf(reference, state)
+	if state.Status != payment.Paid || state.Intent == "" {
+		return report, nil
 	}
+	old := p == nil || p.CreatedAt.Before(s.RestoredAt) || time.Since(p.CreatedAt) > disputedAfter
+	returns, err := s.readReturns(ctx, &ent.Payment{Intent: state.Intent}, old)
+	report.Refunds, report.Disputes = returns.Refunds, returns.Disputes
 	// The listing warns of a key that may not read them.
 	return report, ignore(err, payment.ErrForbidden)
 }

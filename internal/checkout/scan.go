@@ -155,7 +155,8 @@ func (s *Service) scanRound(ctx context.Context, at *scan) (err error) {
 func (s *Service) scanPage(ctx context.Context, at *scan, of stage, until time.Time) error {
 	since := at.Since
 	if of.kind != payment.Payments {
-		since = store.Now().Add(-changesFor[of.kind])
+		// A recovery needs all that could still change when the backup was taken.
+		since = cmp.Or(since, store.Now()).Add(-changesFor[of.kind])
 	}
 	page, more, err := s.list(ctx, of.kind, since, at.After)
 	if errors.Is(err, payment.ErrUnknown) {

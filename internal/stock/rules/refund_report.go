@@ -49,7 +49,12 @@ func (c *Change) noteRefunds(p *ent.Payment, all []ProviderRefund) {
 			continue
 		}
 		if r := refundFailedBy(p, said); r != nil {
-			c.failRefund(r, said.Problem)
+			if said.Reference == "" && hasDispute(p, dispute.StatusOpen) {
+				// The refund is not at fault and only waits, but its next try must not get this one's answer again.
+				r.Failures++
+			} else {
+				c.failRefund(r, said.Problem)
+			}
 		}
 		if said.Reference != "" {
 			p.FailedReferences = append(slices.Clip(p.FailedReferences), said.Reference)
@@ -86,7 +91,7 @@ func (c *Change) refundSentBy(p *ent.Payment, said ProviderRefund) *ent.Refund {
 func refundFailedBy(p *ent.Payment, said ProviderRefund) *ent.Refund {
 	if said.Reference == "" {
 		return findRefund(p, func(r *ent.Refund) bool {
-			return r.ID == said.Refund && !IsSent(r) && r.Failures == said.Failures && r.Amount == said.Amount && !hasDispute(p, dispute.StatusOpen)
+			return r.ID == said.Refund && !IsSent(r) && r.Failures == said.Failures && r.Amount == said.Amount
 		})
 	}
 	return findRefund(p, func(r *ent.Refund) bool {
