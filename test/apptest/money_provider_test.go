@@ -83,7 +83,9 @@ func TestWhatNoWebhookToldIsAuditedAndThenListed(t *testing.T) {
 	balanced = audit()
 	require.Zero(t, balanced.code, balanced)
 
-	// A payment that only Stripe has, one that only the books have, and one of another amount.
+	assert.Contains(t, s.run(s.with(s.withKey(stripetest.OtherKey), "audit", "--provider")).stdout, soundPage.Reference+": the books have")
+
+	// A payment that only Stripe has, one of another session, and one of another amount.
 	s.stripe.AddPaid(soundPage.URL, 1, strangers)
 	s.exec(`UPDATE payments SET reference = 'cs_test_invented', intent = 'pi_invented' WHERE id = $1`, wonPage.ID)
 	s.exec(`UPDATE payments SET amount = 991 WHERE order_id = $1`, sound.ID)
@@ -113,6 +115,9 @@ func TestALiveShopNeitherShipsNorCountsPretendMoney(t *testing.T) {
 	tried, triedPage := s.buyAndPay(buyer, sale)
 	open := buyer.mustBuy(sale)
 	buyer.startPayment(open)
+	disputed, disputedPage := s.buyAndPay(buyer, sale)
+	s.stripe.Dispute(disputedPage.URL, false)
+	s.tell(stripetest.DisputeCreated, disputedPage)
 	for _, o := range []order{sandboxed, cash, tried} {
 		require.Zero(t, buyer.setAddress(o))
 		assert.Equal(t, o == cash, buyer.moneyOf(o).Payments[0].Real)
@@ -135,7 +140,7 @@ func TestALiveShopNeitherShipsNorCountsPretendMoney(t *testing.T) {
 	assert.Equal(t, []string{"CREATED", "PAID", "ADDRESS_CHANGED", "HELD", "FREED"}, buyer.record(tried).kinds())
 
 	buyer = buyer.at(s.restart())
-	for _, o := range []order{sandboxed, tried} {
+	for _, o := range []order{sandboxed, tried, disputed} {
 		assert.Equal(t, "HELD", buyer.record(o).Status)
 		require.Empty(t, s.operator().tryOn(o, refundMutation))
 		buyer.awaitStates(o, "REFUNDED", "PAID/DONE")

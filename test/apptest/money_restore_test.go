@@ -33,7 +33,7 @@ func TestARestoreReadsTheRefundsAndDisputesOfWhatItFinds(t *testing.T) {
 	s.stripe.Dispute(pay(disputed).URL, false)
 	lost, lostPage := s.buyAndPay(buyer, sale)
 	for _, o := range []order{partly, lost, paidBefore} {
-		require.Zero(t, s.operator().refundPart(o, "0.50", "box"))
+		require.Zero(t, s.operator().refundPart(o, "0.50", o.ID))
 		buyer.awaitMoney(o, "PAID", "0.50 MERCHANT DONE")
 	}
 	require.Empty(t, s.operator().tryOn(open, refundMutation))
@@ -45,16 +45,18 @@ func TestARestoreReadsTheRefundsAndDisputesOfWhatItFinds(t *testing.T) {
 	buyer = buyer.at(s.serve())
 	s.tell(stripetest.Completed, openPage)
 	buyer.awaitStates(open, "REFUNDED", "PAID/DONE")
-	assert.NotContains(t, buyer.record(open).kinds(), "PAID", "a warehouse could have seen it as paid")
 	buyer.awaitMoney(disputed, "HELD", "dispute OPEN")
+	for _, o := range []order{open, disputed} {
+		assert.NotContains(t, buyer.record(o).kinds(), "PAID", "a warehouse could have seen it as paid")
+	}
 	for _, o := range []order{partly, paidBefore} {
-		buyer.awaitMoney(o, "PAID", "0.50 PROVIDER DONE")
+		buyer.awaitMoney(o, "PAID", "0.50 MERCHANT DONE")
 	}
 	s.awaitRefunds(lostPage, "succeeded", "succeeded")
 	assert.Equal(t, int64(940), s.stripe.Refunds(lostPage.URL)[1].Amount)
 
 	// The merchant cannot tell which calls the backup lacks, and repeats them with their keys.
-	require.Zero(t, s.operator().refundPart(partly, "0.50", "box"))
+	require.Zero(t, s.operator().refundPart(partly, "0.50", partly.ID))
 	assert.Equal(t, "0.50", buyer.moneyOf(partly).Refunded.Amount)
 	s.assertRevenueIsBalance(sale, stripetest.Key)
 	s.mustRun(s.with(s.withStripe(nil), "audit", "--provider"))
