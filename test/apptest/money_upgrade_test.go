@@ -64,6 +64,7 @@ func TestPaymentsAndRefundsOfTheSecondReleaseOpenWholeAndGoOn(t *testing.T) {
 		}
 		s := stripeShop{loadShop(t, url, "format-2-money", &old), stripetest.New(t)}
 		s.stripe.SetRate(1000)
+		s.stripe.SetManagedPayments(false)
 		pages := map[string]paymentView{}
 		for _, stored := range old.Sessions {
 			made := s.replay(stored)
