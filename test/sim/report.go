@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"seckill/test/check"
@@ -18,6 +19,8 @@ type Report struct {
 	Digest string
 	// Succeeded counts the calls that did, by field.
 	Succeeded map[string]int
+	// Happened has the kinds of event, the causes of refunds and the statuses of disputes that the day ended with.
+	Happened []string
 }
 
 func (d *day) report() Report {
@@ -30,6 +33,7 @@ func (d *day) report() Report {
 			report.Succeeded[c.Field]++
 		}
 	}
+	report.Happened = d.happened()
 	told := map[int]bool{}
 	for _, b := range breaches {
 		if !told[b.Check] {
@@ -38,6 +42,24 @@ func (d *day) report() Report {
 		}
 	}
 	return report
+}
+
+func (d *day) happened() (all []string) {
+	for _, o := range d.history.Orders {
+		for _, e := range o.History {
+			if all = append(all, e.Kind); e.Kind == "HELD" {
+				all = append(all, "HELD for "+e.Note)
+			}
+		}
+		for _, p := range o.Payments {
+			all = append(all, p.Dispute)
+			for _, r := range p.Refunds {
+				all = append(all, r.Cause)
+			}
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 // names gives ids short names for the story, such as order3.

@@ -23,6 +23,12 @@ import (
 // enoughSeeds is how many it takes for every mutation to have succeeded.
 const enoughSeeds = 80
 
+// mustHappen is what no single mutation brings about, and so many seeds must still have seen.
+var mustHappen = []string{
+	"HELD for dispute", "HELD for pretend money", "FREED", "PARTLY_REFUNDED", "REFUND_CHANGED",
+	"PROVIDER", "DISPUTE", "UNWANTED", "INQUIRY", "DROPPED", "OPEN", "WON", "LOST",
+}
+
 var (
 	firstSeed = flag.Uint64("first", 1, "the first seed to play")
 	seedCount = flag.Uint64("seeds", 0, "how many seeds to play")
@@ -83,6 +89,7 @@ func TestSeedsBreakNoRule(t *testing.T) {
 	var (
 		mu            sync.Mutex
 		succeeded     = map[string]int{}
+		happened      []string
 		calls, failed int
 		seeds         errgroup.Group
 	)
@@ -106,6 +113,7 @@ func TestSeedsBreakNoRule(t *testing.T) {
 			for field, n := range report.Succeeded {
 				succeeded[field] += n
 			}
+			happened = append(happened, report.Happened...)
 			calls += len(report.Story)
 			return nil
 		})
@@ -114,6 +122,9 @@ func TestSeedsBreakNoRule(t *testing.T) {
 	fmt.Printf("Seeds %d to %d made %d calls, and %d of them failed.\n", first, first+count-1, calls, failed)
 	if failed > 0 {
 		t.Fail()
+	}
+	if count >= enoughSeeds {
+		assert.Subset(t, happened, mustHappen)
 	}
 	for field := range played() {
 		assert.False(t, count >= enoughSeeds && succeeded[field] == 0, "no call of %s succeeded", field)

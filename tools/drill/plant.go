@@ -33,7 +33,7 @@ var bugs = map[string]bug{
 	// INTERRUPTED is told but not stored, so an old copy of the queue can still make the order.
 	"unstored-refusal": {check.OutcomesAreFinal, "internal/stock/ledger/purchase.go", "else if outcome.Final {", "else if outcome.Final && outcome.Refusal != fault.Interrupted {"},
 	// Money for an order that can no longer take it is kept.
-	"kept-money": {check.Money, "internal/stock/rules/payment_report.go", "payment.StatusPaid, &c.Now, payment.RefundDue, &c.Now", "payment.StatusPaid, &c.Now, payment.RefundDone, nil"},
+	"kept-money": {check.Money, "internal/stock/rules/payment_report.go", "refund.CauseUnwanted)", "refund.CauseUnwanted).Status = refund.StatusDone"},
 	// Other instances do not hear of a logout.
 	"local-logout": {check.RedisIsDisposable, "internal/account/logout.go", ".SetEnded(true).SetChangedAt(now)", ".SetEnded(true)"},
 }
