@@ -9,12 +9,12 @@ func standsPaid(status string) bool {
 
 // paidBy returns the charge that paid an order, which is the zero one if none did.
 func (k *checker) paidBy(o Order) Charge {
-	for _, p := range o.Payments {
-		if p.Status == "PAID" && !slices.ContainsFunc(p.Refunds, func(r Refund) bool { return r.Cause == "UNWANTED" }) && (p.Refund == "NONE" || o.Status == "REFUNDED") {
-			return k.charge(p.Reference)
-		}
+	paid := keep(o.Payments, func(p Payment) bool { return p.Status == "PAID" && p.Amount == o.Total })
+	// The merchant's money is recorded only if the order takes it, and a charge beside it goes back.
+	if len(paid) == 0 || slices.ContainsFunc(paid, func(p Payment) bool { return p.Provider == "MANUAL" }) {
+		return Charge{}
 	}
-	return Charge{}
+	return k.charge(paid[0].Reference)
 }
 
 // mustHold reports whether the shop knew at a moment that it must not ship for a charge.

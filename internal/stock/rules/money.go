@@ -117,8 +117,8 @@ func (c *Change) tellOfRefunds(o *Order, before, p *ent.Payment, actor access.Ac
 		switch o.Version = c.Sale.Version; {
 		case r.Status == refund.StatusFailed && (was == nil || was.Status != r.Status):
 			c.addOrderEvent(o.Order, orderevent.KindRefundFailed, Server, Note{Text: new(r.Problem)})
-		case !standsPaid(o.Order), was == nil && !p.Accepted:
-		case was == nil:
+		case !standsPaid(o.Order):
+		case was == nil && p.Accepted:
 			c.addOrderEvent(o.Order, orderevent.KindPartlyRefunded, actor, worded("{amount}", amount))
 		default:
 			c.addOrderEvent(o.Order, orderevent.KindRefundChanged, Server, worded("{amount} {state}", amount, stateOf(r)))

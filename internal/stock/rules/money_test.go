@@ -130,3 +130,20 @@ func TestALiveShopClearsAPretendOrderThatIsDisputed(t *testing.T) {
 		assert.Equal(t, want, books(o))
 	}
 }
+
+func TestARefundThatIsHeardOfBeforeTheFailureThatMadeRoomForItCountsInFull(t *testing.T) {
+	c := openSale(1, 0)
+	o := c.hear(t, c.paidOnline(t, Report{Refunds: []ProviderRefund{sent("a", 100)}}), sent("b", 60))
+	read := Report{Payment: o.Payments[0].ID, Finding: FoundPaid, Intent: "pi", Refunds: []ProviderRefund{sent("b", 60), failed("a", 100)}}
+	assert.Equal(t, "REFUNDED DUE, 40 PROVIDER DUE, 60 PROVIDER DONE", books(c.must(t, o, Record(read))))
+}
+
+func TestANewRefundOfASecondPaymentIsAnEventOfThePaidOrder(t *testing.T) {
+	c := openSale(1, 0)
+	o := c.paidOnline(t, Report{})
+	second := Report{Payment: uuid.New(), Finding: FoundPaid, Amount: Total(o.Order), Intent: "pi2", Refunds: []ProviderRefund{sent("a", 100)}}
+	o = c.must(t, o, Recover("STRIPE", second))
+	c.OrderEvents, second.Refunds = nil, []ProviderRefund{sent("b", 60)}
+	c.must(t, o, Record(second))
+	assert.NotEmpty(t, c.OrderEvents)
+}

@@ -32,18 +32,12 @@ type ProviderRefund struct {
 // KnowsRefund reports whether a payment's rows already hold all that the provider has said.
 func KnowsRefund(p *ent.Payment, said ProviderRefund) bool {
 	r := findRefund(p, func(r *ent.Refund) bool { return r.Reference == said.Reference })
-	return slices.Contains(p.FailedReferences, said.Reference) || (r != nil && (r.Status == said.Status || said.Status == refund.StatusDue))
+	return slices.Contains(p.FailedReferences, said.Reference) || (r != nil && r.Amount == said.Amount && (r.Status == said.Status || said.Status == refund.StatusDue))
 }
 
 // noteRefunds takes the failures last, as an old failure says nothing of a refund that a later try has sent.
 func (c *Change) noteRefunds(p *ent.Payment, all []ProviderRefund) {
-	for _, said := range all {
-		if said.Status != refund.StatusFailed && !KnowsRefund(p, said) {
-			r := c.refundSentBy(p, said)
-			r.Reference, r.Amount, r.Status, r.Problem, r.RetryAt = said.Reference, said.Amount, said.Status, "", nil
-		}
-	}
-	fitRefunds(p)
+	c.noteSent(p, all)
 	for _, said := range all {
 		if said.Status != refund.StatusFailed || (said.Reference != "" && KnowsRefund(p, said)) {
 			continue
@@ -60,6 +54,18 @@ func (c *Change) noteRefunds(p *ent.Payment, all []ProviderRefund) {
 			p.FailedReferences = append(slices.Clip(p.FailedReferences), said.Reference)
 		}
 	}
+	// A try that was cut down to fit beside one that has failed gets its whole amount.
+	c.noteSent(p, all)
+}
+
+func (c *Change) noteSent(p *ent.Payment, all []ProviderRefund) {
+	for _, said := range all {
+		if said.Status != refund.StatusFailed && !KnowsRefund(p, said) {
+			r := c.refundSentBy(p, said)
+			r.Reference, r.Amount, r.Status, r.Problem, r.RetryAt = said.Reference, said.Amount, said.Status, "", nil
+		}
+	}
+	fitRefunds(p)
 }
 
 // refundSentBy returns the refund that a try has sent. One that was made at the provider is a refund of
