@@ -17,8 +17,10 @@ import (
 	"seckill/internal/funnel"
 	"seckill/internal/guard/captcha"
 	"seckill/internal/guard/limit"
+	"seckill/internal/identity"
 	"seckill/internal/line"
 	"seckill/internal/order"
+	"seckill/internal/platform/fault"
 	"seckill/internal/platform/store"
 	"seckill/internal/purchase"
 	"seckill/internal/stock/fanout"
@@ -56,8 +58,7 @@ type App struct {
 	signIn   account.SignInMethods
 	guard    *executor.Guard
 	exports  *limit.Exports
-	// pins are the values that the database had for this instance at its start.
-	pins map[string]string
+	instance *identity.Instance
 	// halted has the reason for which the instance must stop by itself.
 	halted chan error
 	// leaving fails /readyz.
@@ -73,7 +74,7 @@ func OpenDatabase(ctx context.Context, settings *Settings, access store.Access) 
 	}
 	db, err := store.Open(ctx, settings.DatabaseURL, settings.DatabasePool, access)
 	if err != nil {
-		return nil, settingError("database-url", err)
+		return nil, fault.Setting("database-url", err)
 	}
 	return db, nil
 }
@@ -99,9 +100,9 @@ func (a *App) wire(ctx context.Context, purpose Purpose) (err error) {
 	if err != nil {
 		return err
 	}
-	secret := id.secret
-	if a.Redis, err = store.OpenRedis(a.Settings.RedisURL, id.installation, a.Log); err != nil {
-		return settingError("redis-url", err)
+	secret := id.Secret
+	if a.Redis, err = store.OpenRedis(a.Settings.RedisURL, id.Installation, a.Log); err != nil {
+		return fault.Setting("redis-url", err)
 	}
 	if a.payments, err = a.openPayments(id); err != nil {
 		return err
@@ -118,13 +119,14 @@ func (a *App) wire(ctx context.Context, purpose Purpose) (err error) {
 	a.Accounts = account.New(a.DB, a.Redis, a.guard.Limits, a.signIn, secret, a.Settings.PhoneRegion)
 	a.guard.Accounts = a.Accounts
 	a.Catalog = catalog.New(a.DB, a.Ledger, a.Sales, a.Fanout, a.payments.Accepts, a.payments.Live())
-	a.Entry = entry.New(a.DB, a.Sales, a.Ledger, captcha.New(a.Redis, secret), a.guard.Limits, secret)
+	a.Entry = entry.New(a.DB, a.Sales, a.Ledger, captcha.New(a.Redis, secret), a.guard.Limits, id.PersonKey)
 	a.Lines = line.New(a.DB, a.Sales, a.Fanout, a.Ledger, a.Entry, a.Log)
 	a.Purchases = purchase.New(a.Sales, a.Gate, a.Ledger, a.Recorder, a.Fanout, a.Entry, secret)
 	a.Funnel = funnel.New(a.DB, a.Sales)
 	a.Viewers = viewer.New(a.DB, a.Gate)
 	a.Feed = feed.New(a.DB)
 	a.Checkout = checkout.New(a.DB, a.Ledger, a.payments, a.Log)
+	a.instance = &identity.Instance{Shop: id, Redis: a.Redis, LostPayment: a.Checkout.LostPayment, Log: a.Log}
 	a.Orders = order.New(a.DB, a.Ledger, a.Gate, a.Sales, a.Fanout, a.Checkout, a.Settings.PhoneRegion)
 	return nil
 }

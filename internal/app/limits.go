@@ -6,6 +6,7 @@ import (
 
 	"seckill/graph/executor"
 	"seckill/internal/guard/limit"
+	"seckill/internal/platform/fault"
 )
 
 // GuardSettings bound what callers may ask of an instance.
@@ -22,15 +23,15 @@ func (a *App) openGuard(secret string) (*executor.Guard, error) {
 	errRate := fmt.Errorf("must be between 1 and %d, or 0 for no limit", limit.MaxRate)
 	switch proxies, err := limit.ParseProxies(s.TrustedProxies); {
 	case err != nil:
-		return nil, settingError("trusted-proxies", err)
+		return nil, fault.Setting("trusted-proxies", err)
 	case s.BuyerRate < 0 || s.BuyerRate > limit.MaxRate:
-		return nil, settingError("buyer-rate", errRate)
+		return nil, fault.Setting("buyer-rate", errRate)
 	case s.KeyRate < 0 || s.KeyRate > limit.MaxRate:
-		return nil, settingError("key-rate", errRate)
+		return nil, fault.Setting("key-rate", errRate)
 	case s.IPRate < 0 || s.IPRate > limit.MaxRate:
-		return nil, settingError("ip-rate", errRate)
+		return nil, fault.Setting("ip-rate", errRate)
 	case s.Capacity < 0:
-		return nil, settingError("capacity", errors.New("must be positive, or 0 for no limit"))
+		return nil, fault.Setting("capacity", errors.New("must be positive, or 0 for no limit"))
 	default:
 		return &executor.Guard{
 			Limits:   limit.New(a.Redis, secret, s.BuyerRate, s.IPRate).WithKeyRate(a.Redis, s.KeyRate),

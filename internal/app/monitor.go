@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"seckill/graph/transport"
+	"seckill/internal/platform/fault"
 	"seckill/internal/platform/metrics"
 )
 
@@ -20,7 +21,7 @@ func (a *App) listenForMonitoring(ctx context.Context) (err error) {
 		return nil
 	}
 	if a.monitoring, err = new(net.ListenConfig).Listen(ctx, "tcp", a.Settings.MetricsListen); err != nil {
-		return settingError("metrics-listen", err)
+		return fault.Setting("metrics-listen", err)
 	}
 	a.Settings.MetricsListen = a.monitoring.Addr().String()
 	return nil

@@ -10,9 +10,11 @@ import (
 	"time"
 
 	"seckill/internal/checkout"
+	"seckill/internal/identity"
 	"seckill/internal/payment"
 	"seckill/internal/payment/sandbox"
 	"seckill/internal/payment/stripe"
+	"seckill/internal/platform/fault"
 	"seckill/internal/platform/store"
 	"seckill/internal/platform/text"
 )
@@ -21,7 +23,7 @@ const maxStripeRate = 10_000
 
 // PaymentSettings switch payment providers on.
 type PaymentSettings struct {
-	PublicURL           string   `help:"The address at which buyers reach this server. Pay pages lead back to it. By default, that of --listen. A live Stripe key needs one that is not on loopback." placeholder:"URL"`
+	PublicURL           string   `help:"The address at which buyers reach this server. Pay pages lead back to it. By default, that of --listen. The shop remembers it, and seckill adopt public-url changes it. A live Stripe key needs one that is not on loopback." placeholder:"URL"`
 	ReturnURLs          []string `name:"return-urls" help:"Where apps may ask a pay page to lead back to, separated by commas. {orderId} stands for the order, and * is refused." placeholder:"URL"`
 	StripeKey           string   `help:"Stripe's secret key, or a restricted key that can write Checkout sessions and refunds and read payment intents and disputes. Switches Stripe on." placeholder:"KEY"`
 	StripeWebhookSecret string   `help:"The signing secret of the Stripe webhook." placeholder:"SECRET"`
@@ -38,27 +40,27 @@ func (s *PaymentSettings) check() error {
 	s.ReturnURLs = strings.Fields(strings.Join(s.ReturnURLs, " "))
 
 	if _, err := text.Optional(text.URL, "it", &s.PublicURL, text.MaxURL); err != nil {
-		return settingError("public-url", err)
+		return fault.Setting("public-url", err)
 	}
 	for _, returnURL := range s.ReturnURLs {
 		if err := checkout.CheckReturnURL(returnURL, s.StripeKey == ""); err != nil {
-			return settingError("return-urls", fmt.Errorf("%q %w", returnURL, err))
+			return fault.Setting("return-urls", fmt.Errorf("%q %w", returnURL, err))
 		}
 	}
 	if _, err := text.Optional(text.URL, "it", &s.StripeURL, text.MaxURL); err != nil {
-		return settingError("stripe-url", err)
+		return fault.Setting("stripe-url", err)
 	}
 	switch {
 	case s.StripeKey != "" && !strings.HasPrefix(s.StripeWebhookSecret, "whsec_"):
-		return settingError("stripe-webhook-secret", errors.New("is needed with a Stripe key, and starts with whsec_"))
+		return fault.Setting("stripe-webhook-secret", errors.New("is needed with a Stripe key, and starts with whsec_"))
 	case s.StripeKey != "" && (s.StripeRate < 1 || s.StripeRate > maxStripeRate):
-		return settingError("stripe-rate", fmt.Errorf("must be between 1 and %d", maxStripeRate))
+		return fault.Setting("stripe-rate", fmt.Errorf("must be between 1 and %d", maxStripeRate))
 	case stripe.IsLive(s.StripeKey) && isLocal(s.PublicURL):
-		return settingError("public-url", errors.New("must be the address at which buyers reach this server, as a live Stripe key sends them back there"))
+		return fault.Setting("public-url", errors.New("must be the address at which buyers reach this server, as a live Stripe key sends them back there"))
 	case s.StripeKey == "" && s.StripeWebhookSecret != "":
-		return settingError("stripe-key", errors.New("is needed with a Stripe webhook secret"))
+		return fault.Setting("stripe-key", errors.New("is needed with a Stripe webhook secret"))
 	case s.StripeKey != "" && s.SandboxPayments:
-		return settingError("sandbox-payments", errors.New("cannot be on together with Stripe"))
+		return fault.Setting("sandbox-payments", errors.New("cannot be on together with Stripe"))
 	default:
 		return nil
 	}
@@ -71,19 +73,19 @@ func isLocal(address string) bool {
 	return address == "" || parsed.Hostname() == "localhost" || ip.IsLoopback() || ip.IsUnspecified()
 }
 
-func (a *App) openPayments(id identity) (checkout.Config, error) {
+func (a *App) openPayments(id *identity.Shop) (checkout.Config, error) {
 	s := a.Settings
-	payments := checkout.Config{Shop: id.shop, RestoredAt: id.restoredAt, ReturnURLs: s.ReturnURLs, Home: func() string { return a.PublicURL() + "/" }}
+	payments := checkout.Config{Shop: id.Mark, RestoredAt: checkout.RestoredAt(id.Stored), ReturnURLs: s.ReturnURLs, Home: func() string { return a.PublicURL() + "/" }}
 	if s.StripeKey != "" {
 		payments.Budget = payment.NewBudget(a.DB, s.StripeRate)
 		provider, err := stripe.New(stripe.Config{Key: s.StripeKey, WebhookSecret: s.StripeWebhookSecret, APIURL: s.StripeURL, Budget: payments.Budget})
 		if err != nil {
-			return payments, settingError("stripe-key", err)
+			return payments, fault.Setting("stripe-key", err)
 		}
 		payments.Provider = provider
 	}
 	if s.SandboxPayments {
-		payments.Provider = sandbox.New(a.DB, id.secret, a.PublicURL)
+		payments.Provider = sandbox.New(a.DB, id.Secret, a.PublicURL)
 	}
 	return payments, nil
 }
@@ -94,7 +96,7 @@ func (a *App) checkPayments(ctx context.Context) error {
 		return err
 	}
 	if err := a.Checkout.CheckAccount(ctx); err != nil {
-		return settingError("stripe-key", err)
+		return fault.Setting("stripe-key", err)
 	}
 	return nil
 }
@@ -104,9 +106,22 @@ func (a *App) checkMode(ctx context.Context) error {
 	case !errors.Is(err, checkout.ErrHasRealMoney):
 		return err
 	case a.Settings.SandboxPayments:
-		return settingError("sandbox-payments", err)
+		return fault.Setting("sandbox-payments", err)
 	default:
-		return settingError("stripe-key", fmt.Errorf("is a test key, but %w", err))
+		return fault.Setting("stripe-key", fmt.Errorf("is a test key, but %w", err))
+	}
+}
+
+// holdPretendOrders waits for an upgrade to finish if it must, as no pretend order may show as PAID in a live shop.
+func (a *App) holdPretendOrders(ctx context.Context) error {
+	for {
+		if err := a.Checkout.HoldPretendOrders(ctx); !errors.Is(err, fault.ErrUpgrading) {
+			return err
+		}
+		if err := a.instance.Watch(ctx); err != nil {
+			return err
+		}
+		time.Sleep(identity.WatchEvery)
 	}
 }
 
@@ -126,11 +141,11 @@ func (a *App) followMode(ctx context.Context) error {
 // CompareWithProvider tells of each difference between the books and what Stripe holds, and returns how many payments it compared.
 func CompareWithProvider(ctx context.Context, db *store.DB, s Settings, differs func(string)) (int, error) {
 	if s.StripeKey == "" {
-		return 0, settingError("stripe-key", errors.New("is needed to compare the books with the provider"))
+		return 0, fault.Setting("stripe-key", errors.New("is needed to compare the books with the provider"))
 	}
 	provider, err := stripe.New(stripe.Config{Key: s.StripeKey, WebhookSecret: s.StripeWebhookSecret, APIURL: s.StripeURL})
 	if err != nil {
-		return 0, settingError("stripe-key", err)
+		return 0, fault.Setting("stripe-key", err)
 	}
 	stored, err := db.Settings(ctx)
 	if err != nil {
@@ -138,7 +153,7 @@ func CompareWithProvider(ctx context.Context, db *store.DB, s Settings, differs 
 	}
 	// A fifth of the rate is about what the default leaves of Stripe's limit.
 	comparison := checkout.Comparison{
-		Config: checkout.Config{Provider: provider, Shop: stored[pinShop]}, DB: db, Every: 5 * time.Second / time.Duration(s.StripeRate), Differs: differs,
+		Config: checkout.Config{Provider: provider, Shop: identity.MarkIn(stored)}, DB: db, Every: 5 * time.Second / time.Duration(s.StripeRate), Differs: differs,
 	}
 	return comparison.Run(ctx)
 }

@@ -16,6 +16,7 @@ import (
 	"seckill/graph/playground"
 	"seckill/graph/transport"
 	"seckill/internal/demo"
+	"seckill/internal/platform/fault"
 	"seckill/internal/platform/store"
 	"seckill/web"
 )
@@ -36,7 +37,7 @@ var ErrTerminated = errors.New("terminated")
 func (a *App) Listen(ctx context.Context) (net.Listener, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", a.Settings.Listen)
 	if err != nil {
-		return nil, settingError("listen", err)
+		return nil, fault.Setting("listen", err)
 	}
 	a.Settings.Listen = listener.Addr().String()
 	if err := a.listenForMonitoring(ctx); err != nil {
@@ -48,12 +49,14 @@ func (a *App) Listen(ctx context.Context) (net.Listener, error) {
 // Run serves until ctx ends. It then finishes the calls in flight, and records what they queued.
 // It calls started once start-up is over, from when an outage no longer ends the instance.
 func (a *App) Run(ctx context.Context, listener net.Listener, started func()) error {
-	if err := a.checkPayments(ctx); err != nil {
-		return errors.Join(err, listener.Close())
+	for _, check := range []func(context.Context) error{a.instance.Start, a.checkPayments} {
+		if err := check(ctx); err != nil {
+			return errors.Join(err, listener.Close())
+		}
 	}
 	stopWorkers, err := a.startWorkers(ctx)
 	if err != nil {
-		return errors.Join(settingError("database-url", err), listener.Close())
+		return errors.Join(fault.Setting("database-url", err), listener.Close())
 	}
 	defer stopWorkers()
 

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"seckill/graph/transport"
+	"seckill/internal/platform/fault"
 	"seckill/internal/platform/text"
 	"seckill/internal/stock/rules"
 )
@@ -62,37 +63,37 @@ func (s *Settings) check() error {
 		{"stripe-key", s.StripeKey}, {"stripe-webhook-secret", s.StripeWebhookSecret},
 	} {
 		if quoted.MatchString(setting[1]) {
-			return settingError(setting[0], errors.New("still has its quotes, as a value from an env file can; remove them"))
+			return fault.Setting(setting[0], errors.New("still has its quotes, as a value from an env file can; remove them"))
 		}
 	}
 	s.PhoneRegion = strings.ToUpper(s.PhoneRegion)
 	origins, err := transport.ParseOrigins(s.Origins)
 	if err != nil {
-		return settingError("origins", err)
+		return fault.Setting("origins", err)
 	}
 	s.Origins = origins
 
 	switch {
 	case !isAddress(s.Listen):
-		return settingError("listen", errors.New("must be a host and port, such as 127.0.0.1:8080 or :8080"))
+		return fault.Setting("listen", errors.New("must be a host and port, such as 127.0.0.1:8080 or :8080"))
 	case s.MetricsListen != "" && !isAddress(s.MetricsListen):
-		return settingError("metrics-listen", errors.New("must be a host and port, such as 127.0.0.1:9464"))
+		return fault.Setting("metrics-listen", errors.New("must be a host and port, such as 127.0.0.1:9464"))
 	case s.DatabasePool < minPool:
-		return settingError("database-pool", fmt.Errorf("must be at least %d", minPool))
+		return fault.Setting("database-pool", fmt.Errorf("must be at least %d", minPool))
 	case unexpanded.MatchString(s.Secret):
-		return settingError("secret", errors.New("is the name of a variable that was not expanded"))
+		return fault.Setting("secret", errors.New("is the name of a variable that was not expanded"))
 	case s.Secret != "" && len(s.Secret) < minSecret:
-		return settingError("secret", fmt.Errorf("must have at least %d characters", minSecret))
+		return fault.Setting("secret", fmt.Errorf("must have at least %d characters", minSecret))
 	case !text.KnownRegion(s.PhoneRegion):
-		return settingError("phone-region", fmt.Errorf("%q is not a two-letter region code, such as CN or US", s.PhoneRegion))
+		return fault.Setting("phone-region", fmt.Errorf("%q is not a two-letter region code, such as CN or US", s.PhoneRegion))
 	case s.MaxStreams < 0:
-		return settingError("max-streams", errors.New("must not be negative"))
+		return fault.Setting("max-streams", errors.New("must not be negative"))
 	case s.IPStreams < 0:
-		return settingError("ip-streams", errors.New("must not be negative"))
+		return fault.Setting("ip-streams", errors.New("must not be negative"))
 	case s.Drain < 0 || s.Drain > maxDrain:
-		return settingError("drain", fmt.Errorf("must be between 0s and %v", maxDrain))
+		return fault.Setting("drain", fmt.Errorf("must be between 0s and %v", maxDrain))
 	case s.BatchSize < 1 || s.BatchSize > rules.MaxBatch:
-		return settingError("batch-size", fmt.Errorf("must be between 1 and %d", rules.MaxBatch))
+		return fault.Setting("batch-size", fmt.Errorf("must be between 1 and %d", rules.MaxBatch))
 	default:
 		return s.PaymentSettings.check()
 	}
@@ -101,9 +102,4 @@ func (s *Settings) check() error {
 func isAddress(address string) bool {
 	_, _, err := net.SplitHostPort(address)
 	return err == nil
-}
-
-// settingError names a setting in both its forms, as either may be where the value came from.
-func settingError(flag string, err error) error {
-	return fmt.Errorf("--%s (SECKILL_%s): %w", flag, strings.ToUpper(strings.ReplaceAll(flag, "-", "_")), err)
 }

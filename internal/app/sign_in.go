@@ -12,6 +12,7 @@ import (
 	"seckill/internal/account"
 	"seckill/internal/account/idp"
 	"seckill/internal/feed"
+	"seckill/internal/platform/fault"
 )
 
 // AccountSettings say how people come by an account.
@@ -38,15 +39,15 @@ func (s AccountSettings) openSignIn(log *slog.Logger) (account.SignInMethods, er
 	case issuer == "" && audience == "" && keysURL == "":
 		return signIn, nil
 	case issuer == "":
-		return signIn, settingError("oidc-issuer", errors.New("is needed with --oidc-audience and --oidc-jwks-url"))
+		return signIn, fault.Setting("oidc-issuer", errors.New("is needed with --oidc-audience and --oidc-jwks-url"))
 	case audience == "":
-		return signIn, settingError("oidc-audience", errors.New("is needed with --oidc-issuer, or tokens meant for any other app would log in"))
+		return signIn, fault.Setting("oidc-audience", errors.New("is needed with --oidc-issuer, or tokens meant for any other app would log in"))
 	case keysURL == "" && !isWebAddress(issuer):
-		return signIn, settingError("oidc-issuer", errors.New("must be an https:// or http:// URL, unless --oidc-jwks-url is set"))
+		return signIn, fault.Setting("oidc-issuer", errors.New("must be an https:// or http:// URL, unless --oidc-jwks-url is set"))
 	case keysURL == "" && strings.Contains(issuer, "/.well-known/"):
-		return signIn, settingError("oidc-issuer", errors.New("must be the iss of the tokens, without /.well-known/…"))
+		return signIn, fault.Setting("oidc-issuer", errors.New("must be the iss of the tokens, without /.well-known/…"))
 	case keysURL != "" && !isWebAddress(keysURL):
-		return signIn, settingError("oidc-jwks-url", errors.New("must be an https:// or http:// URL"))
+		return signIn, fault.Setting("oidc-jwks-url", errors.New("must be an https:// or http:// URL"))
 	}
 	signIn.Provider = idp.New(issuer, audience, keysURL, strings.Fields(strings.Join(s.OIDCClients, " ")))
 	return signIn, nil
@@ -62,15 +63,15 @@ func (s AccountSettings) openPhoneCodes(log *slog.Logger) (*account.PhoneCodes, 
 	case address == "" && secret == "" && !s.ShowPhoneCodes:
 		return nil, nil
 	case s.PhoneCodeRate < 1:
-		return nil, settingError("phone-code-rate", errors.New("must be at least 1"))
+		return nil, fault.Setting("phone-code-rate", errors.New("must be at least 1"))
 	case address == "" && secret == "":
 		return &account.PhoneCodes{PerHour: s.PhoneCodeRate}, nil
 	case address == "":
-		return nil, settingError("phone-code-url", errors.New("is needed with --phone-code-secret"))
+		return nil, fault.Setting("phone-code-url", errors.New("is needed with --phone-code-secret"))
 	case err != nil:
-		return nil, settingError("phone-code-url", err)
+		return nil, fault.Setting("phone-code-url", err)
 	case !feed.IsSecret(secret):
-		return nil, settingError("phone-code-secret", errors.New("must be whsec_ and 24 or more random bytes in base64, as from `openssl rand -base64 32`"))
+		return nil, fault.Setting("phone-code-secret", errors.New("must be whsec_ and 24 or more random bytes in base64, as from `openssl rand -base64 32`"))
 	}
 	return &account.PhoneCodes{PerHour: s.PhoneCodeRate, Send: func(ctx context.Context, code account.PhoneCode) error {
 		ctx, cancel := context.WithTimeout(ctx, sendCodeTimeout)

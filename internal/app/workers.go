@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"seckill/internal/identity"
 	"seckill/internal/platform/metrics"
 	"seckill/internal/platform/step"
 )
@@ -25,7 +26,7 @@ const (
 func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
 	// Workers outlive ctx, as the calls in flight at a stop still need them.
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	if err := cmp.Or(a.Sales.Poll(ctx), a.Accounts.SweepChanges(ctx), a.Checkout.HoldPretendOrders(ctx), a.Checkout.EndPretendPayments(ctx)); err != nil {
+	if err := cmp.Or(a.Sales.Poll(ctx), a.Accounts.SweepChanges(ctx), a.holdPretendOrders(ctx), a.Checkout.EndPretendPayments(ctx)); err != nil {
 		cancel()
 		return nil, err
 	}
@@ -59,7 +60,8 @@ func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
 		{"purging revisions", time.Minute, a.Ledger.PurgeRevisions},
 		{"writing to the database", sweepEvery, a.DB.RetryWrites},
 		{"making the SQLite file whole", sweepEvery, a.DB.CheckpointIfIdle},
-		{"checking that the database is the shop's", time.Second, a.checkPins},
+		{"checking that the database is the shop's", identity.WatchEvery, a.watchIdentity},
+		{"checking that the database has every payment", time.Second, a.instance.WatchProvider},
 		{"reading the provider's lists", 2 * time.Second, a.Checkout.ReadLists},
 		{"keeping pretend money from real", time.Second, a.followMode},
 	} {

@@ -99,9 +99,10 @@ func (s *Service) CheckAccount(ctx context.Context) error {
 	return nil
 }
 
-// GiveUpUnfinished closes the open payments at Stripe and fails the refunds that are due, without asking it. It tells of each.
+// GiveUpUnfinished closes the open payments at Stripe, fails the refunds that are due and stops following disputes,
+// without asking it. It tells of each payment.
 func (s *Service) GiveUpUnfinished(ctx context.Context, tell func(*ent.Payment)) error {
-	all, err := s.unfinished().WithOrder().Order(entpayment.ByID()).All(ctx)
+	all, err := s.db.Payment.Query().Where(entpayment.DueAtNotNil(), entpayment.Provider(stripeName), entpayment.ReferenceNotNil()).WithOrder().Order(entpayment.ByID()).All(ctx)
 	for i := 0; i < len(all) && err == nil; i++ {
 		if err = s.record(ctx, all[i].Edges.Order, rules.Report{Payment: all[i].ID, Finding: rules.FoundOutOfReach}); err == nil {
 			tell(all[i])

@@ -12,6 +12,7 @@ import (
 	entpayment "seckill/ent/payment"
 	"seckill/ent/refund"
 	"seckill/internal/payment"
+	"seckill/internal/platform/fault"
 	"seckill/internal/stock/rules"
 )
 
@@ -97,7 +98,11 @@ func (s *Service) recordReturn(ctx context.Context, p *ent.Payment, notice payme
 	if o == nil {
 		return err
 	}
-	return s.record(ctx, o, report)
+	if err = s.record(ctx, o, report); errors.Is(err, fault.ErrUpgrading) {
+		// The reconciler tries again much sooner than the provider would.
+		return s.record(ctx, o, rules.Report{Payment: p.ID, Finding: rules.FoundChanged})
+	}
+	return err
 }
 
 // find asks whose money a refund or a dispute is about, where no stored payment has its intent. It

@@ -35,7 +35,8 @@ func withReturns(query *ent.PaymentQuery) *ent.PaymentQuery {
 // that is due. It reads first because an idempotency key is forgotten after a day, and knows nothing of the dashboard.
 func (s *Service) sendRefund(ctx context.Context, _ payment.Provider, p *ent.Payment) (rules.Report, error) {
 	next := rules.NextRefund(p, time.Now())
-	report, err := s.readReturns(ctx, p, rules.IsDisputed(p))
+	owes := slices.ContainsFunc(p.Edges.Refunds, func(r *ent.Refund) bool { return r.Status == refund.StatusDue })
+	report, err := s.readReturns(ctx, p, rules.IsDisputed(p) || !owes)
 	if err == nil && next != nil && !report.IsNews(p) {
 		report.Refunds, err = s.try(ctx, p, next)
 	}

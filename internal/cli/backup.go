@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"seckill/internal/app"
+	"seckill/internal/identity"
 	"seckill/internal/platform/store"
 )
 
@@ -13,7 +14,7 @@ type backupCommand struct {
 
 func (c backupCommand) Run(ctx context.Context, host Host, settings app.Settings) error {
 	return withDatabase(ctx, &settings, store.ReadAnyVersion, func(db *store.DB) error {
-		err := db.Backup(ctx, c.File)
+		err := identity.Backup(ctx, db, c.File)
 		if err == nil {
 			host.printf("Copied %s to %s.\n", db.Name, c.File)
 		}

@@ -37,8 +37,8 @@ type Service struct {
 }
 
 // New returns the service.
-func New(db *store.DB, sales *live.SaleCache, l *ledger.Ledger, captchas *captcha.Service, limits *limit.Limits, secret string) *Service {
-	s := &Service{db: db, sales: sales, captchas: captchas, limits: limits, secrets: newPassSecrets(db), personKey: sign.NewKey(secret, "person")}
+func New(db *store.DB, sales *live.SaleCache, l *ledger.Ledger, captchas *captcha.Service, limits *limit.Limits, personKey *sign.Key) *Service {
+	s := &Service{db: db, sales: sales, captchas: captchas, limits: limits, secrets: newPassSecrets(db), personKey: personKey}
 	s.bars.Size = rules.MaxBatch
 	s.bars.Run = func(ctx context.Context, saleID uuid.UUID, buyers []uuid.UUID) ([]bool, error) {
 		barred, err := l.Barred(ctx, saleID, buyers)

@@ -91,6 +91,11 @@ var (
 // ErrBusy is the answer when a bounded queue is full.
 var ErrBusy = &Error{Code: Busy, Message: "The server is busy. Send the same call again.", RetryAfter: 200 * time.Millisecond}
 
+// ErrUpgrading answers the first uses of a feature that older instances do not know, until those have stopped.
+var ErrUpgrading = &Error{
+	Code: Busy, RetryAfter: 3 * time.Second, Message: "This needs the upgrade to be finished, which takes about 20 seconds. Send the same call again.",
+}
+
 // New returns an Error with a formatted message.
 func New(code Code, format string, args ...any) *Error {
 	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}

@@ -22,7 +22,12 @@ type Key struct {
 func NewKey(secret, purpose string) *Key {
 	mac := hmac.New(sha256.New, []byte(secret))
 	mac.Write([]byte(purpose))
-	key := &Key{bytes: mac.Sum(nil)}
+	return KeyOf(mac.Sum(nil))
+}
+
+// KeyOf is the inverse of Bytes.
+func KeyOf(bytes []byte) *Key {
+	key := &Key{bytes: bytes}
 	key.macs.New = func() any { return hmac.New(sha256.New, key.bytes) }
 	return key
 }

@@ -34,11 +34,14 @@ type DB struct {
 	// writer queues SQLite's transactions in order; its own busy handler sleeps and polls.
 	writer       chan struct{}
 	writeFailure atomic.Pointer[writeFailure]
+	// opened is no later than this program's first connection.
+	opened  time.Time
+	upgrade upgrade
 }
 
 // Open connects to a postgres:// URL or a SQLite file, and does to its schema what access allows.
 func Open(ctx context.Context, url string, poolSize int, access Access) (*DB, error) {
-	db := &DB{}
+	db := &DB{opened: time.Now()}
 	open, name := db.openSQLite, dialect.SQLite
 	if scheme, _, _ := strings.Cut(url, "://"); scheme == "postgres" || scheme == "postgresql" {
 		open, name, db.Postgres = db.openPostgres, dialect.Postgres, true

@@ -24,5 +24,8 @@ func (r *Redis) CaptchaKey(nonce []byte) string {
 	return r.prefix + "captcha:" + hex.EncodeToString(nonce)
 }
 
+// ServingKey names the string that each serving instance changes once a second.
+func (r *Redis) ServingKey() string { return r.prefix + "serving" }
+
 // ChangesChannel names the channel on which instances say which sales they changed.
 func (r *Redis) ChangesChannel() string { return r.prefix + "changes" }

@@ -18,16 +18,26 @@ const (
 
 // Publish sends a message to those who Listen. Its errors are those of Do.
 func (r *Redis) Publish(ctx context.Context, channel, message string) error {
-	return Do(ctx, r, channel, func(ctx context.Context, client redis.UniversalClient) error {
+	if r.isOff() {
+		return ErrRedisOff
+	}
+	_, err := publish(ctx, r, channel, message)
+	return err
+}
+
+// publish returns how many have heard the message, or -1 if the ACL denies the channel.
+func publish(ctx context.Context, r *Redis, channel, message string) (heard int64, err error) {
+	err = send(ctx, r, channel, func(ctx context.Context, client redis.UniversalClient) (err error) {
 		// The Cluster client would pick any node, whose failure would count against the wrong shard.
 		if primary := primaryOf(ctx, r, channel); primary != nil {
 			client = primary
 		}
-		if err := client.Publish(ctx, channel, message).Err(); !r.isDenied(err) {
-			return err
+		if heard, err = client.Publish(ctx, channel, message).Result(); r.isDenied(err) {
+			heard, err = -1, nil
 		}
-		return nil
+		return err
 	})
+	return heard, err
 }
 
 // isDenied reports whether the ACL forbids the channel, which is no outage: all else works.

@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	// ErrRedisOff means that a call was not sent: Redis is unset, or resting after failures.
+	// ErrRedisOff means that a call was not sent: Redis is unset, withheld, or resting after failures.
 	ErrRedisOff = errors.New("redis is not in use")
 	// ErrRedisFailed means that a call may or may not have run.
 	ErrRedisFailed = errors.New("redis failed")
@@ -32,6 +32,7 @@ type Redis struct {
 	whole *shard
 
 	connections atomic.Int64
+	withheld    atomic.Bool
 	// channelDenied keeps an ACL without channels to one line of the log.
 	channelDenied sync.Once
 
@@ -70,9 +71,15 @@ func OpenRedis(url, installation string, log *slog.Logger) (*Redis, error) {
 
 // Do runs fn, which may use only the given key, with a deadline. Its error is ErrRedisOff or wraps ErrRedisFailed.
 func Do(ctx context.Context, r *Redis, key string, fn func(context.Context, redis.UniversalClient) error) error {
-	if r == nil {
+	if r.isOff() {
 		return ErrRedisOff
 	}
+	return send(ctx, r, key, fn)
+}
+
+func (r *Redis) isOff() bool { return r == nil || r.withheld.Load() }
+
+func send(ctx context.Context, r *Redis, key string, fn func(context.Context, redis.UniversalClient) error) error {
 	err := r.shardOf(ctx, key).do(ctx, key, func(ctx context.Context) error { return fn(ctx, clientOf(r)) })
 	switch {
 	case clusterOf(r) == nil:
@@ -101,7 +108,7 @@ func Each[Item any, Reply redis.Cmder](ctx context.Context, r *Redis, items []It
 		home := r.shardOf(ctx, keys[i])
 		groups[home] = append(groups[home], i)
 	}
-	send := func(group []int) {
+	sendGroup := func(group []int) {
 		err := Do(ctx, r, keys[group[0]], func(ctx context.Context, client redis.UniversalClient) error {
 			pipe := client.Pipeline()
 			for _, i := range group {
@@ -121,9 +128,9 @@ func Each[Item any, Reply redis.Cmder](ctx context.Context, r *Redis, items []It
 	var sending sync.WaitGroup
 	for _, group := range groups {
 		if len(groups) == 1 {
-			send(group)
+			sendGroup(group)
 		} else {
-			sending.Go(func() { send(group) })
+			sending.Go(func() { sendGroup(group) })
 		}
 	}
 	sending.Wait()
@@ -174,7 +181,7 @@ func (r *Redis) Ping(ctx context.Context) error {
 
 // DownFor reports whether every call to some shard has failed for at least d. An unset Redis has always been down.
 func (r *Redis) DownFor(d time.Duration) bool {
-	if r == nil {
+	if r.isOff() {
 		return true
 	}
 	for _, s := range r.shards.Range {
@@ -187,7 +194,7 @@ func (r *Redis) DownFor(d time.Duration) bool {
 
 // KeyDownFor is DownFor for the shard that has the key.
 func (r *Redis) KeyDownFor(ctx context.Context, key string, d time.Duration) bool {
-	return r == nil || r.shardOf(ctx, key).downFor(d)
+	return r.isOff() || r.shardOf(ctx, key).downFor(d)
 }
 
 // Connections counts those that have been made. A Redis that was restored or replaced is reached only by a new one.

@@ -2,14 +2,14 @@ package store
 
 import (
 	"context"
-	"errors"
-	"fmt"
-
-	"github.com/lib/pq"
+	"maps"
+	"slices"
 
 	"seckill/ent"
 	"seckill/ent/setting"
 )
+
+const replaceSettingSQL = "INSERT INTO settings (id, value) VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET value = excluded.value"
 
 // Pin returns the value that is stored under a name. If there is none, it stores the one given.
 func (db *DB) Pin(ctx context.Context, name, value string) (string, error) {
@@ -39,10 +39,13 @@ func (db *DB) Settings(ctx context.Context) (map[string]string, error) {
 // ReplaceSettings stores values in one transaction. An empty one removes its name.
 func (db *DB) ReplaceSettings(ctx context.Context, values map[string]string) error {
 	return db.Write(ctx, func(tx *ent.Tx) error {
-		for name, value := range values {
-			_, err := tx.Setting.Delete().Where(setting.ID(name)).Exec(ctx)
-			if err == nil && value != "" {
-				err = tx.Setting.Create().SetID(name).SetValue(value).Exec(ctx)
+		// In one order, so that two programs cannot deadlock.
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			var err error
+			if values[name] == "" {
+				_, err = tx.Setting.Delete().Where(setting.ID(name)).Exec(ctx)
+			} else {
+				err = Exec(ctx, tx, replaceSettingSQL, name, values[name])
 			}
 			if err != nil {
 				return err
@@ -50,22 +53,4 @@ func (db *DB) ReplaceSettings(ctx context.Context, values map[string]string) err
 		}
 		return nil
 	})
-}
-
-// Location tells this database from its dumps and templates: it names the cluster, the database and a
-// table by the numbers that Postgres gave them. A standby or a cloned disk has the same. SQLite has none.
-func (db *DB) Location(ctx context.Context) (string, error) {
-	if !db.Postgres {
-		return "a SQLite file", nil
-	}
-	var cluster, database, table string
-	err := scanOne(ctx, db.pool, "SELECT oid, 'settings'::regclass::oid FROM pg_database WHERE datname = current_database()", &database, &table)
-	if err == nil {
-		err = scanOne(ctx, db.pool, "SELECT system_identifier FROM pg_control_system()", &cluster)
-		// A host may keep that function to itself.
-		if failure, ok := errors.AsType[*pq.Error](err); ok && failure.Code == "42501" {
-			err = nil
-		}
-	}
-	return fmt.Sprintf("cluster %s, database %s, table %s", cluster, database, table), err
 }

@@ -183,8 +183,8 @@ func (db *DB) CheckpointIfIdle(ctx context.Context) error {
 	})
 }
 
-// Backup writes one state of a SQLite database to a new file that only its owner can read.
-func (db *DB) Backup(ctx context.Context, path string) error {
+// Backup writes one state of a SQLite database to a new file that only its owner can read, and replaces some settings there.
+func (db *DB) Backup(ctx context.Context, path string, settings map[string]string) error {
 	if db.Postgres {
 		return errors.New("backup is for SQLite; back up Postgres with pg_dump --format=custom")
 	}
@@ -201,8 +201,25 @@ func (db *DB) Backup(ctx context.Context, path string) error {
 	if err == nil {
 		_, err = db.pool.ExecContext(ctx, "VACUUM INTO $1", target)
 	}
+	if err == nil {
+		err = replaceSettingsIn(ctx, target, settings)
+	}
 	if err := errors.Join(err, partial.Sync(), partial.Close()); err != nil {
 		return err
 	}
 	return os.Rename(partial.Name(), path)
+}
+
+// replaceSettingsIn leaves the file without a log, which is how checkLogBelongs knows a backup.
+func replaceSettingsIn(ctx context.Context, path string, settings map[string]string) error {
+	file, err := connectSQLite(path, sqliteOptions)
+	if err != nil {
+		return err
+	}
+	for name, value := range settings {
+		if err == nil {
+			_, err = file.ExecContext(ctx, replaceSettingSQL, name, value)
+		}
+	}
+	return errors.Join(err, file.Close())
 }

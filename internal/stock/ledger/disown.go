@@ -11,9 +11,11 @@ import (
 	"seckill/internal/stock/rules"
 )
 
-// DisownPayments makes every payment one that was taken elsewhere, so that
-// a copy of a shop can neither close nor refund what belongs to the original.
-func (l *Ledger) DisownPayments(ctx context.Context) error {
+// Disown takes from a copy of a shop what belongs to the original.
+func (l *Ledger) Disown(ctx context.Context) error { return l.disownPayments(ctx) }
+
+// disownPayments makes every payment one that was taken elsewhere, so that the copy can neither close nor refund it.
+func (l *Ledger) disownPayments(ctx context.Context) error {
 	for {
 		ids, err := l.db.Payment.Query().Where(payment.ProviderNEQ(rules.Manual)).Limit(purgeSize).IDs(ctx)
 		if len(ids) == 0 {

@@ -45,6 +45,8 @@ type Change struct {
 	Goods *ent.Goods
 	Now   time.Time
 	NewID func() uuid.UUID
+	// RequireFormat refuses for as long as instances may be running that would not understand all of this release's features.
+	RequireFormat func() error
 
 	// OtherSales are the windows of the goods' other approved sales, for a change that NeedsOtherSales.
 	OtherSales []*ent.Sale

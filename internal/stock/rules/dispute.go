@@ -70,6 +70,9 @@ func HoldPretend(live bool) OrderChange {
 	return OrderChange{NeedsRefunds, func(c *Change, o *Order) error {
 		switch {
 		case o.Pretend && live && o.Status == order.StatusPaid:
+			if err := c.RequireFormat(); err != nil {
+				return err
+			}
 			return c.move(o, order.StatusHeld, Server, worded("{cause}", "pretend money"))
 		case o.Pretend && !live && o.Status == order.StatusHeld && !IsDisputed(o.AcceptedPayment()):
 			return c.move(o, order.StatusPaid, Server, Note{})

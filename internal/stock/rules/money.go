@@ -33,6 +33,11 @@ func (c *Change) changeMoney(o *Order, before *ent.Payment, actor access.Actor, 
 	edit(p)
 	fitRefunds(p)
 	sumUpRefunds(p)
+	if rows := len(p.Edges.Refunds); len(p.Edges.Disputes) > 0 || rows > 1 || (rows == 1 && p.Refund == payment.RefundNone) {
+		if err := c.RequireFormat(); err != nil {
+			return err
+		}
+	}
 	if p.DueAt == nil || p.DueAt.After(c.Now) {
 		p.DueAt = nextLook(p, c.Now)
 	}

@@ -111,6 +111,13 @@ func TestMoneyThatIsGoneOrDisputedOnArrivalNeverShowsAsPaid(t *testing.T) {
 	}
 }
 
+func TestAnOrderWhoseDisputeIsOutOfReachCanBeEnded(t *testing.T) {
+	c := openSale(1, 0)
+	o := c.hear(t, c.paidOnline(t, Report{}), disputed(dispute.StatusOpen))
+	o = c.must(t, o, Record(Report{Payment: o.Payments[0].ID, Finding: FoundOutOfReach}))
+	assert.Equal(t, order.StatusRefunded, c.must(t, o, Refund(RefundCall{}, Server)).Status)
+}
+
 func TestARefundWaitsForAnOpenDispute(t *testing.T) {
 	c := openSale(1, 0)
 	o := c.hear(t, c.must(t, c.paidOnline(t, Report{}), part(10)), disputed(dispute.StatusOpen))

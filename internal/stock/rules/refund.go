@@ -73,7 +73,8 @@ func (call RefundCall) check(o *Order, paid *ent.Payment) (int64, error) {
 		return 0, cannotBecome(o.Order, order.StatusRefunded)
 	case paid == nil:
 		return 0, fault.Because(fault.InvalidState, "NO_PAYMENT", "The order has no payment on record. Run seckill audit.")
-	case hasDispute(paid, dispute.StatusOpen) && !call.clears(paid):
+	// A dispute that is never looked at again, as after an adoption, must not hold its order for good.
+	case hasDispute(paid, dispute.StatusOpen) && paid.DueAt != nil && !call.clears(paid):
 		return 0, fault.Because(fault.InvalidState, "DISPUTED", "The buyer's bank has taken this money for a dispute. Answer or accept that at the payment provider.")
 	}
 	switch left := (money.Money{Minor: paid.Amount - sumOfRefunds(paid), Currency: paid.Currency}); {

@@ -17,7 +17,7 @@ var noon = time.Date(2030, time.June, 18, 12, 0, 0, 0, time.UTC)
 // openSale begins a change to a sale that runs from noon for an hour. Buyers have held nothing so far.
 func openSale(stock, limit int, holders ...uuid.UUID) *Change {
 	c := &Change{
-		Now: noon, NewID: uuid.New, Goods: &ent.Goods{Price: 200, Currency: "CNY"},
+		Now: noon, NewID: uuid.New, RequireFormat: func() error { return nil }, Goods: &ent.Goods{Price: 200, Currency: "CNY"},
 		Buyers: Standings{Suspended: map[uuid.UUID]bool{}, Barred: map[uuid.UUID]bool{}, Held: map[uuid.UUID]int{}},
 		Sale: &ent.Sale{
 			Review: sale.ReviewApproved, Active: true, Admission: sale.AdmissionFirstCome, Price: 100, Currency: "CNY", Version: 2,
