@@ -29,6 +29,7 @@ func (a *actor) closeShop() {
 		a.changeSale(a.asOperator(), s, check.Call{Field: "endSale"}, vars{})
 	}
 	a.finishPendingRefunds()
+	a.awaitOthers()
 	for giveUp := a.now() + settlesWithin; ; {
 		a.pause(lookEvery)
 		if a.isSettled() || a.now() > giveUp {

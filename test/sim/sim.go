@@ -102,10 +102,14 @@ func (a *actor) trade() {
 			a.pause(a.upTo(40 * time.Millisecond))
 		}
 	}
+	a.awaitOthers()
+	a.calm = true
+}
+
+func (a *actor) awaitOthers() {
 	for a.acting > 1 {
 		a.pause(time.Second)
 	}
-	a.calm = true
 }
 
 func (d *day) now() check.Moment { return d.moment(time.Now()) }
