@@ -65,7 +65,7 @@ func AdoptCopy(ctx context.Context, db *store.DB, cloned bool) error {
 	}
 	// No instance starts on a database that shows that it is a copy.
 	if evidenceOfCopy(ctx, stored, here) == "" {
-		if err := refuseOriginal(ctx, db, stored, cloned); err != nil {
+		if err := refuseOriginal(ctx, db, cloned); err != nil {
 			return fault.Setting("database-url", err)
 		}
 	}
@@ -91,17 +91,12 @@ func AdoptCopy(ctx context.Context, db *store.DB, cloned bool) error {
 	return settle(ctx, db, values)
 }
 
-func refuseOriginal(ctx context.Context, db *store.DB, stored map[string]string, cloned bool) error {
+func refuseOriginal(ctx context.Context, db *store.DB, cloned bool) error {
 	const loss = "which would lose its webhooks, pass secrets and payments for good. Point it at the copy"
 	if !cloned {
 		return errors.New("this may be the shop's own database, " + loss + ". If it is a snapshot, a base backup or a file from another machine, add --cloned")
 	}
-	others, err := db.OtherConnections(ctx)
-	// Release 2 answers no roll call.
-	served := stored[store.LocationRow] != "" && others.OfSeckill
-	if !served && err == nil {
-		served, err = isServed(ctx, db)
-	}
+	served, err := isServed(ctx, db)
 	if served {
 		return errors.New("an instance is serving " + db.Name + ", " + loss + ", or stop that instance first")
 	}

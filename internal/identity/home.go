@@ -83,7 +83,7 @@ func evidenceOfCopy(ctx context.Context, stored map[string]string, here home) st
 		}
 		return ""
 	case was.Database == here.Database && was.Table == here.Table &&
-		(was.Row == "" || was.Row == here.Row || (was.Cluster != "" && was.Cluster == here.Cluster)):
+		(was.Row == here.Row || (was.Cluster != "" && was.Cluster == here.Cluster) || (was.Row == "" && here.Cluster == "")):
 		return ""
 	default:
 		return "this is not the database that the shop last ran on"

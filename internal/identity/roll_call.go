@@ -37,7 +37,17 @@ func callRoll(ctx context.Context, db *store.DB, giveUp func(waited time.Duratio
 	return false, err
 }
 
+// isServed also counts instances of release 2, which answer no roll call. No other goroutine may be using the database.
 func isServed(ctx context.Context, db *store.DB) (bool, error) {
+	stored, err := db.Settings(ctx)
+	if err != nil {
+		return false, err
+	}
+	if stored[store.LocationRow] != "" {
+		if others, err := db.OtherConnections(ctx); others.OfSeckill || err != nil {
+			return others.OfSeckill, err
+		}
+	}
 	return callRoll(ctx, db, func(waited time.Duration) bool { return waited > callPatience })
 }
 

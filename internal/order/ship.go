@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent"
+	"seckill/ent/orderevent"
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/text"
@@ -42,6 +43,16 @@ func (s *Service) Ship(ctx context.Context, caller access.Caller, id uuid.UUID, 
 	shipment.TrackingNumber, errs[1] = text.Line("trackingNumber", text.Narrow(shipment.TrackingNumber), maxTracking)
 	if err := cmp.Or(err, fault.All(errs[:]...)); err != nil {
 		return nil, err
+	}
+	if shipment.Seen == nil && o.ShippedAt == nil && s.db.HasOlderInstances() {
+		// Release 2 does not mark a changed address, and the end of the upgrade does.
+		addresses, err := s.db.OrderEvent.Query().Where(orderevent.OrderID(o.ID), orderevent.KindEQ(orderevent.KindAddressChanged)).Count(ctx)
+		if err == nil && addresses > 1 {
+			err = s.db.RequireFormat()
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
 	return s.change(ctx, o, rules.Ship(shipment, caller.Actor()))
 }

@@ -32,8 +32,18 @@ const (
 	olderInstancesStop = 18 * time.Second
 )
 
-// catchUps are the migrations that fill in what older instances leave out. They run again once those have stopped.
+// catchUps are the migrations that fill in what older instances leave out. They run again at each start, and once those have stopped.
 var catchUps = []string{"00020_stored_refunds.sql"}
+
+// catchUpMeanings derives what release 2 does not store, for as long as this release has stored nothing that cannot be derived.
+const catchUpMeanings = `
+UPDATE sales SET early_access = NOT early_access WHERE early_access <> COALESCE(pass_until < ends_at, false)
+	AND NOT EXISTS (SELECT 1 FROM settings WHERE id = '` + formatRow + `');
+UPDATE sales SET persons_erased = true WHERE NOT persons_erased AND active AND pass_until IS NOT NULL
+	AND id IN (SELECT orders.sale_id FROM orders JOIN users ON users.id = orders.buyer_id WHERE users.erased);
+UPDATE orders SET readdressed = true WHERE NOT readdressed AND status = 'PAID' AND (
+	SELECT MAX(CASE WHEN e.status = 'PAID' THEN e.position END) > MIN(e.position)
+	FROM order_events e WHERE e.order_id = orders.id AND e.kind = 'ADDRESS_CHANGED');`
 
 // ErrOutdated is why an instance stops when it is the older one.
 var ErrOutdated = errors.New("the shop now uses a feature of a newer seckill; replace this instance with that")
@@ -91,13 +101,19 @@ func (db *DB) FinishUpgradeIfAlone(ctx context.Context) error {
 	if !db.HasOlderInstances() {
 		return nil
 	}
-	if others, err := db.OtherConnections(ctx); others.Any || err != nil {
+	others, err := db.OtherConnections(ctx)
+	switch {
+	case err != nil:
 		return err
+	case others.Any:
+		// A shop may never use a new feature, and this instance may be the one that replaces the last of the old.
+		return db.catchUp(ctx)
+	default:
+		return db.finishUpgrade(ctx)
 	}
-	return db.finishUpgrade(ctx)
 }
 
-func (db *DB) finishUpgrade(ctx context.Context) error {
+func (db *DB) catchUp(ctx context.Context) error {
 	folder, settings := sqliteSchema.folder, ""
 	if db.Postgres {
 		folder, settings = postgresSchema.folder, "SET LOCAL enable_seqscan = on; SET LOCAL enable_hashjoin = on;\n"
@@ -110,6 +126,16 @@ func (db *DB) finishUpgrade(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+func (db *DB) finishUpgrade(ctx context.Context) error {
+	if err := db.catchUp(ctx); err != nil {
+		return err
+	}
+	if err := db.Write(ctx, func(tx *ent.Tx) error { return Exec(ctx, tx, catchUpMeanings) }); err != nil {
+		return err
 	}
 	err := db.ReplaceSettings(ctx, map[string]string{formatRow: strconv.Itoa(Format), stopRow: "", LocationRow: ""})
 	db.upgrade.older.Store(err != nil)

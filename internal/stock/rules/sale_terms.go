@@ -59,7 +59,10 @@ func (terms Terms) ApplyTo(s *ent.Sale) {
 }
 
 // IsMembersOnly reports whether a sale is meant never to open to buyers without a pass.
-func IsMembersOnly(s *ent.Sale) bool { return s.PassUntil != nil && !s.EarlyAccess }
+// Release 2 stores early access only as a time before the end.
+func IsMembersOnly(s *ent.Sale) bool {
+	return s.PassUntil != nil && !s.EarlyAccess && !s.PassUntil.Before(s.EndsAt)
+}
 
 // SetPassUntil reads what the merchant means by a time: early access if it is before the end, and otherwise
 // a sale for members only. Early access that the end has moved past stays so if its time is merely sent again.
@@ -128,9 +131,20 @@ func EditTerms(actor access.Actor, edit func(*Terms, *ent.Goods) error) SaleChan
 		if err := edit(&next, c.Goods); err != nil {
 			return err
 		}
+		if err := c.requireEarlyAccess(before, next); err != nil {
+			return err
+		}
 		next.ApplyTo(c.Sale)
 		return c.addTermsEvent(saleevent.KindEdited, actor, before)
 	}}
+}
+
+// requireEarlyAccess lets a sale with passes move only once every instance stores whether it has early access.
+func (c *Change) requireEarlyAccess(before, next Terms) error {
+	if before.PassUntil == nil || (before.StartsAt.Equal(next.StartsAt) && before.EndsAt.Equal(next.EndsAt)) {
+		return nil
+	}
+	return c.RequireFormat()
 }
 
 // addTermsEvent notes how the terms differ from before. If they do not, the change ends unwritten.

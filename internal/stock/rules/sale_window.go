@@ -31,6 +31,9 @@ func Reschedule(startsAt, endsAt time.Time, actor access.Actor) SaleChange {
 		}
 		moved := before
 		moved.Move(startsAt, endsAt)
+		if err := c.requireEarlyAccess(before, moved); err != nil {
+			return err
+		}
 		s.StartsAt, s.EndsAt, s.PassUntil = moved.StartsAt, moved.EndsAt, moved.PassUntil
 		if err := c.claimWindow(); err != nil {
 			return err
