@@ -2,6 +2,7 @@ GOLANGCI_LINT_VERSION := v2.15.0
 TYPESCRIPT_VERSION    := 7.1.2
 COMPOSE_VERSION       := 5.5.1
 STRIPE_MOCK_VERSION   := v0.203.0
+LAST_RELEASE          := 7058eaa
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 COMMIT    ?= $(shell git describe --always --dirty --abbrev=12 --exclude '*' 2>/dev/null || echo unknown)
@@ -16,6 +17,7 @@ GO_TEST   = go test $(RACE) -vet=off -count=1 -parallel 6 -timeout 30m $(ARGS)
 # The version is in the name, so that raising it installs the new one.
 GOLANGCI_LINT := .cache/bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 STRIPE_MOCK   := .cache/bin/stripe-mock-$(STRIPE_MOCK_VERSION)
+OLD_SECKILL   := .cache/bin/seckill-$(LAST_RELEASE)
 NODE_MODULES  := clients/node_modules/.package-lock.json
 
 .PHONY: help build dist test clients browser check-schema schema-baseline bench simulate drill check-drill generate lint check-generated check-tidy check-compose check-alerts
@@ -29,7 +31,7 @@ build: ## Build ./seckill
 dist: ## Build static archives and their checksums in dist/; PLATFORMS=linux/amd64 builds only that
 	@scripts/dist.sh $(COMMIT) $(PLATFORMS)
 
-test: $(STRIPE_MOCK) ## Run every test with the race detector; installs Postgres, PgBouncer, Redis, nginx and stripe-mock if they are missing
+test: $(STRIPE_MOCK) $(OLD_SECKILL) ## Run every test with the race detector; installs Postgres, PgBouncer, Redis, nginx and stripe-mock if they are missing
 	@scripts/ensure.sh postgres pgbouncer redis nginx cc
 	status=0; $(GO_TEST) ./test/apptest || status=1; $(GO_TEST) $$(go list ./... | grep -v /apptest) && exit $$status
 
@@ -95,3 +97,7 @@ $(GOLANGCI_LINT):
 $(STRIPE_MOCK):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/stripe/stripe-mock@$(STRIPE_MOCK_VERSION)
 	mv $(@D)/stripe-mock $@
+
+$(OLD_SECKILL):
+	source=$$(mktemp -d) && trap 'rm -rf "$$source"' EXIT && git archive $(LAST_RELEASE) | tar -x -C "$$source" && \
+		go build -C "$$source" -o "$(CURDIR)/$@" .

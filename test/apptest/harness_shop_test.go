@@ -2,6 +2,7 @@ package apptest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os/exec"
@@ -30,6 +31,8 @@ type shop struct {
 	instances   []*instance
 	// wrapper, if set, is a command that runs the program.
 	wrapper []string
+	// binary, if set, is run in place of the program.
+	binary string
 
 	phonesUsed    int
 	operatorToken string
@@ -80,7 +83,7 @@ func (s *shop) settings() inprocess.Settings {
 // program has the shop's settings.
 func (s *shop) program() testenv.Program {
 	p := program.With("GORACE=atexit_sleep_ms=0").With(s.settings()...)
-	p.Dir, p.Wrapper = s.dir, s.wrapper
+	p.Binary, p.Dir, p.Wrapper = cmp.Or(s.binary, p.Binary), s.dir, s.wrapper
 	return p
 }
 

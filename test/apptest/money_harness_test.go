@@ -94,13 +94,17 @@ func (s stripeShop) assertRevenueIsBalance(of sale, key string) {
 
 // withKey is the settings for one of the stand-in's keys.
 func (s stripeShop) withKey(key string) []string {
-	return append(s.withStripe(nil), "SECKILL_STRIPE_KEY="+key, "SECKILL_PUBLIC_URL=https://sale.example.com")
+	return append(s.withStripe(nil), "SECKILL_STRIPE_KEY="+key, atHome)
 }
 
-// restart replaces the running instances with one that has these settings, and so no provider unless they name one.
+// restart replaces the running instances with one that has these settings, and so no provider or address unless they name one.
 func (s *shop) restart(env ...string) *instance {
 	s.t.Helper()
 	s.stopAll()
+	if len(s.instances) > 0 {
+		_, err := s.settings().With(env...).Run(s.t.Context(), "", "adopt", "public-url")
+		require.NoError(s.t, err)
+	}
 	return s.serve(env...)
 }
 

@@ -154,7 +154,7 @@ func TestALiveShopNeitherShipsNorCountsPretendMoney(t *testing.T) {
 	s.stopAll()
 	s.mustRun(s.with(live, "audit", "--provider"))
 	for _, pretend := range [][]string{{withSandbox}, s.withStripe(nil)} {
-		assertFailsNaming(t, s.run(s.with(pretend, "serve")), "seckill adopt copy")
+		assertFailsNaming(t, s.run(s.with(append(pretend, atHome), "serve")), "seckill adopt copy")
 	}
 	s.mustRun(s.command("adopt", "copy", "--cloned"))
 	s.restart(withSandbox)
@@ -170,7 +170,7 @@ func TestUnfinishedMoneyNeedsAKeyOfItsAccount(t *testing.T) {
 	sale := s.openSale(10, vars{"perBuyerLimit": nil})
 	assertOtherKeysStop := func() {
 		s.stopAll()
-		for _, env := range [][]string{nil, s.withKey(stripetest.OtherLiveKey), s.withKey("sk_live_revoked")} {
+		for _, env := range [][]string{{atHome}, s.withKey(stripetest.OtherLiveKey), s.withKey("sk_live_revoked")} {
 			assertFailsNaming(t, s.run(s.with(env, "serve")), "seckill adopt provider")
 		}
 	}
@@ -178,7 +178,7 @@ func TestUnfinishedMoneyNeedsAKeyOfItsAccount(t *testing.T) {
 	o := buyer.mustBuy(sale)
 	p := buyer.startPayment(o)
 	assertOtherKeysStop()
-	assertFailsNaming(t, s.run(s.with(s.withStripe(nil), "serve")), "seckill adopt provider")
+	assertFailsNaming(t, s.run(s.with(s.withKey(stripetest.Key), "serve")), "seckill adopt provider")
 	require.True(t, s.stripe.Pay(p.URL))
 	s.stripe.Down()
 	buyer = buyer.at(s.restart(s.withKey(stripetest.SecondLiveKey)...))

@@ -118,6 +118,6 @@ func TestPaymentsAndRefundsOfTheSecondReleaseOpenWholeAndGoOn(t *testing.T) {
 		s.assertRevenueIsBalance(running, stripetest.LiveKey)
 		s.stopAll()
 		s.mustRun(s.with(live, "audit", "--provider"))
-		assertFailsNaming(t, s.run(s.with([]string{withSandbox}, "serve")), "seckill adopt copy")
+		assertFailsNaming(t, s.run(s.with([]string{withSandbox, atHome}, "serve")), "seckill adopt copy")
 	})
 }

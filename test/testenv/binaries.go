@@ -3,6 +3,7 @@ package testenv
 import (
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -34,4 +35,21 @@ func findBinary(name string) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("%s is %w", name, ErrNotInstalled)
+}
+
+// findCached prefers the version that the Makefile has put in the project's .cache.
+func findCached(name, pattern string) (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", fmt.Errorf("find %s: %w", name, err)
+	}
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			if paths, _ := filepath.Glob(filepath.Join(dir, ".cache", "bin", pattern)); len(paths) > 0 {
+				return slices.Max(paths), nil
+			}
+			break
+		}
+	}
+	return findBinary(name)
 }

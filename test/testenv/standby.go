@@ -13,11 +13,7 @@ type Pair struct{ Primary, Standby *Postgres }
 func OwnPair(t testing.TB) Pair {
 	t.Helper()
 	primary := OwnPostgres(t)
-	standby, err := startPostgres(primary.options, func(p *Postgres) error {
-		return p.Run("pg_basebackup", "--pgdata=data", "--no-sync", "--dbname="+primary.URL(), "--write-recovery-conf", "--checkpoint=fast")
-	})
-	check(t, err)
-	t.Cleanup(standby.Stop)
+	standby := OwnSnapshot(t, primary, "--write-recovery-conf")
 	check(t, errors.Join(primary.exec("ALTER SYSTEM SET synchronous_standby_names = '*'"), primary.exec("SELECT pg_reload_conf()")))
 	check(t, poll(func() error {
 		// The division fails until there is such a standby.
@@ -33,3 +29,14 @@ func (p Pair) URL() string {
 
 // Promote makes the standby a primary.
 func (p Pair) Promote() error { return p.Standby.exec("SELECT pg_promote()") }
+
+// OwnSnapshot starts a server on a base backup of a running one. The flags are for pg_basebackup.
+func OwnSnapshot(t testing.TB, of *Postgres, flags ...string) *Postgres {
+	t.Helper()
+	snapshot, err := startPostgres(of.options, func(p *Postgres) error {
+		return p.Run("pg_basebackup", append(flags, "--pgdata=data", "--no-sync", "--dbname="+of.URL(), "--checkpoint=fast")...)
+	})
+	check(t, err)
+	t.Cleanup(snapshot.Stop)
+	return snapshot
+}

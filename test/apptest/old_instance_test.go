@@ -1,0 +1,185 @@
+package apptest
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"seckill/test/stripetest"
+	"seckill/test/testenv"
+)
+
+// serveLastRelease starts a process of the last release, which sets an empty database up in its own way.
+func (s stripeShop) serveLastRelease() *instance {
+	s.t.Helper()
+	s.binary = testenv.LastRelease(s.t)
+	defer func() { s.binary = "" }()
+	in := s.serveProcess()
+	if s.operatorToken == "" {
+		phone := s.newPhone()
+		require.NoError(s.t, s.program().AddUser(s.t.Context(), phone, "operator", password))
+		s.operatorToken = in.login(phone).token
+	}
+	return in
+}
+
+// mixedShop is served by the last release and by this one. old and fresh are its operator at each.
+type mixedShop struct {
+	stripeShop
+	sale       sale
+	old, fresh client
+}
+
+// paidAtOld is an order that only the old instance has written.
+func (m mixedShop) paidAtOld() (order, paymentView) {
+	return m.buyAndPay(m.old.in.register(m.newPhone()), m.sale)
+}
+
+// A newFeature is something that the last release must not meet. It prepares while that still serves. try makes the call
+// once, and returns the code of its refusal. then runs after a try that was not BUSY.
+type newFeature func(m mixedShop) (try func() string, then func(code string))
+
+// newFeatures has a row for each call that needs RequireFormat. They all share one wait.
+var newFeatures = map[string]newFeature{
+	"a partial refund": func(m mixedShop) (func() string, func(string)) {
+		o, _ := m.paidAtOld()
+		return func() string { return m.fresh.once().refundPart(o, "1.00", "box").Code }, func(code string) {
+			assert.Empty(m.t, code)
+			m.fresh.awaitMoney(o, "PAID", "1.00 MERCHANT DONE")
+		}
+	},
+	"a dispute": func(m mixedShop) (func() string, func(string)) {
+		o, p := m.paidAtOld()
+		m.stripe.Dispute(p.URL, false)
+		return func() string {
+			if m.stripe.Send(m.fresh.in.stripeWebhook(), stripetest.DisputeCreated, p.URL); m.fresh.record(o).Status == "PAID" {
+				return "BUSY"
+			}
+			return ""
+		}, func(string) { m.fresh.awaitMoney(o, "HELD", "dispute OPEN") }
+	},
+	"moving a sale with early access": func(m mixedShop) (func() string, func(string)) {
+		at := func(clock string) string { return "2090-01-01T" + clock + ":00.000Z" }
+		id := m.old.applyFor(m.old.createGoods(), 1, vars{"startsAt": at("10:00"), "endsAt": at("11:00"), "passUntil": at("10:30")}).ID
+		assert.Equal(m.t, vars{"membersOnly": false}, m.fresh.fieldsOf("sale", id, "membersOnly"))
+		return func() string { return m.fresh.once().act("updateSale", id, `input: {endsAt: "`+at("10:10")+`"}`) }, func(code string) {
+			assert.Empty(m.t, code)
+			assert.Equal(m.t, vars{"passUntil": at("10:30"), "membersOnly": false}, m.fresh.fieldsOf("sale", id, "passUntil membersOnly"))
+		}
+	},
+	"shipping to a changed address without a version": func(m mixedShop) (func() string, func(string)) {
+		o, _ := m.paidAtOld()
+		require.Zero(m.t, m.old.setAddress(o))
+		require.Zero(m.t, m.old.setAddress(o, vars{"address": "2 Sample Road"}))
+		return func() string { return m.fresh.once().ship(o, "Post", "1").Code }, func(code string) { assert.Equal(m.t, "INVALID_STATE", code) }
+	},
+}
+
+// lastingSettings is what an upgrade must leave alone.
+func (s *shop) lastingSettings() (values [3]string) {
+	s.t.Helper()
+	db := s.direct()
+	defer db.Close()
+	for i, name := range []string{"installation", "shop", "secret hash"} {
+		require.NoError(s.t, db.QueryRow(`SELECT value FROM settings WHERE id = $1`, name).Scan(&values[i]))
+	}
+	return values
+}
+
+func TestTheLastReleaseSellsBesideThisOneUntilANewFeatureIsUsed(t *testing.T) {
+	t.Parallel()
+	testenv.EachDatabase(t, func(t *testing.T, url string) {
+		s := stripeShop{newShopOn(t, url), stripetest.New(t)}
+		if strings.HasPrefix(url, "postgres") {
+			s.withRedis()
+		}
+		s.stripe.SetManagedPayments(false)
+		s.stripe.SetRate(1000)
+		old := s.serveLastRelease()
+		m := mixedShop{stripeShop: s, sale: s.openSale(30, vars{"perBuyerLimit": nil}), old: s.operator()}
+		before, buyer := s.lastingSettings(), old.register(s.newPhone())
+		_, page := s.buyAndPay(buyer, m.sale)
+		// As after lost commits, which must not keep an instance from joining.
+		s.stripe.AddPaid(page.URL, 1, strangers)
+		m.fresh = m.old.at(s.serve())
+
+		var refunded []order
+		for _, operator := range []client{m.old, m.fresh} {
+			o, p := s.buyAndPay(buyer.at(operator.in), m.sale)
+			require.Empty(t, operator.tryOn(o, refundMutation))
+			s.awaitRefunds(p, "succeeded")
+			refunded = append(refunded, o)
+		}
+		shipped, _ := m.paidAtOld()
+		require.Zero(t, m.old.setAddress(shipped))
+		require.Zero(t, m.fresh.once().ship(shipped, "Post", "1"))
+
+		tries, thens := map[string]func() string{}, map[string]func(string){}
+		for name, prepare := range newFeatures {
+			tries[name], thens[name] = prepare(m)
+		}
+		require.False(t, old.exited())
+		for name, try := range tries {
+			require.Equal(t, "BUSY", try(), name)
+		}
+		receive(t, old.Exited(), "the old instance to stop")
+		for name, try := range tries {
+			s.step(name, func(t *testing.T) {
+				var code string
+				require.Eventually(t, func() bool { code = try(); return code != "BUSY" }, patience, 500*time.Millisecond)
+				thens[name](code)
+			})
+		}
+
+		for _, o := range refunded {
+			m.fresh.awaitMoney(o, "REFUNDED", "9.90 MERCHANT DONE")
+			assert.False(t, m.fresh.moneyOf(o).Payments[0].Real)
+		}
+		assert.Equal(t, before, s.lastingSettings())
+		buyer.at(m.fresh.in).mustBuy(m.sale)
+		if s.redis != nil {
+			m.sale.awaitGate() // There is only one.
+		}
+		s.audit()
+	})
+}
+
+// The hold is no row of newFeatures, as it happens before an instance takes any call.
+func TestALiveInstanceStopsTheLastReleaseAndHoldsWhatThatSoldForPretendMoney(t *testing.T) {
+	t.Parallel()
+	s := stripeShop{newShopOn(t, testenv.SQLitePath(t)), stripetest.New(t)}
+	s.stripe.SetManagedPayments(false)
+	old := s.serveLastRelease()
+	s.mustRun(s.command("migrate"))
+	o, _ := s.buyAndPay(old.register(s.newPhone()), s.openSale(1))
+
+	s.shop.serve(s.withKey(stripetest.LiveKey)...)
+	assert.True(t, old.exited())
+	assert.Equal(t, "HELD", s.operator().record(o).Status)
+}
+
+func TestAShopWhoseInstancesWereAllStoppedUsesNewFeaturesAtOnce(t *testing.T) {
+	t.Parallel()
+	testenv.EachDatabase(t, func(t *testing.T, url string) {
+		s := stripeShop{newShopOn(t, url), stripetest.New(t)}
+		s.stripe.SetManagedPayments(false)
+		old := s.serveLastRelease()
+		o, _ := s.buyAndPay(old.register(s.newPhone()), s.openSale(1))
+		s.stopAll()
+
+		s.serve()
+		assert.Zero(t, s.operator().once().refundPart(o, "1.00", "box"))
+	})
+}
+
+func TestADumpOfTheLastReleaseIsACopyInAnotherCluster(t *testing.T) {
+	t.Parallel()
+	s := stripeShop{newShopOn(t, testenv.PostgresURL(t)), stripetest.New(t)}
+	require.Zero(t, s.serveLastRelease().stop())
+	// Two fresh clusters can give a database and its tables the same numbers.
+	s.exec(`UPDATE settings SET value = regexp_replace(value, 'cluster -?\d+', 'cluster 1') WHERE id = 'location'`)
+	s.assertRefusesToServe("seckill adopt copy")
+}
