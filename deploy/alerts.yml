@@ -92,3 +92,17 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: A buyer's bank disputes a payment, and waits for the shop's answer.
+
+      - alert: SeckillInstanceClockWrong
+        expr: seckill_instance_clock_wrong == 1
+        for: 30s
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} is not ready, because its clock is wrong."
+
+      - alert: SeckillDatabaseClockWrong
+        expr: max(seckill_database_clock_wrong) == 1
+        for: 30s
+        labels: { severity: critical }
+        annotations:
+          summary: The database's clock seems to be wrong, and sales open and end by it.

@@ -202,3 +202,26 @@ tests:
         exp_alerts:
           - exp_labels: { severity: warning, job: seckill, instance: a }
             exp_annotations: { summary: "A buyer's bank disputes a payment, and waits for the shop's answer." }
+
+  - name: an instance's clock is wrong, and then the database's
+    interval: 15s
+    input_series:
+      - series: 'seckill_instance_clock_wrong{job="seckill", instance="a"}'
+        values: 0+0x3 1+0x7 0+0x7
+      - series: 'seckill_database_clock_wrong{job="seckill", instance="a"}'
+        values: 0+0x11 1+0x7
+      - series: 'seckill_database_clock_wrong{job="seckill", instance="b"}'
+        values: 0+0x11 1+0x7
+    alert_rule_test:
+      - { alertname: SeckillInstanceClockWrong, eval_time: 1m, exp_alerts: [] }
+      - alertname: SeckillInstanceClockWrong
+        eval_time: 2m30s
+        exp_alerts:
+          - exp_labels: { severity: warning, job: seckill, instance: a }
+            exp_annotations: { summary: "a is not ready, because its clock is wrong." }
+      - { alertname: SeckillDatabaseClockWrong, eval_time: 2m30s, exp_alerts: [] }
+      - alertname: SeckillDatabaseClockWrong
+        eval_time: 4m30s
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations: { summary: "The database's clock seems to be wrong, and sales open and end by it." }

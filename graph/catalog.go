@@ -20,7 +20,7 @@ import (
 )
 
 func (r queryResolver) ServerTime(context.Context) (*time.Time, error) {
-	return new(time.Now()), nil
+	return new(r.Catalog.Now()), nil
 }
 
 func (r queryResolver) Goods(ctx context.Context, first int32, after, search *string) (*model.GoodsConnection, error) {
@@ -48,7 +48,7 @@ func (r queryResolver) Sales(ctx context.Context, first int32, after *string, st
 	if err := cmp.Or(err, goodsErr); err != nil {
 		return nil, err
 	}
-	return saleConnection(r.Catalog.ListSales(ctx, request, catalog.PublicFilter{
+	return r.saleConnection(r.Catalog.ListSales(ctx, request, catalog.PublicFilter{
 		Statuses: convertEnums[catalog.Status](status), StartsFrom: startsFrom, StartsBefore: startsBefore, Goods: goods,
 	}))
 }
@@ -59,7 +59,7 @@ func (r queryResolver) Sale(ctx context.Context, id string) (*model.Sale, error)
 		return nil, err
 	}
 	sale, err := r.Catalog.VisibleSale(ctx, r.who(ctx), saleID)
-	return toSale(sale), err
+	return r.toSale(sale), err
 }
 
 func (r subscriptionResolver) SaleStatus(ctx context.Context, saleID string) (<-chan *model.Sale, error) {
@@ -87,7 +87,7 @@ func nameOfShowing(s catalog.Showing) any {
 
 func (r goodsResolver) Sale(ctx context.Context, goods *model.Goods) (*model.Sale, error) {
 	sale, err := r.Catalog.SaleOf(ctx, goods.Row)
-	return toSale(sale), err
+	return r.toSale(sale), err
 }
 
 func (r saleResolver) Goods(ctx context.Context, sale *model.Sale) (*model.Goods, error) {
@@ -99,8 +99,8 @@ func (r *resolver) goodsConnection(goods page.Page[*ent.Goods], err error) (*mod
 	return &model.GoodsConnection{Nodes: convertAll(goods.Rows, r.toGoods), PageInfo: toPageInfo(goods)}, err
 }
 
-func saleConnection(sales page.Page[*ent.Sale], err error) (*model.SaleConnection, error) {
-	return &model.SaleConnection{Nodes: convertAll(sales.Rows, toSale), PageInfo: toPageInfo(sales)}, err
+func (r *resolver) saleConnection(sales page.Page[*ent.Sale], err error) (*model.SaleConnection, error) {
+	return &model.SaleConnection{Nodes: convertAll(sales.Rows, r.toSale), PageInfo: toPageInfo(sales)}, err
 }
 
 func (r *resolver) toGoods(goods *ent.Goods) *model.Goods {
@@ -116,7 +116,7 @@ func (r *resolver) toGoods(goods *ent.Goods) *model.Goods {
 	}
 }
 
-func toSale(sale *ent.Sale) *model.Sale { return toSaleAt(sale, time.Now()) }
+func (r *resolver) toSale(sale *ent.Sale) *model.Sale { return toSaleAt(sale, r.Catalog.Now()) }
 
 func toSaleAt(sale *ent.Sale, now time.Time) *model.Sale {
 	if sale == nil {

@@ -28,9 +28,9 @@ func (r mutationResolver) Disqualify(ctx context.Context, saleID string, buyerID
 	id, err := parseID("saleId", saleID)
 	buyers, buyersErr := parseIDs("buyerIds", buyerIDs)
 	if err := cmp.Or(err, buyersErr); err != nil {
-		return salePayload(nil, err)
+		return r.salePayload(nil, err)
 	}
-	return salePayload(r.Catalog.Disqualify(ctx, callerOf(ctx), id, buyers, reason))
+	return r.salePayload(r.Catalog.Disqualify(ctx, callerOf(ctx), id, buyers, reason))
 }
 
 func (r saleResolver) Entrants(ctx context.Context, sale *model.Sale, first int32, after *string, status []model.PlaceStatus) (*model.EntrantConnection, error) {

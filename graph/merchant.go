@@ -36,34 +36,34 @@ func (r mutationResolver) SubmitSale(ctx context.Context, input model.SaleInput)
 	}
 	terms.SetPassUntil(input.PassUntil)
 	if err := fault.All(err, priceErr, variantsErr); err != nil {
-		return salePayload(nil, fault.All(err, catalog.CheckTerms(terms)))
+		return r.salePayload(nil, fault.All(err, catalog.CheckTerms(terms, r.Catalog.Now())))
 	}
-	return salePayload(r.Catalog.SubmitSale(ctx, callerOf(ctx), goodsID, terms, input.IdempotencyKey))
+	return r.salePayload(r.Catalog.SubmitSale(ctx, callerOf(ctx), goodsID, terms, input.IdempotencyKey))
 }
 
 func (r mutationResolver) ApproveSale(ctx context.Context, id string, version *int32) (*model.SalePayload, error) {
-	return salePayload(byIDWith(ctx, id, convertNumber[int](version), r.Catalog.ApproveSale))
+	return r.salePayload(byIDWith(ctx, id, convertNumber[int](version), r.Catalog.ApproveSale))
 }
 
 func (r mutationResolver) RejectSale(ctx context.Context, id, reason string) (*model.SalePayload, error) {
-	return salePayload(byIDWith(ctx, id, reason, r.Catalog.RejectSale))
+	return r.salePayload(byIDWith(ctx, id, reason, r.Catalog.RejectSale))
 }
 
 func (r mutationResolver) SetSaleStock(ctx context.Context, id string, stock int32, variantID *string) (*model.SalePayload, error) {
 	saleID, err := parseID("id", id)
 	variant, variantErr := parseVariantID(variantID)
 	if err := cmp.Or(err, variantErr); err != nil {
-		return salePayload(nil, err)
+		return r.salePayload(nil, err)
 	}
-	return salePayload(r.Catalog.SetSaleStock(ctx, callerOf(ctx), saleID, variant, int(stock)))
+	return r.salePayload(r.Catalog.SetSaleStock(ctx, callerOf(ctx), saleID, variant, int(stock)))
 }
 
 func (r mutationResolver) PauseSale(ctx context.Context, id string) (*model.SalePayload, error) {
-	return salePayload(byIDWith(ctx, id, true, r.Catalog.SetSalePaused))
+	return r.salePayload(byIDWith(ctx, id, true, r.Catalog.SetSalePaused))
 }
 
 func (r mutationResolver) ResumeSale(ctx context.Context, id string) (*model.SalePayload, error) {
-	return salePayload(byIDWith(ctx, id, false, r.Catalog.SetSalePaused))
+	return r.salePayload(byIDWith(ctx, id, false, r.Catalog.SetSalePaused))
 }
 
 func (r *resolver) goodsPayload(goods *ent.Goods, err error) (*model.GoodsPayload, error) {
@@ -71,7 +71,7 @@ func (r *resolver) goodsPayload(goods *ent.Goods, err error) (*model.GoodsPayloa
 	return &model.GoodsPayload{Goods: r.toGoods(goods), UserErrors: userErrors}, err
 }
 
-func salePayload(sale *ent.Sale, err error) (*model.SalePayload, error) {
+func (r *resolver) salePayload(sale *ent.Sale, err error) (*model.SalePayload, error) {
 	userErrors, err := refusals(err)
-	return &model.SalePayload{Sale: toSale(sale), UserErrors: userErrors}, err
+	return &model.SalePayload{Sale: r.toSale(sale), UserErrors: userErrors}, err
 }

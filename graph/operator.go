@@ -16,7 +16,7 @@ func (r queryResolver) ReviewQueue(ctx context.Context, first int32, after, merc
 	if err := cmp.Or(err, merchantErr); err != nil {
 		return nil, err
 	}
-	return saleConnection(r.Catalog.ReviewQueue(ctx, callerOf(ctx), request, merchant))
+	return r.saleConnection(r.Catalog.ReviewQueue(ctx, callerOf(ctx), request, merchant))
 }
 
 func (r queryResolver) UserByPhone(ctx context.Context, phone string) (*model.User, error) {

@@ -52,7 +52,7 @@ func (r subscriptionResolver) OrderStatus(ctx context.Context, orderID string) (
 
 func (r orderResolver) Sale(ctx context.Context, o *model.Order) (*model.Sale, error) {
 	sale, err := r.Catalog.Sale(ctx, o.Row.SaleID)
-	return toSale(sale), err
+	return r.toSale(sale), err
 }
 
 func (r orderResolver) Buyer(ctx context.Context, o *model.Order) (*model.Buyer, error) {

@@ -41,7 +41,7 @@ func (r queryResolver) MySales(ctx context.Context, first int32, after *string,
 	if err := cmp.Or(err, goodsErr, merchantErr); err != nil {
 		return nil, err
 	}
-	return saleConnection(r.Catalog.MerchantSales(ctx, callerOf(ctx), request, catalog.SaleFilter{
+	return r.saleConnection(r.Catalog.MerchantSales(ctx, callerOf(ctx), request, catalog.SaleFilter{
 		Merchant: merchant, Goods: goods,
 		Reviews: convertEnums[entsale.Review](review), Statuses: convertEnums[catalog.Status](status),
 	}))
@@ -121,23 +121,23 @@ func (r mutationResolver) UpdateSale(ctx context.Context, id string, input model
 		}
 		return err
 	}
-	return salePayload(byIDWith(ctx, id, edit, r.Catalog.UpdateSale))
+	return r.salePayload(byIDWith(ctx, id, edit, r.Catalog.UpdateSale))
 }
 
 func (r mutationResolver) WithdrawSale(ctx context.Context, id string) (*model.SalePayload, error) {
-	return salePayload(byID(ctx, id, r.Catalog.WithdrawSale))
+	return r.salePayload(byID(ctx, id, r.Catalog.WithdrawSale))
 }
 
 func (r mutationResolver) ResubmitSale(ctx context.Context, id string) (*model.SalePayload, error) {
-	return salePayload(byID(ctx, id, r.Catalog.ResubmitSale))
+	return r.salePayload(byID(ctx, id, r.Catalog.ResubmitSale))
 }
 
 func (r mutationResolver) RescheduleSale(ctx context.Context, id string, startsAt, endsAt time.Time) (*model.SalePayload, error) {
-	return salePayload(byIDWith(ctx, id, catalog.Window{StartsAt: startsAt, EndsAt: endsAt}, r.Catalog.RescheduleSale))
+	return r.salePayload(byIDWith(ctx, id, catalog.Window{StartsAt: startsAt, EndsAt: endsAt}, r.Catalog.RescheduleSale))
 }
 
 func (r mutationResolver) EndSale(ctx context.Context, id string) (*model.SalePayload, error) {
-	return salePayload(byID(ctx, id, r.Catalog.EndSale))
+	return r.salePayload(byID(ctx, id, r.Catalog.EndSale))
 }
 
 func (r saleResolver) Merchant(ctx context.Context, sale *model.Sale) (*model.Buyer, error) {

@@ -57,7 +57,7 @@ func New(db *store.DB, redis *store.Redis, limits *limit.Limits, signIn SignInMe
 			MaximumSize: maxVerified,
 			ExpiryCalculator: otter.ExpiryWritingFunc(func(e otter.Entry[tokenHash, identity]) time.Duration {
 				// By a clock that is behind the one that signed it, a token would outlast the memory of its logout.
-				return min(time.Until(time.Unix(e.Value.expires, 0)), accessLife)
+				return min(db.Until(time.Unix(e.Value.expires, 0)), accessLife)
 			}),
 		}),
 		users: batch.NewLoader(func(u *ent.User) uuid.UUID { return u.ID },

@@ -148,7 +148,7 @@ func (s *Service) lookUpKey(ctx context.Context, token string, hash tokenHash) (
 	if !ok {
 		return identity{}, errBadKey
 	}
-	expires := time.Now().Add(accessLife).Unix()
+	expires := s.db.Now().Add(accessLife).Unix()
 	key, err := s.liveSessions.Load(ctx, id)
 	if err != nil {
 		return identity{}, err

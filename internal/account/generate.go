@@ -8,7 +8,6 @@ import (
 	"seckill/ent"
 	"seckill/ent/user"
 	"seckill/internal/platform/fault"
-	"seckill/internal/platform/store"
 )
 
 const (
@@ -29,7 +28,7 @@ func (s *Service) Generate(ctx context.Context, count int, rehearsal *uuid.UUID)
 	}
 	tokens := make([]Tokens, 0, count)
 	for len(tokens) < count {
-		size, now := min(generateSize, count-len(tokens)), store.Now()
+		size, now := min(generateSize, count-len(tokens)), s.db.Now()
 		var sessions []*ent.Session
 		refresh := make([]refreshToken, size)
 		err := s.db.Write(ctx, func(tx *ent.Tx) error {

@@ -68,7 +68,7 @@ func (s *Service) RequestPhoneCode(ctx context.Context, typedPhone string, from 
 		return nil, err
 	}
 	number, _ := rand.Int(rand.Reader, big.NewInt(1_000_000))
-	id, now, address := uuid.Must(uuid.NewV7()), store.Now(), s.codeHash("address", from.String())
+	id, now, address := uuid.Must(uuid.NewV7()), s.db.Now(), s.codeHash("address", from.String())
 	code := PhoneCode{Phone: phone, Digits: fmt.Sprintf("%06d", number), ExpiresAt: now.Add(codeLife)}
 	// The first look keeps a crowd that is over a limit from queueing for the lock.
 	if err := s.checkCodeLimits(ctx, s.db.PhoneCode, phone, address); err != nil {
@@ -113,11 +113,11 @@ func (s *Service) checkCodeLimits(ctx context.Context, codes *ent.PhoneCodeClien
 		{[]predicate.PhoneCode{phonecode.Address(address)}, max(perHour/addressShare, codesAtOnce), time.Hour, "Your address"},
 		{nil, perHour, time.Hour, "The shop"},
 	} {
-		oldest, err := codes.Query().Where(limit.which...).Where(phonecode.SentAtGT(store.Now().Add(-limit.within))).
+		oldest, err := codes.Query().Where(limit.which...).Where(phonecode.SentAtGT(s.db.Now().Add(-limit.within))).
 			Order(phonecode.BySentAt(sql.OrderDesc())).Offset(limit.most - 1).First(ctx)
 		if err == nil {
 			return &fault.Error{
-				Code: fault.RateLimited, Message: limit.whose + " has had too many codes for now.", RetryAfter: time.Until(oldest.SentAt.Add(limit.within)),
+				Code: fault.RateLimited, Message: limit.whose + " has had too many codes for now.", RetryAfter: s.db.Until(oldest.SentAt.Add(limit.within)),
 			}
 		} else if !ent.IsNotFound(err) {
 			return err
@@ -147,7 +147,7 @@ func (s *Service) checkCode(ctx context.Context, phone, digits string) (spend fu
 		switch {
 		case err != nil && !ent.IsNotFound(err):
 			return err
-		case err != nil, latest.Spent, latest.Tries >= codeTries, time.Since(latest.SentAt) >= codeLife:
+		case err != nil, latest.Spent, latest.Tries >= codeTries, s.db.Since(latest.SentAt) >= codeLife:
 			refusal = errCodeExpired
 		case latest.Digits != s.codeHash(latest.ID.String(), digits):
 			refusal = errCodeWrong
@@ -166,7 +166,7 @@ func (s *Service) checkCode(ctx context.Context, phone, digits string) (spend fu
 
 // PurgePhoneCodes deletes those that no limit counts any more.
 func (s *Service) PurgePhoneCodes(ctx context.Context) error {
-	old := phonecode.SentAtLT(store.Now().Add(-codeKept))
+	old := phonecode.SentAtLT(s.db.Now().Add(-codeKept))
 	if found, err := s.db.PhoneCode.Query().Where(old).Exist(ctx); !found {
 		return err
 	}

@@ -73,7 +73,7 @@ func (s *Service) renewSessions(ctx context.Context, _ struct{}, renewals []rene
 	owners := make([]*ent.User, len(renewals))
 	var renewed []*ent.Session
 	err := s.db.Write(ctx, func(tx *ent.Tx) error {
-		now := store.Now()
+		now := s.db.Now()
 		live, err := tx.Session.Query().Where(store.IDIn(session.FieldID, ids), store.ForChange).Order(session.ByID()).
 			Select(session.FieldUserID, session.FieldRefreshHash, session.FieldPreviousHash, session.FieldEnded, session.FieldExpiresAt).All(ctx)
 		if err != nil {

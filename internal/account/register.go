@@ -83,7 +83,7 @@ func (s *Service) add(ctx context.Context, details Registration, role user.Role,
 	var created *ent.User
 	err = s.db.Write(ctx, func(tx *ent.Tx) (err error) {
 		created, err = tx.User.Create().SetPhone(phone).SetPasswordHash(hash).SetVouched(proved != unproved).
-			SetNickname(*nickname).SetRole(role).SetRegisteredAt(store.Now()).Save(ctx)
+			SetNickname(*nickname).SetRole(role).SetRegisteredAt(s.db.Now()).Save(ctx)
 		if err != nil {
 			return err
 		}

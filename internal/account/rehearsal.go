@@ -41,14 +41,14 @@ func (s *Service) RehearsalPermit(rehearsal uuid.UUID, key crypto.PublicKey) (st
 		return "", errors.New("a permit needs a rehearsal and a P-256 key")
 	}
 	point, err := public.Bytes()
-	expires := binary.BigEndian.AppendUint64(nil, uint64(time.Now().Add(permitLife).Unix()))
+	expires := binary.BigEndian.AppendUint64(nil, uint64(s.db.Now().Add(permitLife).Unix()))
 	return permitPrefix + s.permitKey.Seal(slices.Concat(rehearsal[:], expires, point), nil) + permitEnd, err
 }
 
 func (s *Service) verifyRehearsed(ctx context.Context, permitAndToken string) (idp.Person, uuid.UUID, error) {
 	sealed, token, _ := strings.Cut(permitAndToken, permitEnd)
 	permit, ok := s.permitKey.Open(sealed, permitSize, nil)
-	if !ok || time.Now().Unix() > int64(binary.BigEndian.Uint64(permit[16:])) {
+	if !ok || s.db.Now().Unix() > int64(binary.BigEndian.Uint64(permit[16:])) {
 		return idp.Person{}, uuid.Nil, idp.Refuse("its rehearsal pass has expired, or was made with another secret")
 	}
 	key, err := ecdsa.ParseUncompressedPublicKey(elliptic.P256(), permit[16+8:])

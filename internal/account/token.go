@@ -51,7 +51,7 @@ type identity struct {
 }
 
 func (s *Service) signAccessToken(owner *ent.User, session uuid.UUID) (string, time.Time, error) {
-	expires := jwt.NewNumericDate(time.Now().Add(accessLife))
+	expires := jwt.NewNumericDate(s.db.Now().Add(accessLife))
 	var external uuid.UUID
 	if owner.ExternalID != nil {
 		external = access.ExternalHash(*owner.ExternalID)
@@ -96,7 +96,7 @@ func (s *Service) parseAccessToken(token string) (identity, error) {
 	if err != nil {
 		return identity{}, err
 	}
-	if time.Now().Unix() >= read.Expires {
+	if s.db.Now().Unix() >= read.Expires {
 		return identity{}, fault.ErrTokenExpired
 	}
 	caller := access.Caller{User: read.User, Session: read.Session, Role: read.Role, External: read.External}

@@ -38,7 +38,7 @@ func (s *Service) startSessions(ctx context.Context, from loginSource, tokenLogi
 		}
 		var sessions []*ent.SessionCreate
 		started = nil
-		expires := store.Now().Add(sessionLife)
+		expires := s.db.Now().Add(sessionLife)
 		for i, in := range tokenLogins {
 			if owners[i] = users[in.subject]; !owners[i].Suspended {
 				id := in.refresh.session()
@@ -70,7 +70,7 @@ func (s *Service) countLogins(ctx context.Context, tx *ent.Tx, from loginSource,
 		logins[in.subject]++
 		nicknames[in.subject] = in.nickname
 	}
-	subjects, now := slices.Sorted(maps.Keys(logins)), store.Now()
+	subjects, now := slices.Sorted(maps.Keys(logins)), s.db.Now()
 	known, err := tx.User.Query().Where(user.Issuer(from.issuer), user.ExternalIDIn(subjects...), store.ForChange).Order(user.ByID()).All(ctx)
 	if err != nil {
 		return nil, err

@@ -21,6 +21,7 @@ import (
 	"seckill/internal/line"
 	"seckill/internal/order"
 	"seckill/internal/platform/fault"
+	"seckill/internal/platform/skew"
 	"seckill/internal/platform/store"
 	"seckill/internal/purchase"
 	"seckill/internal/stock/fanout"
@@ -58,6 +59,7 @@ type App struct {
 	signIn   account.SignInMethods
 	guard    *executor.Guard
 	exports  *limit.Exports
+	clock    *skew.Watch
 	instance *identity.Instance
 	// halted has the reason for which the instance must stop by itself.
 	halted chan error
@@ -111,6 +113,7 @@ func (a *App) wire(ctx context.Context, purpose Purpose) (err error) {
 		return err
 	}
 
+	a.clock = skew.New(a.DB, a.Redis, a.Log)
 	a.Sales = live.NewSaleCache(a.DB, a.Redis, a.Log)
 	a.Ledger = ledger.New(a.DB, a.Sales)
 	a.Gate = gate.New(a.Redis)
@@ -119,7 +122,7 @@ func (a *App) wire(ctx context.Context, purpose Purpose) (err error) {
 	a.Accounts = account.New(a.DB, a.Redis, a.guard.Limits, a.signIn, secret, a.Settings.PhoneRegion)
 	a.guard.Accounts = a.Accounts
 	a.Catalog = catalog.New(a.DB, a.Ledger, a.Sales, a.Fanout, a.payments.Accepts, a.payments.Live())
-	a.Entry = entry.New(a.DB, a.Sales, a.Ledger, captcha.New(a.Redis, secret), a.guard.Limits, id.PersonKey)
+	a.Entry = entry.New(a.DB, a.Sales, a.Ledger, captcha.New(a.Redis, secret, a.DB.Now), a.guard.Limits, id.PersonKey)
 	a.Lines = line.New(a.DB, a.Sales, a.Fanout, a.Ledger, a.Entry, a.Log)
 	a.Purchases = purchase.New(a.Sales, a.Gate, a.Ledger, a.Recorder, a.Fanout, a.Entry, secret)
 	a.Funnel = funnel.New(a.DB, a.Sales)

@@ -36,6 +36,12 @@ func (a *App) gauges(api *transport.Handler) prometheus.Gatherer {
 		func() float64 { return float64(a.DB.PoolStats().MaxOpenConnections) })
 	counter("seckill_database_wait_seconds_total", "Time spent waiting for a connection to the database.",
 		func() float64 { return a.DB.PoolStats().WaitDuration.Seconds() })
+	gauge("seckill_clock_ahead_seconds", "How far the instance's clock is ahead of the database's.",
+		func() float64 { return a.clock.Ahead().Seconds() })
+	gauge("seckill_instance_clock_wrong", "1 while the clocks differ, and the instance's is taken to be wrong.",
+		func() float64 { return oneIf(a.clock.InstanceWrong()) })
+	gauge("seckill_database_clock_wrong", "1 while the clocks differ, and the database's is taken to be wrong.",
+		func() float64 { return oneIf(a.clock.DatabaseWrong()) })
 	if a.Redis == nil {
 		return registry
 	}
@@ -48,12 +54,8 @@ func (a *App) gauges(api *transport.Handler) prometheus.Gatherer {
 		_, oldest := a.Recorder.Backlog()
 		return oldest.Seconds()
 	})
-	gauge("seckill_redis_up", "1 unless the latest calls to Redis have failed.", func() float64 {
-		if a.Redis.DownFor(0) {
-			return 0
-		}
-		return 1
-	})
+	gauge("seckill_redis_up", "1 unless the latest calls to Redis have failed.",
+		func() float64 { return oneIf(!a.Redis.DownFor(0)) })
 	gauge("seckill_redis_connections", "Open connections to Redis.",
 		func() float64 { return float64(a.Redis.PoolStats().TotalConns) })
 	gauge("seckill_redis_connections_idle", "Connections to Redis that are not at work.",
@@ -61,4 +63,11 @@ func (a *App) gauges(api *transport.Handler) prometheus.Gatherer {
 	counter("seckill_redis_pool_timeouts_total", "Calls that gave up waiting for a connection to Redis.",
 		func() float64 { return float64(a.Redis.PoolStats().Timeouts) })
 	return registry
+}
+
+func oneIf(is bool) float64 {
+	if is {
+		return 1
+	}
+	return 0
 }

@@ -162,5 +162,9 @@ func (a *App) ready(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "the database cannot be written to", http.StatusServiceUnavailable)
 		return
 	}
+	if err := a.clock.Unready(); err != nil {
+		http.Error(w, err.Error(), http.StatusServiceUnavailable)
+		return
+	}
 	_, _ = fmt.Fprintln(w, "ok")
 }

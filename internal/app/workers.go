@@ -8,6 +8,7 @@ import (
 
 	"seckill/internal/identity"
 	"seckill/internal/platform/metrics"
+	"seckill/internal/platform/skew"
 	"seckill/internal/platform/step"
 )
 
@@ -26,7 +27,7 @@ const (
 func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
 	// Workers outlive ctx, as the calls in flight at a stop still need them.
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	if err := cmp.Or(a.Sales.Poll(ctx), a.Accounts.SweepChanges(ctx), a.holdPretendOrders(ctx), a.Checkout.EndPretendPayments(ctx)); err != nil {
+	if err := cmp.Or(a.clock.Check(ctx), a.Sales.Poll(ctx), a.Accounts.SweepChanges(ctx), a.holdPretendOrders(ctx), a.Checkout.EndPretendPayments(ctx)); err != nil {
 		cancel()
 		return nil, err
 	}
@@ -58,6 +59,7 @@ func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
 		{"purging phone codes", time.Minute, a.Accounts.PurgePhoneCodes},
 		{"purging sessions", time.Minute, a.Accounts.PurgeSessions},
 		{"purging revisions", time.Minute, a.Ledger.PurgeRevisions},
+		{"comparing clocks", skew.CheckEvery, a.clock.Check},
 		{"writing to the database", sweepEvery, a.DB.RetryWrites},
 		{"making the SQLite file whole", sweepEvery, a.DB.CheckpointIfIdle},
 		{"checking that the database is the shop's", identity.WatchEvery, a.watchIdentity},

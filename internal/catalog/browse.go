@@ -17,7 +17,6 @@ import (
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/page"
-	"seckill/internal/platform/store"
 	"seckill/internal/platform/text"
 	"seckill/internal/stock/fanout"
 	"seckill/internal/stock/ledger"
@@ -91,7 +90,7 @@ func (s *Service) currentSale(of *ent.Goods, now time.Time) *ent.Sale {
 
 // SaleOf returns the running sale of some goods, else the next, else the last.
 func (s *Service) SaleOf(ctx context.Context, of *ent.Goods) (*ent.Sale, error) {
-	if current := s.currentSale(of, time.Now()); current != nil || of.LastSaleID == nil {
+	if current := s.currentSale(of, s.db.Now()); current != nil || of.LastSaleID == nil {
 		return current, nil
 	}
 	return s.Sale(ctx, *of.LastSaleID)
@@ -99,7 +98,7 @@ func (s *Service) SaleOf(ctx context.Context, of *ent.Goods) (*ent.Sale, error) 
 
 // CurrentPrice returns the sale price while a sale of the goods is open, and otherwise the regular one.
 func (s *Service) CurrentPrice(of *ent.Goods) money.Money {
-	now := time.Now()
+	now := s.db.Now()
 	if current := s.currentSale(of, now); current != nil && StatusAt(current, now) == Open {
 		return money.Money{Minor: current.Price, Currency: current.Currency}
 	}
@@ -146,7 +145,7 @@ func (s *Service) ListSales(ctx context.Context, request page.Request, filter Pu
 	listed, err := cachedPage(ctx, s.salePages, listKey{request, fmt.Sprint(statuses, filter.StartsFrom, filter.StartsBefore, filter.Goods)}, cursor, func(ctx context.Context) ([]*ent.Sale, error) {
 		var wanted []predicate.Sale
 		for _, status := range statuses {
-			wanted = append(wanted, hasStatus(status, store.Now()))
+			wanted = append(wanted, hasStatus(status, s.db.Now()))
 		}
 		query := s.db.RealSales().Where(sale.ReviewEQ(sale.ReviewApproved), sale.Or(wanted...), request.Oldest(sale.FieldStartsAt))
 		if filter.StartsFrom != nil {
@@ -162,7 +161,7 @@ func (s *Service) ListSales(ctx context.Context, request page.Request, filter Pu
 	})
 
 	// The sale cache and the clock may have moved on since the page was cached.
-	fresh, now := listed, time.Now()
+	fresh, now := listed, s.db.Now()
 	fresh.Rows = make([]*ent.Sale, 0, len(listed.Rows))
 	for _, row := range listed.Rows {
 		s.sales.NoteSalesOf(ctx, row.GoodsID)
@@ -193,7 +192,7 @@ func (s *Service) FollowSale(ctx context.Context, viewer Viewer, id uuid.UUID) (
 			if found == nil && err == nil {
 				err = fault.Missing("saleId", "sale")
 			}
-			return Showing{found, time.Now()}, err
+			return Showing{found, s.db.Now()}, err
 		},
 		Differs: func(last, next Showing) bool {
 			return ledger.MarkOf(next.Sale) != ledger.MarkOf(last.Sale) || StatusAt(last.Sale, last.At) != StatusAt(last.Sale, next.At)
@@ -202,7 +201,7 @@ func (s *Service) FollowSale(ctx context.Context, viewer Viewer, id uuid.UUID) (
 			if Countdown(last.Sale, last.At) == 0 {
 				return 0
 			}
-			return max(Countdown(last.Sale, last.At)-time.Since(last.At), time.Millisecond)
+			return max(Countdown(last.Sale, last.At)-s.db.Since(last.At), time.Millisecond)
 		},
 	})
 }

@@ -10,7 +10,6 @@ import (
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/idempotency"
 	"seckill/internal/platform/money"
-	"seckill/internal/platform/store"
 	"seckill/internal/platform/text"
 	"seckill/internal/stock/rules"
 )
@@ -59,7 +58,7 @@ func (s *Service) CreateGoods(ctx context.Context, caller access.Caller, input N
 		return s.db.Goods.Query().Where(goods.MerchantID(caller.User), goods.IdempotencyKey(key)).Only(ctx)
 	}, func(g *ent.Goods) []byte { return g.InputHash }, func() (created *ent.Goods, err error) {
 		err = s.db.Write(ctx, func(tx *ent.Tx) (err error) {
-			created, err = tx.Goods.Create().SetMerchantID(caller.User).SetCreatedAt(store.Now()).
+			created, err = tx.Goods.Create().SetMerchantID(caller.User).SetCreatedAt(s.db.Now()).
 				SetNillableIdempotencyKey(call.Key).SetInputHash(call.Hash).
 				SetName(input.Name).SetNillableSku(input.SKU).SetNillableTitle(input.Title).SetSearchText(text.Searchable(input.Name, input.Title)).
 				SetNillableDetail(input.Detail).SetNillableImageURL(input.ImageURL).

@@ -71,7 +71,7 @@ func (s *Service) UpdateSale(ctx context.Context, caller access.Caller, id uuid.
 	}
 	return s.change(ctx, id, rules.EditTerms(caller.Actor(), func(terms *rules.Terms, of *ent.Goods) error {
 		editErr := edit(terms)
-		return fault.All(editErr, checkTerms(*terms, of))
+		return fault.All(editErr, checkTerms(*terms, of, s.Now()))
 	}))
 }
 
@@ -94,11 +94,11 @@ func (s *Service) ResubmitSale(ctx context.Context, caller access.Caller, id uui
 // Window is when a sale runs.
 type Window struct{ StartsAt, EndsAt time.Time }
 
-func (w Window) check() error {
+func (w Window) check(now time.Time) error {
 	switch {
 	case !w.EndsAt.After(w.StartsAt):
 		return fault.Invalid("endsAt", "BEFORE_START", "must be after startsAt")
-	case !w.EndsAt.After(time.Now()):
+	case !w.EndsAt.After(now):
 		return fault.Invalid("endsAt", "IN_THE_PAST", "must be in the future")
 	default:
 		return nil
@@ -107,7 +107,7 @@ func (w Window) check() error {
 
 // RescheduleSale moves an approved sale, or only the end of one that has started.
 func (s *Service) RescheduleSale(ctx context.Context, caller access.Caller, id uuid.UUID, to Window) (*ent.Sale, error) {
-	if err := cmp.Or(s.requireManager(ctx, caller, "id", id), to.check()); err != nil {
+	if err := cmp.Or(s.requireManager(ctx, caller, "id", id), to.check(s.Now())); err != nil {
 		return nil, err
 	}
 	return s.change(ctx, id, rules.Reschedule(to.StartsAt, to.EndsAt, caller.Actor()))

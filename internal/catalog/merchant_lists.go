@@ -13,7 +13,6 @@ import (
 	"seckill/ent/sale"
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/page"
-	"seckill/internal/platform/store"
 	"seckill/internal/platform/text"
 )
 
@@ -73,7 +72,7 @@ func (s *Service) findSales(ctx context.Context, caller access.Caller, filter Sa
 	}
 	if len(filter.Statuses) > 0 {
 		var wanted []predicate.Sale
-		now := store.Now()
+		now := s.db.Now()
 		for _, status := range slices.Compact(slices.Sorted(slices.Values(filter.Statuses))) {
 			wanted = append(wanted, hasStatus(status, now))
 		}

@@ -27,16 +27,16 @@ const (
 )
 
 // CheckTerms returns all that is wrong with terms, whatever goods they are for.
-func CheckTerms(t rules.Terms) error {
+func CheckTerms(t rules.Terms, now time.Time) error {
 	var limitErr error
 	if t.PerBuyerLimit != nil && (*t.PerBuyerLimit < 1 || *t.PerBuyerLimit > rules.MaxStock) {
 		limitErr = fault.Invalid("perBuyerLimit", "OUT_OF_RANGE", "must be between {min} and {max}, or null for no limit", 1, rules.MaxStock)
 	}
-	return fault.All(limitErr, Window{t.StartsAt, t.EndsAt}.check(), t.CheckPasses(),
+	return fault.All(limitErr, Window{t.StartsAt, t.EndsAt}.check(now), t.CheckPasses(),
 		between("stock", t.Stock, 1, rules.MaxStock), between("payWithinSeconds", t.PayWithinSeconds, 1, maxPayWithinSeconds))
 }
 
-func checkTerms(t rules.Terms, of *ent.Goods) error {
+func checkTerms(t rules.Terms, of *ent.Goods, now time.Time) error {
 	var priceErr error
 	switch regular := (money.Money{Minor: of.Price, Currency: of.Currency}); {
 	case t.Price.Currency != regular.Currency:
@@ -44,7 +44,7 @@ func checkTerms(t rules.Terms, of *ent.Goods) error {
 	case t.Price.Minor > regular.Minor:
 		priceErr = fault.Invalid("price", "ABOVE_REGULAR_PRICE", "must be at most the regular price, {regular}", regular)
 	}
-	return fault.All(priceErr, checkSaleVariants(t, of), CheckTerms(t))
+	return fault.All(priceErr, checkSaleVariants(t, of), CheckTerms(t, now))
 }
 
 // SubmitSale applies for a sale. Stock and overlap are judged at approval, as both can change until then.
@@ -60,12 +60,12 @@ func (s *Service) SubmitSale(ctx context.Context, caller access.Caller, goodsID 
 	return idempotency.Create(call, func(key string) (*ent.Sale, error) {
 		return s.db.Sale.Query().Where(sale.MerchantID(of.MerchantID), sale.IdempotencyKey(key)).Only(ctx)
 	}, func(row *ent.Sale) []byte { return row.InputHash }, func() (created *ent.Sale, err error) {
-		if err := checkTerms(terms, of); err != nil {
+		if err := checkTerms(terms, of, s.Now()); err != nil {
 			return nil, err
 		}
 		err = s.db.Write(ctx, func(tx *ent.Tx) (err error) {
 			create := tx.Sale.Create().SetNillableIdempotencyKey(call.Key).SetInputHash(call.Hash)
-			created, err = ledger.Submit(ctx, tx, create, of, terms, caller.Actor())
+			created, err = ledger.Submit(ctx, tx, create, of, terms, caller.Actor(), s.Now())
 			return err
 		})
 		return created, err
@@ -102,10 +102,13 @@ func (s *Service) SetSalePaused(ctx context.Context, caller access.Caller, id uu
 	return s.change(ctx, id, rules.SetPaused(paused, caller.Actor()))
 }
 
+// Now is the shop's time, by which a sale opens and ends.
+func (s *Service) Now() time.Time { return s.db.Now() }
+
 // SettleEnded returns the unsold units of every sale that has ended. One that fails does not stop the rest.
 func (s *Service) SettleEnded(ctx context.Context) error {
 	var errs []error
-	for _, active := range s.sales.Due(func(of *ent.Sale) bool { return time.Since(of.EndsAt) >= settleAfter }) {
+	for _, active := range s.sales.Due(func(of *ent.Sale) bool { return s.db.Since(of.EndsAt) >= settleAfter }) {
 		_, err := s.change(ctx, active.ID, rules.Settle())
 		errs = append(errs, err)
 	}

@@ -36,7 +36,7 @@ type Comparison struct {
 
 // Run returns how many payments it has compared.
 func (c *Comparison) Run(ctx context.Context) (int, error) {
-	began := store.Now()
+	began := c.DB.Now()
 	first, err := c.DB.User.Query().Order(user.ByID()).First(ctx)
 	if first == nil {
 		return 0, ent.MaskNotFound(err)

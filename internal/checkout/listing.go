@@ -83,7 +83,7 @@ func (s *Service) ReadLists(ctx context.Context) error {
 
 // lastMovement is zero if the provider has taken no payment that can still change.
 func (s *Service) lastMovement(ctx context.Context) (time.Time, error) {
-	paid, err := s.db.Payment.Query().Where(s.atProvider(), entpayment.PaidAtGT(store.Now().Add(-changesFor[payment.Disputes]))).
+	paid, err := s.db.Payment.Query().Where(s.atProvider(), entpayment.PaidAtGT(s.db.Now().Add(-changesFor[payment.Disputes]))).
 		Order(ent.Desc(entpayment.FieldPaidAt)).First(ctx)
 	if paid == nil {
 		return time.Time{}, ent.MaskNotFound(err)
@@ -97,7 +97,7 @@ func (s *Service) lastMovement(ctx context.Context) (time.Time, error) {
 
 // readNewest reads a page of each list, and more if more has been made since the last time.
 func (s *Service) readNewest(ctx context.Context, moved time.Time) error {
-	now, last := store.Now(), time.Time{}
+	now, last := s.db.Now(), time.Time{}
 	mine, err := s.changeListing(ctx, func(l *listing) bool {
 		last, l.Newest = l.Newest, now
 		return !s.listed || (!moved.IsZero() && now.Sub(last).Abs() >= min(max(now.Sub(moved)/10, minListingWait), maxListingWait))

@@ -16,7 +16,6 @@ import (
 	"seckill/ent/predicate"
 	"seckill/ent/refund"
 	"seckill/internal/payment"
-	"seckill/internal/platform/store"
 	"seckill/internal/stock/rules"
 )
 
@@ -113,12 +112,12 @@ func (s *Service) GiveUpUnfinished(ctx context.Context, tell func(*ent.Payment))
 
 // EndPretendPayments makes those due that the provider cannot reach, so that the reconciler ends them.
 func (s *Service) EndPretendPayments(ctx context.Context) error {
-	stale := []predicate.Payment{entpayment.DueAtGT(store.Now()), entpayment.ModeEQ(entpayment.ModeTest)}
+	stale := []predicate.Payment{entpayment.DueAtGT(s.db.Now()), entpayment.ModeEQ(entpayment.ModeTest)}
 	if !s.Live() {
 		stale = append(stale, entpayment.ProviderNEQ(s.ProviderName()))
 	}
 	if found, err := s.db.Payment.Query().Where(stale...).Exist(ctx); !found {
 		return err
 	}
-	return s.db.Write(ctx, func(tx *ent.Tx) error { return tx.Payment.Update().Where(stale...).SetDueAt(store.Now()).Exec(ctx) })
+	return s.db.Write(ctx, func(tx *ent.Tx) error { return tx.Payment.Update().Where(stale...).SetDueAt(s.db.Now()).Exec(ctx) })
 }

@@ -174,7 +174,7 @@ func (s *Service) reportWithReturns(ctx context.Context, p *ent.Payment, referen
 	if state.Status != payment.Paid || state.Intent == "" {
 		return report, nil
 	}
-	old := p == nil || p.CreatedAt.Before(s.RestoredAt) || time.Since(p.CreatedAt) > disputedAfter
+	old := p == nil || p.CreatedAt.Before(s.RestoredAt) || s.db.Since(p.CreatedAt) > disputedAfter
 	returns, err := s.readReturns(ctx, &ent.Payment{Intent: state.Intent}, old)
 	report.Refunds, report.Disputes = returns.Refunds, returns.Disputes
 	// The listing warns of a key that may not read them.

@@ -49,7 +49,7 @@ func (s *Service) Reconciler(life context.Context) *due.Dispatcher[*ent.Payment]
 // claim returns up to limit payments that are due, oldest first, and moves their due time on by claimLife.
 // That keeps other instances off them, and makes them fall due again by themselves if this one dies.
 func (s *Service) claim(ctx context.Context, limit int) ([]*ent.Payment, error) {
-	now := store.Now()
+	now := s.db.Now()
 	if anyDue, err := s.db.Payment.Query().Where(entpayment.DueAtLTE(now)).Exist(ctx); !anyDue {
 		return nil, err
 	}
@@ -88,7 +88,7 @@ func (s *Service) reconcile(ctx context.Context, p *ent.Payment) error {
 	}
 	var report rules.Report
 	var waited time.Duration
-	switch stage, closing := rules.StageOf(p), !rules.WantsMoney(o, time.Now()); {
+	switch stage, closing := rules.StageOf(p), !rules.WantsMoney(o, s.db.Now()); {
 	case stage == rules.Paid:
 		report, _, err = ask(payment.Routine, s.sendRefund)
 	case stage == rules.Payable && closing:

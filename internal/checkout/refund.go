@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"seckill/ent"
 	entpayment "seckill/ent/payment"
@@ -34,7 +33,7 @@ func withReturns(query *ent.PaymentQuery) *ent.PaymentQuery {
 // sendRefund reads what has become of a payment's money and, unless that is news, sends the next refund
 // that is due. It reads first because an idempotency key is forgotten after a day, and knows nothing of the dashboard.
 func (s *Service) sendRefund(ctx context.Context, _ payment.Provider, p *ent.Payment) (rules.Report, error) {
-	next := rules.NextRefund(p, time.Now())
+	next := rules.NextRefund(p, s.db.Now())
 	owes := slices.ContainsFunc(p.Edges.Refunds, func(r *ent.Refund) bool { return r.Status == refund.StatusDue })
 	report, err := s.readReturns(ctx, p, rules.IsDisputed(p) || !owes)
 	if err == nil && next != nil && !report.IsNews(p) {

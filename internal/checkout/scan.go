@@ -34,12 +34,12 @@ const (
 
 // RestoreSettings are what a restore must store, so that the provider is asked for the money since a time.
 // With the zero time they are for a copy, and forget any recovery that was under way.
-func RestoreSettings(stored map[string]string, since time.Time) map[string]string {
+func RestoreSettings(stored map[string]string, since, now time.Time) map[string]string {
 	if since.IsZero() {
 		return map[string]string{recoverRow: "", restoredRow: "", listingRow: ""}
 	}
 	return map[string]string{
-		recoverRow: cmp.Or(stored[recoverRow], since.Format(time.RFC3339)), restoredRow: store.Now().Format(time.RFC3339Nano), listingRow: "",
+		recoverRow: cmp.Or(stored[recoverRow], since.Format(time.RFC3339)), restoredRow: now.Format(time.RFC3339Nano), listingRow: "",
 	}
 }
 
@@ -81,7 +81,7 @@ func (s *Service) RecoverPayments(ctx context.Context) error {
 }
 
 func (s *Service) carryOnScan(ctx context.Context, hasMoney bool) error {
-	now := store.Now()
+	now := s.db.Now()
 	return s.scanFor(ctx, func(l *listing) bool {
 		if l.Reviewed.IsZero() && !hasMoney {
 			// The newest pages have all that a new shop can have missed on its first day.
@@ -114,7 +114,7 @@ func (s *Service) scanFor(ctx context.Context, wanted func(*listing) bool) error
 			return false
 		}
 		if at = l.Scan; at != nil {
-			at.ClaimedUntil = store.Now().Add(scanClaim)
+			at.ClaimedUntil = s.db.Now().Add(scanClaim)
 		}
 		return true
 	})
@@ -144,7 +144,7 @@ func (s *Service) scanRound(ctx context.Context, at *scan) (err error) {
 	}
 	_, saveErr := s.changeListing(ctx, func(l *listing) bool {
 		if l.Scan, at.ClaimedUntil = at, (time.Time{}); done {
-			l.Scan, l.Reviewed = nil, store.Now()
+			l.Scan, l.Reviewed = nil, s.db.Now()
 		}
 		return true
 	})
@@ -156,7 +156,7 @@ func (s *Service) scanPage(ctx context.Context, at *scan, of stage, until time.T
 	since := at.Since
 	if of.kind != payment.Payments {
 		// A recovery needs all that could still change when the backup was taken.
-		since = cmp.Or(since, store.Now()).Add(-changesFor[of.kind])
+		since = cmp.Or(since, s.db.Now()).Add(-changesFor[of.kind])
 	}
 	page, more, err := s.list(ctx, of.kind, since, at.After)
 	if errors.Is(err, payment.ErrUnknown) {
@@ -173,7 +173,7 @@ func (s *Service) scanPage(ctx context.Context, at *scan, of stage, until time.T
 			return err
 		}
 		at.After, at.Read = part[len(part)-1].Cursor, at.Read+len(part)
-		if now := store.Now(); at.ClaimedUntil.Sub(now) < scanClaim-time.Second {
+		if now := s.db.Now(); at.ClaimedUntil.Sub(now) < scanClaim-time.Second {
 			at.ClaimedUntil = now.Add(scanClaim)
 			_, err = s.changeListing(ctx, func(l *listing) bool { l.Scan = at; return true })
 		}

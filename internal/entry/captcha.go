@@ -29,7 +29,7 @@ func (s *Service) offerCaptcha(ctx context.Context, saleID uuid.UUID, kind captc
 	if err != nil {
 		return 0, time.Time{}, err
 	}
-	accepted, now := captcha.Kinds(found.CaptchaKinds), time.Now()
+	accepted, now := captcha.Kinds(found.CaptchaKinds), s.db.Now()
 	if kind == 0 {
 		kind = accepted & -accepted
 	}

@@ -68,7 +68,7 @@ type Request struct {
 // Check returns the buyer if they may enter a sale, and otherwise the first reason why not.
 // The captcha comes last, as checking it uses it up.
 func (s *Service) Check(ctx context.Context, of *ent.Sale, request Request) (Entrant, error) {
-	if closed := refusal(of, request, time.Now()); closed != nil {
+	if closed := refusal(of, request, s.db.Now()); closed != nil {
 		return Entrant{}, closed
 	}
 	caller := request.Caller
@@ -130,7 +130,7 @@ func (s *Service) PathRefusal(ctx context.Context, saleID uuid.UUID, variants []
 	if err != nil {
 		return err
 	}
-	if closed := refusal(found, Request{Variants: variants}, time.Now()); closed != nil {
+	if closed := refusal(found, Request{Variants: variants}, s.db.Now()); closed != nil {
 		return closed
 	}
 	return nil
@@ -142,5 +142,5 @@ func (s *Service) KnownRefusal(saleID uuid.UUID, variants []uuid.UUID) *fault.Er
 	if found == nil || found.Review != sale.ReviewApproved {
 		return nil
 	}
-	return refusal(found, Request{Variants: variants}, time.Now())
+	return refusal(found, Request{Variants: variants}, s.db.Now())
 }

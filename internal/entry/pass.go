@@ -37,7 +37,7 @@ func (s *Service) admitByPass(ctx context.Context, of *ent.Sale, caller access.C
 	if of.PassUntil == nil {
 		return uuid.Nil, nil
 	}
-	left := time.Until(*of.PassUntil)
+	left := s.db.Until(*of.PassUntil)
 	if pass = strings.TrimSpace(pass); pass != "" {
 		person, err := s.readPass(ctx, of, caller, pass)
 		if left > 0 || !fault.Is(err, fault.InvalidPass) {

@@ -62,7 +62,7 @@ func (s *Service) CreateWebhook(ctx context.Context, merchant uuid.UUID, address
 		}
 		created, err = tx.Webhook.Create().SetMerchantID(merchant).SetURL(address).
 			SetSecret(newSecret()).
-			SetPosition(from.position).SetMessageEnd(from.position).SetCreatedAt(store.Now()).SetDueAt(store.Now()).Save(ctx)
+			SetPosition(from.position).SetMessageEnd(from.position).SetCreatedAt(s.db.Now()).SetDueAt(s.db.Now()).Save(ctx)
 		return err
 	})
 	if err != nil {
@@ -85,7 +85,7 @@ func (s *Service) RotateSecret(ctx context.Context, id uuid.UUID) (*Webhook, err
 		if hook, err = tx.Webhook.Query().Where(webhook.ID(id), store.ForUpdate()).Only(ctx); err != nil {
 			return err
 		}
-		update, now := hook.Update().SetSecret(newSecret()), store.Now()
+		update, now := hook.Update().SetSecret(newSecret()), s.db.Now()
 		if hook.RotatedAt == nil || now.Sub(*hook.RotatedAt) >= secretOverlap {
 			update.SetPreviousSecret(hook.Secret).SetRotatedAt(now)
 		}
@@ -174,7 +174,7 @@ func (s *Service) Replay(ctx context.Context, caller access.Caller, id uuid.UUID
 		if err != nil || hook.Lease != nil {
 			return err
 		}
-		return tx.Webhook.UpdateOneID(id).SetDueAt(store.Now()).Exec(ctx)
+		return tx.Webhook.UpdateOneID(id).SetDueAt(s.db.Now()).Exec(ctx)
 	})
 	if err != nil {
 		return nil, orMissing(err)
@@ -216,7 +216,7 @@ func (s *Service) describe(ctx context.Context, hook *ent.Webhook) (*Webhook, er
 		if event.Position == hook.Position {
 			described.Cursor = CursorOf(event)
 		} else {
-			described.Lag = max(0, time.Since(event.At))
+			described.Lag = max(0, s.db.Since(event.At))
 		}
 	}
 	head, err := s.head(ctx, hook.MerchantID)

@@ -16,7 +16,6 @@ import (
 	entfeed "seckill/ent/feed"
 	"seckill/ent/webhook"
 	"seckill/internal/platform/due"
-	"seckill/internal/platform/store"
 )
 
 const (
@@ -51,7 +50,7 @@ func (s *Service) Dispatcher(life context.Context, log *slog.Logger) *due.Dispat
 
 // claimDue is one query while no webhook is behind.
 func (s *sender) claimDue(ctx context.Context, limit int) (claimed []*delivery, err error) {
-	hooks, err := s.feed.db.Webhook.Query().Where(isBehind, webhook.DueAtLTE(store.Now()), webhook.HasMerchantWith(mayReceive)).
+	hooks, err := s.feed.db.Webhook.Query().Where(isBehind, webhook.DueAtLTE(s.feed.db.Now()), webhook.HasMerchantWith(mayReceive)).
 		Order(webhook.ByDueAt()).Limit(limit).All(ctx)
 	for _, hook := range hooks {
 		d := &delivery{Webhook: hook}
@@ -110,7 +109,7 @@ func (s *sender) claim(ctx context.Context, d *delivery) (held bool, err error) 
 			return err
 		}
 		return s.feed.db.Write(ctx, func(tx *ent.Tx) error {
-			lease, until := uuid.New(), store.Now().Add(leaseTime)
+			lease, until := uuid.New(), s.feed.db.Now().Add(leaseTime)
 			changed, err := tx.Webhook.Update().
 				Where(webhook.ID(d.ID), webhook.DueAt(d.DueAt), webhook.Position(d.Position), webhook.Replays(d.Replays)).
 				SetLease(lease).SetDueAt(until).SetMessageEnd(d.MessageEnd).Save(ctx)
@@ -128,7 +127,7 @@ func (s *sender) send(ctx context.Context, d *delivery) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return post(ctx, s.client, d.Webhook, d.body)
+	return post(ctx, s.client, d.Webhook, d.body, s.feed.db.Now)
 }
 
 // record stores how a try went, and reports whether the delivery holds the lease
@@ -141,7 +140,7 @@ func (s *sender) record(ctx context.Context, d *delivery, failure error) (held b
 	refused = refused && !stopping
 
 	write := func(tx *ent.Tx) error {
-		now := store.Now()
+		now := s.feed.db.Now()
 		ours := webhook.And(webhook.ID(d.ID), webhook.Lease(*d.Lease))
 		update := tx.Webhook.Update().Where(ours, webhook.Replays(d.Replays))
 		d.DueAt = now

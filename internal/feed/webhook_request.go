@@ -17,7 +17,6 @@ import (
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"seckill/ent"
-	"seckill/internal/platform/store"
 )
 
 const (
@@ -95,7 +94,7 @@ func messageID(hook *ent.Webhook) string {
 	return fmt.Sprintf("msg_%x_%d_%d_%d", hook.ID[:], hook.Replays, hook.Position+1, hook.MessageEnd)
 }
 
-func post(ctx context.Context, client *http.Client, hook *ent.Webhook, body []byte) error {
+func post(ctx context.Context, client *http.Client, hook *ent.Webhook, body []byte, shopTime func() time.Time) error {
 	id, now := messageID(hook), time.Now()
 	signature, err := sign(hook, id, now, body)
 	if err != nil {
@@ -126,7 +125,7 @@ func post(ctx context.Context, client *http.Client, hook *ent.Webhook, body []by
 	case status == http.StatusGone:
 		return waitError{"The endpoint answered 410, so nothing more is sent until the webhook is replayed.", never}
 	default:
-		return waitError{endpointError(fmt.Sprintf("The endpoint answered %d.", status)), retryTime(response.Header.Get("Retry-After"), store.Now())}
+		return waitError{endpointError(fmt.Sprintf("The endpoint answered %d.", status)), retryTime(response.Header.Get("Retry-After"), shopTime())}
 	}
 }
 

@@ -30,7 +30,7 @@ func AdoptRestore(ctx context.Context, db *store.DB) error {
 	if err := cmp.Or(storedErr, err); err != nil {
 		return err
 	}
-	values := checkout.RestoreSettings(stored, last.Add(-recoverMargin))
+	values := checkout.RestoreSettings(stored, last.Add(-recoverMargin), db.Now())
 	values[pinInstallation], values[pinShop] = rand.Text(), cmp.Or(stored[pinShop], firstMark(cmp.Or(stored[pinInstallation], rand.Text())))
 	values[homeRow] = home{Nowhere: "a backup whose adoption was interrupted"}.String()
 	if err := db.ReplaceSettings(ctx, values); err != nil {
@@ -50,7 +50,7 @@ func lastActivity(ctx context.Context, db *store.DB) (time.Time, error) {
 	}
 	newest, err := db.User.Query().Order(ent.Desc(user.FieldID)).First(ctx)
 	if newest == nil {
-		return store.Now(), ent.MaskNotFound(err)
+		return db.Now(), ent.MaskNotFound(err)
 	}
 	return newest.RegisteredAt, nil
 }
@@ -86,7 +86,7 @@ func AdoptCopy(ctx context.Context, db *store.DB, cloned bool) error {
 	if err != nil {
 		return err
 	}
-	values := checkout.RestoreSettings(stored, time.Time{})
+	values := checkout.RestoreSettings(stored, time.Time{}, db.Now())
 	maps.Copy(values, map[string]string{pinShop: rand.Text(), pinSalt: rand.Text(), pinSecret: "", pinSecretHash: "", pinIssuer: ""})
 	return settle(ctx, db, values)
 }

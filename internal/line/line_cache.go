@@ -134,7 +134,8 @@ func (v *lineCache) apply(sale *ent.Sale, places []*ent.Place, to int64) {
 			}
 			v.sorted = v.sorted && (len(v.places) == 0 || comparePlaces(v.places[len(v.places)-1], at) < 0)
 			v.byTicket[p.ID], v.places = at, append(v.places, at)
-			if last := v.byBuyer[p.BuyerID]; last == nil || last.joinedMilli <= at.joinedMilli {
+			// Late ranks rise with the version. Before the draw, a buyer's place has had its last change when they join again.
+			if last := v.byBuyer[p.BuyerID]; last == nil || last.rank < max(at.rank, rules.FirstLateRank) {
 				v.byBuyer[p.BuyerID] = at
 			}
 		}

@@ -3,7 +3,6 @@ package line
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -21,7 +20,7 @@ func (s *Service) ServeDue(ctx context.Context) error {
 	for {
 		var errs []error
 		moved, idleAt := false, map[uuid.UUID]int64{}
-		now := time.Now()
+		now := s.db.Now()
 		for _, active := range s.sales.Due(func(of *ent.Sale) bool { return of.Admission == sale.AdmissionLine && rules.NeedsServing(of, now) }) {
 			// Those who wait want more than is free, and only a change or the end alters that.
 			if s.idleAt[active.ID] == active.Version && active.DrawnAt != nil && now.Before(active.EndsAt) {

@@ -13,7 +13,6 @@ import (
 	"seckill/ent/payment"
 	"seckill/ent/predicate"
 	"seckill/internal/platform/page"
-	"seckill/internal/platform/store"
 	"seckill/internal/stock/rules"
 )
 
@@ -49,7 +48,7 @@ type expiry struct {
 
 func (e *expiry) expirePage(ctx context.Context, after page.Cursor, exceptSales []uuid.UUID) (due page.Page[*ent.Order], err error) {
 	request := page.Request{Size: rules.MaxBatch, After: after}
-	query := e.db.Order.Query().Where(overdue(store.Now()), request.Oldest(entorder.FieldPayBy))
+	query := e.db.Order.Query().Where(overdue(e.db.Now()), request.Oldest(entorder.FieldPayBy))
 	if len(exceptSales) > 0 {
 		query.Where(entorder.SaleIDNotIn(exceptSales...))
 	}

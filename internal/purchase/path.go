@@ -42,11 +42,18 @@ func (t purchaseKey) issuedAt() time.Time {
 
 func (t purchaseKey) expiresAt() time.Time { return t.issuedAt().Add(pathLife) }
 
+// newNonce is dated by the shop's time, as another instance may judge its age.
+func newNonce(now time.Time) uuid.UUID {
+	nonce := uuid.Must(uuid.NewV7())
+	binary.BigEndian.PutUint64(nonce[:], uint64(now.UnixMilli())<<16|uint64(binary.BigEndian.Uint16(nonce[6:])))
+	return nonce
+}
+
 func join(a, b uuid.UUID) []byte { return append(append(make([]byte, 0, 2*idSize), a[:]...), b[:]...) }
 
 // issuePath seals a nonce and, if there is one, the person.
 func (s *Service) issuePath(sale uuid.UUID, to entry.Entrant) Path {
-	t := purchaseKey{sale, to.Buyer, uuid.Must(uuid.NewV7())}
+	t := purchaseKey{sale, to.Buyer, newNonce(s.sales.Now())}
 	payload := t.nonce[:]
 	if to.Person != uuid.Nil {
 		payload = join(t.nonce, to.Person)

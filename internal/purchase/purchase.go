@@ -117,7 +117,7 @@ func (s *Service) Buy(ctx context.Context, caller access.Caller, request Request
 	if err != nil {
 		return Purchase{}, err
 	}
-	now := time.Now()
+	now := s.sales.Now()
 	attempt := rules.Attempt{ID: t.nonce, Buyer: t.buyer, Person: person, Variant: request.Variant, Quantity: request.Quantity, Channel: request.Channel}
 	refusal := refusalBeforeGate(t, found, request, now)
 	if refusal != nil {
@@ -176,7 +176,7 @@ func (s *Service) mayBeQueued(ctx context.Context, t purchaseKey, attempt rules.
 		return false
 	}
 	lostReply := attempt.Refuse == "" && errors.Is(gateErr, store.ErrRedisFailed)
-	return lostReply || !s.gate.DownFor(ctx, t.sale, time.Since(t.issuedAt()))
+	return lostReply || !s.gate.DownFor(ctx, t.sale, s.sales.Now().Sub(t.issuedAt()))
 }
 
 // refusalBeforeGate returns the reason, if any, not to let a new purchase try for stock.

@@ -37,7 +37,7 @@ const (
 
 // openSale makes a merchant, goods and an approved sale. It has begun, unless it has a line to be joined first.
 func (r Runner) openSale(ctx context.Context, id uuid.UUID, plan Plan) (uuid.UUID, error) {
-	merchantID, now := uuid.New(), store.Now()
+	merchantID, now := uuid.New(), r.DB.Now()
 	// The start lies back, in case the server's clock is behind this one.
 	terms := rules.Terms{
 		Price: money.Money{Minor: 100, Currency: "CNY"}, Stock: plan.Stock, StartsAt: now.Add(-time.Minute), EndsAt: now.Add(life),
@@ -60,7 +60,7 @@ func (r Runner) openSale(ctx context.Context, id uuid.UUID, plan Plan) (uuid.UUI
 		of, err := tx.Goods.Create().SetRehearsal(id).SetMerchantID(merchantID).
 			SetName("Rehearsal").SetSearchText("").SetVariants(variants).SetPrice(200).SetCurrency("CNY").SetCreatedAt(now).Save(ctx)
 		if err == nil {
-			made, err = ledger.Submit(ctx, tx, tx.Sale.Create(), of, terms, rules.Server)
+			made, err = ledger.Submit(ctx, tx, tx.Sale.Create(), of, terms, rules.Server, now)
 		}
 		return err
 	})
@@ -91,7 +91,7 @@ func (r Runner) awaitGate(ctx context.Context, saleID uuid.UUID) {
 // rows to be made and the last to go, so they show every leftover.
 func (r Runner) removeAbandoned(ctx context.Context) error {
 	var ids []uuid.UUID
-	err := r.DB.User.Query().Where(user.RehearsalNotNil(), user.RegisteredAtLT(store.Now().Add(-life))).
+	err := r.DB.User.Query().Where(user.RehearsalNotNil(), user.RegisteredAtLT(r.DB.Now().Add(-life))).
 		GroupBy(user.FieldRehearsal).Scan(ctx, &ids)
 	if err != nil {
 		return err

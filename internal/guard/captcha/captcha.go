@@ -79,11 +79,13 @@ type Service struct {
 	tries               *tries
 	cores               *batch.Cores
 	pictures            pictures
+	now                 func() time.Time
 }
 
-// New returns the service. Redis may be nil.
-func New(redis *store.Redis, secret string) *Service {
+// New returns the service. Redis may be nil. now is a clock that all instances share.
+func New(redis *store.Redis, secret string, now func() time.Time) *Service {
 	return &Service{
+		now:      now,
 		tokenKey: sign.NewKey(secret, "captcha"), answerKey: sign.NewKey(secret, "captcha answer"),
 		tries: newTries(redis),
 		cores: batch.NewCores(maxMakeWaiters, makeWait, errMakersBusy),
@@ -117,7 +119,7 @@ func (s *Service) Issue(ctx context.Context, kind Kinds, sale, buyer uuid.UUID, 
 	} else {
 		challenge.Work, solution, err = newWork()
 	}
-	challenge.ExpiresAt = time.Now().Add(life + min(max(time.Until(startsAt), 0), Lead)).Truncate(time.Millisecond)
+	challenge.ExpiresAt = s.now().Add(life + min(max(startsAt.Sub(s.now()), 0), Lead)).Truncate(time.Millisecond)
 	challenge.ID = s.seal(kind, sale, buyer, challenge.ExpiresAt, solution)
 	return challenge, err
 }
@@ -147,7 +149,7 @@ func (s *Service) Check(ctx context.Context, accepted Kinds, sale, buyer uuid.UU
 	if !genuine || Kinds(payload[0])&accepted == 0 {
 		return errInvalid
 	}
-	if time.Now().UnixMilli() >= int64(binary.BigEndian.Uint64(payload[expiryAt:])) {
+	if s.now().UnixMilli() >= int64(binary.BigEndian.Uint64(payload[expiryAt:])) {
 		return errExpired
 	}
 	number, err := readNumber(answer.Text)

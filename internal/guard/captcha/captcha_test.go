@@ -20,14 +20,14 @@ var sale, buyer = uuid.New(), uuid.New()
 func fortyTwo(s *Service) string { return s.seal(Picture, sale, buyer, time.Now().Add(Lead+life), 42) }
 
 func TestAnswerCountsHoweverItIsTyped(t *testing.T) {
-	s := New(nil, "secret")
+	s := New(nil, "secret", time.Now)
 	for _, typed := range []string{"42", " 42\n", "4 2", "４２", "４\u3000２", "042", "\u200e42"} {
 		assert.NoError(t, s.Check(t.Context(), Picture, sale, buyer, Answer{fortyTwo(s), typed}), "%q", typed)
 	}
 }
 
 func TestOnlyANumberUsesUpTheTry(t *testing.T) {
-	s := New(nil, "secret")
+	s := New(nil, "secret", time.Now)
 	id := fortyTwo(s)
 	for _, try := range []struct {
 		typed string
@@ -41,19 +41,19 @@ func TestOnlyANumberUsesUpTheTry(t *testing.T) {
 }
 
 func TestChallengeIsGoodOnlyForItsBuyerSaleKindAndInstallation(t *testing.T) {
-	s := New(nil, "secret")
+	s := New(nil, "secret", time.Now)
 	answer := Answer{fortyTwo(s), "42"}
 	assert.Equal(t, errInvalid, s.Check(t.Context(), Picture, sale, uuid.New(), answer))
 	assert.Equal(t, errInvalid, s.Check(t.Context(), Picture, uuid.New(), buyer, answer))
 	assert.Equal(t, errInvalid, s.Check(t.Context(), ProofOfWork, sale, buyer, answer))
-	assert.Equal(t, errInvalid, New(nil, "another").Check(t.Context(), Picture, sale, buyer, answer))
+	assert.Equal(t, errInvalid, New(nil, "another", time.Now).Check(t.Context(), Picture, sale, buyer, answer))
 	assert.Equal(t, errInvalid, s.Check(t.Context(), Picture, sale, buyer, Answer{"unknown", ""}))
 	assert.NoError(t, s.Check(t.Context(), Picture|ProofOfWork, sale, buyer, answer))
 }
 
 func TestTryIsRememberedUntilTheChallengeExpires(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := New(nil, "secret")
+		s := New(nil, "secret", time.Now)
 		check := func(id string) error { return s.Check(t.Context(), Picture, sale, buyer, Answer{id, "42"}) }
 		require.NoError(t, check(fortyTwo(s)))
 		time.Sleep(remembered - time.Second) // The memory turns over just after the next try.
@@ -84,7 +84,7 @@ func TestSumsAreRightAndNoAnswerIsAGoodGuess(t *testing.T) {
 
 func TestCrowdAskingForPicturesIsToldBusyAndThenServedAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := New(nil, "secret")
+		s := New(nil, "secret", time.Now)
 		for err := error(nil); err == nil; {
 			err = s.cores.Take(t.Context())
 		}

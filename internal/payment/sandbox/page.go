@@ -106,7 +106,7 @@ func (p *Provider) timeLeft(ctx context.Context, row *ent.SandboxPayment) string
 	if err != nil {
 		return ""
 	}
-	left := int(max(time.Until(o.PayBy), 0).Seconds())
+	left := int(max(p.db.Until(o.PayBy), 0).Seconds())
 	return fmt.Sprintf("%d:%02d:%02d", left/3600, left/60%60, left%60)
 }
 

@@ -34,6 +34,8 @@ type DB struct {
 	// writer queues SQLite's transactions in order; its own busy handler sleeps and polls.
 	writer       chan struct{}
 	writeFailure atomic.Pointer[writeFailure]
+
+	clock clock
 	// opened is no later than this program's first connection.
 	opened  time.Time
 	upgrade upgrade
@@ -41,7 +43,7 @@ type DB struct {
 
 // Open connects to a postgres:// URL or a SQLite file, and does to its schema what access allows.
 func Open(ctx context.Context, url string, poolSize int, access Access) (*DB, error) {
-	db := &DB{opened: time.Now()}
+	db := &DB{opened: time.Now(), clock: clock{started: time.Now()}}
 	open, name := db.openSQLite, dialect.SQLite
 	if scheme, _, _ := strings.Cut(url, "://"); scheme == "postgres" || scheme == "postgresql" {
 		open, name, db.Postgres = db.openPostgres, dialect.Postgres, true
@@ -55,6 +57,9 @@ func Open(ctx context.Context, url string, poolSize int, access Access) (*DB, er
 	reserved := max(poolSize/4, 1)
 	db.Client, db.reserveClient = newClient(name, db.pool, max(poolSize-reserved, 1)), newClient(name, db.reserve, reserved)
 	db.reserveTaken = make(chan struct{}, reserved)
+	if _, err := db.MeasureClock(ctx); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
 	return db, nil
 }
 
@@ -143,19 +148,6 @@ func transact(ctx context.Context, client *ent.Client, options *sql.TxOptions, f
 		return Describe(err, "commit")
 	}
 	return nil
-}
-
-// Now returns the time as it is stored and shown: in UTC, to the millisecond.
-func Now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
-
-// Clock is Now by the database's clock, for times that instances compare with each other's.
-// client is the database's own, or that of a transaction.
-func (db *DB) Clock(ctx context.Context, client *ent.Client) (now time.Time, err error) {
-	if !db.Postgres {
-		return Now(), nil
-	}
-	err = scanOne(ctx, client, "SELECT clock_timestamp()", &now)
-	return now.UTC().Truncate(time.Millisecond), err
 }
 
 type querier interface {

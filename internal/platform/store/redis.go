@@ -179,6 +179,16 @@ func (r *Redis) Ping(ctx context.Context) error {
 	})
 }
 
+// Time reads the clock of Redis, or of one node of it. A failure is not held against Redis, as an ACL may deny just this.
+func (r *Redis) Time(ctx context.Context) (time.Time, error) {
+	if r == nil {
+		return time.Time{}, ErrRedisOff
+	}
+	ctx, cancel := context.WithTimeout(ctx, redisTimeout)
+	defer cancel()
+	return clientOf(r).Time(ctx).Result()
+}
+
 // DownFor reports whether every call to some shard has failed for at least d. An unset Redis has always been down.
 func (r *Redis) DownFor(d time.Duration) bool {
 	if r.isOff() {

@@ -10,7 +10,6 @@ import (
 	"seckill/ent"
 	"seckill/ent/goods"
 	"seckill/ent/sale"
-	"seckill/internal/platform/store"
 	"seckill/internal/stock/rules"
 )
 
@@ -31,7 +30,7 @@ func (l *Ledger) EditGoods(ctx context.Context, id uuid.UUID, by rules.Editor, e
 		if err != nil {
 			return err
 		}
-		toReview, err := rules.EditGoods(&before, g, sales, by, store.Now())
+		toReview, err := rules.EditGoods(&before, g, sales, by, l.db.Now())
 		if err != nil {
 			return err
 		}

@@ -154,7 +154,7 @@ func (l *Ledger) lockSale(ctx context.Context, tx *ent.Tx, saleID uuid.UUID, loc
 	if ent.IsNotFound(err) {
 		return nil, fault.Missing("id", "sale")
 	}
-	t.Now, t.NewID, t.RequireFormat = store.Now(), newID, l.db.RequireFormat
+	t.Now, t.NewID, t.RequireFormat = l.db.Now(), newID, l.db.RequireFormat
 	return t, err
 }
 

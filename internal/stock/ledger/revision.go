@@ -62,7 +62,7 @@ func (l *Ledger) saleAfter(ctx context.Context, tx *ent.Tx, saleID uuid.UUID, ma
 // PurgeRevisions deletes those that no copy is likely to have any more.
 func (l *Ledger) PurgeRevisions(ctx context.Context) error {
 	for {
-		ids, err := l.db.PastRevision.Query().Where(pastrevision.ReplacedAtLT(store.Now().Add(-revisionMemory))).Limit(purgeSize).IDs(ctx)
+		ids, err := l.db.PastRevision.Query().Where(pastrevision.ReplacedAtLT(l.db.Now().Add(-revisionMemory))).Limit(purgeSize).IDs(ctx)
 		if len(ids) == 0 {
 			return err
 		}

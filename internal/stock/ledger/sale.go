@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -21,11 +22,11 @@ import (
 const seedSize = 32
 
 // Submit stores an application for a sale of some goods, as the row that create has begun.
-func Submit(ctx context.Context, tx *ent.Tx, create *ent.SaleCreate, of *ent.Goods, terms rules.Terms, actor access.Actor) (*ent.Sale, error) {
+func Submit(ctx context.Context, tx *ent.Tx, create *ent.SaleCreate, of *ent.Goods, terms rules.Terms, actor access.Actor, now time.Time) (*ent.Sale, error) {
 	var proposed ent.Sale
 	terms.ApplyTo(&proposed)
 	created, err := storeTerms(create, &proposed).SetRemaining(terms.Stock).
-		SetGoodsID(of.ID).SetMerchantID(of.MerchantID).SetNillableRehearsal(of.Rehearsal).SetCreatedAt(store.Now()).Save(ctx)
+		SetGoodsID(of.ID).SetMerchantID(of.MerchantID).SetNillableRehearsal(of.Rehearsal).SetCreatedAt(now).Save(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -70,9 +71,14 @@ func (l *Ledger) ChangeSale(ctx context.Context, saleID uuid.UUID, change rules.
 	})
 }
 
+func newSeed() []byte {
+	seed := make([]byte, seedSize)
+	_, _ = rand.Read(seed)
+	return seed
+}
+
 func (t *saleTx) readReview(ctx context.Context) (review rules.Review, err error) {
-	review.Seed = make([]byte, seedSize)
-	_, _ = rand.Read(review.Seed)
+	review.Seed = newSeed()
 	review.Edited, err = t.tx.SaleEvent.Query().
 		Where(saleevent.SaleID(t.Sale.ID), saleevent.KindIn(saleevent.KindEdited, saleevent.KindStockChanged)).Exist(ctx)
 	if err == nil {

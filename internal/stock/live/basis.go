@@ -24,7 +24,7 @@ func (c *SaleCache) noteSale(ctx context.Context, id uuid.UUID, row *ent.Sale) {
 		return found && entry.Value == row
 	})
 	if row != nil {
-		read.Until(row.StartsAt, row.EndsAt)
+		c.noteWindow(read, row)
 	}
 }
 
@@ -37,8 +37,14 @@ func (c *SaleCache) NoteSalesOf(ctx context.Context, goods uuid.UUID) {
 	before := c.stampOf(goods)
 	read.While(func() bool { return c.stampOf(goods) == before })
 	for _, active := range c.ActiveOf(goods) {
-		read.Until(active.StartsAt, active.EndsAt)
+		c.noteWindow(read, active)
 	}
+}
+
+// noteWindow gives a sale's window by this machine's clock, which is the one that a basis reads.
+func (c *SaleCache) noteWindow(read *basis.Basis, of *ent.Sale) {
+	ahead := c.db.Ahead()
+	read.Until(of.StartsAt.Add(ahead), of.EndsAt.Add(ahead))
 }
 
 // stampOf differs for each state of some goods' sales, as revisions are random.

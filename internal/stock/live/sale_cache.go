@@ -135,6 +135,9 @@ func (c *SaleCache) Active() []*ent.Sale {
 	return active(c.byID)
 }
 
+// Now is the shop's time, by which every window and deadline is judged.
+func (c *SaleCache) Now() time.Time { return c.db.Now() }
+
 // Due returns the active sales that a worker has work for, oldest first, so that a seed of the simulator repeats.
 func (c *SaleCache) Due(hasWork func(*ent.Sale) bool) []*ent.Sale {
 	due := slices.DeleteFunc(c.Active(), func(s *ent.Sale) bool { return !hasWork(s) })

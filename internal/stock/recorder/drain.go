@@ -47,7 +47,7 @@ func (r *Recorder) setRunning(running bool) {
 // Sweep wakes every sale whose gate needs work. It covers for instances that
 // died with purchases queued, and notices a Redis that came back stale or empty.
 func (r *Recorder) Sweep(ctx context.Context) error {
-	due := slices.DeleteFunc(r.sales.Active(), func(sale *ent.Sale) bool { return !isDue(sale) })
+	due := slices.DeleteFunc(r.sales.Active(), func(sale *ent.Sale) bool { return !r.isDue(sale) })
 	unsettled := r.gate.Unsettled(ctx, due)
 	r.backlog.note(unsettled, time.Now())
 	for _, lag := range unsettled {
@@ -57,12 +57,12 @@ func (r *Recorder) Sweep(ctx context.Context) error {
 }
 
 // isDue reports whether a sale needs its gate by now. One with a line never does.
-func isDue(sale *ent.Sale) bool {
-	return sale.Admission != entsale.AdmissionLine && time.Until(sale.StartsAt) < preload
+func (r *Recorder) isDue(sale *ent.Sale) bool {
+	return sale.Admission != entsale.AdmissionLine && sale.StartsAt.Sub(r.sales.Now()) < preload
 }
 
 func (r *Recorder) wakeIfDue(sale *ent.Sale) {
-	if isDue(sale) {
+	if r.isDue(sale) {
 		r.Wake(sale.ID)
 	}
 }
