@@ -13,7 +13,9 @@ func StripeMock(t testing.TB) string {
 	s, err := newServer("stripe-mock")
 	check(t, err)
 	t.Cleanup(s.removeDir)
-	check(t, s.launch(exec.Command(binary, "-http-addr", s.Addr()), "KILL", "listening for http"))
+	// Without an address, its HTTPS port is opened on every interface.
+	cmd := exec.Command(binary, "-http-addr", s.Addr(), "-https-addr", loopback(0))
+	check(t, s.launch(cmd, "KILL", "listening for https at address: 127.0.0.1:"))
 	t.Cleanup(s.process.Kill)
 	return "http://" + s.Addr()
 }
