@@ -94,18 +94,18 @@ func (s *sender) deliver(ctx context.Context, d *delivery) (err error) {
 
 // claim takes the lease, unless the row has changed since it was read. The
 // end of the message is stored before it is sent, so that every try of it, by
-// any instance, has the same events and the same id.
+// any instance, has the same events and the same id. Only a message whose orders
+// have outgrown it ends earlier, which gives it another id.
 func (s *sender) claim(ctx context.Context, d *delivery) (held bool, err error) {
 	err = s.withConnection(ctx, func() error {
 		if d.head, err = s.feed.head(ctx, d.MerchantID); err != nil {
 			return err
 		}
-		if d.MessageEnd == d.Position {
-			d.body, d.MessageEnd, err = s.feed.nextMessage(ctx, d.MerchantID, d.Position, d.head)
-		} else {
-			d.body, err = s.feed.repeatMessage(ctx, d.Webhook)
+		last := d.head
+		if d.MessageEnd != d.Position {
+			last = d.MessageEnd
 		}
-		if err != nil {
+		if d.body, d.MessageEnd, err = s.feed.nextMessage(ctx, d.MerchantID, d.Position, last); err != nil {
 			return err
 		}
 		return s.feed.db.Write(ctx, func(tx *ent.Tx) error {

@@ -106,15 +106,6 @@ func (s *Service) nextMessage(ctx context.Context, merchant uuid.UUID, position,
 	return body, position + int64(len(events)), err
 }
 
-// repeatMessage returns the body of the message that a webhook has tried before.
-func (s *Service) repeatMessage(ctx context.Context, hook *ent.Webhook) ([]byte, error) {
-	events, err := s.eventsJSON(ctx, hook.MerchantID, hook.Position, hook.MessageEnd)
-	if err != nil {
-		return nil, err
-	}
-	return encode(hook.MerchantID, events)
-}
-
 func encode(merchant uuid.UUID, events []eventJSON) ([]byte, error) {
 	return json.Marshal(message{Type: "order.events", Timestamp: events[len(events)-1].At, Data: messageData{merchant, events}})
 }
