@@ -3,6 +3,9 @@ package testenv
 import (
 	"errors"
 	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
 	"testing"
 )
 
@@ -25,6 +28,26 @@ func OwnPair(t testing.TB) Pair {
 // URL names both servers, the standby first, so that a client has to find the primary.
 func (p Pair) URL() string {
 	return fmt.Sprintf("postgres://postgres@%s,%s/postgres?sslmode=disable", p.Standby.Addr(), p.Primary.Addr())
+}
+
+// PooledURL is URL with a PgBouncer in front of each server.
+func (p Pair) PooledURL(t testing.TB) string {
+	t.Helper()
+	standby, err := url.Parse(OwnPgBouncer(t, p.Standby.URL()))
+	check(t, err)
+	primary, err := url.Parse(OwnPgBouncer(t, p.Primary.URL()))
+	check(t, err)
+	primary.Host = standby.Host + "," + primary.Host
+	return primary.String()
+}
+
+// Switch crashes the primary, promotes the standby, and starts the old primary again as a standby.
+func (p Pair) Switch() error {
+	p.Primary.Kill()
+	if err := errors.Join(os.WriteFile(filepath.Join(p.Primary.dir, "data", "standby.signal"), nil, 0o644), p.Primary.Start()); err != nil {
+		return err
+	}
+	return p.Promote()
 }
 
 // Promote makes the standby a primary.

@@ -74,7 +74,7 @@ func newClient(dialect string, pool *sql.DB, size int) *ent.Client {
 // Close closes all connections.
 func (db *DB) Close() error { return errors.Join(db.reserve.Close(), db.pool.Close()) }
 
-// Ping reports whether the database answers.
+// Ping reports whether the database answers. A Postgres server must also take writes, unless it was opened only to read.
 func (db *DB) Ping(ctx context.Context) error { return db.pool.PingContext(ctx) }
 
 // Write runs fn in a transaction and commits it if fn returns nil. Every write

@@ -61,16 +61,12 @@ func (db *DB) openPostgres(ctx context.Context, address string, access Access) e
 		return err
 	}
 	db.Name = target.name
-	if err := preparePostgres(ctx, target, access); err != nil {
+	hosts := newServers(target, access)
+	if err := preparePostgres(ctx, hosts, access); err != nil {
 		return fmt.Errorf("%s: %w", db.Name, err)
 	}
-	plain, err := pq.NewConnectorConfig(target.config)
-	if err != nil {
-		return err
-	}
-	plain.Dialer(dialer{target.keepAlive})
 	settings := timeoutSettings(target.timeouts)
-	bounded := &connector{plain, settings, settings + batchSettings}
+	bounded := &connector{servers: hosts, forReads: settings, forTransactions: settings + batchSettings}
 	db.pool, db.reserve = sql.OpenDB(bounded), sql.OpenDB(bounded)
 	// A mistyped timeout must stop the start, and not fail every write.
 	if _, err := db.pool.ExecContext(ctx, bounded.forTransactions); err != nil {
@@ -80,18 +76,20 @@ func (db *DB) openPostgres(ctx context.Context, address string, access Access) e
 }
 
 // preparePostgres checks the schema and migrates it. It has connections of its own, free of the timeouts that suit a sale.
-func preparePostgres(ctx context.Context, target postgresTarget, access Access) error {
-	connector, err := pq.NewConnectorConfig(target.config)
+func preparePostgres(ctx context.Context, hosts *servers, access Access) error {
+	found, config, err := hosts.find(ctx)
+	if errors.Is(err, pq.ErrSSLNotSupported) {
+		return errors.New("the server has no TLS; add ?sslmode=disable to the URL if the network is private")
+	} else if err != nil {
+		return err
+	}
+	_ = found.Close()
+	connector, err := pq.NewConnectorConfig(config)
 	if err != nil {
 		return err
 	}
 	pool := sql.OpenDB(connector)
 	defer func() { _ = pool.Close() }()
-	if err := pool.PingContext(ctx); errors.Is(err, pq.ErrSSLNotSupported) {
-		return errors.New("the server has no TLS; add ?sslmode=disable to the URL if the network is private")
-	} else if err != nil {
-		return err
-	}
 	if pending, err := postgresSchema.check(ctx, pool, access); !access.creates() || (err == nil && !pending) {
 		return err
 	}

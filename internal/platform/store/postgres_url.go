@@ -36,8 +36,6 @@ func parsePostgresURL(address string) (postgresTarget, error) {
 	t.name = fmt.Sprintf("database %q at %s:%d", config.Database, config.Host, config.Port)
 	t.config.ApplicationName = cmp.Or(config.ApplicationName, config.FallbackApplicationName, "seckill")
 	t.config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
-	// A standby would answer reads with an older truth.
-	t.config.TargetSessionAttrs = cmp.Or(config.TargetSessionAttrs, pq.TargetSessionAttrsReadWrite)
 	// A statement with parameters then takes one round trip, so a pooler cannot change the server halfway through.
 	t.config.BinaryParameters = true
 
