@@ -88,6 +88,7 @@ models:
       captchaKinds: { omittable: true }
       admission: { omittable: true }
       passUntil: { omittable: true }
+      closesAtDraw: { omittable: true }
   ProfileChanges:
     fields:
       nickname: { omittable: true }
@@ -112,6 +113,7 @@ models:
   Place:
     extraFields:
       Sale: { type: "github.com/google/uuid.UUID" }
+      OrderID: { type: "github.com/google/uuid.UUID" }
       ChoiceIDs: { type: "[]github.com/google/uuid.UUID" }
     fields:
       choices: { resolver: true }

@@ -13,7 +13,6 @@ import (
 
 	"seckill/ent/bar"
 	"seckill/ent/callcount"
-	"seckill/ent/choice"
 	"seckill/ent/dispute"
 	"seckill/ent/feed"
 	"seckill/ent/goods"
@@ -31,6 +30,7 @@ import (
 	"seckill/ent/sandboxpayment"
 	"seckill/ent/session"
 	"seckill/ent/setting"
+	"seckill/ent/ticketpage"
 	"seckill/ent/user"
 	"seckill/ent/webhook"
 
@@ -52,8 +52,6 @@ type Client struct {
 	Bar *BarClient
 	// CallCount is the client for interacting with the CallCount builders.
 	CallCount *CallCountClient
-	// Choice is the client for interacting with the Choice builders.
-	Choice *ChoiceClient
 	// Dispute is the client for interacting with the Dispute builders.
 	Dispute *DisputeClient
 	// Feed is the client for interacting with the Feed builders.
@@ -88,6 +86,8 @@ type Client struct {
 	Session *SessionClient
 	// Setting is the client for interacting with the Setting builders.
 	Setting *SettingClient
+	// TicketPage is the client for interacting with the TicketPage builders.
+	TicketPage *TicketPageClient
 	// User is the client for interacting with the User builders.
 	User *UserClient
 	// Webhook is the client for interacting with the Webhook builders.
@@ -105,7 +105,6 @@ func (c *Client) init() {
 	c.Schema = migrate.NewSchema(c.driver)
 	c.Bar = NewBarClient(c.config)
 	c.CallCount = NewCallCountClient(c.config)
-	c.Choice = NewChoiceClient(c.config)
 	c.Dispute = NewDisputeClient(c.config)
 	c.Feed = NewFeedClient(c.config)
 	c.Goods = NewGoodsClient(c.config)
@@ -123,6 +122,7 @@ func (c *Client) init() {
 	c.SandboxPayment = NewSandboxPaymentClient(c.config)
 	c.Session = NewSessionClient(c.config)
 	c.Setting = NewSettingClient(c.config)
+	c.TicketPage = NewTicketPageClient(c.config)
 	c.User = NewUserClient(c.config)
 	c.Webhook = NewWebhookClient(c.config)
 }
@@ -219,7 +219,6 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		config:         cfg,
 		Bar:            NewBarClient(cfg),
 		CallCount:      NewCallCountClient(cfg),
-		Choice:         NewChoiceClient(cfg),
 		Dispute:        NewDisputeClient(cfg),
 		Feed:           NewFeedClient(cfg),
 		Goods:          NewGoodsClient(cfg),
@@ -237,6 +236,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		SandboxPayment: NewSandboxPaymentClient(cfg),
 		Session:        NewSessionClient(cfg),
 		Setting:        NewSettingClient(cfg),
+		TicketPage:     NewTicketPageClient(cfg),
 		User:           NewUserClient(cfg),
 		Webhook:        NewWebhookClient(cfg),
 	}, nil
@@ -260,7 +260,6 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		config:         cfg,
 		Bar:            NewBarClient(cfg),
 		CallCount:      NewCallCountClient(cfg),
-		Choice:         NewChoiceClient(cfg),
 		Dispute:        NewDisputeClient(cfg),
 		Feed:           NewFeedClient(cfg),
 		Goods:          NewGoodsClient(cfg),
@@ -278,6 +277,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		SandboxPayment: NewSandboxPaymentClient(cfg),
 		Session:        NewSessionClient(cfg),
 		Setting:        NewSettingClient(cfg),
+		TicketPage:     NewTicketPageClient(cfg),
 		User:           NewUserClient(cfg),
 		Webhook:        NewWebhookClient(cfg),
 	}, nil
@@ -309,10 +309,10 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.Bar, c.CallCount, c.Choice, c.Dispute, c.Feed, c.Goods, c.KeyedCall, c.Order,
+		c.Bar, c.CallCount, c.Dispute, c.Feed, c.Goods, c.KeyedCall, c.Order,
 		c.OrderEvent, c.PastRevision, c.Payment, c.PhoneCode, c.Place, c.Refund,
-		c.Refusal, c.Sale, c.SaleEvent, c.SandboxPayment, c.Session, c.Setting, c.User,
-		c.Webhook,
+		c.Refusal, c.Sale, c.SaleEvent, c.SandboxPayment, c.Session, c.Setting,
+		c.TicketPage, c.User, c.Webhook,
 	} {
 		n.Use(hooks...)
 	}
@@ -322,10 +322,10 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.Bar, c.CallCount, c.Choice, c.Dispute, c.Feed, c.Goods, c.KeyedCall, c.Order,
+		c.Bar, c.CallCount, c.Dispute, c.Feed, c.Goods, c.KeyedCall, c.Order,
 		c.OrderEvent, c.PastRevision, c.Payment, c.PhoneCode, c.Place, c.Refund,
-		c.Refusal, c.Sale, c.SaleEvent, c.SandboxPayment, c.Session, c.Setting, c.User,
-		c.Webhook,
+		c.Refusal, c.Sale, c.SaleEvent, c.SandboxPayment, c.Session, c.Setting,
+		c.TicketPage, c.User, c.Webhook,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -338,8 +338,6 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Bar.mutate(ctx, m)
 	case *CallCountMutation:
 		return c.CallCount.mutate(ctx, m)
-	case *ChoiceMutation:
-		return c.Choice.mutate(ctx, m)
 	case *DisputeMutation:
 		return c.Dispute.mutate(ctx, m)
 	case *FeedMutation:
@@ -374,6 +372,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Session.mutate(ctx, m)
 	case *SettingMutation:
 		return c.Setting.mutate(ctx, m)
+	case *TicketPageMutation:
+		return c.TicketPage.mutate(ctx, m)
 	case *UserMutation:
 		return c.User.mutate(ctx, m)
 	case *WebhookMutation:
@@ -646,139 +646,6 @@ func (c *CallCountClient) mutate(ctx context.Context, m *CallCountMutation) (Val
 		return (&CallCountDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown CallCount mutation op: %q", m.Op())
-	}
-}
-
-// ChoiceClient is a client for the Choice schema.
-type ChoiceClient struct {
-	config
-}
-
-// NewChoiceClient returns a client for the Choice from the given config.
-func NewChoiceClient(c config) *ChoiceClient {
-	return &ChoiceClient{config: c}
-}
-
-// Use adds a list of mutation hooks to the hooks stack.
-// A call to `Use(f, g, h)` equals to `choice.Hooks(f(g(h())))`.
-func (c *ChoiceClient) Use(hooks ...Hook) {
-	c.hooks.Choice = append(c.hooks.Choice, hooks...)
-}
-
-// Intercept adds a list of query interceptors to the interceptors stack.
-// A call to `Intercept(f, g, h)` equals to `choice.Intercept(f(g(h())))`.
-func (c *ChoiceClient) Intercept(interceptors ...Interceptor) {
-	c.inters.Choice = append(c.inters.Choice, interceptors...)
-}
-
-// Create returns a builder for creating a Choice entity.
-func (c *ChoiceClient) Create() *ChoiceCreate {
-	mutation := newChoiceMutation(c.config, OpCreate)
-	return &ChoiceCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// CreateBulk returns a builder for creating a bulk of Choice entities.
-func (c *ChoiceClient) CreateBulk(builders ...*ChoiceCreate) *ChoiceCreateBulk {
-	return &ChoiceCreateBulk{config: c.config, builders: builders}
-}
-
-// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
-// a builder and applies setFunc on it.
-func (c *ChoiceClient) MapCreateBulk(slice any, setFunc func(*ChoiceCreate, int)) *ChoiceCreateBulk {
-	rv := reflect.ValueOf(slice)
-	if rv.Kind() != reflect.Slice {
-		return &ChoiceCreateBulk{err: fmt.Errorf("calling to ChoiceClient.MapCreateBulk with wrong type %T, need slice", slice)}
-	}
-	builders := make([]*ChoiceCreate, rv.Len())
-	for i := 0; i < rv.Len(); i++ {
-		builders[i] = c.Create()
-		setFunc(builders[i], i)
-	}
-	return &ChoiceCreateBulk{config: c.config, builders: builders}
-}
-
-// Update returns an update builder for Choice.
-func (c *ChoiceClient) Update() *ChoiceUpdate {
-	mutation := newChoiceMutation(c.config, OpUpdate)
-	return &ChoiceUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOne returns an update builder for the given entity.
-func (c *ChoiceClient) UpdateOne(_m *Choice) *ChoiceUpdateOne {
-	mutation := newChoiceMutation(c.config, OpUpdateOne, withChoice(_m))
-	return &ChoiceUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// UpdateOneID returns an update builder for the given id.
-func (c *ChoiceClient) UpdateOneID(id uuid.UUID) *ChoiceUpdateOne {
-	mutation := newChoiceMutation(c.config, OpUpdateOne, withChoiceID(id))
-	return &ChoiceUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// Delete returns a delete builder for Choice.
-func (c *ChoiceClient) Delete() *ChoiceDelete {
-	mutation := newChoiceMutation(c.config, OpDelete)
-	return &ChoiceDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
-}
-
-// DeleteOne returns a builder for deleting the given entity.
-func (c *ChoiceClient) DeleteOne(_m *Choice) *ChoiceDeleteOne {
-	return c.DeleteOneID(_m.ID)
-}
-
-// DeleteOneID returns a builder for deleting the given entity by its id.
-func (c *ChoiceClient) DeleteOneID(id uuid.UUID) *ChoiceDeleteOne {
-	builder := c.Delete().Where(choice.ID(id))
-	builder.mutation.id = &id
-	builder.mutation.op = OpDeleteOne
-	return &ChoiceDeleteOne{builder}
-}
-
-// Query returns a query builder for Choice.
-func (c *ChoiceClient) Query() *ChoiceQuery {
-	return &ChoiceQuery{
-		config: c.config,
-		ctx:    &QueryContext{Type: TypeChoice},
-		inters: c.Interceptors(),
-	}
-}
-
-// Get returns a Choice entity by its id.
-func (c *ChoiceClient) Get(ctx context.Context, id uuid.UUID) (*Choice, error) {
-	return c.Query().Where(choice.ID(id)).Only(ctx)
-}
-
-// GetX is like Get, but panics if an error occurs.
-func (c *ChoiceClient) GetX(ctx context.Context, id uuid.UUID) *Choice {
-	obj, err := c.Get(ctx, id)
-	if err != nil {
-		panic(err)
-	}
-	return obj
-}
-
-// Hooks returns the client hooks.
-func (c *ChoiceClient) Hooks() []Hook {
-	return c.hooks.Choice
-}
-
-// Interceptors returns the client interceptors.
-func (c *ChoiceClient) Interceptors() []Interceptor {
-	return c.inters.Choice
-}
-
-func (c *ChoiceClient) mutate(ctx context.Context, m *ChoiceMutation) (Value, error) {
-	switch m.Op() {
-	case OpCreate:
-		return (&ChoiceCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdate:
-		return (&ChoiceUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpUpdateOne:
-		return (&ChoiceUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
-	case OpDelete, OpDeleteOne:
-		return (&ChoiceDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
-	default:
-		return nil, fmt.Errorf("ent: unknown Choice mutation op: %q", m.Op())
 	}
 }
 
@@ -3267,6 +3134,139 @@ func (c *SettingClient) mutate(ctx context.Context, m *SettingMutation) (Value, 
 	}
 }
 
+// TicketPageClient is a client for the TicketPage schema.
+type TicketPageClient struct {
+	config
+}
+
+// NewTicketPageClient returns a client for the TicketPage from the given config.
+func NewTicketPageClient(c config) *TicketPageClient {
+	return &TicketPageClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `ticketpage.Hooks(f(g(h())))`.
+func (c *TicketPageClient) Use(hooks ...Hook) {
+	c.hooks.TicketPage = append(c.hooks.TicketPage, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `ticketpage.Intercept(f(g(h())))`.
+func (c *TicketPageClient) Intercept(interceptors ...Interceptor) {
+	c.inters.TicketPage = append(c.inters.TicketPage, interceptors...)
+}
+
+// Create returns a builder for creating a TicketPage entity.
+func (c *TicketPageClient) Create() *TicketPageCreate {
+	mutation := newTicketPageMutation(c.config, OpCreate)
+	return &TicketPageCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of TicketPage entities.
+func (c *TicketPageClient) CreateBulk(builders ...*TicketPageCreate) *TicketPageCreateBulk {
+	return &TicketPageCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *TicketPageClient) MapCreateBulk(slice any, setFunc func(*TicketPageCreate, int)) *TicketPageCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &TicketPageCreateBulk{err: fmt.Errorf("calling to TicketPageClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*TicketPageCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &TicketPageCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for TicketPage.
+func (c *TicketPageClient) Update() *TicketPageUpdate {
+	mutation := newTicketPageMutation(c.config, OpUpdate)
+	return &TicketPageUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *TicketPageClient) UpdateOne(_m *TicketPage) *TicketPageUpdateOne {
+	mutation := newTicketPageMutation(c.config, OpUpdateOne, withTicketPage(_m))
+	return &TicketPageUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *TicketPageClient) UpdateOneID(id uuid.UUID) *TicketPageUpdateOne {
+	mutation := newTicketPageMutation(c.config, OpUpdateOne, withTicketPageID(id))
+	return &TicketPageUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for TicketPage.
+func (c *TicketPageClient) Delete() *TicketPageDelete {
+	mutation := newTicketPageMutation(c.config, OpDelete)
+	return &TicketPageDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *TicketPageClient) DeleteOne(_m *TicketPage) *TicketPageDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *TicketPageClient) DeleteOneID(id uuid.UUID) *TicketPageDeleteOne {
+	builder := c.Delete().Where(ticketpage.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &TicketPageDeleteOne{builder}
+}
+
+// Query returns a query builder for TicketPage.
+func (c *TicketPageClient) Query() *TicketPageQuery {
+	return &TicketPageQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeTicketPage},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a TicketPage entity by its id.
+func (c *TicketPageClient) Get(ctx context.Context, id uuid.UUID) (*TicketPage, error) {
+	return c.Query().Where(ticketpage.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *TicketPageClient) GetX(ctx context.Context, id uuid.UUID) *TicketPage {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *TicketPageClient) Hooks() []Hook {
+	return c.hooks.TicketPage
+}
+
+// Interceptors returns the client interceptors.
+func (c *TicketPageClient) Interceptors() []Interceptor {
+	return c.inters.TicketPage
+}
+
+func (c *TicketPageClient) mutate(ctx context.Context, m *TicketPageMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&TicketPageCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&TicketPageUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&TicketPageUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&TicketPageDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown TicketPage mutation op: %q", m.Op())
+	}
+}
+
 // UserClient is a client for the User schema.
 type UserClient struct {
 	config
@@ -3552,14 +3552,14 @@ func (c *WebhookClient) mutate(ctx context.Context, m *WebhookMutation) (Value, 
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		Bar, CallCount, Choice, Dispute, Feed, Goods, KeyedCall, Order, OrderEvent,
+		Bar, CallCount, Dispute, Feed, Goods, KeyedCall, Order, OrderEvent,
 		PastRevision, Payment, PhoneCode, Place, Refund, Refusal, Sale, SaleEvent,
-		SandboxPayment, Session, Setting, User, Webhook []ent.Hook
+		SandboxPayment, Session, Setting, TicketPage, User, Webhook []ent.Hook
 	}
 	inters struct {
-		Bar, CallCount, Choice, Dispute, Feed, Goods, KeyedCall, Order, OrderEvent,
+		Bar, CallCount, Dispute, Feed, Goods, KeyedCall, Order, OrderEvent,
 		PastRevision, Payment, PhoneCode, Place, Refund, Refusal, Sale, SaleEvent,
-		SandboxPayment, Session, Setting, User, Webhook []ent.Interceptor
+		SandboxPayment, Session, Setting, TicketPage, User, Webhook []ent.Interceptor
 	}
 )
 

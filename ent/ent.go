@@ -9,7 +9,6 @@ import (
 	"reflect"
 	"seckill/ent/bar"
 	"seckill/ent/callcount"
-	"seckill/ent/choice"
 	"seckill/ent/dispute"
 	"seckill/ent/feed"
 	"seckill/ent/goods"
@@ -27,6 +26,7 @@ import (
 	"seckill/ent/sandboxpayment"
 	"seckill/ent/session"
 	"seckill/ent/setting"
+	"seckill/ent/ticketpage"
 	"seckill/ent/user"
 	"seckill/ent/webhook"
 	"sync"
@@ -96,7 +96,6 @@ func checkColumn(t, c string) error {
 		columnCheck = sql.NewColumnCheck(map[string]func(string) bool{
 			bar.Table:            bar.ValidColumn,
 			callcount.Table:      callcount.ValidColumn,
-			choice.Table:         choice.ValidColumn,
 			dispute.Table:        dispute.ValidColumn,
 			feed.Table:           feed.ValidColumn,
 			goods.Table:          goods.ValidColumn,
@@ -114,6 +113,7 @@ func checkColumn(t, c string) error {
 			sandboxpayment.Table: sandboxpayment.ValidColumn,
 			session.Table:        session.ValidColumn,
 			setting.Table:        setting.ValidColumn,
+			ticketpage.Table:     ticketpage.ValidColumn,
 			user.Table:           user.ValidColumn,
 			webhook.Table:        webhook.ValidColumn,
 		})

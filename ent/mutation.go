@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"seckill/ent/bar"
 	"seckill/ent/callcount"
-	"seckill/ent/choice"
 	"seckill/ent/column"
 	"seckill/ent/dispute"
 	"seckill/ent/feed"
@@ -28,6 +27,7 @@ import (
 	"seckill/ent/sandboxpayment"
 	"seckill/ent/session"
 	"seckill/ent/setting"
+	"seckill/ent/ticketpage"
 	"seckill/ent/user"
 	"seckill/ent/webhook"
 	"sync"
@@ -49,7 +49,6 @@ const (
 	// Node types.
 	TypeBar            = "Bar"
 	TypeCallCount      = "CallCount"
-	TypeChoice         = "Choice"
 	TypeDispute        = "Dispute"
 	TypeFeed           = "Feed"
 	TypeGoods          = "Goods"
@@ -67,6 +66,7 @@ const (
 	TypeSandboxPayment = "SandboxPayment"
 	TypeSession        = "Session"
 	TypeSetting        = "Setting"
+	TypeTicketPage     = "TicketPage"
 	TypeUser           = "User"
 	TypeWebhook        = "Webhook"
 )
@@ -931,710 +931,6 @@ func (m *CallCountMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *CallCountMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown CallCount edge %s", name)
-}
-
-// ChoiceMutation represents an operation that mutates the Choice nodes in the graph.
-type ChoiceMutation struct {
-	config
-	op            Op
-	typ           string
-	id            *uuid.UUID
-	sale_id       *uuid.UUID
-	variant_id    *uuid.UUID
-	place_id      *uuid.UUID
-	round         *int
-	addround      *int
-	rank          *int64
-	addrank       *int64
-	quantity      *int
-	addquantity   *int
-	clearedFields map[string]struct{}
-	done          bool
-	oldValue      func(context.Context) (*Choice, error)
-	predicates    []predicate.Choice
-}
-
-var _ ent.Mutation = (*ChoiceMutation)(nil)
-
-// choiceOption allows management of the mutation configuration using functional options.
-type choiceOption func(*ChoiceMutation)
-
-// newChoiceMutation creates new mutation for the Choice entity.
-func newChoiceMutation(c config, op Op, opts ...choiceOption) *ChoiceMutation {
-	m := &ChoiceMutation{
-		config:        c,
-		op:            op,
-		typ:           TypeChoice,
-		clearedFields: make(map[string]struct{}),
-	}
-	for _, opt := range opts {
-		opt(m)
-	}
-	return m
-}
-
-// withChoiceID sets the ID field of the mutation.
-func withChoiceID(id uuid.UUID) choiceOption {
-	return func(m *ChoiceMutation) {
-		var (
-			err   error
-			once  sync.Once
-			value *Choice
-		)
-		m.oldValue = func(ctx context.Context) (*Choice, error) {
-			once.Do(func() {
-				if m.done {
-					err = errors.New("querying old values post mutation is not allowed")
-				} else {
-					value, err = m.Client().Choice.Get(ctx, id)
-				}
-			})
-			return value, err
-		}
-		m.id = &id
-	}
-}
-
-// withChoice sets the old Choice of the mutation.
-func withChoice(node *Choice) choiceOption {
-	return func(m *ChoiceMutation) {
-		m.oldValue = func(context.Context) (*Choice, error) {
-			return node, nil
-		}
-		m.id = &node.ID
-	}
-}
-
-// Client returns a new `ent.Client` from the mutation. If the mutation was
-// executed in a transaction (ent.Tx), a transactional client is returned.
-func (m ChoiceMutation) Client() *Client {
-	client := &Client{config: m.config}
-	client.init()
-	return client
-}
-
-// Tx returns an `ent.Tx` for mutations that were executed in transactions;
-// it returns an error otherwise.
-func (m ChoiceMutation) Tx() (*Tx, error) {
-	if _, ok := m.driver.(*txDriver); !ok {
-		return nil, errors.New("ent: mutation is not running in a transaction")
-	}
-	tx := &Tx{config: m.config}
-	tx.init()
-	return tx, nil
-}
-
-// SetID sets the value of the id field. Note that this
-// operation is only accepted on creation of Choice entities.
-func (m *ChoiceMutation) SetID(id uuid.UUID) {
-	m.id = &id
-}
-
-// ID returns the ID value in the mutation. Note that the ID is only available
-// if it was provided to the builder or after it was returned from the database.
-func (m *ChoiceMutation) ID() (id uuid.UUID, exists bool) {
-	if m.id == nil {
-		return
-	}
-	return *m.id, true
-}
-
-// IDs queries the database and returns the entity ids that match the mutation's predicate.
-// That means, if the mutation is applied within a transaction with an isolation level such
-// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
-// or updated by the mutation.
-func (m *ChoiceMutation) IDs(ctx context.Context) ([]uuid.UUID, error) {
-	switch {
-	case m.op.Is(OpUpdateOne | OpDeleteOne):
-		id, exists := m.ID()
-		if exists {
-			return []uuid.UUID{id}, nil
-		}
-		fallthrough
-	case m.op.Is(OpUpdate | OpDelete):
-		return m.Client().Choice.Query().Where(m.predicates...).IDs(ctx)
-	default:
-		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
-	}
-}
-
-// SetSaleID sets the "sale_id" field.
-func (m *ChoiceMutation) SetSaleID(u uuid.UUID) {
-	m.sale_id = &u
-}
-
-// SaleID returns the value of the "sale_id" field in the mutation.
-func (m *ChoiceMutation) SaleID() (r uuid.UUID, exists bool) {
-	v := m.sale_id
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldSaleID returns the old "sale_id" field's value of the Choice entity.
-// If the Choice object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *ChoiceMutation) OldSaleID(ctx context.Context) (v uuid.UUID, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldSaleID is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldSaleID requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldSaleID: %w", err)
-	}
-	return oldValue.SaleID, nil
-}
-
-// ResetSaleID resets all changes to the "sale_id" field.
-func (m *ChoiceMutation) ResetSaleID() {
-	m.sale_id = nil
-}
-
-// SetVariantID sets the "variant_id" field.
-func (m *ChoiceMutation) SetVariantID(u uuid.UUID) {
-	m.variant_id = &u
-}
-
-// VariantID returns the value of the "variant_id" field in the mutation.
-func (m *ChoiceMutation) VariantID() (r uuid.UUID, exists bool) {
-	v := m.variant_id
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldVariantID returns the old "variant_id" field's value of the Choice entity.
-// If the Choice object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *ChoiceMutation) OldVariantID(ctx context.Context) (v uuid.UUID, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldVariantID is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldVariantID requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldVariantID: %w", err)
-	}
-	return oldValue.VariantID, nil
-}
-
-// ResetVariantID resets all changes to the "variant_id" field.
-func (m *ChoiceMutation) ResetVariantID() {
-	m.variant_id = nil
-}
-
-// SetPlaceID sets the "place_id" field.
-func (m *ChoiceMutation) SetPlaceID(u uuid.UUID) {
-	m.place_id = &u
-}
-
-// PlaceID returns the value of the "place_id" field in the mutation.
-func (m *ChoiceMutation) PlaceID() (r uuid.UUID, exists bool) {
-	v := m.place_id
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldPlaceID returns the old "place_id" field's value of the Choice entity.
-// If the Choice object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *ChoiceMutation) OldPlaceID(ctx context.Context) (v uuid.UUID, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldPlaceID is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldPlaceID requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldPlaceID: %w", err)
-	}
-	return oldValue.PlaceID, nil
-}
-
-// ResetPlaceID resets all changes to the "place_id" field.
-func (m *ChoiceMutation) ResetPlaceID() {
-	m.place_id = nil
-}
-
-// SetRound sets the "round" field.
-func (m *ChoiceMutation) SetRound(i int) {
-	m.round = &i
-	m.addround = nil
-}
-
-// Round returns the value of the "round" field in the mutation.
-func (m *ChoiceMutation) Round() (r int, exists bool) {
-	v := m.round
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldRound returns the old "round" field's value of the Choice entity.
-// If the Choice object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *ChoiceMutation) OldRound(ctx context.Context) (v int, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldRound is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldRound requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldRound: %w", err)
-	}
-	return oldValue.Round, nil
-}
-
-// AddRound adds i to the "round" field.
-func (m *ChoiceMutation) AddRound(i int) {
-	if m.addround != nil {
-		*m.addround += i
-	} else {
-		m.addround = &i
-	}
-}
-
-// AddedRound returns the value that was added to the "round" field in this mutation.
-func (m *ChoiceMutation) AddedRound() (r int, exists bool) {
-	v := m.addround
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// ResetRound resets all changes to the "round" field.
-func (m *ChoiceMutation) ResetRound() {
-	m.round = nil
-	m.addround = nil
-}
-
-// SetRank sets the "rank" field.
-func (m *ChoiceMutation) SetRank(i int64) {
-	m.rank = &i
-	m.addrank = nil
-}
-
-// Rank returns the value of the "rank" field in the mutation.
-func (m *ChoiceMutation) Rank() (r int64, exists bool) {
-	v := m.rank
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldRank returns the old "rank" field's value of the Choice entity.
-// If the Choice object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *ChoiceMutation) OldRank(ctx context.Context) (v int64, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldRank is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldRank requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldRank: %w", err)
-	}
-	return oldValue.Rank, nil
-}
-
-// AddRank adds i to the "rank" field.
-func (m *ChoiceMutation) AddRank(i int64) {
-	if m.addrank != nil {
-		*m.addrank += i
-	} else {
-		m.addrank = &i
-	}
-}
-
-// AddedRank returns the value that was added to the "rank" field in this mutation.
-func (m *ChoiceMutation) AddedRank() (r int64, exists bool) {
-	v := m.addrank
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// ResetRank resets all changes to the "rank" field.
-func (m *ChoiceMutation) ResetRank() {
-	m.rank = nil
-	m.addrank = nil
-}
-
-// SetQuantity sets the "quantity" field.
-func (m *ChoiceMutation) SetQuantity(i int) {
-	m.quantity = &i
-	m.addquantity = nil
-}
-
-// Quantity returns the value of the "quantity" field in the mutation.
-func (m *ChoiceMutation) Quantity() (r int, exists bool) {
-	v := m.quantity
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// OldQuantity returns the old "quantity" field's value of the Choice entity.
-// If the Choice object wasn't provided to the builder, the object is fetched from the database.
-// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
-func (m *ChoiceMutation) OldQuantity(ctx context.Context) (v int, err error) {
-	if !m.op.Is(OpUpdateOne) {
-		return v, errors.New("OldQuantity is only allowed on UpdateOne operations")
-	}
-	if m.id == nil || m.oldValue == nil {
-		return v, errors.New("OldQuantity requires an ID field in the mutation")
-	}
-	oldValue, err := m.oldValue(ctx)
-	if err != nil {
-		return v, fmt.Errorf("querying old value for OldQuantity: %w", err)
-	}
-	return oldValue.Quantity, nil
-}
-
-// AddQuantity adds i to the "quantity" field.
-func (m *ChoiceMutation) AddQuantity(i int) {
-	if m.addquantity != nil {
-		*m.addquantity += i
-	} else {
-		m.addquantity = &i
-	}
-}
-
-// AddedQuantity returns the value that was added to the "quantity" field in this mutation.
-func (m *ChoiceMutation) AddedQuantity() (r int, exists bool) {
-	v := m.addquantity
-	if v == nil {
-		return
-	}
-	return *v, true
-}
-
-// ResetQuantity resets all changes to the "quantity" field.
-func (m *ChoiceMutation) ResetQuantity() {
-	m.quantity = nil
-	m.addquantity = nil
-}
-
-// Where appends a list predicates to the ChoiceMutation builder.
-func (m *ChoiceMutation) Where(ps ...predicate.Choice) {
-	m.predicates = append(m.predicates, ps...)
-}
-
-// WhereP appends storage-level predicates to the ChoiceMutation builder. Using this method,
-// users can use type-assertion to append predicates that do not depend on any generated package.
-func (m *ChoiceMutation) WhereP(ps ...func(*sql.Selector)) {
-	p := make([]predicate.Choice, len(ps))
-	for i := range ps {
-		p[i] = ps[i]
-	}
-	m.Where(p...)
-}
-
-// Op returns the operation name.
-func (m *ChoiceMutation) Op() Op {
-	return m.op
-}
-
-// SetOp allows setting the mutation operation.
-func (m *ChoiceMutation) SetOp(op Op) {
-	m.op = op
-}
-
-// Type returns the node type of this mutation (Choice).
-func (m *ChoiceMutation) Type() string {
-	return m.typ
-}
-
-// Fields returns all fields that were changed during this mutation. Note that in
-// order to get all numeric fields that were incremented/decremented, call
-// AddedFields().
-func (m *ChoiceMutation) Fields() []string {
-	fields := make([]string, 0, 6)
-	if m.sale_id != nil {
-		fields = append(fields, choice.FieldSaleID)
-	}
-	if m.variant_id != nil {
-		fields = append(fields, choice.FieldVariantID)
-	}
-	if m.place_id != nil {
-		fields = append(fields, choice.FieldPlaceID)
-	}
-	if m.round != nil {
-		fields = append(fields, choice.FieldRound)
-	}
-	if m.rank != nil {
-		fields = append(fields, choice.FieldRank)
-	}
-	if m.quantity != nil {
-		fields = append(fields, choice.FieldQuantity)
-	}
-	return fields
-}
-
-// Field returns the value of a field with the given name. The second boolean
-// return value indicates that this field was not set, or was not defined in the
-// schema.
-func (m *ChoiceMutation) Field(name string) (ent.Value, bool) {
-	switch name {
-	case choice.FieldSaleID:
-		return m.SaleID()
-	case choice.FieldVariantID:
-		return m.VariantID()
-	case choice.FieldPlaceID:
-		return m.PlaceID()
-	case choice.FieldRound:
-		return m.Round()
-	case choice.FieldRank:
-		return m.Rank()
-	case choice.FieldQuantity:
-		return m.Quantity()
-	}
-	return nil, false
-}
-
-// OldField returns the old value of the field from the database. An error is
-// returned if the mutation operation is not UpdateOne, or the query to the
-// database failed.
-func (m *ChoiceMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
-	switch name {
-	case choice.FieldSaleID:
-		return m.OldSaleID(ctx)
-	case choice.FieldVariantID:
-		return m.OldVariantID(ctx)
-	case choice.FieldPlaceID:
-		return m.OldPlaceID(ctx)
-	case choice.FieldRound:
-		return m.OldRound(ctx)
-	case choice.FieldRank:
-		return m.OldRank(ctx)
-	case choice.FieldQuantity:
-		return m.OldQuantity(ctx)
-	}
-	return nil, fmt.Errorf("unknown Choice field %s", name)
-}
-
-// SetField sets the value of a field with the given name. It returns an error if
-// the field is not defined in the schema, or if the type mismatched the field
-// type.
-func (m *ChoiceMutation) SetField(name string, value ent.Value) error {
-	switch name {
-	case choice.FieldSaleID:
-		v, ok := value.(uuid.UUID)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetSaleID(v)
-		return nil
-	case choice.FieldVariantID:
-		v, ok := value.(uuid.UUID)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetVariantID(v)
-		return nil
-	case choice.FieldPlaceID:
-		v, ok := value.(uuid.UUID)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetPlaceID(v)
-		return nil
-	case choice.FieldRound:
-		v, ok := value.(int)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetRound(v)
-		return nil
-	case choice.FieldRank:
-		v, ok := value.(int64)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetRank(v)
-		return nil
-	case choice.FieldQuantity:
-		v, ok := value.(int)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.SetQuantity(v)
-		return nil
-	}
-	return fmt.Errorf("unknown Choice field %s", name)
-}
-
-// AddedFields returns all numeric fields that were incremented/decremented during
-// this mutation.
-func (m *ChoiceMutation) AddedFields() []string {
-	var fields []string
-	if m.addround != nil {
-		fields = append(fields, choice.FieldRound)
-	}
-	if m.addrank != nil {
-		fields = append(fields, choice.FieldRank)
-	}
-	if m.addquantity != nil {
-		fields = append(fields, choice.FieldQuantity)
-	}
-	return fields
-}
-
-// AddedField returns the numeric value that was incremented/decremented on a field
-// with the given name. The second boolean return value indicates that this field
-// was not set, or was not defined in the schema.
-func (m *ChoiceMutation) AddedField(name string) (ent.Value, bool) {
-	switch name {
-	case choice.FieldRound:
-		return m.AddedRound()
-	case choice.FieldRank:
-		return m.AddedRank()
-	case choice.FieldQuantity:
-		return m.AddedQuantity()
-	}
-	return nil, false
-}
-
-// AddField adds the value to the field with the given name. It returns an error if
-// the field is not defined in the schema, or if the type mismatched the field
-// type.
-func (m *ChoiceMutation) AddField(name string, value ent.Value) error {
-	switch name {
-	case choice.FieldRound:
-		v, ok := value.(int)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.AddRound(v)
-		return nil
-	case choice.FieldRank:
-		v, ok := value.(int64)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.AddRank(v)
-		return nil
-	case choice.FieldQuantity:
-		v, ok := value.(int)
-		if !ok {
-			return fmt.Errorf("unexpected type %T for field %s", value, name)
-		}
-		m.AddQuantity(v)
-		return nil
-	}
-	return fmt.Errorf("unknown Choice numeric field %s", name)
-}
-
-// ClearedFields returns all nullable fields that were cleared during this
-// mutation.
-func (m *ChoiceMutation) ClearedFields() []string {
-	return nil
-}
-
-// FieldCleared returns a boolean indicating if a field with the given name was
-// cleared in this mutation.
-func (m *ChoiceMutation) FieldCleared(name string) bool {
-	_, ok := m.clearedFields[name]
-	return ok
-}
-
-// ClearField clears the value of the field with the given name. It returns an
-// error if the field is not defined in the schema.
-func (m *ChoiceMutation) ClearField(name string) error {
-	return fmt.Errorf("unknown Choice nullable field %s", name)
-}
-
-// ResetField resets all changes in the mutation for the field with the given name.
-// It returns an error if the field is not defined in the schema.
-func (m *ChoiceMutation) ResetField(name string) error {
-	switch name {
-	case choice.FieldSaleID:
-		m.ResetSaleID()
-		return nil
-	case choice.FieldVariantID:
-		m.ResetVariantID()
-		return nil
-	case choice.FieldPlaceID:
-		m.ResetPlaceID()
-		return nil
-	case choice.FieldRound:
-		m.ResetRound()
-		return nil
-	case choice.FieldRank:
-		m.ResetRank()
-		return nil
-	case choice.FieldQuantity:
-		m.ResetQuantity()
-		return nil
-	}
-	return fmt.Errorf("unknown Choice field %s", name)
-}
-
-// AddedEdges returns all edge names that were set/added in this mutation.
-func (m *ChoiceMutation) AddedEdges() []string {
-	edges := make([]string, 0, 0)
-	return edges
-}
-
-// AddedIDs returns all IDs (to other nodes) that were added for the given edge
-// name in this mutation.
-func (m *ChoiceMutation) AddedIDs(name string) []ent.Value {
-	return nil
-}
-
-// RemovedEdges returns all edge names that were removed in this mutation.
-func (m *ChoiceMutation) RemovedEdges() []string {
-	edges := make([]string, 0, 0)
-	return edges
-}
-
-// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
-// the given name in this mutation.
-func (m *ChoiceMutation) RemovedIDs(name string) []ent.Value {
-	return nil
-}
-
-// ClearedEdges returns all edge names that were cleared in this mutation.
-func (m *ChoiceMutation) ClearedEdges() []string {
-	edges := make([]string, 0, 0)
-	return edges
-}
-
-// EdgeCleared returns a boolean which indicates if the edge with the given name
-// was cleared in this mutation.
-func (m *ChoiceMutation) EdgeCleared(name string) bool {
-	return false
-}
-
-// ClearEdge clears the value of the edge with the given name. It returns an error
-// if that edge is not defined in the schema.
-func (m *ChoiceMutation) ClearEdge(name string) error {
-	return fmt.Errorf("unknown Choice unique edge %s", name)
-}
-
-// ResetEdge resets all changes to the edge with the given name in this mutation.
-// It returns an error if the edge is not defined in the schema.
-func (m *ChoiceMutation) ResetEdge(name string) error {
-	return fmt.Errorf("unknown Choice edge %s", name)
 }
 
 // DisputeMutation represents an operation that mutates the Dispute nodes in the graph.
@@ -10918,6 +10214,7 @@ type PlaceMutation struct {
 	round              *int
 	addround           *int
 	status             *place.Status
+	order_id           *uuid.UUID
 	drawn              *bool
 	free               *int
 	addfree            *int
@@ -11451,6 +10748,55 @@ func (m *PlaceMutation) ResetStatus() {
 	m.status = nil
 }
 
+// SetOrderID sets the "order_id" field.
+func (m *PlaceMutation) SetOrderID(u uuid.UUID) {
+	m.order_id = &u
+}
+
+// OrderID returns the value of the "order_id" field in the mutation.
+func (m *PlaceMutation) OrderID() (r uuid.UUID, exists bool) {
+	v := m.order_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldOrderID returns the old "order_id" field's value of the Place entity.
+// If the Place object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *PlaceMutation) OldOrderID(ctx context.Context) (v uuid.UUID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldOrderID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldOrderID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldOrderID: %w", err)
+	}
+	return oldValue.OrderID, nil
+}
+
+// ClearOrderID clears the value of the "order_id" field.
+func (m *PlaceMutation) ClearOrderID() {
+	m.order_id = nil
+	m.clearedFields[place.FieldOrderID] = struct{}{}
+}
+
+// OrderIDCleared returns if the "order_id" field was cleared in this mutation.
+func (m *PlaceMutation) OrderIDCleared() bool {
+	_, ok := m.clearedFields[place.FieldOrderID]
+	return ok
+}
+
+// ResetOrderID resets all changes to the "order_id" field.
+func (m *PlaceMutation) ResetOrderID() {
+	m.order_id = nil
+	delete(m.clearedFields, place.FieldOrderID)
+}
+
 // SetDrawn sets the "drawn" field.
 func (m *PlaceMutation) SetDrawn(b bool) {
 	m.drawn = &b
@@ -11815,7 +11161,7 @@ func (m *PlaceMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *PlaceMutation) Fields() []string {
-	fields := make([]string, 0, 15)
+	fields := make([]string, 0, 16)
 	if m.sale != nil {
 		fields = append(fields, place.FieldSaleID)
 	}
@@ -11842,6 +11188,9 @@ func (m *PlaceMutation) Fields() []string {
 	}
 	if m.status != nil {
 		fields = append(fields, place.FieldStatus)
+	}
+	if m.order_id != nil {
+		fields = append(fields, place.FieldOrderID)
 	}
 	if m.drawn != nil {
 		fields = append(fields, place.FieldDrawn)
@@ -11887,6 +11236,8 @@ func (m *PlaceMutation) Field(name string) (ent.Value, bool) {
 		return m.Round()
 	case place.FieldStatus:
 		return m.Status()
+	case place.FieldOrderID:
+		return m.OrderID()
 	case place.FieldDrawn:
 		return m.Drawn()
 	case place.FieldFree:
@@ -11926,6 +11277,8 @@ func (m *PlaceMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldRound(ctx)
 	case place.FieldStatus:
 		return m.OldStatus(ctx)
+	case place.FieldOrderID:
+		return m.OldOrderID(ctx)
 	case place.FieldDrawn:
 		return m.OldDrawn(ctx)
 	case place.FieldFree:
@@ -12009,6 +11362,13 @@ func (m *PlaceMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetStatus(v)
+		return nil
+	case place.FieldOrderID:
+		v, ok := value.(uuid.UUID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetOrderID(v)
 		return nil
 	case place.FieldDrawn:
 		v, ok := value.(bool)
@@ -12163,6 +11523,9 @@ func (m *PlaceMutation) ClearedFields() []string {
 	if m.FieldCleared(place.FieldChoices) {
 		fields = append(fields, place.FieldChoices)
 	}
+	if m.FieldCleared(place.FieldOrderID) {
+		fields = append(fields, place.FieldOrderID)
+	}
 	return fields
 }
 
@@ -12182,6 +11545,9 @@ func (m *PlaceMutation) ClearField(name string) error {
 		return nil
 	case place.FieldChoices:
 		m.ClearChoices()
+		return nil
+	case place.FieldOrderID:
+		m.ClearOrderID()
 		return nil
 	}
 	return fmt.Errorf("unknown Place nullable field %s", name)
@@ -12217,6 +11583,9 @@ func (m *PlaceMutation) ResetField(name string) error {
 		return nil
 	case place.FieldStatus:
 		m.ResetStatus()
+		return nil
+	case place.FieldOrderID:
+		m.ResetOrderID()
 		return nil
 	case place.FieldDrawn:
 		m.ResetDrawn()
@@ -14264,65 +13633,72 @@ func (m *RefusalMutation) ResetEdge(name string) error {
 // SaleMutation represents an operation that mutates the Sale nodes in the graph.
 type SaleMutation struct {
 	config
-	op                    Op
-	typ                   string
-	id                    *uuid.UUID
-	merchant_id           *uuid.UUID
-	price                 *int64
-	addprice              *int64
-	currency              *string
-	starts_at             *time.Time
-	ends_at               *time.Time
-	per_buyer_limit       *int
-	addper_buyer_limit    *int
-	pay_within_seconds    *int
-	addpay_within_seconds *int
-	captcha_kinds         *uint8
-	addcaptcha_kinds      *int8
-	review                *sale.Review
-	review_note           *string
-	paused                *bool
-	merchant_suspended    *bool
-	pass_until            *time.Time
-	early_access          *bool
-	persons_erased        *bool
-	barred                *int
-	addbarred             *int
-	disqualified          *int
-	adddisqualified       *int
-	active                *bool
-	stock                 *int
-	addstock              *int
-	remaining             *int
-	addremaining          *int
-	unpaid                *int
-	addunpaid             *int
-	returned              *int
-	addreturned           *int
-	variants              *column.SaleVariants
-	version               *int64
-	addversion            *int64
-	revision              *uuid.UUID
-	freed_version         *int64
-	addfreed_version      *int64
-	admission             *sale.Admission
-	seed                  *[]byte
-	sold_out_at           *time.Time
-	drawn_at              *time.Time
-	waiting               *int
-	addwaiting            *int
-	round                 *int
-	addround              *int
-	created_at            *time.Time
-	rehearsal             *uuid.UUID
-	idempotency_key       *string
-	input_hash            *[]byte
-	clearedFields         map[string]struct{}
-	goods                 *uuid.UUID
-	clearedgoods          bool
-	done                  bool
-	oldValue              func(context.Context) (*Sale, error)
-	predicates            []predicate.Sale
+	op                         Op
+	typ                        string
+	id                         *uuid.UUID
+	merchant_id                *uuid.UUID
+	price                      *int64
+	addprice                   *int64
+	currency                   *string
+	starts_at                  *time.Time
+	ends_at                    *time.Time
+	per_buyer_limit            *int
+	addper_buyer_limit         *int
+	pay_within_seconds         *int
+	addpay_within_seconds      *int
+	captcha_kinds              *uint8
+	addcaptcha_kinds           *int8
+	review                     *sale.Review
+	review_note                *string
+	paused                     *bool
+	merchant_suspended         *bool
+	pass_until                 *time.Time
+	early_access               *bool
+	persons_erased             *bool
+	barred                     *int
+	addbarred                  *int
+	disqualified               *int
+	adddisqualified            *int
+	disqualified_after_draw    *int
+	adddisqualified_after_draw *int
+	active                     *bool
+	stock                      *int
+	addstock                   *int
+	remaining                  *int
+	addremaining               *int
+	unpaid                     *int
+	addunpaid                  *int
+	returned                   *int
+	addreturned                *int
+	variants                   *column.SaleVariants
+	version                    *int64
+	addversion                 *int64
+	revision                   *uuid.UUID
+	freed_version              *int64
+	addfreed_version           *int64
+	admission                  *sale.Admission
+	seed                       *[]byte
+	sold_out_at                *time.Time
+	closes_at_draw             *bool
+	list_closed_at             *time.Time
+	tickets_hash               *[]byte
+	beacon                     *column.Beacon
+	randomness                 *[]byte
+	drawn_at                   *time.Time
+	waiting                    *int
+	addwaiting                 *int
+	round                      *int
+	addround                   *int
+	created_at                 *time.Time
+	rehearsal                  *uuid.UUID
+	idempotency_key            *string
+	input_hash                 *[]byte
+	clearedFields              map[string]struct{}
+	goods                      *uuid.UUID
+	clearedgoods               bool
+	done                       bool
+	oldValue                   func(context.Context) (*Sale, error)
+	predicates                 []predicate.Sale
 }
 
 var _ ent.Mutation = (*SaleMutation)(nil)
@@ -15223,6 +14599,62 @@ func (m *SaleMutation) ResetDisqualified() {
 	m.adddisqualified = nil
 }
 
+// SetDisqualifiedAfterDraw sets the "disqualified_after_draw" field.
+func (m *SaleMutation) SetDisqualifiedAfterDraw(i int) {
+	m.disqualified_after_draw = &i
+	m.adddisqualified_after_draw = nil
+}
+
+// DisqualifiedAfterDraw returns the value of the "disqualified_after_draw" field in the mutation.
+func (m *SaleMutation) DisqualifiedAfterDraw() (r int, exists bool) {
+	v := m.disqualified_after_draw
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldDisqualifiedAfterDraw returns the old "disqualified_after_draw" field's value of the Sale entity.
+// If the Sale object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleMutation) OldDisqualifiedAfterDraw(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldDisqualifiedAfterDraw is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldDisqualifiedAfterDraw requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldDisqualifiedAfterDraw: %w", err)
+	}
+	return oldValue.DisqualifiedAfterDraw, nil
+}
+
+// AddDisqualifiedAfterDraw adds i to the "disqualified_after_draw" field.
+func (m *SaleMutation) AddDisqualifiedAfterDraw(i int) {
+	if m.adddisqualified_after_draw != nil {
+		*m.adddisqualified_after_draw += i
+	} else {
+		m.adddisqualified_after_draw = &i
+	}
+}
+
+// AddedDisqualifiedAfterDraw returns the value that was added to the "disqualified_after_draw" field in this mutation.
+func (m *SaleMutation) AddedDisqualifiedAfterDraw() (r int, exists bool) {
+	v := m.adddisqualified_after_draw
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetDisqualifiedAfterDraw resets all changes to the "disqualified_after_draw" field.
+func (m *SaleMutation) ResetDisqualifiedAfterDraw() {
+	m.disqualified_after_draw = nil
+	m.adddisqualified_after_draw = nil
+}
+
 // SetActive sets the "active" field.
 func (m *SaleMutation) SetActive(b bool) {
 	m.active = &b
@@ -15827,6 +15259,238 @@ func (m *SaleMutation) ResetSoldOutAt() {
 	delete(m.clearedFields, sale.FieldSoldOutAt)
 }
 
+// SetClosesAtDraw sets the "closes_at_draw" field.
+func (m *SaleMutation) SetClosesAtDraw(b bool) {
+	m.closes_at_draw = &b
+}
+
+// ClosesAtDraw returns the value of the "closes_at_draw" field in the mutation.
+func (m *SaleMutation) ClosesAtDraw() (r bool, exists bool) {
+	v := m.closes_at_draw
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldClosesAtDraw returns the old "closes_at_draw" field's value of the Sale entity.
+// If the Sale object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleMutation) OldClosesAtDraw(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldClosesAtDraw is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldClosesAtDraw requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldClosesAtDraw: %w", err)
+	}
+	return oldValue.ClosesAtDraw, nil
+}
+
+// ResetClosesAtDraw resets all changes to the "closes_at_draw" field.
+func (m *SaleMutation) ResetClosesAtDraw() {
+	m.closes_at_draw = nil
+}
+
+// SetListClosedAt sets the "list_closed_at" field.
+func (m *SaleMutation) SetListClosedAt(t time.Time) {
+	m.list_closed_at = &t
+}
+
+// ListClosedAt returns the value of the "list_closed_at" field in the mutation.
+func (m *SaleMutation) ListClosedAt() (r time.Time, exists bool) {
+	v := m.list_closed_at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldListClosedAt returns the old "list_closed_at" field's value of the Sale entity.
+// If the Sale object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleMutation) OldListClosedAt(ctx context.Context) (v *time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldListClosedAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldListClosedAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldListClosedAt: %w", err)
+	}
+	return oldValue.ListClosedAt, nil
+}
+
+// ClearListClosedAt clears the value of the "list_closed_at" field.
+func (m *SaleMutation) ClearListClosedAt() {
+	m.list_closed_at = nil
+	m.clearedFields[sale.FieldListClosedAt] = struct{}{}
+}
+
+// ListClosedAtCleared returns if the "list_closed_at" field was cleared in this mutation.
+func (m *SaleMutation) ListClosedAtCleared() bool {
+	_, ok := m.clearedFields[sale.FieldListClosedAt]
+	return ok
+}
+
+// ResetListClosedAt resets all changes to the "list_closed_at" field.
+func (m *SaleMutation) ResetListClosedAt() {
+	m.list_closed_at = nil
+	delete(m.clearedFields, sale.FieldListClosedAt)
+}
+
+// SetTicketsHash sets the "tickets_hash" field.
+func (m *SaleMutation) SetTicketsHash(b []byte) {
+	m.tickets_hash = &b
+}
+
+// TicketsHash returns the value of the "tickets_hash" field in the mutation.
+func (m *SaleMutation) TicketsHash() (r []byte, exists bool) {
+	v := m.tickets_hash
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTicketsHash returns the old "tickets_hash" field's value of the Sale entity.
+// If the Sale object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleMutation) OldTicketsHash(ctx context.Context) (v []byte, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTicketsHash is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTicketsHash requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTicketsHash: %w", err)
+	}
+	return oldValue.TicketsHash, nil
+}
+
+// ClearTicketsHash clears the value of the "tickets_hash" field.
+func (m *SaleMutation) ClearTicketsHash() {
+	m.tickets_hash = nil
+	m.clearedFields[sale.FieldTicketsHash] = struct{}{}
+}
+
+// TicketsHashCleared returns if the "tickets_hash" field was cleared in this mutation.
+func (m *SaleMutation) TicketsHashCleared() bool {
+	_, ok := m.clearedFields[sale.FieldTicketsHash]
+	return ok
+}
+
+// ResetTicketsHash resets all changes to the "tickets_hash" field.
+func (m *SaleMutation) ResetTicketsHash() {
+	m.tickets_hash = nil
+	delete(m.clearedFields, sale.FieldTicketsHash)
+}
+
+// SetBeacon sets the "beacon" field.
+func (m *SaleMutation) SetBeacon(c column.Beacon) {
+	m.beacon = &c
+}
+
+// Beacon returns the value of the "beacon" field in the mutation.
+func (m *SaleMutation) Beacon() (r column.Beacon, exists bool) {
+	v := m.beacon
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldBeacon returns the old "beacon" field's value of the Sale entity.
+// If the Sale object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleMutation) OldBeacon(ctx context.Context) (v column.Beacon, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldBeacon is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldBeacon requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldBeacon: %w", err)
+	}
+	return oldValue.Beacon, nil
+}
+
+// ClearBeacon clears the value of the "beacon" field.
+func (m *SaleMutation) ClearBeacon() {
+	m.beacon = nil
+	m.clearedFields[sale.FieldBeacon] = struct{}{}
+}
+
+// BeaconCleared returns if the "beacon" field was cleared in this mutation.
+func (m *SaleMutation) BeaconCleared() bool {
+	_, ok := m.clearedFields[sale.FieldBeacon]
+	return ok
+}
+
+// ResetBeacon resets all changes to the "beacon" field.
+func (m *SaleMutation) ResetBeacon() {
+	m.beacon = nil
+	delete(m.clearedFields, sale.FieldBeacon)
+}
+
+// SetRandomness sets the "randomness" field.
+func (m *SaleMutation) SetRandomness(b []byte) {
+	m.randomness = &b
+}
+
+// Randomness returns the value of the "randomness" field in the mutation.
+func (m *SaleMutation) Randomness() (r []byte, exists bool) {
+	v := m.randomness
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldRandomness returns the old "randomness" field's value of the Sale entity.
+// If the Sale object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleMutation) OldRandomness(ctx context.Context) (v []byte, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldRandomness is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldRandomness requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldRandomness: %w", err)
+	}
+	return oldValue.Randomness, nil
+}
+
+// ClearRandomness clears the value of the "randomness" field.
+func (m *SaleMutation) ClearRandomness() {
+	m.randomness = nil
+	m.clearedFields[sale.FieldRandomness] = struct{}{}
+}
+
+// RandomnessCleared returns if the "randomness" field was cleared in this mutation.
+func (m *SaleMutation) RandomnessCleared() bool {
+	_, ok := m.clearedFields[sale.FieldRandomness]
+	return ok
+}
+
+// ResetRandomness resets all changes to the "randomness" field.
+func (m *SaleMutation) ResetRandomness() {
+	m.randomness = nil
+	delete(m.clearedFields, sale.FieldRandomness)
+}
+
 // SetDrawnAt sets the "drawn_at" field.
 func (m *SaleMutation) SetDrawnAt(t time.Time) {
 	m.drawn_at = &t
@@ -16232,7 +15896,7 @@ func (m *SaleMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *SaleMutation) Fields() []string {
-	fields := make([]string, 0, 37)
+	fields := make([]string, 0, 43)
 	if m.goods != nil {
 		fields = append(fields, sale.FieldGoodsID)
 	}
@@ -16287,6 +15951,9 @@ func (m *SaleMutation) Fields() []string {
 	if m.disqualified != nil {
 		fields = append(fields, sale.FieldDisqualified)
 	}
+	if m.disqualified_after_draw != nil {
+		fields = append(fields, sale.FieldDisqualifiedAfterDraw)
+	}
 	if m.active != nil {
 		fields = append(fields, sale.FieldActive)
 	}
@@ -16322,6 +15989,21 @@ func (m *SaleMutation) Fields() []string {
 	}
 	if m.sold_out_at != nil {
 		fields = append(fields, sale.FieldSoldOutAt)
+	}
+	if m.closes_at_draw != nil {
+		fields = append(fields, sale.FieldClosesAtDraw)
+	}
+	if m.list_closed_at != nil {
+		fields = append(fields, sale.FieldListClosedAt)
+	}
+	if m.tickets_hash != nil {
+		fields = append(fields, sale.FieldTicketsHash)
+	}
+	if m.beacon != nil {
+		fields = append(fields, sale.FieldBeacon)
+	}
+	if m.randomness != nil {
+		fields = append(fields, sale.FieldRandomness)
 	}
 	if m.drawn_at != nil {
 		fields = append(fields, sale.FieldDrawnAt)
@@ -16388,6 +16070,8 @@ func (m *SaleMutation) Field(name string) (ent.Value, bool) {
 		return m.Barred()
 	case sale.FieldDisqualified:
 		return m.Disqualified()
+	case sale.FieldDisqualifiedAfterDraw:
+		return m.DisqualifiedAfterDraw()
 	case sale.FieldActive:
 		return m.Active()
 	case sale.FieldStock:
@@ -16412,6 +16096,16 @@ func (m *SaleMutation) Field(name string) (ent.Value, bool) {
 		return m.Seed()
 	case sale.FieldSoldOutAt:
 		return m.SoldOutAt()
+	case sale.FieldClosesAtDraw:
+		return m.ClosesAtDraw()
+	case sale.FieldListClosedAt:
+		return m.ListClosedAt()
+	case sale.FieldTicketsHash:
+		return m.TicketsHash()
+	case sale.FieldBeacon:
+		return m.Beacon()
+	case sale.FieldRandomness:
+		return m.Randomness()
 	case sale.FieldDrawnAt:
 		return m.DrawnAt()
 	case sale.FieldWaiting:
@@ -16471,6 +16165,8 @@ func (m *SaleMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldBarred(ctx)
 	case sale.FieldDisqualified:
 		return m.OldDisqualified(ctx)
+	case sale.FieldDisqualifiedAfterDraw:
+		return m.OldDisqualifiedAfterDraw(ctx)
 	case sale.FieldActive:
 		return m.OldActive(ctx)
 	case sale.FieldStock:
@@ -16495,6 +16191,16 @@ func (m *SaleMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldSeed(ctx)
 	case sale.FieldSoldOutAt:
 		return m.OldSoldOutAt(ctx)
+	case sale.FieldClosesAtDraw:
+		return m.OldClosesAtDraw(ctx)
+	case sale.FieldListClosedAt:
+		return m.OldListClosedAt(ctx)
+	case sale.FieldTicketsHash:
+		return m.OldTicketsHash(ctx)
+	case sale.FieldBeacon:
+		return m.OldBeacon(ctx)
+	case sale.FieldRandomness:
+		return m.OldRandomness(ctx)
 	case sale.FieldDrawnAt:
 		return m.OldDrawnAt(ctx)
 	case sale.FieldWaiting:
@@ -16644,6 +16350,13 @@ func (m *SaleMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetDisqualified(v)
 		return nil
+	case sale.FieldDisqualifiedAfterDraw:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetDisqualifiedAfterDraw(v)
+		return nil
 	case sale.FieldActive:
 		v, ok := value.(bool)
 		if !ok {
@@ -16728,6 +16441,41 @@ func (m *SaleMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetSoldOutAt(v)
 		return nil
+	case sale.FieldClosesAtDraw:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetClosesAtDraw(v)
+		return nil
+	case sale.FieldListClosedAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetListClosedAt(v)
+		return nil
+	case sale.FieldTicketsHash:
+		v, ok := value.([]byte)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTicketsHash(v)
+		return nil
+	case sale.FieldBeacon:
+		v, ok := value.(column.Beacon)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetBeacon(v)
+		return nil
+	case sale.FieldRandomness:
+		v, ok := value.([]byte)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetRandomness(v)
+		return nil
 	case sale.FieldDrawnAt:
 		v, ok := value.(time.Time)
 		if !ok {
@@ -16803,6 +16551,9 @@ func (m *SaleMutation) AddedFields() []string {
 	if m.adddisqualified != nil {
 		fields = append(fields, sale.FieldDisqualified)
 	}
+	if m.adddisqualified_after_draw != nil {
+		fields = append(fields, sale.FieldDisqualifiedAfterDraw)
+	}
 	if m.addstock != nil {
 		fields = append(fields, sale.FieldStock)
 	}
@@ -16847,6 +16598,8 @@ func (m *SaleMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedBarred()
 	case sale.FieldDisqualified:
 		return m.AddedDisqualified()
+	case sale.FieldDisqualifiedAfterDraw:
+		return m.AddedDisqualifiedAfterDraw()
 	case sale.FieldStock:
 		return m.AddedStock()
 	case sale.FieldRemaining:
@@ -16913,6 +16666,13 @@ func (m *SaleMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddDisqualified(v)
+		return nil
+	case sale.FieldDisqualifiedAfterDraw:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddDisqualifiedAfterDraw(v)
 		return nil
 	case sale.FieldStock:
 		v, ok := value.(int)
@@ -16996,6 +16756,18 @@ func (m *SaleMutation) ClearedFields() []string {
 	if m.FieldCleared(sale.FieldSoldOutAt) {
 		fields = append(fields, sale.FieldSoldOutAt)
 	}
+	if m.FieldCleared(sale.FieldListClosedAt) {
+		fields = append(fields, sale.FieldListClosedAt)
+	}
+	if m.FieldCleared(sale.FieldTicketsHash) {
+		fields = append(fields, sale.FieldTicketsHash)
+	}
+	if m.FieldCleared(sale.FieldBeacon) {
+		fields = append(fields, sale.FieldBeacon)
+	}
+	if m.FieldCleared(sale.FieldRandomness) {
+		fields = append(fields, sale.FieldRandomness)
+	}
 	if m.FieldCleared(sale.FieldDrawnAt) {
 		fields = append(fields, sale.FieldDrawnAt)
 	}
@@ -17039,6 +16811,18 @@ func (m *SaleMutation) ClearField(name string) error {
 		return nil
 	case sale.FieldSoldOutAt:
 		m.ClearSoldOutAt()
+		return nil
+	case sale.FieldListClosedAt:
+		m.ClearListClosedAt()
+		return nil
+	case sale.FieldTicketsHash:
+		m.ClearTicketsHash()
+		return nil
+	case sale.FieldBeacon:
+		m.ClearBeacon()
+		return nil
+	case sale.FieldRandomness:
+		m.ClearRandomness()
 		return nil
 	case sale.FieldDrawnAt:
 		m.ClearDrawnAt()
@@ -17114,6 +16898,9 @@ func (m *SaleMutation) ResetField(name string) error {
 	case sale.FieldDisqualified:
 		m.ResetDisqualified()
 		return nil
+	case sale.FieldDisqualifiedAfterDraw:
+		m.ResetDisqualifiedAfterDraw()
+		return nil
 	case sale.FieldActive:
 		m.ResetActive()
 		return nil
@@ -17149,6 +16936,21 @@ func (m *SaleMutation) ResetField(name string) error {
 		return nil
 	case sale.FieldSoldOutAt:
 		m.ResetSoldOutAt()
+		return nil
+	case sale.FieldClosesAtDraw:
+		m.ResetClosesAtDraw()
+		return nil
+	case sale.FieldListClosedAt:
+		m.ResetListClosedAt()
+		return nil
+	case sale.FieldTicketsHash:
+		m.ResetTicketsHash()
+		return nil
+	case sale.FieldBeacon:
+		m.ResetBeacon()
+		return nil
+	case sale.FieldRandomness:
+		m.ResetRandomness()
 		return nil
 	case sale.FieldDrawnAt:
 		m.ResetDrawnAt()
@@ -20031,6 +19833,482 @@ func (m *SettingMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *SettingMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown Setting edge %s", name)
+}
+
+// TicketPageMutation represents an operation that mutates the TicketPage nodes in the graph.
+type TicketPageMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *uuid.UUID
+	sale_id       *uuid.UUID
+	number        *int
+	addnumber     *int
+	tickets       *[]byte
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*TicketPage, error)
+	predicates    []predicate.TicketPage
+}
+
+var _ ent.Mutation = (*TicketPageMutation)(nil)
+
+// ticketpageOption allows management of the mutation configuration using functional options.
+type ticketpageOption func(*TicketPageMutation)
+
+// newTicketPageMutation creates new mutation for the TicketPage entity.
+func newTicketPageMutation(c config, op Op, opts ...ticketpageOption) *TicketPageMutation {
+	m := &TicketPageMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeTicketPage,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withTicketPageID sets the ID field of the mutation.
+func withTicketPageID(id uuid.UUID) ticketpageOption {
+	return func(m *TicketPageMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *TicketPage
+		)
+		m.oldValue = func(ctx context.Context) (*TicketPage, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().TicketPage.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withTicketPage sets the old TicketPage of the mutation.
+func withTicketPage(node *TicketPage) ticketpageOption {
+	return func(m *TicketPageMutation) {
+		m.oldValue = func(context.Context) (*TicketPage, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m TicketPageMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m TicketPageMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of TicketPage entities.
+func (m *TicketPageMutation) SetID(id uuid.UUID) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *TicketPageMutation) ID() (id uuid.UUID, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *TicketPageMutation) IDs(ctx context.Context) ([]uuid.UUID, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []uuid.UUID{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().TicketPage.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetSaleID sets the "sale_id" field.
+func (m *TicketPageMutation) SetSaleID(u uuid.UUID) {
+	m.sale_id = &u
+}
+
+// SaleID returns the value of the "sale_id" field in the mutation.
+func (m *TicketPageMutation) SaleID() (r uuid.UUID, exists bool) {
+	v := m.sale_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSaleID returns the old "sale_id" field's value of the TicketPage entity.
+// If the TicketPage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TicketPageMutation) OldSaleID(ctx context.Context) (v uuid.UUID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSaleID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSaleID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSaleID: %w", err)
+	}
+	return oldValue.SaleID, nil
+}
+
+// ResetSaleID resets all changes to the "sale_id" field.
+func (m *TicketPageMutation) ResetSaleID() {
+	m.sale_id = nil
+}
+
+// SetNumber sets the "number" field.
+func (m *TicketPageMutation) SetNumber(i int) {
+	m.number = &i
+	m.addnumber = nil
+}
+
+// Number returns the value of the "number" field in the mutation.
+func (m *TicketPageMutation) Number() (r int, exists bool) {
+	v := m.number
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNumber returns the old "number" field's value of the TicketPage entity.
+// If the TicketPage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TicketPageMutation) OldNumber(ctx context.Context) (v int, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNumber is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNumber requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNumber: %w", err)
+	}
+	return oldValue.Number, nil
+}
+
+// AddNumber adds i to the "number" field.
+func (m *TicketPageMutation) AddNumber(i int) {
+	if m.addnumber != nil {
+		*m.addnumber += i
+	} else {
+		m.addnumber = &i
+	}
+}
+
+// AddedNumber returns the value that was added to the "number" field in this mutation.
+func (m *TicketPageMutation) AddedNumber() (r int, exists bool) {
+	v := m.addnumber
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetNumber resets all changes to the "number" field.
+func (m *TicketPageMutation) ResetNumber() {
+	m.number = nil
+	m.addnumber = nil
+}
+
+// SetTickets sets the "tickets" field.
+func (m *TicketPageMutation) SetTickets(b []byte) {
+	m.tickets = &b
+}
+
+// Tickets returns the value of the "tickets" field in the mutation.
+func (m *TicketPageMutation) Tickets() (r []byte, exists bool) {
+	v := m.tickets
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldTickets returns the old "tickets" field's value of the TicketPage entity.
+// If the TicketPage object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *TicketPageMutation) OldTickets(ctx context.Context) (v []byte, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldTickets is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldTickets requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldTickets: %w", err)
+	}
+	return oldValue.Tickets, nil
+}
+
+// ResetTickets resets all changes to the "tickets" field.
+func (m *TicketPageMutation) ResetTickets() {
+	m.tickets = nil
+}
+
+// Where appends a list predicates to the TicketPageMutation builder.
+func (m *TicketPageMutation) Where(ps ...predicate.TicketPage) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the TicketPageMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *TicketPageMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.TicketPage, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *TicketPageMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *TicketPageMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (TicketPage).
+func (m *TicketPageMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *TicketPageMutation) Fields() []string {
+	fields := make([]string, 0, 3)
+	if m.sale_id != nil {
+		fields = append(fields, ticketpage.FieldSaleID)
+	}
+	if m.number != nil {
+		fields = append(fields, ticketpage.FieldNumber)
+	}
+	if m.tickets != nil {
+		fields = append(fields, ticketpage.FieldTickets)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *TicketPageMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case ticketpage.FieldSaleID:
+		return m.SaleID()
+	case ticketpage.FieldNumber:
+		return m.Number()
+	case ticketpage.FieldTickets:
+		return m.Tickets()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *TicketPageMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case ticketpage.FieldSaleID:
+		return m.OldSaleID(ctx)
+	case ticketpage.FieldNumber:
+		return m.OldNumber(ctx)
+	case ticketpage.FieldTickets:
+		return m.OldTickets(ctx)
+	}
+	return nil, fmt.Errorf("unknown TicketPage field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *TicketPageMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case ticketpage.FieldSaleID:
+		v, ok := value.(uuid.UUID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSaleID(v)
+		return nil
+	case ticketpage.FieldNumber:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNumber(v)
+		return nil
+	case ticketpage.FieldTickets:
+		v, ok := value.([]byte)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetTickets(v)
+		return nil
+	}
+	return fmt.Errorf("unknown TicketPage field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *TicketPageMutation) AddedFields() []string {
+	var fields []string
+	if m.addnumber != nil {
+		fields = append(fields, ticketpage.FieldNumber)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *TicketPageMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case ticketpage.FieldNumber:
+		return m.AddedNumber()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *TicketPageMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case ticketpage.FieldNumber:
+		v, ok := value.(int)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddNumber(v)
+		return nil
+	}
+	return fmt.Errorf("unknown TicketPage numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *TicketPageMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *TicketPageMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *TicketPageMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown TicketPage nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *TicketPageMutation) ResetField(name string) error {
+	switch name {
+	case ticketpage.FieldSaleID:
+		m.ResetSaleID()
+		return nil
+	case ticketpage.FieldNumber:
+		m.ResetNumber()
+		return nil
+	case ticketpage.FieldTickets:
+		m.ResetTickets()
+		return nil
+	}
+	return fmt.Errorf("unknown TicketPage field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *TicketPageMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *TicketPageMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *TicketPageMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *TicketPageMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *TicketPageMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *TicketPageMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *TicketPageMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown TicketPage unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *TicketPageMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown TicketPage edge %s", name)
 }
 
 // UserMutation represents an operation that mutates the User nodes in the graph.

@@ -33,12 +33,14 @@ type Place struct {
 	Choices column.IDs `json:"choices,omitempty"`
 	// Channel holds the value of the "channel" field.
 	Channel place.Channel `json:"channel,omitempty"`
-	// The line is in order of rank, then id.
+	// Orders the places behind the draw. Those in it are ranked by the draw's key, which is not stored.
 	Rank int64 `json:"rank,omitempty"`
-	// A WAITING place of an earlier round than its sale's has missed out.
+	// Always 0 now, but release 2 reads and writes it.
 	Round int `json:"round,omitempty"`
-	// Status holds the value of the "status" field.
+	// One that is still WAITING when its line ends has missed out too.
 	Status place.Status `json:"status,omitempty"`
+	// An order from release 2 or before has the id of its place instead.
+	OrderID uuid.UUID `json:"order_id,omitempty"`
 	// The ticket is in the draw.
 	Drawn bool `json:"drawn,omitempty"`
 	// The units of its variant that were free when its turn came, for the audit.
@@ -105,7 +107,7 @@ func (*Place) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullString)
 		case place.FieldJoinedAt:
 			values[i] = new(sql.NullTime)
-		case place.FieldID, place.FieldSaleID, place.FieldBuyerID, place.FieldPerson:
+		case place.FieldID, place.FieldSaleID, place.FieldBuyerID, place.FieldPerson, place.FieldOrderID:
 			values[i] = new(uuid.UUID)
 		default:
 			values[i] = new(sql.UnknownType)
@@ -181,6 +183,12 @@ func (_m *Place) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field status", values[i])
 			} else if value.Valid {
 				_m.Status = place.Status(value.String)
+			}
+		case place.FieldOrderID:
+			if value, ok := values[i].(*uuid.UUID); !ok {
+				return fmt.Errorf("unexpected type %T for field order_id", values[i])
+			} else if value != nil {
+				_m.OrderID = *value
 			}
 		case place.FieldDrawn:
 			if value, ok := values[i].(*sql.NullBool); !ok {
@@ -290,6 +298,9 @@ func (_m *Place) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("status=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Status))
+	builder.WriteString(", ")
+	builder.WriteString("order_id=")
+	builder.WriteString(fmt.Sprintf("%v", _m.OrderID))
 	builder.WriteString(", ")
 	builder.WriteString("drawn=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Drawn))

@@ -86,6 +86,20 @@ func (_c *PlaceCreate) SetStatus(v place.Status) *PlaceCreate {
 	return _c
 }
 
+// SetOrderID sets the "order_id" field.
+func (_c *PlaceCreate) SetOrderID(v uuid.UUID) *PlaceCreate {
+	_c.mutation.SetOrderID(v)
+	return _c
+}
+
+// SetNillableOrderID sets the "order_id" field if the given value is not nil.
+func (_c *PlaceCreate) SetNillableOrderID(v *uuid.UUID) *PlaceCreate {
+	if v != nil {
+		_c.SetOrderID(*v)
+	}
+	return _c
+}
+
 // SetDrawn sets the "drawn" field.
 func (_c *PlaceCreate) SetDrawn(v bool) *PlaceCreate {
 	_c.mutation.SetDrawn(v)
@@ -342,6 +356,10 @@ func (_c *PlaceCreate) createSpec() (*Place, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Status(); ok {
 		_spec.SetField(place.FieldStatus, field.TypeEnum, value)
 		_node.Status = value
+	}
+	if value, ok := _c.mutation.OrderID(); ok {
+		_spec.SetField(place.FieldOrderID, field.TypeUUID, value)
+		_node.OrderID = value
 	}
 	if value, ok := _c.mutation.Drawn(); ok {
 		_spec.SetField(place.FieldDrawn, field.TypeBool, value)

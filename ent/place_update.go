@@ -75,6 +75,26 @@ func (_u *PlaceUpdate) SetNillableStatus(v *place.Status) *PlaceUpdate {
 	return _u
 }
 
+// SetOrderID sets the "order_id" field.
+func (_u *PlaceUpdate) SetOrderID(v uuid.UUID) *PlaceUpdate {
+	_u.mutation.SetOrderID(v)
+	return _u
+}
+
+// SetNillableOrderID sets the "order_id" field if the given value is not nil.
+func (_u *PlaceUpdate) SetNillableOrderID(v *uuid.UUID) *PlaceUpdate {
+	if v != nil {
+		_u.SetOrderID(*v)
+	}
+	return _u
+}
+
+// ClearOrderID clears the value of the "order_id" field.
+func (_u *PlaceUpdate) ClearOrderID() *PlaceUpdate {
+	_u.mutation.ClearOrderID()
+	return _u
+}
+
 // SetDrawn sets the "drawn" field.
 func (_u *PlaceUpdate) SetDrawn(v bool) *PlaceUpdate {
 	_u.mutation.SetDrawn(v)
@@ -241,6 +261,12 @@ func (_u *PlaceUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.Status(); ok {
 		_spec.SetField(place.FieldStatus, field.TypeEnum, value)
 	}
+	if value, ok := _u.mutation.OrderID(); ok {
+		_spec.SetField(place.FieldOrderID, field.TypeUUID, value)
+	}
+	if _u.mutation.OrderIDCleared() {
+		_spec.ClearField(place.FieldOrderID, field.TypeUUID)
+	}
 	if value, ok := _u.mutation.Drawn(); ok {
 		_spec.SetField(place.FieldDrawn, field.TypeBool, value)
 	}
@@ -328,6 +354,26 @@ func (_u *PlaceUpdateOne) SetNillableStatus(v *place.Status) *PlaceUpdateOne {
 	if v != nil {
 		_u.SetStatus(*v)
 	}
+	return _u
+}
+
+// SetOrderID sets the "order_id" field.
+func (_u *PlaceUpdateOne) SetOrderID(v uuid.UUID) *PlaceUpdateOne {
+	_u.mutation.SetOrderID(v)
+	return _u
+}
+
+// SetNillableOrderID sets the "order_id" field if the given value is not nil.
+func (_u *PlaceUpdateOne) SetNillableOrderID(v *uuid.UUID) *PlaceUpdateOne {
+	if v != nil {
+		_u.SetOrderID(*v)
+	}
+	return _u
+}
+
+// ClearOrderID clears the value of the "order_id" field.
+func (_u *PlaceUpdateOne) ClearOrderID() *PlaceUpdateOne {
+	_u.mutation.ClearOrderID()
 	return _u
 }
 
@@ -526,6 +572,12 @@ func (_u *PlaceUpdateOne) sqlSave(ctx context.Context) (_node *Place, err error)
 	}
 	if value, ok := _u.mutation.Status(); ok {
 		_spec.SetField(place.FieldStatus, field.TypeEnum, value)
+	}
+	if value, ok := _u.mutation.OrderID(); ok {
+		_spec.SetField(place.FieldOrderID, field.TypeUUID, value)
+	}
+	if _u.mutation.OrderIDCleared() {
+		_spec.ClearField(place.FieldOrderID, field.TypeUUID)
 	}
 	if value, ok := _u.mutation.Drawn(); ok {
 		_spec.SetField(place.FieldDrawn, field.TypeBool, value)

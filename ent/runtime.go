@@ -5,7 +5,6 @@ package ent
 import (
 	"seckill/ent/bar"
 	"seckill/ent/callcount"
-	"seckill/ent/choice"
 	"seckill/ent/dispute"
 	"seckill/ent/feed"
 	"seckill/ent/goods"
@@ -23,6 +22,7 @@ import (
 	"seckill/ent/sandboxpayment"
 	"seckill/ent/schema"
 	"seckill/ent/session"
+	"seckill/ent/ticketpage"
 	"seckill/ent/user"
 	"seckill/ent/webhook"
 
@@ -45,12 +45,6 @@ func init() {
 	callcountDescID := callcountFields[0].Descriptor()
 	// callcount.DefaultID holds the default value on creation for the id field.
 	callcount.DefaultID = callcountDescID.Default.(func() uuid.UUID)
-	choiceFields := schema.Choice{}.Fields()
-	_ = choiceFields
-	// choiceDescID is the schema descriptor for id field.
-	choiceDescID := choiceFields[0].Descriptor()
-	// choice.DefaultID holds the default value on creation for the id field.
-	choice.DefaultID = choiceDescID.Default.(func() uuid.UUID)
 	disputeFields := schema.Dispute{}.Fields()
 	_ = disputeFields
 	// disputeDescID is the schema descriptor for id field.
@@ -148,15 +142,15 @@ func init() {
 	placeFields := schema.Place{}.Fields()
 	_ = placeFields
 	// placeDescFree is the schema descriptor for free field.
-	placeDescFree := placeFields[11].Descriptor()
+	placeDescFree := placeFields[12].Descriptor()
 	// place.DefaultFree holds the default value on creation for the free field.
 	place.DefaultFree = placeDescFree.Default.(int)
 	// placeDescOrderedVersion is the schema descriptor for ordered_version field.
-	placeDescOrderedVersion := placeFields[12].Descriptor()
+	placeDescOrderedVersion := placeFields[13].Descriptor()
 	// place.DefaultOrderedVersion holds the default value on creation for the ordered_version field.
 	place.DefaultOrderedVersion = placeDescOrderedVersion.Default.(int64)
 	// placeDescExcludedAtTurn is the schema descriptor for excluded_at_turn field.
-	placeDescExcludedAtTurn := placeFields[13].Descriptor()
+	placeDescExcludedAtTurn := placeFields[14].Descriptor()
 	// place.DefaultExcludedAtTurn holds the default value on creation for the excluded_at_turn field.
 	place.DefaultExcludedAtTurn = placeDescExcludedAtTurn.Default.(bool)
 	// placeDescID is the schema descriptor for id field.
@@ -217,32 +211,40 @@ func init() {
 	saleDescDisqualified := saleFields[18].Descriptor()
 	// sale.DefaultDisqualified holds the default value on creation for the disqualified field.
 	sale.DefaultDisqualified = saleDescDisqualified.Default.(int)
+	// saleDescDisqualifiedAfterDraw is the schema descriptor for disqualified_after_draw field.
+	saleDescDisqualifiedAfterDraw := saleFields[19].Descriptor()
+	// sale.DefaultDisqualifiedAfterDraw holds the default value on creation for the disqualified_after_draw field.
+	sale.DefaultDisqualifiedAfterDraw = saleDescDisqualifiedAfterDraw.Default.(int)
 	// saleDescActive is the schema descriptor for active field.
-	saleDescActive := saleFields[19].Descriptor()
+	saleDescActive := saleFields[20].Descriptor()
 	// sale.DefaultActive holds the default value on creation for the active field.
 	sale.DefaultActive = saleDescActive.Default.(bool)
 	// saleDescUnpaid is the schema descriptor for unpaid field.
-	saleDescUnpaid := saleFields[22].Descriptor()
+	saleDescUnpaid := saleFields[23].Descriptor()
 	// sale.DefaultUnpaid holds the default value on creation for the unpaid field.
 	sale.DefaultUnpaid = saleDescUnpaid.Default.(int)
 	// saleDescReturned is the schema descriptor for returned field.
-	saleDescReturned := saleFields[23].Descriptor()
+	saleDescReturned := saleFields[24].Descriptor()
 	// sale.DefaultReturned holds the default value on creation for the returned field.
 	sale.DefaultReturned = saleDescReturned.Default.(int)
 	// saleDescVersion is the schema descriptor for version field.
-	saleDescVersion := saleFields[25].Descriptor()
+	saleDescVersion := saleFields[26].Descriptor()
 	// sale.DefaultVersion holds the default value on creation for the version field.
 	sale.DefaultVersion = saleDescVersion.Default.(int64)
 	// saleDescFreedVersion is the schema descriptor for freed_version field.
-	saleDescFreedVersion := saleFields[27].Descriptor()
+	saleDescFreedVersion := saleFields[28].Descriptor()
 	// sale.DefaultFreedVersion holds the default value on creation for the freed_version field.
 	sale.DefaultFreedVersion = saleDescFreedVersion.Default.(int64)
+	// saleDescClosesAtDraw is the schema descriptor for closes_at_draw field.
+	saleDescClosesAtDraw := saleFields[32].Descriptor()
+	// sale.DefaultClosesAtDraw holds the default value on creation for the closes_at_draw field.
+	sale.DefaultClosesAtDraw = saleDescClosesAtDraw.Default.(bool)
 	// saleDescWaiting is the schema descriptor for waiting field.
-	saleDescWaiting := saleFields[32].Descriptor()
+	saleDescWaiting := saleFields[38].Descriptor()
 	// sale.DefaultWaiting holds the default value on creation for the waiting field.
 	sale.DefaultWaiting = saleDescWaiting.Default.(int)
 	// saleDescRound is the schema descriptor for round field.
-	saleDescRound := saleFields[33].Descriptor()
+	saleDescRound := saleFields[39].Descriptor()
 	// sale.DefaultRound holds the default value on creation for the round field.
 	sale.DefaultRound = saleDescRound.Default.(int)
 	// saleDescID is the schema descriptor for id field.
@@ -275,6 +277,12 @@ func init() {
 	sessionDescID := sessionFields[0].Descriptor()
 	// session.DefaultID holds the default value on creation for the id field.
 	session.DefaultID = sessionDescID.Default.(func() uuid.UUID)
+	ticketpageFields := schema.TicketPage{}.Fields()
+	_ = ticketpageFields
+	// ticketpageDescID is the schema descriptor for id field.
+	ticketpageDescID := ticketpageFields[0].Descriptor()
+	// ticketpage.DefaultID holds the default value on creation for the id field.
+	ticketpage.DefaultID = ticketpageDescID.Default.(func() uuid.UUID)
 	userFields := schema.User{}.Fields()
 	_ = userFields
 	// userDescLoginCount is the schema descriptor for login_count field.

@@ -56,6 +56,8 @@ type Sale struct {
 	Barred int `json:"barred,omitempty"`
 	// Its DISQUALIFIED places.
 	Disqualified int `json:"disqualified,omitempty"`
+	// DisqualifiedAfterDraw holds the value of the "disqualified_after_draw" field.
+	DisqualifiedAfterDraw int `json:"disqualified_after_draw,omitempty"`
 	// True from approval until the unsold units go back to the goods.
 	Active bool `json:"active,omitempty"`
 	// Stock holds the value of the "stock" field.
@@ -76,15 +78,25 @@ type Sale struct {
 	FreedVersion int64 `json:"freed_version,omitempty"`
 	// Admission holds the value of the "admission" field.
 	Admission sale.Admission `json:"admission,omitempty"`
-	// Orders a line. Made at approval, and secret until the draw.
+	// Part of the key that orders a line. Made at approval, and secret until the draw.
 	Seed []byte `json:"-"`
 	// SoldOutAt holds the value of the "sold_out_at" field.
 	SoldOutAt *time.Time `json:"sold_out_at,omitempty"`
+	// The line takes nobody once its list is closed.
+	ClosesAtDraw bool `json:"closes_at_draw,omitempty"`
+	// ListClosedAt holds the value of the "list_closed_at" field.
+	ListClosedAt *time.Time `json:"list_closed_at,omitempty"`
+	// TicketsHash holds the value of the "tickets_hash" field.
+	TicketsHash []byte `json:"tickets_hash,omitempty"`
+	// Beacon holds the value of the "beacon" field.
+	Beacon column.Beacon `json:"beacon,omitempty"`
+	// Randomness holds the value of the "randomness" field.
+	Randomness []byte `json:"randomness,omitempty"`
 	// DrawnAt holds the value of the "drawn_at" field.
 	DrawnAt *time.Time `json:"drawn_at,omitempty"`
-	// The WAITING places of this round.
+	// Its WAITING places, and 0 once its line has ended.
 	Waiting int `json:"waiting,omitempty"`
-	// Rises when everyone who waits has missed out.
+	// Unused, but release 2 reads and writes it.
 	Round int `json:"round,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt time.Time `json:"created_at,omitempty"`
@@ -127,17 +139,19 @@ func (*Sale) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case sale.FieldRehearsal:
 			values[i] = &sql.NullScanner{S: new(uuid.UUID)}
-		case sale.FieldSeed, sale.FieldInputHash:
+		case sale.FieldSeed, sale.FieldTicketsHash, sale.FieldRandomness, sale.FieldInputHash:
 			values[i] = new([]byte)
+		case sale.FieldBeacon:
+			values[i] = new(column.Beacon)
 		case sale.FieldVariants:
 			values[i] = new(column.SaleVariants)
-		case sale.FieldPaused, sale.FieldMerchantSuspended, sale.FieldEarlyAccess, sale.FieldPersonsErased, sale.FieldActive:
+		case sale.FieldPaused, sale.FieldMerchantSuspended, sale.FieldEarlyAccess, sale.FieldPersonsErased, sale.FieldActive, sale.FieldClosesAtDraw:
 			values[i] = new(sql.NullBool)
-		case sale.FieldPrice, sale.FieldPerBuyerLimit, sale.FieldPayWithinSeconds, sale.FieldCaptchaKinds, sale.FieldBarred, sale.FieldDisqualified, sale.FieldStock, sale.FieldRemaining, sale.FieldUnpaid, sale.FieldReturned, sale.FieldVersion, sale.FieldFreedVersion, sale.FieldWaiting, sale.FieldRound:
+		case sale.FieldPrice, sale.FieldPerBuyerLimit, sale.FieldPayWithinSeconds, sale.FieldCaptchaKinds, sale.FieldBarred, sale.FieldDisqualified, sale.FieldDisqualifiedAfterDraw, sale.FieldStock, sale.FieldRemaining, sale.FieldUnpaid, sale.FieldReturned, sale.FieldVersion, sale.FieldFreedVersion, sale.FieldWaiting, sale.FieldRound:
 			values[i] = new(sql.NullInt64)
 		case sale.FieldCurrency, sale.FieldReview, sale.FieldReviewNote, sale.FieldAdmission, sale.FieldIdempotencyKey:
 			values[i] = new(sql.NullString)
-		case sale.FieldStartsAt, sale.FieldEndsAt, sale.FieldPassUntil, sale.FieldSoldOutAt, sale.FieldDrawnAt, sale.FieldCreatedAt:
+		case sale.FieldStartsAt, sale.FieldEndsAt, sale.FieldPassUntil, sale.FieldSoldOutAt, sale.FieldListClosedAt, sale.FieldDrawnAt, sale.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
 		case sale.FieldID, sale.FieldGoodsID, sale.FieldMerchantID, sale.FieldRevision:
 			values[i] = new(uuid.UUID)
@@ -272,6 +286,12 @@ func (_m *Sale) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.Disqualified = int(value.Int64)
 			}
+		case sale.FieldDisqualifiedAfterDraw:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field disqualified_after_draw", values[i])
+			} else if value.Valid {
+				_m.DisqualifiedAfterDraw = int(value.Int64)
+			}
 		case sale.FieldActive:
 			if value, ok := values[i].(*sql.NullBool); !ok {
 				return fmt.Errorf("unexpected type %T for field active", values[i])
@@ -344,6 +364,37 @@ func (_m *Sale) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.SoldOutAt = new(time.Time)
 				*_m.SoldOutAt = value.Time
+			}
+		case sale.FieldClosesAtDraw:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field closes_at_draw", values[i])
+			} else if value.Valid {
+				_m.ClosesAtDraw = value.Bool
+			}
+		case sale.FieldListClosedAt:
+			if value, ok := values[i].(*sql.NullTime); !ok {
+				return fmt.Errorf("unexpected type %T for field list_closed_at", values[i])
+			} else if value.Valid {
+				_m.ListClosedAt = new(time.Time)
+				*_m.ListClosedAt = value.Time
+			}
+		case sale.FieldTicketsHash:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field tickets_hash", values[i])
+			} else if value != nil {
+				_m.TicketsHash = *value
+			}
+		case sale.FieldBeacon:
+			if value, ok := values[i].(*column.Beacon); !ok {
+				return fmt.Errorf("unexpected type %T for field beacon", values[i])
+			} else if value != nil {
+				_m.Beacon = *value
+			}
+		case sale.FieldRandomness:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field randomness", values[i])
+			} else if value != nil {
+				_m.Randomness = *value
 			}
 		case sale.FieldDrawnAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -489,6 +540,9 @@ func (_m *Sale) String() string {
 	builder.WriteString("disqualified=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Disqualified))
 	builder.WriteString(", ")
+	builder.WriteString("disqualified_after_draw=")
+	builder.WriteString(fmt.Sprintf("%v", _m.DisqualifiedAfterDraw))
+	builder.WriteString(", ")
 	builder.WriteString("active=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Active))
 	builder.WriteString(", ")
@@ -525,6 +579,23 @@ func (_m *Sale) String() string {
 		builder.WriteString("sold_out_at=")
 		builder.WriteString(v.Format(time.ANSIC))
 	}
+	builder.WriteString(", ")
+	builder.WriteString("closes_at_draw=")
+	builder.WriteString(fmt.Sprintf("%v", _m.ClosesAtDraw))
+	builder.WriteString(", ")
+	if v := _m.ListClosedAt; v != nil {
+		builder.WriteString("list_closed_at=")
+		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	builder.WriteString("tickets_hash=")
+	builder.WriteString(fmt.Sprintf("%v", _m.TicketsHash))
+	builder.WriteString(", ")
+	builder.WriteString("beacon=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Beacon))
+	builder.WriteString(", ")
+	builder.WriteString("randomness=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Randomness))
 	builder.WriteString(", ")
 	if v := _m.DrawnAt; v != nil {
 		builder.WriteString("drawn_at=")

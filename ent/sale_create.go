@@ -219,6 +219,20 @@ func (_c *SaleCreate) SetNillableDisqualified(v *int) *SaleCreate {
 	return _c
 }
 
+// SetDisqualifiedAfterDraw sets the "disqualified_after_draw" field.
+func (_c *SaleCreate) SetDisqualifiedAfterDraw(v int) *SaleCreate {
+	_c.mutation.SetDisqualifiedAfterDraw(v)
+	return _c
+}
+
+// SetNillableDisqualifiedAfterDraw sets the "disqualified_after_draw" field if the given value is not nil.
+func (_c *SaleCreate) SetNillableDisqualifiedAfterDraw(v *int) *SaleCreate {
+	if v != nil {
+		_c.SetDisqualifiedAfterDraw(*v)
+	}
+	return _c
+}
+
 // SetActive sets the "active" field.
 func (_c *SaleCreate) SetActive(v bool) *SaleCreate {
 	_c.mutation.SetActive(v)
@@ -352,6 +366,60 @@ func (_c *SaleCreate) SetNillableSoldOutAt(v *time.Time) *SaleCreate {
 	if v != nil {
 		_c.SetSoldOutAt(*v)
 	}
+	return _c
+}
+
+// SetClosesAtDraw sets the "closes_at_draw" field.
+func (_c *SaleCreate) SetClosesAtDraw(v bool) *SaleCreate {
+	_c.mutation.SetClosesAtDraw(v)
+	return _c
+}
+
+// SetNillableClosesAtDraw sets the "closes_at_draw" field if the given value is not nil.
+func (_c *SaleCreate) SetNillableClosesAtDraw(v *bool) *SaleCreate {
+	if v != nil {
+		_c.SetClosesAtDraw(*v)
+	}
+	return _c
+}
+
+// SetListClosedAt sets the "list_closed_at" field.
+func (_c *SaleCreate) SetListClosedAt(v time.Time) *SaleCreate {
+	_c.mutation.SetListClosedAt(v)
+	return _c
+}
+
+// SetNillableListClosedAt sets the "list_closed_at" field if the given value is not nil.
+func (_c *SaleCreate) SetNillableListClosedAt(v *time.Time) *SaleCreate {
+	if v != nil {
+		_c.SetListClosedAt(*v)
+	}
+	return _c
+}
+
+// SetTicketsHash sets the "tickets_hash" field.
+func (_c *SaleCreate) SetTicketsHash(v []byte) *SaleCreate {
+	_c.mutation.SetTicketsHash(v)
+	return _c
+}
+
+// SetBeacon sets the "beacon" field.
+func (_c *SaleCreate) SetBeacon(v column.Beacon) *SaleCreate {
+	_c.mutation.SetBeacon(v)
+	return _c
+}
+
+// SetNillableBeacon sets the "beacon" field if the given value is not nil.
+func (_c *SaleCreate) SetNillableBeacon(v *column.Beacon) *SaleCreate {
+	if v != nil {
+		_c.SetBeacon(*v)
+	}
+	return _c
+}
+
+// SetRandomness sets the "randomness" field.
+func (_c *SaleCreate) SetRandomness(v []byte) *SaleCreate {
+	_c.mutation.SetRandomness(v)
 	return _c
 }
 
@@ -527,6 +595,10 @@ func (_c *SaleCreate) defaults() {
 		v := sale.DefaultDisqualified
 		_c.mutation.SetDisqualified(v)
 	}
+	if _, ok := _c.mutation.DisqualifiedAfterDraw(); !ok {
+		v := sale.DefaultDisqualifiedAfterDraw
+		_c.mutation.SetDisqualifiedAfterDraw(v)
+	}
 	if _, ok := _c.mutation.Active(); !ok {
 		v := sale.DefaultActive
 		_c.mutation.SetActive(v)
@@ -550,6 +622,10 @@ func (_c *SaleCreate) defaults() {
 	if _, ok := _c.mutation.Admission(); !ok {
 		v := sale.DefaultAdmission
 		_c.mutation.SetAdmission(v)
+	}
+	if _, ok := _c.mutation.ClosesAtDraw(); !ok {
+		v := sale.DefaultClosesAtDraw
+		_c.mutation.SetClosesAtDraw(v)
 	}
 	if _, ok := _c.mutation.Waiting(); !ok {
 		v := sale.DefaultWaiting
@@ -620,6 +696,9 @@ func (_c *SaleCreate) check() error {
 	if _, ok := _c.mutation.Disqualified(); !ok {
 		return &ValidationError{Name: "disqualified", err: errors.New(`ent: missing required field "Sale.disqualified"`)}
 	}
+	if _, ok := _c.mutation.DisqualifiedAfterDraw(); !ok {
+		return &ValidationError{Name: "disqualified_after_draw", err: errors.New(`ent: missing required field "Sale.disqualified_after_draw"`)}
+	}
 	if _, ok := _c.mutation.Active(); !ok {
 		return &ValidationError{Name: "active", err: errors.New(`ent: missing required field "Sale.active"`)}
 	}
@@ -648,6 +727,9 @@ func (_c *SaleCreate) check() error {
 		if err := sale.AdmissionValidator(v); err != nil {
 			return &ValidationError{Name: "admission", err: fmt.Errorf(`ent: validator failed for field "Sale.admission": %w`, err)}
 		}
+	}
+	if _, ok := _c.mutation.ClosesAtDraw(); !ok {
+		return &ValidationError{Name: "closes_at_draw", err: errors.New(`ent: missing required field "Sale.closes_at_draw"`)}
 	}
 	if _, ok := _c.mutation.Waiting(); !ok {
 		return &ValidationError{Name: "waiting", err: errors.New(`ent: missing required field "Sale.waiting"`)}
@@ -764,6 +846,10 @@ func (_c *SaleCreate) createSpec() (*Sale, *sqlgraph.CreateSpec) {
 		_spec.SetField(sale.FieldDisqualified, field.TypeInt, value)
 		_node.Disqualified = value
 	}
+	if value, ok := _c.mutation.DisqualifiedAfterDraw(); ok {
+		_spec.SetField(sale.FieldDisqualifiedAfterDraw, field.TypeInt, value)
+		_node.DisqualifiedAfterDraw = value
+	}
 	if value, ok := _c.mutation.Active(); ok {
 		_spec.SetField(sale.FieldActive, field.TypeBool, value)
 		_node.Active = value
@@ -811,6 +897,26 @@ func (_c *SaleCreate) createSpec() (*Sale, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.SoldOutAt(); ok {
 		_spec.SetField(sale.FieldSoldOutAt, field.TypeTime, value)
 		_node.SoldOutAt = &value
+	}
+	if value, ok := _c.mutation.ClosesAtDraw(); ok {
+		_spec.SetField(sale.FieldClosesAtDraw, field.TypeBool, value)
+		_node.ClosesAtDraw = value
+	}
+	if value, ok := _c.mutation.ListClosedAt(); ok {
+		_spec.SetField(sale.FieldListClosedAt, field.TypeTime, value)
+		_node.ListClosedAt = &value
+	}
+	if value, ok := _c.mutation.TicketsHash(); ok {
+		_spec.SetField(sale.FieldTicketsHash, field.TypeBytes, value)
+		_node.TicketsHash = value
+	}
+	if value, ok := _c.mutation.Beacon(); ok {
+		_spec.SetField(sale.FieldBeacon, field.TypeString, value)
+		_node.Beacon = value
+	}
+	if value, ok := _c.mutation.Randomness(); ok {
+		_spec.SetField(sale.FieldRandomness, field.TypeBytes, value)
+		_node.Randomness = value
 	}
 	if value, ok := _c.mutation.DrawnAt(); ok {
 		_spec.SetField(sale.FieldDrawnAt, field.TypeTime, value)

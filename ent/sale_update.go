@@ -308,6 +308,27 @@ func (_u *SaleUpdate) AddDisqualified(v int) *SaleUpdate {
 	return _u
 }
 
+// SetDisqualifiedAfterDraw sets the "disqualified_after_draw" field.
+func (_u *SaleUpdate) SetDisqualifiedAfterDraw(v int) *SaleUpdate {
+	_u.mutation.ResetDisqualifiedAfterDraw()
+	_u.mutation.SetDisqualifiedAfterDraw(v)
+	return _u
+}
+
+// SetNillableDisqualifiedAfterDraw sets the "disqualified_after_draw" field if the given value is not nil.
+func (_u *SaleUpdate) SetNillableDisqualifiedAfterDraw(v *int) *SaleUpdate {
+	if v != nil {
+		_u.SetDisqualifiedAfterDraw(*v)
+	}
+	return _u
+}
+
+// AddDisqualifiedAfterDraw adds value to the "disqualified_after_draw" field.
+func (_u *SaleUpdate) AddDisqualifiedAfterDraw(v int) *SaleUpdate {
+	_u.mutation.AddDisqualifiedAfterDraw(v)
+	return _u
+}
+
 // SetActive sets the "active" field.
 func (_u *SaleUpdate) SetActive(v bool) *SaleUpdate {
 	_u.mutation.SetActive(v)
@@ -526,6 +547,84 @@ func (_u *SaleUpdate) ClearSoldOutAt() *SaleUpdate {
 	return _u
 }
 
+// SetClosesAtDraw sets the "closes_at_draw" field.
+func (_u *SaleUpdate) SetClosesAtDraw(v bool) *SaleUpdate {
+	_u.mutation.SetClosesAtDraw(v)
+	return _u
+}
+
+// SetNillableClosesAtDraw sets the "closes_at_draw" field if the given value is not nil.
+func (_u *SaleUpdate) SetNillableClosesAtDraw(v *bool) *SaleUpdate {
+	if v != nil {
+		_u.SetClosesAtDraw(*v)
+	}
+	return _u
+}
+
+// SetListClosedAt sets the "list_closed_at" field.
+func (_u *SaleUpdate) SetListClosedAt(v time.Time) *SaleUpdate {
+	_u.mutation.SetListClosedAt(v)
+	return _u
+}
+
+// SetNillableListClosedAt sets the "list_closed_at" field if the given value is not nil.
+func (_u *SaleUpdate) SetNillableListClosedAt(v *time.Time) *SaleUpdate {
+	if v != nil {
+		_u.SetListClosedAt(*v)
+	}
+	return _u
+}
+
+// ClearListClosedAt clears the value of the "list_closed_at" field.
+func (_u *SaleUpdate) ClearListClosedAt() *SaleUpdate {
+	_u.mutation.ClearListClosedAt()
+	return _u
+}
+
+// SetTicketsHash sets the "tickets_hash" field.
+func (_u *SaleUpdate) SetTicketsHash(v []byte) *SaleUpdate {
+	_u.mutation.SetTicketsHash(v)
+	return _u
+}
+
+// ClearTicketsHash clears the value of the "tickets_hash" field.
+func (_u *SaleUpdate) ClearTicketsHash() *SaleUpdate {
+	_u.mutation.ClearTicketsHash()
+	return _u
+}
+
+// SetBeacon sets the "beacon" field.
+func (_u *SaleUpdate) SetBeacon(v column.Beacon) *SaleUpdate {
+	_u.mutation.SetBeacon(v)
+	return _u
+}
+
+// SetNillableBeacon sets the "beacon" field if the given value is not nil.
+func (_u *SaleUpdate) SetNillableBeacon(v *column.Beacon) *SaleUpdate {
+	if v != nil {
+		_u.SetBeacon(*v)
+	}
+	return _u
+}
+
+// ClearBeacon clears the value of the "beacon" field.
+func (_u *SaleUpdate) ClearBeacon() *SaleUpdate {
+	_u.mutation.ClearBeacon()
+	return _u
+}
+
+// SetRandomness sets the "randomness" field.
+func (_u *SaleUpdate) SetRandomness(v []byte) *SaleUpdate {
+	_u.mutation.SetRandomness(v)
+	return _u
+}
+
+// ClearRandomness clears the value of the "randomness" field.
+func (_u *SaleUpdate) ClearRandomness() *SaleUpdate {
+	_u.mutation.ClearRandomness()
+	return _u
+}
+
 // SetDrawnAt sets the "drawn_at" field.
 func (_u *SaleUpdate) SetDrawnAt(v time.Time) *SaleUpdate {
 	_u.mutation.SetDrawnAt(v)
@@ -722,6 +821,12 @@ func (_u *SaleUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.AddedDisqualified(); ok {
 		_spec.AddField(sale.FieldDisqualified, field.TypeInt, value)
 	}
+	if value, ok := _u.mutation.DisqualifiedAfterDraw(); ok {
+		_spec.SetField(sale.FieldDisqualifiedAfterDraw, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedDisqualifiedAfterDraw(); ok {
+		_spec.AddField(sale.FieldDisqualifiedAfterDraw, field.TypeInt, value)
+	}
 	if value, ok := _u.mutation.Active(); ok {
 		_spec.SetField(sale.FieldActive, field.TypeBool, value)
 	}
@@ -787,6 +892,33 @@ func (_u *SaleUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.SoldOutAtCleared() {
 		_spec.ClearField(sale.FieldSoldOutAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.ClosesAtDraw(); ok {
+		_spec.SetField(sale.FieldClosesAtDraw, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.ListClosedAt(); ok {
+		_spec.SetField(sale.FieldListClosedAt, field.TypeTime, value)
+	}
+	if _u.mutation.ListClosedAtCleared() {
+		_spec.ClearField(sale.FieldListClosedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.TicketsHash(); ok {
+		_spec.SetField(sale.FieldTicketsHash, field.TypeBytes, value)
+	}
+	if _u.mutation.TicketsHashCleared() {
+		_spec.ClearField(sale.FieldTicketsHash, field.TypeBytes)
+	}
+	if value, ok := _u.mutation.Beacon(); ok {
+		_spec.SetField(sale.FieldBeacon, field.TypeString, value)
+	}
+	if _u.mutation.BeaconCleared() {
+		_spec.ClearField(sale.FieldBeacon, field.TypeString)
+	}
+	if value, ok := _u.mutation.Randomness(); ok {
+		_spec.SetField(sale.FieldRandomness, field.TypeBytes, value)
+	}
+	if _u.mutation.RandomnessCleared() {
+		_spec.ClearField(sale.FieldRandomness, field.TypeBytes)
 	}
 	if value, ok := _u.mutation.DrawnAt(); ok {
 		_spec.SetField(sale.FieldDrawnAt, field.TypeTime, value)
@@ -1113,6 +1245,27 @@ func (_u *SaleUpdateOne) AddDisqualified(v int) *SaleUpdateOne {
 	return _u
 }
 
+// SetDisqualifiedAfterDraw sets the "disqualified_after_draw" field.
+func (_u *SaleUpdateOne) SetDisqualifiedAfterDraw(v int) *SaleUpdateOne {
+	_u.mutation.ResetDisqualifiedAfterDraw()
+	_u.mutation.SetDisqualifiedAfterDraw(v)
+	return _u
+}
+
+// SetNillableDisqualifiedAfterDraw sets the "disqualified_after_draw" field if the given value is not nil.
+func (_u *SaleUpdateOne) SetNillableDisqualifiedAfterDraw(v *int) *SaleUpdateOne {
+	if v != nil {
+		_u.SetDisqualifiedAfterDraw(*v)
+	}
+	return _u
+}
+
+// AddDisqualifiedAfterDraw adds value to the "disqualified_after_draw" field.
+func (_u *SaleUpdateOne) AddDisqualifiedAfterDraw(v int) *SaleUpdateOne {
+	_u.mutation.AddDisqualifiedAfterDraw(v)
+	return _u
+}
+
 // SetActive sets the "active" field.
 func (_u *SaleUpdateOne) SetActive(v bool) *SaleUpdateOne {
 	_u.mutation.SetActive(v)
@@ -1328,6 +1481,84 @@ func (_u *SaleUpdateOne) SetNillableSoldOutAt(v *time.Time) *SaleUpdateOne {
 // ClearSoldOutAt clears the value of the "sold_out_at" field.
 func (_u *SaleUpdateOne) ClearSoldOutAt() *SaleUpdateOne {
 	_u.mutation.ClearSoldOutAt()
+	return _u
+}
+
+// SetClosesAtDraw sets the "closes_at_draw" field.
+func (_u *SaleUpdateOne) SetClosesAtDraw(v bool) *SaleUpdateOne {
+	_u.mutation.SetClosesAtDraw(v)
+	return _u
+}
+
+// SetNillableClosesAtDraw sets the "closes_at_draw" field if the given value is not nil.
+func (_u *SaleUpdateOne) SetNillableClosesAtDraw(v *bool) *SaleUpdateOne {
+	if v != nil {
+		_u.SetClosesAtDraw(*v)
+	}
+	return _u
+}
+
+// SetListClosedAt sets the "list_closed_at" field.
+func (_u *SaleUpdateOne) SetListClosedAt(v time.Time) *SaleUpdateOne {
+	_u.mutation.SetListClosedAt(v)
+	return _u
+}
+
+// SetNillableListClosedAt sets the "list_closed_at" field if the given value is not nil.
+func (_u *SaleUpdateOne) SetNillableListClosedAt(v *time.Time) *SaleUpdateOne {
+	if v != nil {
+		_u.SetListClosedAt(*v)
+	}
+	return _u
+}
+
+// ClearListClosedAt clears the value of the "list_closed_at" field.
+func (_u *SaleUpdateOne) ClearListClosedAt() *SaleUpdateOne {
+	_u.mutation.ClearListClosedAt()
+	return _u
+}
+
+// SetTicketsHash sets the "tickets_hash" field.
+func (_u *SaleUpdateOne) SetTicketsHash(v []byte) *SaleUpdateOne {
+	_u.mutation.SetTicketsHash(v)
+	return _u
+}
+
+// ClearTicketsHash clears the value of the "tickets_hash" field.
+func (_u *SaleUpdateOne) ClearTicketsHash() *SaleUpdateOne {
+	_u.mutation.ClearTicketsHash()
+	return _u
+}
+
+// SetBeacon sets the "beacon" field.
+func (_u *SaleUpdateOne) SetBeacon(v column.Beacon) *SaleUpdateOne {
+	_u.mutation.SetBeacon(v)
+	return _u
+}
+
+// SetNillableBeacon sets the "beacon" field if the given value is not nil.
+func (_u *SaleUpdateOne) SetNillableBeacon(v *column.Beacon) *SaleUpdateOne {
+	if v != nil {
+		_u.SetBeacon(*v)
+	}
+	return _u
+}
+
+// ClearBeacon clears the value of the "beacon" field.
+func (_u *SaleUpdateOne) ClearBeacon() *SaleUpdateOne {
+	_u.mutation.ClearBeacon()
+	return _u
+}
+
+// SetRandomness sets the "randomness" field.
+func (_u *SaleUpdateOne) SetRandomness(v []byte) *SaleUpdateOne {
+	_u.mutation.SetRandomness(v)
+	return _u
+}
+
+// ClearRandomness clears the value of the "randomness" field.
+func (_u *SaleUpdateOne) ClearRandomness() *SaleUpdateOne {
+	_u.mutation.ClearRandomness()
 	return _u
 }
 
@@ -1557,6 +1788,12 @@ func (_u *SaleUpdateOne) sqlSave(ctx context.Context) (_node *Sale, err error) {
 	if value, ok := _u.mutation.AddedDisqualified(); ok {
 		_spec.AddField(sale.FieldDisqualified, field.TypeInt, value)
 	}
+	if value, ok := _u.mutation.DisqualifiedAfterDraw(); ok {
+		_spec.SetField(sale.FieldDisqualifiedAfterDraw, field.TypeInt, value)
+	}
+	if value, ok := _u.mutation.AddedDisqualifiedAfterDraw(); ok {
+		_spec.AddField(sale.FieldDisqualifiedAfterDraw, field.TypeInt, value)
+	}
 	if value, ok := _u.mutation.Active(); ok {
 		_spec.SetField(sale.FieldActive, field.TypeBool, value)
 	}
@@ -1622,6 +1859,33 @@ func (_u *SaleUpdateOne) sqlSave(ctx context.Context) (_node *Sale, err error) {
 	}
 	if _u.mutation.SoldOutAtCleared() {
 		_spec.ClearField(sale.FieldSoldOutAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.ClosesAtDraw(); ok {
+		_spec.SetField(sale.FieldClosesAtDraw, field.TypeBool, value)
+	}
+	if value, ok := _u.mutation.ListClosedAt(); ok {
+		_spec.SetField(sale.FieldListClosedAt, field.TypeTime, value)
+	}
+	if _u.mutation.ListClosedAtCleared() {
+		_spec.ClearField(sale.FieldListClosedAt, field.TypeTime)
+	}
+	if value, ok := _u.mutation.TicketsHash(); ok {
+		_spec.SetField(sale.FieldTicketsHash, field.TypeBytes, value)
+	}
+	if _u.mutation.TicketsHashCleared() {
+		_spec.ClearField(sale.FieldTicketsHash, field.TypeBytes)
+	}
+	if value, ok := _u.mutation.Beacon(); ok {
+		_spec.SetField(sale.FieldBeacon, field.TypeString, value)
+	}
+	if _u.mutation.BeaconCleared() {
+		_spec.ClearField(sale.FieldBeacon, field.TypeString)
+	}
+	if value, ok := _u.mutation.Randomness(); ok {
+		_spec.SetField(sale.FieldRandomness, field.TypeBytes, value)
+	}
+	if _u.mutation.RandomnessCleared() {
+		_spec.ClearField(sale.FieldRandomness, field.TypeBytes)
 	}
 	if value, ok := _u.mutation.DrawnAt(); ok {
 		_spec.SetField(sale.FieldDrawnAt, field.TypeTime, value)

@@ -18,8 +18,6 @@ type Tx struct {
 	Bar *BarClient
 	// CallCount is the client for interacting with the CallCount builders.
 	CallCount *CallCountClient
-	// Choice is the client for interacting with the Choice builders.
-	Choice *ChoiceClient
 	// Dispute is the client for interacting with the Dispute builders.
 	Dispute *DisputeClient
 	// Feed is the client for interacting with the Feed builders.
@@ -54,6 +52,8 @@ type Tx struct {
 	Session *SessionClient
 	// Setting is the client for interacting with the Setting builders.
 	Setting *SettingClient
+	// TicketPage is the client for interacting with the TicketPage builders.
+	TicketPage *TicketPageClient
 	// User is the client for interacting with the User builders.
 	User *UserClient
 	// Webhook is the client for interacting with the Webhook builders.
@@ -191,7 +191,6 @@ func (tx *Tx) Client() *Client {
 func (tx *Tx) init() {
 	tx.Bar = NewBarClient(tx.config)
 	tx.CallCount = NewCallCountClient(tx.config)
-	tx.Choice = NewChoiceClient(tx.config)
 	tx.Dispute = NewDisputeClient(tx.config)
 	tx.Feed = NewFeedClient(tx.config)
 	tx.Goods = NewGoodsClient(tx.config)
@@ -209,6 +208,7 @@ func (tx *Tx) init() {
 	tx.SandboxPayment = NewSandboxPaymentClient(tx.config)
 	tx.Session = NewSessionClient(tx.config)
 	tx.Setting = NewSettingClient(tx.config)
+	tx.TicketPage = NewTicketPageClient(tx.config)
 	tx.User = NewUserClient(tx.config)
 	tx.Webhook = NewWebhookClient(tx.config)
 }

@@ -131,7 +131,7 @@ func toSaleAt(sale *ent.Sale, now time.Time) *model.Sale {
 		PayWithinSeconds: int32(sale.PayWithinSeconds), Version: int32(sale.Version),
 		Review: model.ReviewStatus(sale.Review), ReviewNote: sale.ReviewNote,
 		CaptchaKinds: toCaptchaKinds(captcha.Kinds(sale.CaptchaKinds)),
-		Admission:    model.Admission(sale.Admission), Waiting: int32(sale.Waiting), Draw: toDraw(sale),
+		Admission:    model.Admission(sale.Admission), Waiting: int32(sale.Waiting), Draw: toDraw(sale), ClosesAtDraw: sale.ClosesAtDraw,
 		PassUntil: sale.PassUntil, MembersOnly: rules.IsMembersOnly(sale),
 	}
 	if sale.PerBuyerLimit > 0 {

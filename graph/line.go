@@ -3,13 +3,10 @@ package graph
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"math"
 
 	"github.com/google/uuid"
 
-	"seckill/ent"
 	entorder "seckill/ent/order"
 	"seckill/graph/generated"
 	"seckill/graph/model"
@@ -58,25 +55,16 @@ func (r subscriptionResolver) PlaceStatus(ctx context.Context, saleID string) (<
 	return transport.Relay(ctx, places, toPlace, nil), err
 }
 
-type (
-	placeResolver struct{ *resolver }
-	drawResolver  struct{ *resolver }
-)
+type placeResolver struct{ *resolver }
 
 func (r *resolver) Place() generated.PlaceResolver { return placeResolver{r} }
-func (r *resolver) Draw() generated.DrawResolver   { return drawResolver{r} }
 
 func (r placeResolver) Order(ctx context.Context, place *model.Place) (*model.Order, error) {
-	if place.Status != model.PlaceStatusOrdered {
+	if place.OrderID == uuid.Nil {
 		return nil, nil
 	}
-	found, err := byIDWith(ctx, place.Ticket, "ticket", r.Orders.Get)
+	found, err := r.Orders.Get(ctx, callerOf(ctx), place.OrderID, "ticket")
 	return toOrder(found), err
-}
-
-func (r drawResolver) Tickets(ctx context.Context, draw *model.Draw, offset int32) ([]string, error) {
-	tickets, err := r.Lines.Tickets(ctx, draw.Sale, int(offset))
-	return uuid.UUIDs(tickets).Strings(), err
 }
 
 func placePayload(place *line.Place, err error) (*model.PlacePayload, error) {
@@ -90,22 +78,10 @@ func toPlace(place *line.Place) *model.Place {
 	}
 	shown := &model.Place{
 		Sale: place.Sale, ChoiceIDs: place.Choices[:], ID: place.Ticket.String(), Ticket: place.Ticket.String(), SaleID: place.Sale.String(),
-		Status: model.PlaceStatus(place.Status), Quantity: int32(place.Quantity), JoinedAt: place.JoinedAt,
+		Status: model.PlaceStatus(place.Status), Quantity: int32(place.Quantity), JoinedAt: place.JoinedAt, OrderID: place.Order, SoldOut: place.SoldOut,
 	}
 	if place.Position > 0 {
 		shown.Position, shown.UnitsAhead = new(int32(place.Position)), new(int32(min(place.UnitsAhead, math.MaxInt32)))
 	}
 	return shown
-}
-
-func toDraw(sale *ent.Sale) *model.Draw {
-	if len(sale.Seed) == 0 {
-		return nil
-	}
-	hash := sha256.Sum256(sale.Seed)
-	draw := &model.Draw{Sale: sale, SeedHash: hex.EncodeToString(hash[:]), DrawnAt: sale.DrawnAt, Disqualified: int32(sale.Disqualified)}
-	if sale.DrawnAt != nil {
-		draw.Seed = new(hex.EncodeToString(sale.Seed))
-	}
-	return draw
 }

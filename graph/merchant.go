@@ -33,6 +33,7 @@ func (r mutationResolver) SubmitSale(ctx context.Context, input model.SaleInput)
 		Price: price, Stock: int(input.Stock), Variants: variants, StartsAt: input.StartsAt, EndsAt: input.EndsAt,
 		PerBuyerLimit: convertNumber[int](input.PerBuyerLimit), PayWithinSeconds: int(input.PayWithinSeconds),
 		CaptchaKinds: fromCaptchaKinds(input.CaptchaKinds), Admission: entsale.Admission(input.Admission),
+		ClosesAtDraw: input.ClosesAtDraw != nil && *input.ClosesAtDraw,
 	}
 	terms.SetPassUntil(input.PassUntil)
 	if err := fault.All(err, priceErr, variantsErr); err != nil {

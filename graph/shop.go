@@ -115,6 +115,7 @@ func (r mutationResolver) UpdateSale(ctx context.Context, id string, input model
 			patch("endsAt", &endsAt, input.EndsAt, asSent),
 			patch("payWithinSeconds", &t.PayWithinSeconds, input.PayWithinSeconds, readNumber),
 			patchCaptchaKinds(&t.CaptchaKinds, input.CaptchaKinds),
+			patch("closesAtDraw", &t.ClosesAtDraw, input.ClosesAtDraw, asSent),
 			patch("admission", &t.Admission, input.Admission, readAdmission))
 		if t.Move(startsAt, endsAt); input.PassUntil.IsSet() {
 			t.SetPassUntil(input.PassUntil.Value())

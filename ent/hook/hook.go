@@ -32,18 +32,6 @@ func (f CallCountFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, e
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.CallCountMutation", m)
 }
 
-// The ChoiceFunc type is an adapter to allow the use of ordinary
-// function as Choice mutator.
-type ChoiceFunc func(context.Context, *ent.ChoiceMutation) (ent.Value, error)
-
-// Mutate calls f(ctx, m).
-func (f ChoiceFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
-	if mv, ok := m.(*ent.ChoiceMutation); ok {
-		return f(ctx, mv)
-	}
-	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.ChoiceMutation", m)
-}
-
 // The DisputeFunc type is an adapter to allow the use of ordinary
 // function as Dispute mutator.
 type DisputeFunc func(context.Context, *ent.DisputeMutation) (ent.Value, error)
@@ -246,6 +234,18 @@ func (f SettingFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, err
 		return f(ctx, mv)
 	}
 	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.SettingMutation", m)
+}
+
+// The TicketPageFunc type is an adapter to allow the use of ordinary
+// function as TicketPage mutator.
+type TicketPageFunc func(context.Context, *ent.TicketPageMutation) (ent.Value, error)
+
+// Mutate calls f(ctx, m).
+func (f TicketPageFunc) Mutate(ctx context.Context, m ent.Mutation) (ent.Value, error) {
+	if mv, ok := m.(*ent.TicketPageMutation); ok {
+		return f(ctx, mv)
+	}
+	return nil, fmt.Errorf("unexpected mutation type %T. expect *ent.TicketPageMutation", m)
 }
 
 // The UserFunc type is an adapter to allow the use of ordinary

@@ -48,29 +48,6 @@ var (
 			},
 		},
 	}
-	// ChoicesColumns holds the columns for the "choices" table.
-	ChoicesColumns = []*schema.Column{
-		{Name: "id", Type: field.TypeUUID},
-		{Name: "sale_id", Type: field.TypeUUID},
-		{Name: "variant_id", Type: field.TypeUUID},
-		{Name: "place_id", Type: field.TypeUUID},
-		{Name: "round", Type: field.TypeInt},
-		{Name: "rank", Type: field.TypeInt64},
-		{Name: "quantity", Type: field.TypeInt},
-	}
-	// ChoicesTable holds the schema information for the "choices" table.
-	ChoicesTable = &schema.Table{
-		Name:       "choices",
-		Columns:    ChoicesColumns,
-		PrimaryKey: []*schema.Column{ChoicesColumns[0]},
-		Indexes: []*schema.Index{
-			{
-				Name:    "choice_sale_id_variant_id_round_rank_place_id",
-				Unique:  false,
-				Columns: []*schema.Column{ChoicesColumns[1], ChoicesColumns[2], ChoicesColumns[4], ChoicesColumns[5], ChoicesColumns[3]},
-			},
-		},
-	}
 	// DisputesColumns holds the columns for the "disputes" table.
 	DisputesColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeUUID},
@@ -488,7 +465,8 @@ var (
 		{Name: "channel", Type: field.TypeEnum, Enums: []string{"WEB", "ANDROID", "IOS", "OTHER"}},
 		{Name: "rank", Type: field.TypeInt64},
 		{Name: "round", Type: field.TypeInt},
-		{Name: "status", Type: field.TypeEnum, Enums: []string{"WAITING", "ORDERED", "LEFT", "DISQUALIFIED"}},
+		{Name: "status", Type: field.TypeEnum, Enums: []string{"WAITING", "ORDERED", "LEFT", "DISQUALIFIED", "MISSED"}},
+		{Name: "order_id", Type: field.TypeUUID, Nullable: true},
 		{Name: "drawn", Type: field.TypeBool},
 		{Name: "free", Type: field.TypeInt, Default: 0},
 		{Name: "ordered_version", Type: field.TypeInt64, Default: 0},
@@ -506,13 +484,13 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "places_sales_sale",
-				Columns:    []*schema.Column{PlacesColumns[14]},
+				Columns:    []*schema.Column{PlacesColumns[15]},
 				RefColumns: []*schema.Column{SalesColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
 			{
 				Symbol:     "places_users_buyer",
-				Columns:    []*schema.Column{PlacesColumns[15]},
+				Columns:    []*schema.Column{PlacesColumns[16]},
 				RefColumns: []*schema.Column{UsersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -521,12 +499,12 @@ var (
 			{
 				Name:    "place_buyer_id",
 				Unique:  false,
-				Columns: []*schema.Column{PlacesColumns[15]},
+				Columns: []*schema.Column{PlacesColumns[16]},
 			},
 			{
 				Name:    "place_sale_id_version",
 				Unique:  false,
-				Columns: []*schema.Column{PlacesColumns[14], PlacesColumns[13]},
+				Columns: []*schema.Column{PlacesColumns[15], PlacesColumns[14]},
 			},
 			{
 				Name:    "place_person",
@@ -539,12 +517,12 @@ var (
 			{
 				Name:    "place_sale_id_joined_at_id",
 				Unique:  false,
-				Columns: []*schema.Column{PlacesColumns[14], PlacesColumns[12], PlacesColumns[0]},
+				Columns: []*schema.Column{PlacesColumns[15], PlacesColumns[13], PlacesColumns[0]},
 			},
 			{
 				Name:    "place_sale_id_round_status_rank_id",
 				Unique:  false,
-				Columns: []*schema.Column{PlacesColumns[14], PlacesColumns[6], PlacesColumns[7], PlacesColumns[5], PlacesColumns[0]},
+				Columns: []*schema.Column{PlacesColumns[15], PlacesColumns[6], PlacesColumns[7], PlacesColumns[5], PlacesColumns[0]},
 			},
 		},
 	}
@@ -654,6 +632,7 @@ var (
 		{Name: "persons_erased", Type: field.TypeBool, Default: false},
 		{Name: "barred", Type: field.TypeInt, Default: 0},
 		{Name: "disqualified", Type: field.TypeInt, Default: 0},
+		{Name: "disqualified_after_draw", Type: field.TypeInt, Default: 0},
 		{Name: "active", Type: field.TypeBool, Default: false},
 		{Name: "stock", Type: field.TypeInt},
 		{Name: "remaining", Type: field.TypeInt},
@@ -666,6 +645,11 @@ var (
 		{Name: "admission", Type: field.TypeEnum, Enums: []string{"FIRST_COME", "LINE"}, Default: "FIRST_COME"},
 		{Name: "seed", Type: field.TypeBytes, Nullable: true},
 		{Name: "sold_out_at", Type: field.TypeTime, Nullable: true},
+		{Name: "closes_at_draw", Type: field.TypeBool, Default: false},
+		{Name: "list_closed_at", Type: field.TypeTime, Nullable: true},
+		{Name: "tickets_hash", Type: field.TypeBytes, Nullable: true},
+		{Name: "beacon", Type: field.TypeString, Nullable: true, Size: 2147483647},
+		{Name: "randomness", Type: field.TypeBytes, Nullable: true},
 		{Name: "drawn_at", Type: field.TypeTime, Nullable: true},
 		{Name: "waiting", Type: field.TypeInt, Default: 0},
 		{Name: "round", Type: field.TypeInt, Default: 0},
@@ -683,7 +667,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "sales_goods_goods",
-				Columns:    []*schema.Column{SalesColumns[37]},
+				Columns:    []*schema.Column{SalesColumns[43]},
 				RefColumns: []*schema.Column{GoodsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -692,12 +676,12 @@ var (
 			{
 				Name:    "sale_active",
 				Unique:  false,
-				Columns: []*schema.Column{SalesColumns[18]},
+				Columns: []*schema.Column{SalesColumns[19]},
 			},
 			{
 				Name:    "sale_goods_id",
 				Unique:  false,
-				Columns: []*schema.Column{SalesColumns[37]},
+				Columns: []*schema.Column{SalesColumns[43]},
 			},
 			{
 				Name:    "sale_starts_at_id",
@@ -707,12 +691,12 @@ var (
 			{
 				Name:    "sale_merchant_id_created_at",
 				Unique:  false,
-				Columns: []*schema.Column{SalesColumns[1], SalesColumns[33]},
+				Columns: []*schema.Column{SalesColumns[1], SalesColumns[39]},
 			},
 			{
 				Name:    "sale_merchant_id_idempotency_key",
 				Unique:  true,
-				Columns: []*schema.Column{SalesColumns[1], SalesColumns[35]},
+				Columns: []*schema.Column{SalesColumns[1], SalesColumns[41]},
 			},
 		},
 	}
@@ -820,6 +804,26 @@ var (
 		Columns:    SettingsColumns,
 		PrimaryKey: []*schema.Column{SettingsColumns[0]},
 	}
+	// TicketPagesColumns holds the columns for the "ticket_pages" table.
+	TicketPagesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeUUID},
+		{Name: "sale_id", Type: field.TypeUUID},
+		{Name: "number", Type: field.TypeInt},
+		{Name: "tickets", Type: field.TypeBytes},
+	}
+	// TicketPagesTable holds the schema information for the "ticket_pages" table.
+	TicketPagesTable = &schema.Table{
+		Name:       "ticket_pages",
+		Columns:    TicketPagesColumns,
+		PrimaryKey: []*schema.Column{TicketPagesColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "ticketpage_sale_id_number",
+				Unique:  true,
+				Columns: []*schema.Column{TicketPagesColumns[1], TicketPagesColumns[2]},
+			},
+		},
+	}
 	// UsersColumns holds the columns for the "users" table.
 	UsersColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeUUID},
@@ -902,7 +906,6 @@ var (
 	Tables = []*schema.Table{
 		BarsTable,
 		CallCountsTable,
-		ChoicesTable,
 		DisputesTable,
 		FeedsTable,
 		GoodsTable,
@@ -920,6 +923,7 @@ var (
 		SandboxPaymentsTable,
 		SessionsTable,
 		SettingsTable,
+		TicketPagesTable,
 		UsersTable,
 		WebhooksTable,
 	}

@@ -33,6 +33,8 @@ const (
 	FieldRound = "round"
 	// FieldStatus holds the string denoting the status field in the database.
 	FieldStatus = "status"
+	// FieldOrderID holds the string denoting the order_id field in the database.
+	FieldOrderID = "order_id"
 	// FieldDrawn holds the string denoting the drawn field in the database.
 	FieldDrawn = "drawn"
 	// FieldFree holds the string denoting the free field in the database.
@@ -79,6 +81,7 @@ var Columns = []string{
 	FieldRank,
 	FieldRound,
 	FieldStatus,
+	FieldOrderID,
 	FieldDrawn,
 	FieldFree,
 	FieldOrderedVersion,
@@ -142,6 +145,7 @@ const (
 	StatusOrdered      Status = "ORDERED"
 	StatusLeft         Status = "LEFT"
 	StatusDisqualified Status = "DISQUALIFIED"
+	StatusMissed       Status = "MISSED"
 )
 
 func (s Status) String() string {
@@ -151,7 +155,7 @@ func (s Status) String() string {
 // StatusValidator is a validator for the "status" field enum values. It is called by the builders before save.
 func StatusValidator(s Status) error {
 	switch s {
-	case StatusWaiting, StatusOrdered, StatusLeft, StatusDisqualified:
+	case StatusWaiting, StatusOrdered, StatusLeft, StatusDisqualified, StatusMissed:
 		return nil
 	default:
 		return fmt.Errorf("place: invalid enum value for status field: %q", s)
@@ -209,6 +213,11 @@ func ByRound(opts ...sql.OrderTermOption) OrderOption {
 // ByStatus orders the results by the status field.
 func ByStatus(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldStatus, opts...).ToFunc()
+}
+
+// ByOrderID orders the results by the order_id field.
+func ByOrderID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldOrderID, opts...).ToFunc()
 }
 
 // ByDrawn orders the results by the drawn field.

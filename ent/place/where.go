@@ -92,6 +92,11 @@ func Round(v int) predicate.Place {
 	return predicate.Place(sql.FieldEQ(FieldRound, v))
 }
 
+// OrderID applies equality check predicate on the "order_id" field. It's identical to OrderIDEQ.
+func OrderID(v uuid.UUID) predicate.Place {
+	return predicate.Place(sql.FieldEQ(FieldOrderID, v))
+}
+
 // Drawn applies equality check predicate on the "drawn" field. It's identical to DrawnEQ.
 func Drawn(v bool) predicate.Place {
 	return predicate.Place(sql.FieldEQ(FieldDrawn, v))
@@ -420,6 +425,56 @@ func StatusIn(vs ...Status) predicate.Place {
 // StatusNotIn applies the NotIn predicate on the "status" field.
 func StatusNotIn(vs ...Status) predicate.Place {
 	return predicate.Place(sql.FieldNotIn(FieldStatus, vs...))
+}
+
+// OrderIDEQ applies the EQ predicate on the "order_id" field.
+func OrderIDEQ(v uuid.UUID) predicate.Place {
+	return predicate.Place(sql.FieldEQ(FieldOrderID, v))
+}
+
+// OrderIDNEQ applies the NEQ predicate on the "order_id" field.
+func OrderIDNEQ(v uuid.UUID) predicate.Place {
+	return predicate.Place(sql.FieldNEQ(FieldOrderID, v))
+}
+
+// OrderIDIn applies the In predicate on the "order_id" field.
+func OrderIDIn(vs ...uuid.UUID) predicate.Place {
+	return predicate.Place(sql.FieldIn(FieldOrderID, vs...))
+}
+
+// OrderIDNotIn applies the NotIn predicate on the "order_id" field.
+func OrderIDNotIn(vs ...uuid.UUID) predicate.Place {
+	return predicate.Place(sql.FieldNotIn(FieldOrderID, vs...))
+}
+
+// OrderIDGT applies the GT predicate on the "order_id" field.
+func OrderIDGT(v uuid.UUID) predicate.Place {
+	return predicate.Place(sql.FieldGT(FieldOrderID, v))
+}
+
+// OrderIDGTE applies the GTE predicate on the "order_id" field.
+func OrderIDGTE(v uuid.UUID) predicate.Place {
+	return predicate.Place(sql.FieldGTE(FieldOrderID, v))
+}
+
+// OrderIDLT applies the LT predicate on the "order_id" field.
+func OrderIDLT(v uuid.UUID) predicate.Place {
+	return predicate.Place(sql.FieldLT(FieldOrderID, v))
+}
+
+// OrderIDLTE applies the LTE predicate on the "order_id" field.
+func OrderIDLTE(v uuid.UUID) predicate.Place {
+	return predicate.Place(sql.FieldLTE(FieldOrderID, v))
+}
+
+// OrderIDIsNil applies the IsNil predicate on the "order_id" field.
+func OrderIDIsNil() predicate.Place {
+	return predicate.Place(sql.FieldIsNull(FieldOrderID))
+}
+
+// OrderIDNotNil applies the NotNil predicate on the "order_id" field.
+func OrderIDNotNil() predicate.Place {
+	return predicate.Place(sql.FieldNotNull(FieldOrderID))
 }
 
 // DrawnEQ applies the EQ predicate on the "drawn" field.

@@ -12,9 +12,6 @@ type Bar func(*sql.Selector)
 // CallCount is the predicate function for callcount builders.
 type CallCount func(*sql.Selector)
 
-// Choice is the predicate function for choice builders.
-type Choice func(*sql.Selector)
-
 // Dispute is the predicate function for dispute builders.
 type Dispute func(*sql.Selector)
 
@@ -65,6 +62,9 @@ type Session func(*sql.Selector)
 
 // Setting is the predicate function for setting builders.
 type Setting func(*sql.Selector)
+
+// TicketPage is the predicate function for ticketpage builders.
+type TicketPage func(*sql.Selector)
 
 // User is the predicate function for user builders.
 type User func(*sql.Selector)

@@ -51,6 +51,8 @@ const (
 	FieldBarred = "barred"
 	// FieldDisqualified holds the string denoting the disqualified field in the database.
 	FieldDisqualified = "disqualified"
+	// FieldDisqualifiedAfterDraw holds the string denoting the disqualified_after_draw field in the database.
+	FieldDisqualifiedAfterDraw = "disqualified_after_draw"
 	// FieldActive holds the string denoting the active field in the database.
 	FieldActive = "active"
 	// FieldStock holds the string denoting the stock field in the database.
@@ -75,6 +77,16 @@ const (
 	FieldSeed = "seed"
 	// FieldSoldOutAt holds the string denoting the sold_out_at field in the database.
 	FieldSoldOutAt = "sold_out_at"
+	// FieldClosesAtDraw holds the string denoting the closes_at_draw field in the database.
+	FieldClosesAtDraw = "closes_at_draw"
+	// FieldListClosedAt holds the string denoting the list_closed_at field in the database.
+	FieldListClosedAt = "list_closed_at"
+	// FieldTicketsHash holds the string denoting the tickets_hash field in the database.
+	FieldTicketsHash = "tickets_hash"
+	// FieldBeacon holds the string denoting the beacon field in the database.
+	FieldBeacon = "beacon"
+	// FieldRandomness holds the string denoting the randomness field in the database.
+	FieldRandomness = "randomness"
 	// FieldDrawnAt holds the string denoting the drawn_at field in the database.
 	FieldDrawnAt = "drawn_at"
 	// FieldWaiting holds the string denoting the waiting field in the database.
@@ -123,6 +135,7 @@ var Columns = []string{
 	FieldPersonsErased,
 	FieldBarred,
 	FieldDisqualified,
+	FieldDisqualifiedAfterDraw,
 	FieldActive,
 	FieldStock,
 	FieldRemaining,
@@ -135,6 +148,11 @@ var Columns = []string{
 	FieldAdmission,
 	FieldSeed,
 	FieldSoldOutAt,
+	FieldClosesAtDraw,
+	FieldListClosedAt,
+	FieldTicketsHash,
+	FieldBeacon,
+	FieldRandomness,
 	FieldDrawnAt,
 	FieldWaiting,
 	FieldRound,
@@ -171,6 +189,8 @@ var (
 	DefaultBarred int
 	// DefaultDisqualified holds the default value on creation for the "disqualified" field.
 	DefaultDisqualified int
+	// DefaultDisqualifiedAfterDraw holds the default value on creation for the "disqualified_after_draw" field.
+	DefaultDisqualifiedAfterDraw int
 	// DefaultActive holds the default value on creation for the "active" field.
 	DefaultActive bool
 	// DefaultUnpaid holds the default value on creation for the "unpaid" field.
@@ -181,6 +201,8 @@ var (
 	DefaultVersion int64
 	// DefaultFreedVersion holds the default value on creation for the "freed_version" field.
 	DefaultFreedVersion int64
+	// DefaultClosesAtDraw holds the default value on creation for the "closes_at_draw" field.
+	DefaultClosesAtDraw bool
 	// DefaultWaiting holds the default value on creation for the "waiting" field.
 	DefaultWaiting int
 	// DefaultRound holds the default value on creation for the "round" field.
@@ -341,6 +363,11 @@ func ByDisqualified(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldDisqualified, opts...).ToFunc()
 }
 
+// ByDisqualifiedAfterDraw orders the results by the disqualified_after_draw field.
+func ByDisqualifiedAfterDraw(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldDisqualifiedAfterDraw, opts...).ToFunc()
+}
+
 // ByActive orders the results by the active field.
 func ByActive(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldActive, opts...).ToFunc()
@@ -394,6 +421,21 @@ func ByAdmission(opts ...sql.OrderTermOption) OrderOption {
 // BySoldOutAt orders the results by the sold_out_at field.
 func BySoldOutAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldSoldOutAt, opts...).ToFunc()
+}
+
+// ByClosesAtDraw orders the results by the closes_at_draw field.
+func ByClosesAtDraw(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldClosesAtDraw, opts...).ToFunc()
+}
+
+// ByListClosedAt orders the results by the list_closed_at field.
+func ByListClosedAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldListClosedAt, opts...).ToFunc()
+}
+
+// ByBeacon orders the results by the beacon field.
+func ByBeacon(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldBeacon, opts...).ToFunc()
 }
 
 // ByDrawnAt orders the results by the drawn_at field.

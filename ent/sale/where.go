@@ -142,6 +142,11 @@ func Disqualified(v int) predicate.Sale {
 	return predicate.Sale(sql.FieldEQ(FieldDisqualified, v))
 }
 
+// DisqualifiedAfterDraw applies equality check predicate on the "disqualified_after_draw" field. It's identical to DisqualifiedAfterDrawEQ.
+func DisqualifiedAfterDraw(v int) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldDisqualifiedAfterDraw, v))
+}
+
 // Active applies equality check predicate on the "active" field. It's identical to ActiveEQ.
 func Active(v bool) predicate.Sale {
 	return predicate.Sale(sql.FieldEQ(FieldActive, v))
@@ -195,6 +200,31 @@ func Seed(v []byte) predicate.Sale {
 // SoldOutAt applies equality check predicate on the "sold_out_at" field. It's identical to SoldOutAtEQ.
 func SoldOutAt(v time.Time) predicate.Sale {
 	return predicate.Sale(sql.FieldEQ(FieldSoldOutAt, v))
+}
+
+// ClosesAtDraw applies equality check predicate on the "closes_at_draw" field. It's identical to ClosesAtDrawEQ.
+func ClosesAtDraw(v bool) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldClosesAtDraw, v))
+}
+
+// ListClosedAt applies equality check predicate on the "list_closed_at" field. It's identical to ListClosedAtEQ.
+func ListClosedAt(v time.Time) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldListClosedAt, v))
+}
+
+// TicketsHash applies equality check predicate on the "tickets_hash" field. It's identical to TicketsHashEQ.
+func TicketsHash(v []byte) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldTicketsHash, v))
+}
+
+// Beacon applies equality check predicate on the "beacon" field. It's identical to BeaconEQ.
+func Beacon(v column.Beacon) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldBeacon, v))
+}
+
+// Randomness applies equality check predicate on the "randomness" field. It's identical to RandomnessEQ.
+func Randomness(v []byte) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldRandomness, v))
 }
 
 // DrawnAt applies equality check predicate on the "drawn_at" field. It's identical to DrawnAtEQ.
@@ -862,6 +892,46 @@ func DisqualifiedLTE(v int) predicate.Sale {
 	return predicate.Sale(sql.FieldLTE(FieldDisqualified, v))
 }
 
+// DisqualifiedAfterDrawEQ applies the EQ predicate on the "disqualified_after_draw" field.
+func DisqualifiedAfterDrawEQ(v int) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldDisqualifiedAfterDraw, v))
+}
+
+// DisqualifiedAfterDrawNEQ applies the NEQ predicate on the "disqualified_after_draw" field.
+func DisqualifiedAfterDrawNEQ(v int) predicate.Sale {
+	return predicate.Sale(sql.FieldNEQ(FieldDisqualifiedAfterDraw, v))
+}
+
+// DisqualifiedAfterDrawIn applies the In predicate on the "disqualified_after_draw" field.
+func DisqualifiedAfterDrawIn(vs ...int) predicate.Sale {
+	return predicate.Sale(sql.FieldIn(FieldDisqualifiedAfterDraw, vs...))
+}
+
+// DisqualifiedAfterDrawNotIn applies the NotIn predicate on the "disqualified_after_draw" field.
+func DisqualifiedAfterDrawNotIn(vs ...int) predicate.Sale {
+	return predicate.Sale(sql.FieldNotIn(FieldDisqualifiedAfterDraw, vs...))
+}
+
+// DisqualifiedAfterDrawGT applies the GT predicate on the "disqualified_after_draw" field.
+func DisqualifiedAfterDrawGT(v int) predicate.Sale {
+	return predicate.Sale(sql.FieldGT(FieldDisqualifiedAfterDraw, v))
+}
+
+// DisqualifiedAfterDrawGTE applies the GTE predicate on the "disqualified_after_draw" field.
+func DisqualifiedAfterDrawGTE(v int) predicate.Sale {
+	return predicate.Sale(sql.FieldGTE(FieldDisqualifiedAfterDraw, v))
+}
+
+// DisqualifiedAfterDrawLT applies the LT predicate on the "disqualified_after_draw" field.
+func DisqualifiedAfterDrawLT(v int) predicate.Sale {
+	return predicate.Sale(sql.FieldLT(FieldDisqualifiedAfterDraw, v))
+}
+
+// DisqualifiedAfterDrawLTE applies the LTE predicate on the "disqualified_after_draw" field.
+func DisqualifiedAfterDrawLTE(v int) predicate.Sale {
+	return predicate.Sale(sql.FieldLTE(FieldDisqualifiedAfterDraw, v))
+}
+
 // ActiveEQ applies the EQ predicate on the "active" field.
 func ActiveEQ(v bool) predicate.Sale {
 	return predicate.Sale(sql.FieldEQ(FieldActive, v))
@@ -1330,6 +1400,216 @@ func SoldOutAtIsNil() predicate.Sale {
 // SoldOutAtNotNil applies the NotNil predicate on the "sold_out_at" field.
 func SoldOutAtNotNil() predicate.Sale {
 	return predicate.Sale(sql.FieldNotNull(FieldSoldOutAt))
+}
+
+// ClosesAtDrawEQ applies the EQ predicate on the "closes_at_draw" field.
+func ClosesAtDrawEQ(v bool) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldClosesAtDraw, v))
+}
+
+// ClosesAtDrawNEQ applies the NEQ predicate on the "closes_at_draw" field.
+func ClosesAtDrawNEQ(v bool) predicate.Sale {
+	return predicate.Sale(sql.FieldNEQ(FieldClosesAtDraw, v))
+}
+
+// ListClosedAtEQ applies the EQ predicate on the "list_closed_at" field.
+func ListClosedAtEQ(v time.Time) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldListClosedAt, v))
+}
+
+// ListClosedAtNEQ applies the NEQ predicate on the "list_closed_at" field.
+func ListClosedAtNEQ(v time.Time) predicate.Sale {
+	return predicate.Sale(sql.FieldNEQ(FieldListClosedAt, v))
+}
+
+// ListClosedAtIn applies the In predicate on the "list_closed_at" field.
+func ListClosedAtIn(vs ...time.Time) predicate.Sale {
+	return predicate.Sale(sql.FieldIn(FieldListClosedAt, vs...))
+}
+
+// ListClosedAtNotIn applies the NotIn predicate on the "list_closed_at" field.
+func ListClosedAtNotIn(vs ...time.Time) predicate.Sale {
+	return predicate.Sale(sql.FieldNotIn(FieldListClosedAt, vs...))
+}
+
+// ListClosedAtGT applies the GT predicate on the "list_closed_at" field.
+func ListClosedAtGT(v time.Time) predicate.Sale {
+	return predicate.Sale(sql.FieldGT(FieldListClosedAt, v))
+}
+
+// ListClosedAtGTE applies the GTE predicate on the "list_closed_at" field.
+func ListClosedAtGTE(v time.Time) predicate.Sale {
+	return predicate.Sale(sql.FieldGTE(FieldListClosedAt, v))
+}
+
+// ListClosedAtLT applies the LT predicate on the "list_closed_at" field.
+func ListClosedAtLT(v time.Time) predicate.Sale {
+	return predicate.Sale(sql.FieldLT(FieldListClosedAt, v))
+}
+
+// ListClosedAtLTE applies the LTE predicate on the "list_closed_at" field.
+func ListClosedAtLTE(v time.Time) predicate.Sale {
+	return predicate.Sale(sql.FieldLTE(FieldListClosedAt, v))
+}
+
+// ListClosedAtIsNil applies the IsNil predicate on the "list_closed_at" field.
+func ListClosedAtIsNil() predicate.Sale {
+	return predicate.Sale(sql.FieldIsNull(FieldListClosedAt))
+}
+
+// ListClosedAtNotNil applies the NotNil predicate on the "list_closed_at" field.
+func ListClosedAtNotNil() predicate.Sale {
+	return predicate.Sale(sql.FieldNotNull(FieldListClosedAt))
+}
+
+// TicketsHashEQ applies the EQ predicate on the "tickets_hash" field.
+func TicketsHashEQ(v []byte) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldTicketsHash, v))
+}
+
+// TicketsHashNEQ applies the NEQ predicate on the "tickets_hash" field.
+func TicketsHashNEQ(v []byte) predicate.Sale {
+	return predicate.Sale(sql.FieldNEQ(FieldTicketsHash, v))
+}
+
+// TicketsHashIn applies the In predicate on the "tickets_hash" field.
+func TicketsHashIn(vs ...[]byte) predicate.Sale {
+	return predicate.Sale(sql.FieldIn(FieldTicketsHash, vs...))
+}
+
+// TicketsHashNotIn applies the NotIn predicate on the "tickets_hash" field.
+func TicketsHashNotIn(vs ...[]byte) predicate.Sale {
+	return predicate.Sale(sql.FieldNotIn(FieldTicketsHash, vs...))
+}
+
+// TicketsHashGT applies the GT predicate on the "tickets_hash" field.
+func TicketsHashGT(v []byte) predicate.Sale {
+	return predicate.Sale(sql.FieldGT(FieldTicketsHash, v))
+}
+
+// TicketsHashGTE applies the GTE predicate on the "tickets_hash" field.
+func TicketsHashGTE(v []byte) predicate.Sale {
+	return predicate.Sale(sql.FieldGTE(FieldTicketsHash, v))
+}
+
+// TicketsHashLT applies the LT predicate on the "tickets_hash" field.
+func TicketsHashLT(v []byte) predicate.Sale {
+	return predicate.Sale(sql.FieldLT(FieldTicketsHash, v))
+}
+
+// TicketsHashLTE applies the LTE predicate on the "tickets_hash" field.
+func TicketsHashLTE(v []byte) predicate.Sale {
+	return predicate.Sale(sql.FieldLTE(FieldTicketsHash, v))
+}
+
+// TicketsHashIsNil applies the IsNil predicate on the "tickets_hash" field.
+func TicketsHashIsNil() predicate.Sale {
+	return predicate.Sale(sql.FieldIsNull(FieldTicketsHash))
+}
+
+// TicketsHashNotNil applies the NotNil predicate on the "tickets_hash" field.
+func TicketsHashNotNil() predicate.Sale {
+	return predicate.Sale(sql.FieldNotNull(FieldTicketsHash))
+}
+
+// BeaconEQ applies the EQ predicate on the "beacon" field.
+func BeaconEQ(v column.Beacon) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldBeacon, v))
+}
+
+// BeaconNEQ applies the NEQ predicate on the "beacon" field.
+func BeaconNEQ(v column.Beacon) predicate.Sale {
+	return predicate.Sale(sql.FieldNEQ(FieldBeacon, v))
+}
+
+// BeaconIn applies the In predicate on the "beacon" field.
+func BeaconIn(vs ...column.Beacon) predicate.Sale {
+	return predicate.Sale(sql.FieldIn(FieldBeacon, vs...))
+}
+
+// BeaconNotIn applies the NotIn predicate on the "beacon" field.
+func BeaconNotIn(vs ...column.Beacon) predicate.Sale {
+	return predicate.Sale(sql.FieldNotIn(FieldBeacon, vs...))
+}
+
+// BeaconGT applies the GT predicate on the "beacon" field.
+func BeaconGT(v column.Beacon) predicate.Sale {
+	return predicate.Sale(sql.FieldGT(FieldBeacon, v))
+}
+
+// BeaconGTE applies the GTE predicate on the "beacon" field.
+func BeaconGTE(v column.Beacon) predicate.Sale {
+	return predicate.Sale(sql.FieldGTE(FieldBeacon, v))
+}
+
+// BeaconLT applies the LT predicate on the "beacon" field.
+func BeaconLT(v column.Beacon) predicate.Sale {
+	return predicate.Sale(sql.FieldLT(FieldBeacon, v))
+}
+
+// BeaconLTE applies the LTE predicate on the "beacon" field.
+func BeaconLTE(v column.Beacon) predicate.Sale {
+	return predicate.Sale(sql.FieldLTE(FieldBeacon, v))
+}
+
+// BeaconIsNil applies the IsNil predicate on the "beacon" field.
+func BeaconIsNil() predicate.Sale {
+	return predicate.Sale(sql.FieldIsNull(FieldBeacon))
+}
+
+// BeaconNotNil applies the NotNil predicate on the "beacon" field.
+func BeaconNotNil() predicate.Sale {
+	return predicate.Sale(sql.FieldNotNull(FieldBeacon))
+}
+
+// RandomnessEQ applies the EQ predicate on the "randomness" field.
+func RandomnessEQ(v []byte) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldRandomness, v))
+}
+
+// RandomnessNEQ applies the NEQ predicate on the "randomness" field.
+func RandomnessNEQ(v []byte) predicate.Sale {
+	return predicate.Sale(sql.FieldNEQ(FieldRandomness, v))
+}
+
+// RandomnessIn applies the In predicate on the "randomness" field.
+func RandomnessIn(vs ...[]byte) predicate.Sale {
+	return predicate.Sale(sql.FieldIn(FieldRandomness, vs...))
+}
+
+// RandomnessNotIn applies the NotIn predicate on the "randomness" field.
+func RandomnessNotIn(vs ...[]byte) predicate.Sale {
+	return predicate.Sale(sql.FieldNotIn(FieldRandomness, vs...))
+}
+
+// RandomnessGT applies the GT predicate on the "randomness" field.
+func RandomnessGT(v []byte) predicate.Sale {
+	return predicate.Sale(sql.FieldGT(FieldRandomness, v))
+}
+
+// RandomnessGTE applies the GTE predicate on the "randomness" field.
+func RandomnessGTE(v []byte) predicate.Sale {
+	return predicate.Sale(sql.FieldGTE(FieldRandomness, v))
+}
+
+// RandomnessLT applies the LT predicate on the "randomness" field.
+func RandomnessLT(v []byte) predicate.Sale {
+	return predicate.Sale(sql.FieldLT(FieldRandomness, v))
+}
+
+// RandomnessLTE applies the LTE predicate on the "randomness" field.
+func RandomnessLTE(v []byte) predicate.Sale {
+	return predicate.Sale(sql.FieldLTE(FieldRandomness, v))
+}
+
+// RandomnessIsNil applies the IsNil predicate on the "randomness" field.
+func RandomnessIsNil() predicate.Sale {
+	return predicate.Sale(sql.FieldIsNull(FieldRandomness))
+}
+
+// RandomnessNotNil applies the NotNil predicate on the "randomness" field.
+func RandomnessNotNil() predicate.Sale {
+	return predicate.Sale(sql.FieldNotNull(FieldRandomness))
 }
 
 // DrawnAtEQ applies the EQ predicate on the "drawn_at" field.

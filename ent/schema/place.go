@@ -5,12 +5,12 @@ import (
 	"entgo.io/ent/schema/edge"
 	"entgo.io/ent/schema/field"
 	"entgo.io/ent/schema/index"
+	"github.com/google/uuid"
 
 	"seckill/ent/column"
 )
 
-// Place is a buyer's place in a sale's line. Its id is the buyer's ticket in
-// the draw, and becomes the id of the order.
+// Place is a buyer's place in a sale's line. Its id is the buyer's ticket in the draw.
 type Place struct{ ent.Schema }
 
 // Fields of a place.
@@ -23,9 +23,11 @@ func (Place) Fields() []ent.Field {
 		field.Int("quantity").Immutable(),
 		list("choices", column.IDs{}),
 		channel(),
-		field.Int64("rank").Immutable().Comment("The line is in order of rank, then id."),
-		field.Int("round").Immutable().Comment("A WAITING place of an earlier round than its sale's has missed out."),
-		field.Enum("status").NamedValues("Waiting", "WAITING", "Ordered", "ORDERED", "Left", "LEFT", "Disqualified", "DISQUALIFIED"),
+		field.Int64("rank").Immutable().Comment("Orders the places behind the draw. Those in it are ranked by the draw's key, which is not stored."),
+		field.Int("round").Immutable().Comment("Always that of its sale now, but release 2 reads and writes it."),
+		field.Enum("status").NamedValues("Waiting", "WAITING", "Ordered", "ORDERED", "Left", "LEFT", "Disqualified", "DISQUALIFIED", "Missed", "MISSED").
+			Comment("One that is still WAITING when its line ends has missed out too."),
+		field.UUID("order_id", uuid.UUID{}).Optional().Comment("An order from release 2 or before has the id of its place instead."),
 		field.Bool("drawn").Comment("The ticket is in the draw."),
 		field.Int("free").Default(0).Comment("The units of its variant that were free when its turn came, for the audit."),
 		field.Int64("ordered_version").Default(0).Comment("The version at which it got its order, for the audit."),

@@ -97,8 +97,8 @@ var policyTable = map[string]map[string]policy{
 
 	"Goods": {"id sku name title detail imageUrl price currentPrice stock sale": {cacheable: true}, "variants": {cacheable: true, items: usualVariants}},
 	"Sale": {
-		"id goods price status startsAt endsAt stock remaining unpaid sold soldOutAt version":             {cacheable: true},
-		"perBuyerLimit payWithinSeconds captchaKinds admission waiting draw passUntil membersOnly paused": {cacheable: true},
+		"id goods price status startsAt endsAt stock remaining unpaid sold soldOutAt version":                          {cacheable: true},
+		"perBuyerLimit payWithinSeconds captchaKinds admission closesAtDraw waiting draw passUntil membersOnly paused": {cacheable: true},
 		"variants":                       {cacheable: true, items: usualVariants},
 		"viewer":                         {who: signedIn, nullWithoutSession: true, hiddenScope: access.Orders},
 		"review reviewNote":              {shared: true},
@@ -107,7 +107,12 @@ var policyTable = map[string]map[string]policy{
 		"orders":                         {who: merchants, scope: access.Orders},
 		"merchant totals funnel history": {who: merchants, scope: access.Catalog},
 	},
-	"Draw":            {"seedHash seed drawnAt disqualified": {cacheable: true}, "tickets": {cacheable: true, items: line.TicketsPerPage}},
+	"Draw": {
+		"seedHash seed ticketsHash randomness beacon drawnAt barred disqualified disqualifiedAfterDraw": {cacheable: true},
+		"tickets": {cacheable: true, items: line.TicketsPerPage},
+	},
+	"Beacon":          {"chain round dueAt signature late overdue info": {cacheable: true}},
+	"ChainInfo":       {"publicKey groupHash beaconId periodSeconds genesisTime": {cacheable: true}},
 	"Variant":         {"id name sku stock": {cacheable: true}},
 	"SaleVariant":     {"variant stock remaining": {cacheable: true}},
 	"Money":           {"amount currency": {cacheable: true}},
@@ -115,7 +120,7 @@ var policyTable = map[string]map[string]policy{
 	"SaleConnection":  {"nodes pageInfo": {cacheable: true}},
 	"PageInfo":        {"hasNextPage endCursor": {cacheable: true}},
 
-	"Place": {"id ticket saleId status quantity joinedAt position unitsAhead choices": {}, "order": {who: signedIn, scope: access.Orders}},
+	"Place": {"id ticket saleId status quantity joinedAt position unitsAhead choices soldOut": {}, "order": {who: signedIn, scope: access.Orders}},
 	"Order": {
 		"id status sale goodsName sku unitPrice quantity total channel createdAt payBy paidAt version": {},
 		"variant variantName variantSku refunded":                                                      {},

@@ -1104,6 +1104,29 @@ func (ec *executionContext) fieldContext_Sale_admission(_ context.Context, field
 	return graphql.NewScalarFieldContext("Sale", field, false, false, "Admission")
 }
 
+func (ec *executionContext) _Sale_closesAtDraw(ctx context.Context, field graphql.CollectedField, obj *model.Sale) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Sale_closesAtDraw(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ClosesAtDraw, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v bool) graphql.Marshaler {
+			return ec.marshalNBoolean2bool(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Sale_closesAtDraw(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Sale", field, false, false, "Boolean")
+}
+
 func (ec *executionContext) _Sale_waiting(ctx context.Context, field graphql.CollectedField, obj *model.Sale) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1910,6 +1933,11 @@ func (ec *executionContext) _Sale(ctx context.Context, sel ast.SelectionSet, obj
 				})
 		case "admission":
 			out.Values[i] = ec._Sale_admission(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "closesAtDraw":
+			out.Values[i] = ec._Sale_closesAtDraw(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}

@@ -346,7 +346,7 @@ func (ec *executionContext) unmarshalInputSaleInput(ctx context.Context, obj any
 		asMap["admission"] = "FIRST_COME"
 	}
 
-	fieldsInOrder := [...]string{"goodsId", "price", "stock", "startsAt", "endsAt", "perBuyerLimit", "payWithinSeconds", "captchaKinds", "admission", "idempotencyKey", "passUntil", "variants"}
+	fieldsInOrder := [...]string{"goodsId", "price", "stock", "startsAt", "endsAt", "perBuyerLimit", "payWithinSeconds", "captchaKinds", "admission", "idempotencyKey", "passUntil", "closesAtDraw", "variants"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -430,6 +430,13 @@ func (ec *executionContext) unmarshalInputSaleInput(ctx context.Context, obj any
 				return it, err
 			}
 			it.PassUntil = data
+		case "closesAtDraw":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("closesAtDraw"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ClosesAtDraw = data
 		case "variants":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("variants"))
 			data, err := ec.unmarshalOSaleVariantInput2ᚕᚖseckillᚋgraphᚋmodelᚐSaleVariantInputᚄ(ctx, v)

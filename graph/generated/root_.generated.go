@@ -63,6 +63,16 @@ type ComplexityRoot struct {
 		UserErrors func(childComplexity int) int
 	}
 
+	Beacon struct {
+		Chain     func(childComplexity int) int
+		DueAt     func(childComplexity int) int
+		Info      func(childComplexity int) int
+		Late      func(childComplexity int) int
+		Overdue   func(childComplexity int) int
+		Round     func(childComplexity int) int
+		Signature func(childComplexity int) int
+	}
+
 	Buyer struct {
 		ExternalID func(childComplexity int) int
 		ID         func(childComplexity int) int
@@ -75,6 +85,14 @@ type ComplexityRoot struct {
 		Kind        func(childComplexity int) int
 		Picture     func(childComplexity int) int
 		ProofOfWork func(childComplexity int) int
+	}
+
+	ChainInfo struct {
+		BeaconID      func(childComplexity int) int
+		GenesisTime   func(childComplexity int) int
+		GroupHash     func(childComplexity int) int
+		PeriodSeconds func(childComplexity int) int
+		PublicKey     func(childComplexity int) int
 	}
 
 	CreateApiKeyPayload struct {
@@ -109,11 +127,16 @@ type ComplexityRoot struct {
 	}
 
 	Draw struct {
-		Disqualified func(childComplexity int) int
-		DrawnAt      func(childComplexity int) int
-		Seed         func(childComplexity int) int
-		SeedHash     func(childComplexity int) int
-		Tickets      func(childComplexity int, offset int32) int
+		Barred                func(childComplexity int) int
+		Beacon                func(childComplexity int) int
+		Disqualified          func(childComplexity int) int
+		DisqualifiedAfterDraw func(childComplexity int) int
+		DrawnAt               func(childComplexity int) int
+		Randomness            func(childComplexity int) int
+		Seed                  func(childComplexity int) int
+		SeedHash              func(childComplexity int) int
+		Tickets               func(childComplexity int, offset int32) int
+		TicketsHash           func(childComplexity int) int
 	}
 
 	Entrant struct {
@@ -341,6 +364,7 @@ type ComplexityRoot struct {
 		Position   func(childComplexity int) int
 		Quantity   func(childComplexity int) int
 		SaleID     func(childComplexity int) int
+		SoldOut    func(childComplexity int) int
 		Status     func(childComplexity int) int
 		Ticket     func(childComplexity int) int
 		UnitsAhead func(childComplexity int) int
@@ -436,6 +460,7 @@ type ComplexityRoot struct {
 	Sale struct {
 		Admission        func(childComplexity int) int
 		CaptchaKinds     func(childComplexity int) int
+		ClosesAtDraw     func(childComplexity int) int
 		Draw             func(childComplexity int) int
 		EndsAt           func(childComplexity int) int
 		EntrantTotals    func(childComplexity int) int
@@ -685,6 +710,49 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.ApiKeyPayload.UserErrors(childComplexity), true
 
+	case "Beacon.chain":
+		if e.ComplexityRoot.Beacon.Chain == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Beacon.Chain(childComplexity), true
+	case "Beacon.dueAt":
+		if e.ComplexityRoot.Beacon.DueAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Beacon.DueAt(childComplexity), true
+	case "Beacon.info":
+		if e.ComplexityRoot.Beacon.Info == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Beacon.Info(childComplexity), true
+	case "Beacon.late":
+		if e.ComplexityRoot.Beacon.Late == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Beacon.Late(childComplexity), true
+	case "Beacon.overdue":
+		if e.ComplexityRoot.Beacon.Overdue == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Beacon.Overdue(childComplexity), true
+	case "Beacon.round":
+		if e.ComplexityRoot.Beacon.Round == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Beacon.Round(childComplexity), true
+	case "Beacon.signature":
+		if e.ComplexityRoot.Beacon.Signature == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Beacon.Signature(childComplexity), true
+
 	case "Buyer.externalId":
 		if e.ComplexityRoot.Buyer.ExternalID == nil {
 			break
@@ -734,6 +802,37 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Captcha.ProofOfWork(childComplexity), true
+
+	case "ChainInfo.beaconId":
+		if e.ComplexityRoot.ChainInfo.BeaconID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChainInfo.BeaconID(childComplexity), true
+	case "ChainInfo.genesisTime":
+		if e.ComplexityRoot.ChainInfo.GenesisTime == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChainInfo.GenesisTime(childComplexity), true
+	case "ChainInfo.groupHash":
+		if e.ComplexityRoot.ChainInfo.GroupHash == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChainInfo.GroupHash(childComplexity), true
+	case "ChainInfo.periodSeconds":
+		if e.ComplexityRoot.ChainInfo.PeriodSeconds == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChainInfo.PeriodSeconds(childComplexity), true
+	case "ChainInfo.publicKey":
+		if e.ComplexityRoot.ChainInfo.PublicKey == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ChainInfo.PublicKey(childComplexity), true
 
 	case "CreateApiKeyPayload.apiKey":
 		if e.ComplexityRoot.CreateApiKeyPayload.APIKey == nil {
@@ -836,18 +935,42 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Dispute.Status(childComplexity), true
 
+	case "Draw.barred":
+		if e.ComplexityRoot.Draw.Barred == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Draw.Barred(childComplexity), true
+	case "Draw.beacon":
+		if e.ComplexityRoot.Draw.Beacon == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Draw.Beacon(childComplexity), true
 	case "Draw.disqualified":
 		if e.ComplexityRoot.Draw.Disqualified == nil {
 			break
 		}
 
 		return e.ComplexityRoot.Draw.Disqualified(childComplexity), true
+	case "Draw.disqualifiedAfterDraw":
+		if e.ComplexityRoot.Draw.DisqualifiedAfterDraw == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Draw.DisqualifiedAfterDraw(childComplexity), true
 	case "Draw.drawnAt":
 		if e.ComplexityRoot.Draw.DrawnAt == nil {
 			break
 		}
 
 		return e.ComplexityRoot.Draw.DrawnAt(childComplexity), true
+	case "Draw.randomness":
+		if e.ComplexityRoot.Draw.Randomness == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Draw.Randomness(childComplexity), true
 	case "Draw.seed":
 		if e.ComplexityRoot.Draw.Seed == nil {
 			break
@@ -871,6 +994,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Draw.Tickets(childComplexity, args["offset"].(int32)), true
+	case "Draw.ticketsHash":
+		if e.ComplexityRoot.Draw.TicketsHash == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Draw.TicketsHash(childComplexity), true
 
 	case "Entrant.buyer":
 		if e.ComplexityRoot.Entrant.Buyer == nil {
@@ -2087,6 +2216,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Place.SaleID(childComplexity), true
+	case "Place.soldOut":
+		if e.ComplexityRoot.Place.SoldOut == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Place.SoldOut(childComplexity), true
 	case "Place.status":
 		if e.ComplexityRoot.Place.Status == nil {
 			break
@@ -2561,6 +2696,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Sale.CaptchaKinds(childComplexity), true
+	case "Sale.closesAtDraw":
+		if e.ComplexityRoot.Sale.ClosesAtDraw == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Sale.ClosesAtDraw(childComplexity), true
 	case "Sale.draw":
 		if e.ComplexityRoot.Sale.Draw == nil {
 			break
@@ -3625,6 +3766,7 @@ input CaptchaAnswer {
 type Subscription {
   """
   Sends the sale at once and again on each change of status or stock, up to four times a second.
+  While only counts change, an instance sends 5,000 updates a second in all, so a large audience gets fewer.
   For a huge audience, polling ` + "`" + `sale` + "`" + ` by GET behind a CDN is cheaper.
   """
   saleStatus(saleId: ID!): Sale!
@@ -3769,7 +3911,7 @@ type UserError {
   - Phone codes: BAD_CODE, CODE_WRONG, CODE_EXPIRED, NO_ACCOUNT, STAFF_ACCOUNT
   - Variants: VARIANT_NEEDED, UNKNOWN_VARIANT, NO_VARIANTS
   - Passes: PASS_EXPIRED, PASS_NOT_YET_VALID, PASS_OF_OTHER_BUYER
-  - Lines: LINE_FULL (max), TOO_MANY_JOINS (max), PERSON_IN_LINE, PLACE_STATUS (status)
+  - Lines: LINE_FULL (max), TOO_MANY_JOINS (max), PERSON_IN_LINE, ENTRIES_CLOSED, PLACE_STATUS (status)
   - Orders: ORDER_STATUS (status), ORDER_CHANGED, ORDER_HELD, NO_ADDRESS
   - Refunds: ABOVE_REFUNDABLE (left), WRONG_CURRENCY (currency), KEY_NEEDED, KEY_REUSED, DISPUTED, TOO_MANY_REFUNDS (max)
   - Paying: PAY_TIME_OVER, NO_PROVIDER, TOO_MANY_PAYMENTS (max), AMOUNT_NOT_TAKEN (amount), WRONG_AMOUNT (total)
@@ -3888,6 +4030,64 @@ type Shipment {
   shippedAt: Time!
 }
 `, BuiltIn: false},
+	{Name: "../../schema/draw.graphqls", Input: `"""
+What anyone needs to check a sale's shuffle. All bytes are in hex. The draw's key is the SHA-256 of ` + "`" + `seed` + "`" + `,
+` + "`" + `ticketsHash` + "`" + ` and ` + "`" + `randomness` + "`" + `. A draw that has no ` + "`" + `ticketsHash` + "`" + ` is from an earlier release, and its key is the seed.
+"""
+type Draw {
+  "SHA-256 of the seed's bytes. Fixed at approval."
+  seedHash: String!
+  "32 bytes. Secret until the draw, or until a sale whose list was closed is settled without one."
+  seed: String
+  "SHA-256 of the tickets' 16 bytes each, in ascending order. It is published at the start, and fixes the list."
+  ticketsHash: String
+  "32 bytes that did not exist until the list was fixed: the beacon's, or else the server's own."
+  randomness: String
+  "Null if the server makes the randomness itself."
+  beacon: Beacon
+  drawnAt: Time
+  """
+  Up to 5,000 tickets, skipping the first ` + "`" + `offset` + "`" + `. There are none until the list is fixed. They are in ascending order
+  until ` + "`" + `drawnAt` + "`" + `, and from then on in the order drawn. A ticket names no buyer, but shows when it was issued.
+  """
+  tickets(offset: Int! = 0): [ID!]!
+  "How many buyers the shop has barred from the sale, whether or not they had a ticket."
+  barred: Int!
+  """
+  How many tickets of the line are DISQUALIFIED, with late ones and winners. Those of the draw keep their positions in
+  ` + "`" + `tickets` + "`" + `, so that it can still be checked.
+  """
+  disqualified: Int!
+  "The part of ` + "`" + `disqualified` + "`" + ` that came when the shop could know the result."
+  disqualifiedAfterDraw: Int!
+}
+
+"The round of a drand chain that decides a draw. Approval fixes the chain."
+type Beacon {
+  "The chain's hash."
+  chain: String!
+  "The first that is due ten seconds or more after the start. It moves with the start until the list is closed."
+  round: Int!
+  "When the chain publishes the round. The proof holds for whoever saw ` + "`" + `ticketsHash` + "`" + ` before this."
+  dueAt: Time!
+  "The chain's signature of the round, once it is drawn. The randomness is its SHA-256."
+  signature: String
+  "The list could not be fixed in time for the round that was announced, so a later one decides."
+  late: Boolean!
+  "No relay has given the round, although it is past due. The draw waits for it."
+  overdue: Boolean!
+  "What the chain's hash is made of, so that a round can be checked without asking anyone."
+  info: ChainInfo!
+}
+
+type ChainInfo {
+  publicKey: String!
+  groupHash: String!
+  beaconId: String!
+  periodSeconds: Int!
+  genesisTime: Time!
+}
+`, BuiltIn: false},
 	{Name: "../../schema/entry.graphqls", Input: `extend type Mutation {
   """
   For merchants and operators, and not for their API keys. Makes the key that signs a merchant's passes, and shows
@@ -3896,10 +4096,11 @@ type Shipment {
   """
   rotatePassSecret(merchantId: ID, idempotencyKey: String): PassSecretPayload!
   """
-  For the merchant. Bars up to 1,000 buyers from an approved sale of either kind, for good. Their waiting places end,
-  and their unpaid orders are cancelled. The bar comes first, so no freed unit goes to another buyer on the list. Paid
-  orders stay. If an id names no user, nobody is barred, and ` + "`" + `field` + "`" + ` says which it was. If the call breaks off, a
-  repeat finishes it.
+  For the merchant. Bars up to 1,000 buyers from an approved sale of either kind, for good, together with every other
+  account whose pass has named the same person. Their places become DISQUALIFIED, and their unpaid orders are
+  cancelled. The bar comes first, so no freed unit goes to another buyer on the list. Paid orders stay. A barred buyer
+  cannot delete their account until the sale is over. If an id names no user, nobody is barred, and ` + "`" + `field` + "`" + ` says which
+  it was. If the call breaks off, a repeat finishes it.
   """
   disqualify(saleId: ID!, buyerIds: [ID!]!, reason: String!): SalePayload!
 }
@@ -3916,14 +4117,6 @@ extend type Sale {
   entrants(first: Int! = 100, after: String, status: [PlaceStatus!]): EntrantConnection
   "For its merchant and operators. How many places of the line have each status."
   entrantTotals: EntrantTotals
-}
-
-extend type Draw {
-  """
-  How many tickets of the line the shop has disqualified, late ones included. Those of the draw keep their positions
-  in ` + "`" + `tickets` + "`" + `, so that it can still be checked.
-  """
-  disqualified: Int!
 }
 
 type Entrant {
@@ -4239,7 +4432,9 @@ extend type Mutation {
 
   - NOT_FOUND, INVALID_STATE: the sale is not approved, or has no line.
   - INVALID_INPUT: ` + "`" + `quantity` + "`" + ` is out of range, or ` + "`" + `choices` + "`" + ` does not fit the sale's variants.
-  - ENDED, PAUSED
+  - ENDED
+  - INVALID_STATE with the reason ENTRIES_CLOSED: the sale ` + "`" + `closesAtDraw` + "`" + `, and has started.
+  - PAUSED
   - SOLD_OUT: every unit is paid for.
   - LIMIT_REACHED: ` + "`" + `quantity` + "`" + ` is above ` + "`" + `perBuyerLimit` + "`" + `.
   - NOT_ENOUGH_STOCK: ` + "`" + `quantity` + "`" + ` is above the units that are free or unpaid, or is several units and above the stock
@@ -4263,6 +4458,8 @@ extend type Subscription {
 
 extend type Sale {
   admission: Admission!
+  "Its line takes nobody from the start on, so only those in the draw can win."
+  closesAtDraw: Boolean!
   "How many buyers stand in its line."
   waiting: Int!
   "Present once a LINE sale is approved."
@@ -4290,7 +4487,12 @@ type Place {
   position: Int
   "The units that those in front ask for. Null whenever ` + "`" + `position` + "`" + ` is."
   unitsAhead: Int
-  "Present if ORDERED. Its id is the ticket, and its time to pay runs from when it was made."
+  """
+  It is WAITING, but no unit of what it chose is free or unpaid. The place still lasts until the sale ends, in case a
+  refund or a restock frees one.
+  """
+  soldOut: Boolean!
+  "Present if it has had its turn. The time to pay runs from when the order was made."
   order: Order
 }
 
@@ -4300,25 +4502,8 @@ enum PlaceStatus {
   ORDERED
   "The buyer left, or deleted their account."
   LEFT
-  """
-  The sale ended, or all its units were paid for, before the buyer's turn. They can join again if a restock or a
-  refund frees units.
-  """
+  "The sale ended before the buyer's turn."
   MISSED
-}
-
-"What anyone needs to check a sale's shuffle."
-type Draw {
-  "SHA-256 of the seed's bytes, in hex. Fixed at approval."
-  seedHash: String!
-  "32 bytes in hex. Secret until the draw."
-  seed: String
-  drawnAt: Time
-  """
-  Up to 5,000 tickets in the order drawn, skipping the first ` + "`" + `offset` + "`" + `. None before the draw. A ticket names no buyer,
-  but shows when it was issued.
-  """
-  tickets(offset: Int! = 0): [ID!]!
 }
 
 input JoinLineInput {
@@ -4327,6 +4512,15 @@ input JoinLineInput {
   channel: Channel! = OTHER
   "Needed if the sale has ` + "`" + `captchaKinds` + "`" + `."
   captcha: CaptchaAnswer
+}
+
+extend input SaleInput {
+  "Only for a line."
+  closesAtDraw: Boolean
+}
+
+extend input SaleChanges {
+  closesAtDraw: Boolean
 }
 
 type PlacePayload {
@@ -5236,6 +5430,26 @@ func (ec *executionContext) childFields_ApiKeyPayload(ctx context.Context, field
 	return nil, fmt.Errorf("no field named %q was found under type ApiKeyPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_Beacon(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "chain":
+		return ec.fieldContext_Beacon_chain(ctx, field)
+	case "round":
+		return ec.fieldContext_Beacon_round(ctx, field)
+	case "dueAt":
+		return ec.fieldContext_Beacon_dueAt(ctx, field)
+	case "signature":
+		return ec.fieldContext_Beacon_signature(ctx, field)
+	case "late":
+		return ec.fieldContext_Beacon_late(ctx, field)
+	case "overdue":
+		return ec.fieldContext_Beacon_overdue(ctx, field)
+	case "info":
+		return ec.fieldContext_Beacon_info(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Beacon", field.Name)
+}
+
 func (ec *executionContext) childFields_Buyer(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -5262,6 +5476,22 @@ func (ec *executionContext) childFields_Captcha(ctx context.Context, field graph
 		return ec.fieldContext_Captcha_proofOfWork(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Captcha", field.Name)
+}
+
+func (ec *executionContext) childFields_ChainInfo(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "publicKey":
+		return ec.fieldContext_ChainInfo_publicKey(ctx, field)
+	case "groupHash":
+		return ec.fieldContext_ChainInfo_groupHash(ctx, field)
+	case "beaconId":
+		return ec.fieldContext_ChainInfo_beaconId(ctx, field)
+	case "periodSeconds":
+		return ec.fieldContext_ChainInfo_periodSeconds(ctx, field)
+	case "genesisTime":
+		return ec.fieldContext_ChainInfo_genesisTime(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ChainInfo", field.Name)
 }
 
 func (ec *executionContext) childFields_CreateApiKeyPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -5332,12 +5562,22 @@ func (ec *executionContext) childFields_Draw(ctx context.Context, field graphql.
 		return ec.fieldContext_Draw_seedHash(ctx, field)
 	case "seed":
 		return ec.fieldContext_Draw_seed(ctx, field)
+	case "ticketsHash":
+		return ec.fieldContext_Draw_ticketsHash(ctx, field)
+	case "randomness":
+		return ec.fieldContext_Draw_randomness(ctx, field)
+	case "beacon":
+		return ec.fieldContext_Draw_beacon(ctx, field)
 	case "drawnAt":
 		return ec.fieldContext_Draw_drawnAt(ctx, field)
 	case "tickets":
 		return ec.fieldContext_Draw_tickets(ctx, field)
+	case "barred":
+		return ec.fieldContext_Draw_barred(ctx, field)
 	case "disqualified":
 		return ec.fieldContext_Draw_disqualified(ctx, field)
+	case "disqualifiedAfterDraw":
+		return ec.fieldContext_Draw_disqualifiedAfterDraw(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Draw", field.Name)
 }
@@ -5690,6 +5930,8 @@ func (ec *executionContext) childFields_Place(ctx context.Context, field graphql
 		return ec.fieldContext_Place_position(ctx, field)
 	case "unitsAhead":
 		return ec.fieldContext_Place_unitsAhead(ctx, field)
+	case "soldOut":
+		return ec.fieldContext_Place_soldOut(ctx, field)
 	case "order":
 		return ec.fieldContext_Place_order(ctx, field)
 	case "choices":
@@ -5870,6 +6112,8 @@ func (ec *executionContext) childFields_Sale(ctx context.Context, field graphql.
 		return ec.fieldContext_Sale_funnel(ctx, field)
 	case "admission":
 		return ec.fieldContext_Sale_admission(ctx, field)
+	case "closesAtDraw":
+		return ec.fieldContext_Sale_closesAtDraw(ctx, field)
 	case "waiting":
 		return ec.fieldContext_Sale_waiting(ctx, field)
 	case "draw":

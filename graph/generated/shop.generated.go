@@ -623,7 +623,7 @@ func (ec *executionContext) unmarshalInputSaleChanges(ctx context.Context, obj a
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"price", "stock", "startsAt", "endsAt", "perBuyerLimit", "payWithinSeconds", "captchaKinds", "admission", "passUntil", "variants"}
+	fieldsInOrder := [...]string{"price", "stock", "startsAt", "endsAt", "perBuyerLimit", "payWithinSeconds", "captchaKinds", "admission", "passUntil", "closesAtDraw", "variants"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -693,6 +693,13 @@ func (ec *executionContext) unmarshalInputSaleChanges(ctx context.Context, obj a
 				return it, err
 			}
 			it.PassUntil = graphql.OmittableOf(data)
+		case "closesAtDraw":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("closesAtDraw"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.ClosesAtDraw = graphql.OmittableOf(data)
 		case "variants":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("variants"))
 			data, err := ec.unmarshalOSaleVariantInput2ᚕᚖseckillᚋgraphᚋmodelᚐSaleVariantInputᚄ(ctx, v)

@@ -63,6 +63,24 @@ type APIKeyPayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+// The round of a drand chain that decides a draw. Approval fixes the chain.
+type Beacon struct {
+	// The chain's hash.
+	Chain string `json:"chain"`
+	// The first that is due ten seconds or more after the start. It moves with the start until the list is closed.
+	Round int32 `json:"round"`
+	// When the chain publishes the round. The proof holds for whoever saw `ticketsHash` before this.
+	DueAt time.Time `json:"dueAt"`
+	// The chain's signature of the round, once it is drawn. The randomness is its SHA-256.
+	Signature *string `json:"signature,omitempty"`
+	// The list could not be fixed in time for the round that was announced, so a later one decides.
+	Late bool `json:"late"`
+	// No relay has given the round, although it is past due. The draw waits for it.
+	Overdue bool `json:"overdue"`
+	// What the chain's hash is made of, so that a round can be checked without asking anyone.
+	Info *ChainInfo `json:"info"`
+}
+
 // The part of a user that merchants get to see.
 type Buyer struct {
 	ID string `json:"id"`
@@ -89,6 +107,14 @@ type CaptchaAnswer struct {
 	ID string `json:"id"`
 	// A whole number, or else INVALID_INPUT. Spaces and full-width digits are fine.
 	Answer string `json:"answer"`
+}
+
+type ChainInfo struct {
+	PublicKey     string    `json:"publicKey"`
+	GroupHash     string    `json:"groupHash"`
+	BeaconID      string    `json:"beaconId"`
+	PeriodSeconds int32     `json:"periodSeconds"`
+	GenesisTime   time.Time `json:"genesisTime"`
 }
 
 type CreateAPIKeyPayload struct {
@@ -126,17 +152,28 @@ type Dispute struct {
 	ClosedAt  *time.Time `json:"closedAt,omitempty"`
 }
 
-// What anyone needs to check a sale's shuffle.
+// What anyone needs to check a sale's shuffle. All bytes are in hex. The draw's key is the SHA-256 of `seed`,
+// `ticketsHash` and `randomness`. A draw that has no `ticketsHash` is from an earlier release, and its key is the seed.
 type Draw struct {
-	// SHA-256 of the seed's bytes, in hex. Fixed at approval.
+	// SHA-256 of the seed's bytes. Fixed at approval.
 	SeedHash string `json:"seedHash"`
-	// 32 bytes in hex. Secret until the draw.
-	Seed    *string    `json:"seed,omitempty"`
+	// 32 bytes. Secret until the draw, or until a sale whose list was closed is settled without one.
+	Seed *string `json:"seed,omitempty"`
+	// SHA-256 of the tickets' 16 bytes each, in ascending order. It is published at the start, and fixes the list.
+	TicketsHash *string `json:"ticketsHash,omitempty"`
+	// 32 bytes that did not exist until the list was fixed: the beacon's, or else the server's own.
+	Randomness *string `json:"randomness,omitempty"`
+	// Null if the server makes the randomness itself.
+	Beacon  *Beacon    `json:"beacon,omitempty"`
 	DrawnAt *time.Time `json:"drawnAt,omitempty"`
-	// How many tickets of the line the shop has disqualified, late ones included. Those of the draw keep their positions
-	// in `tickets`, so that it can still be checked.
-	Disqualified int32     `json:"disqualified"`
-	Sale         *ent.Sale `json:"-"`
+	// How many buyers the shop has barred from the sale, whether or not they had a ticket.
+	Barred int32 `json:"barred"`
+	// How many tickets of the line are DISQUALIFIED, with late ones and winners. Those of the draw keep their positions in
+	// `tickets`, so that it can still be checked.
+	Disqualified int32 `json:"disqualified"`
+	// The part of `disqualified` that came when the shop could know the result.
+	DisqualifiedAfterDraw int32     `json:"disqualifiedAfterDraw"`
+	Sale                  *ent.Sale `json:"-"`
 }
 
 type Entrant struct {
@@ -409,9 +446,13 @@ type Place struct {
 	// Counts from 1 at the head. Null before the draw, and unless WAITING.
 	Position *int32 `json:"position,omitempty"`
 	// The units that those in front ask for. Null whenever `position` is.
-	UnitsAhead *int32      `json:"unitsAhead,omitempty"`
-	ChoiceIDs  []uuid.UUID `json:"-"`
-	Sale       uuid.UUID   `json:"-"`
+	UnitsAhead *int32 `json:"unitsAhead,omitempty"`
+	// It is WAITING, but no unit of what it chose is free or unpaid. The place still lasts until the sale ends, in case a
+	// refund or a restock frees one.
+	SoldOut   bool        `json:"soldOut"`
+	ChoiceIDs []uuid.UUID `json:"-"`
+	OrderID   uuid.UUID   `json:"-"`
+	Sale      uuid.UUID   `json:"-"`
 }
 
 type PlacePayload struct {
@@ -580,6 +621,8 @@ type Sale struct {
 	// The sale needs passes to its end, wherever that is moved. If it is false, `passUntil` is the end of early access.
 	MembersOnly bool      `json:"membersOnly"`
 	Admission   Admission `json:"admission"`
+	// Its line takes nobody from the start on, so only those in the draw can win.
+	ClosesAtDraw bool `json:"closesAtDraw"`
 	// How many buyers stand in its line.
 	Waiting int32 `json:"waiting"`
 	// Present once a LINE sale is approved.
@@ -602,7 +645,8 @@ type SaleChanges struct {
 	CaptchaKinds graphql.Omittable[[]CaptchaKind] `json:"captchaKinds,omitempty"`
 	Admission    graphql.Omittable[*Admission]    `json:"admission,omitempty"`
 	// Null lets anyone in. If it is left out, early access moves with `startsAt`, and a sale for members only stays one.
-	PassUntil graphql.Omittable[*time.Time] `json:"passUntil,omitempty"`
+	PassUntil    graphql.Omittable[*time.Time] `json:"passUntil,omitempty"`
+	ClosesAtDraw graphql.Omittable[*bool]      `json:"closesAtDraw,omitempty"`
 	// Replaces the list. Unless `stock` is sent too, it becomes their sum.
 	Variants []*SaleVariantInput `json:"variants,omitempty"`
 }
@@ -646,6 +690,8 @@ type SaleInput struct {
 	// A time before `endsAt` gives the holders of passes early access, and `endsAt` itself keeps the sale to them.
 	// Unless the sale has a line, it must be after `startsAt`. Approval needs the merchant to have a pass secret.
 	PassUntil *time.Time `json:"passUntil,omitempty"`
+	// Only for a line.
+	ClosesAtDraw *bool `json:"closesAtDraw,omitempty"`
 	// Some or all of the goods' variants, if they have any. `stock` must be their sum. Approval fixes which are offered,
 	// so list a variant with a stock of 0 if you may want to add units of it later.
 	Variants []*SaleVariantInput `json:"variants,omitempty"`
@@ -765,7 +811,7 @@ type UserError struct {
 	// - Phone codes: BAD_CODE, CODE_WRONG, CODE_EXPIRED, NO_ACCOUNT, STAFF_ACCOUNT
 	// - Variants: VARIANT_NEEDED, UNKNOWN_VARIANT, NO_VARIANTS
 	// - Passes: PASS_EXPIRED, PASS_NOT_YET_VALID, PASS_OF_OTHER_BUYER
-	// - Lines: LINE_FULL (max), TOO_MANY_JOINS (max), PERSON_IN_LINE, PLACE_STATUS (status)
+	// - Lines: LINE_FULL (max), TOO_MANY_JOINS (max), PERSON_IN_LINE, ENTRIES_CLOSED, PLACE_STATUS (status)
 	// - Orders: ORDER_STATUS (status), ORDER_CHANGED, ORDER_HELD, NO_ADDRESS
 	// - Refunds: ABOVE_REFUNDABLE (left), WRONG_CURRENCY (currency), KEY_NEEDED, KEY_REUSED, DISPUTED, TOO_MANY_REFUNDS (max)
 	// - Paying: PAY_TIME_OVER, NO_PROVIDER, TOO_MANY_PAYMENTS (max), AMOUNT_NOT_TAKEN (amount), WRONG_AMOUNT (total)
@@ -1327,8 +1373,7 @@ const (
 	PlaceStatusOrdered PlaceStatus = "ORDERED"
 	// The buyer left, or deleted their account.
 	PlaceStatusLeft PlaceStatus = "LEFT"
-	// The sale ended, or all its units were paid for, before the buyer's turn. They can join again if a restock or a
-	// refund frees units.
+	// The sale ended before the buyer's turn.
 	PlaceStatusMissed PlaceStatus = "MISSED"
 	// The shop barred the buyer, or their account was suspended when their turn came.
 	PlaceStatusDisqualified PlaceStatus = "DISQUALIFIED"

@@ -6,6 +6,7 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent"
+	"seckill/ent/bar"
 	"seckill/ent/order"
 	"seckill/ent/sale"
 	"seckill/ent/session"
@@ -104,12 +105,22 @@ func requireNoBusiness(ctx context.Context, tx *ent.Tx, id uuid.UUID) error {
 	return nil
 }
 
-// requireNoLimitHeld keeps a buyer from coming back under a new account to buy past a sale's limit.
+// requireNoLimitHeld keeps a buyer from coming back under a new account to buy past a sale's limit or a bar.
 func requireNoLimitHeld(ctx context.Context, tx *ent.Tx, buyer uuid.UUID) error {
 	held, err := tx.Order.Query().Where(order.BuyerID(buyer), order.Released(false), order.StatusNEQ(order.StatusUnpaid),
 		order.HasSaleWith(sale.Active(true), sale.PerBuyerLimitGT(0))).Exist(ctx)
 	if held {
 		return fault.Because(fault.InvalidState, "HOLDS_LIMITED_UNITS", "You bought in a sale that limits each buyer and is not over. Wait for its end, or ask the shop.")
+	}
+	if err != nil {
+		return err
+	}
+	var barredFrom []uuid.UUID
+	if err := tx.Bar.Query().Where(bar.BuyerID(buyer)).Select(bar.FieldSaleID).Scan(ctx, &barredFrom); len(barredFrom) == 0 {
+		return err
+	}
+	if held, err = tx.Sale.Query().Where(store.IDIn(sale.FieldID, barredFrom), sale.Active(true)).Exist(ctx); held {
+		return fault.Because(fault.InvalidState, "IS_BARRED", "The shop has barred you from a sale that is not over. Wait for its end, or ask the shop.")
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 
 	"seckill/graph/executor"
 	"seckill/internal/account"
+	"seckill/internal/beacon"
 	"seckill/internal/catalog"
 	"seckill/internal/checkout"
 	"seckill/internal/entry"
@@ -56,6 +57,7 @@ type App struct {
 	Viewers   *viewer.Service
 
 	payments checkout.Config
+	relays   *beacon.Relays
 	signIn   account.SignInMethods
 	guard    *executor.Guard
 	exports  *limit.Exports
@@ -98,6 +100,9 @@ func (a *App) wire(ctx context.Context, purpose Purpose) (err error) {
 	if a.signIn, err = a.Settings.openSignIn(a.Log); err != nil {
 		return err
 	}
+	if a.relays, err = beacon.New(a.Settings.BeaconURLs); err != nil {
+		return fault.Setting("beacon-url", err)
+	}
 	id, err := a.identify(ctx, purpose)
 	if err != nil {
 		return err
@@ -116,6 +121,9 @@ func (a *App) wire(ctx context.Context, purpose Purpose) (err error) {
 	a.clock = skew.New(a.DB, a.Redis, a.Log)
 	a.Sales = live.NewSaleCache(a.DB, a.Redis, a.Log)
 	a.Ledger = ledger.New(a.DB, a.Sales)
+	a.Ledger.Chain = a.relays.Chain
+	// A server tries again, and reports a failure. Until then no line can be approved.
+	_ = a.relays.Learn(ctx)
 	a.Gate = gate.New(a.Redis)
 	a.Recorder = recorder.New(a.Ledger, a.Gate, a.Sales, a.Settings.BatchSize, a.Log)
 	a.Fanout = fanout.New(a.Sales, a.Ledger, a.Recorder)
@@ -123,7 +131,7 @@ func (a *App) wire(ctx context.Context, purpose Purpose) (err error) {
 	a.guard.Accounts = a.Accounts
 	a.Catalog = catalog.New(a.DB, a.Ledger, a.Sales, a.Fanout, a.payments.Accepts, a.payments.Live())
 	a.Entry = entry.New(a.DB, a.Sales, a.Ledger, captcha.New(a.Redis, secret, a.DB.Now), a.guard.Limits, id.PersonKey)
-	a.Lines = line.New(a.DB, a.Sales, a.Fanout, a.Ledger, a.Entry, a.Log)
+	a.Lines = line.New(a.DB, a.Sales, a.Fanout, a.Ledger, a.Entry, a.relays, a.Log)
 	a.Purchases = purchase.New(a.Sales, a.Gate, a.Ledger, a.Recorder, a.Fanout, a.Entry, secret)
 	a.Funnel = funnel.New(a.DB, a.Sales)
 	a.Viewers = viewer.New(a.DB, a.Gate)

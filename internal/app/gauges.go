@@ -23,6 +23,8 @@ func (a *App) gauges(api *transport.Handler) prometheus.Gatherer {
 	}).Set(1)
 	gauge("seckill_sales_active", "Sales that are approved and not yet settled.",
 		func() float64 { return float64(len(a.Sales.Active())) })
+	gauge("seckill_draws_overdue", "Draws that wait for a round which no relay gives.",
+		func() float64 { return float64(a.Lines.OverdueDraws()) })
 	gauge("seckill_streams", "Open WebSockets and event streams.",
 		func() float64 { return float64(api.OpenStreams()) })
 	gauge("seckill_streams_limit", "The setting --max-streams.",

@@ -36,6 +36,8 @@ type Settings struct {
 	BatchSize    int    `default:"500" help:"Most purchases in one transaction; at most 500."`
 	Web          bool   `default:"true" help:"Serve the storefront at / and the console at /console. --web=false leaves only the API, and / then leads to the playground."`
 
+	BeaconURLs []string `name:"beacon-url" help:"Relays of a drand chain, as https://relay/<chain hash>, separated by commas. The chain then decides each draw that is approved from now on. Up to 10, all of one chain." placeholder:"URL"`
+
 	Drain time.Duration `default:"5s" help:"For how long to go on serving after SIGTERM, with /readyz failing, so that a balancer can take the instance out. At most 10 minutes."`
 
 	MetricsListen string `help:"A private address for Prometheus metrics and pprof, such as 127.0.0.1:9464. Off by default." placeholder:"ADDRESS"`
@@ -59,13 +61,14 @@ func (s *Settings) check() error {
 		{"phone-region", s.PhoneRegion}, {"origins", strings.Join(s.Origins, ",")}, {"trusted-proxies", strings.Join(s.TrustedProxies, ",")},
 		{"oidc-issuer", s.OIDCIssuer}, {"oidc-audience", s.OIDCAudience}, {"oidc-jwks-url", s.OIDCKeysURL},
 		{"phone-code-url", s.PhoneCodeURL}, {"phone-code-secret", s.PhoneCodeSecret},
-		{"public-url", s.PublicURL}, {"return-urls", strings.Join(s.ReturnURLs, ",")},
+		{"beacon-url", strings.Join(s.BeaconURLs, ",")}, {"public-url", s.PublicURL}, {"return-urls", strings.Join(s.ReturnURLs, ",")},
 		{"stripe-key", s.StripeKey}, {"stripe-webhook-secret", s.StripeWebhookSecret},
 	} {
 		if quoted.MatchString(setting[1]) {
 			return fault.Setting(setting[0], errors.New("still has its quotes, as a value from an env file can; remove them"))
 		}
 	}
+	s.BeaconURLs = strings.Fields(strings.Join(s.BeaconURLs, " "))
 	s.PhoneRegion = strings.ToUpper(s.PhoneRegion)
 	origins, err := transport.ParseOrigins(s.Origins)
 	if err != nil {

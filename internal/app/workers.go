@@ -39,7 +39,7 @@ func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
 	_ = a.Checkout.RecoverPayments(recovering)
 	giveUp()
 
-	payments, webhooks := a.Checkout.Reconciler(ctx), a.Feed.Dispatcher(ctx, a.Log)
+	payments, webhooks, lines := a.Checkout.Reconciler(ctx), a.Feed.Dispatcher(ctx, a.Log), a.Lines.Server(ctx)
 	var workers sync.WaitGroup
 	workers.Go(func() { a.Recorder.Run(ctx) })
 	workers.Go(func() { a.Sales.ExchangeHints(ctx) })
@@ -51,7 +51,8 @@ func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
 		{"sweeping gates", sweepEvery, a.Recorder.Sweep},
 		{"expiring orders", sweepEvery, a.Orders.ExpireDue},
 		{"reconciling payments", sweepEvery, payments.Dispatch},
-		{"serving lines", serveEvery, a.Lines.ServeDue},
+		{"serving lines", serveEvery, lines.Dispatch},
+		{"learning the beacon's chain", 2 * time.Second, a.relays.Learn},
 		{"settling sales", sweepEvery, a.Catalog.SettleEnded},
 		{"fetching the identity provider's keys", time.Minute, a.refreshProviderKeys},
 		{"dispatching webhooks", time.Second, webhooks.Dispatch},
@@ -75,6 +76,7 @@ func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
 		workers.Wait()
 		payments.Wait()
 		webhooks.Wait()
+		lines.Wait()
 		last, giveUp := context.WithTimeout(context.Background(), readyTimeout)
 		defer giveUp()
 		_ = a.Funnel.Flush(last)

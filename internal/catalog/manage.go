@@ -71,7 +71,7 @@ func (s *Service) UpdateSale(ctx context.Context, caller access.Caller, id uuid.
 	}
 	return s.change(ctx, id, rules.EditTerms(caller.Actor(), func(terms *rules.Terms, of *ent.Goods) error {
 		editErr := edit(terms)
-		return fault.All(editErr, checkTerms(*terms, of, s.Now()))
+		return cmp.Or(fault.All(editErr, checkTerms(*terms, of, s.Now())), s.requireFormat(*terms))
 	}))
 }
 

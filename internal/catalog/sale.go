@@ -32,7 +32,11 @@ func CheckTerms(t rules.Terms, now time.Time) error {
 	if t.PerBuyerLimit != nil && (*t.PerBuyerLimit < 1 || *t.PerBuyerLimit > rules.MaxStock) {
 		limitErr = fault.Invalid("perBuyerLimit", "OUT_OF_RANGE", "must be between {min} and {max}, or null for no limit", 1, rules.MaxStock)
 	}
-	return fault.All(limitErr, Window{t.StartsAt, t.EndsAt}.check(now), t.CheckPasses(),
+	var closesErr error
+	if t.ClosesAtDraw && t.Admission != sale.AdmissionLine {
+		closesErr = fault.Invalid("closesAtDraw", "NO_LINE", "is only for a sale with a line")
+	}
+	return fault.All(limitErr, closesErr, Window{t.StartsAt, t.EndsAt}.check(now), t.CheckPasses(),
 		between("stock", t.Stock, 1, rules.MaxStock), between("payWithinSeconds", t.PayWithinSeconds, 1, maxPayWithinSeconds))
 }
 
@@ -60,7 +64,7 @@ func (s *Service) SubmitSale(ctx context.Context, caller access.Caller, goodsID 
 	return idempotency.Create(call, func(key string) (*ent.Sale, error) {
 		return s.db.Sale.Query().Where(sale.MerchantID(of.MerchantID), sale.IdempotencyKey(key)).Only(ctx)
 	}, func(row *ent.Sale) []byte { return row.InputHash }, func() (created *ent.Sale, err error) {
-		if err := checkTerms(terms, of, s.Now()); err != nil {
+		if err := cmp.Or(checkTerms(terms, of, s.Now()), s.requireFormat(terms)); err != nil {
 			return nil, err
 		}
 		err = s.db.Write(ctx, func(tx *ent.Tx) (err error) {
@@ -100,6 +104,14 @@ func (s *Service) SetSalePaused(ctx context.Context, caller access.Caller, id uu
 		return nil, err
 	}
 	return s.change(ctx, id, rules.SetPaused(paused, caller.Actor()))
+}
+
+// requireFormat keeps terms from instances that would not enforce them.
+func (s *Service) requireFormat(terms rules.Terms) error {
+	if terms.ClosesAtDraw {
+		return s.db.RequireFormat()
+	}
+	return nil
 }
 
 // Now is the shop's time, by which a sale opens and ends.

@@ -33,18 +33,22 @@ type Service struct {
 
 	secrets   *passSecrets
 	personKey *sign.Key
-	bars      batch.Group[uuid.UUID, uuid.UUID, bool]
+	bars      batch.Group[uuid.UUID, rules.Attempt, bool]
 }
 
 // New returns the service.
 func New(db *store.DB, sales *live.SaleCache, l *ledger.Ledger, captchas *captcha.Service, limits *limit.Limits, personKey *sign.Key) *Service {
 	s := &Service{db: db, sales: sales, captchas: captchas, limits: limits, secrets: newPassSecrets(db), personKey: personKey}
 	s.bars.Size = rules.MaxBatch
-	s.bars.Run = func(ctx context.Context, saleID uuid.UUID, buyers []uuid.UUID) ([]bool, error) {
-		barred, err := l.Barred(ctx, saleID, buyers)
-		answers := make([]bool, len(buyers))
-		for i, buyer := range buyers {
-			answers[i] = barred[buyer]
+	s.bars.Run = func(ctx context.Context, saleID uuid.UUID, attempts []rules.Attempt) ([]bool, error) {
+		of, err := s.Sale(ctx, saleID)
+		if err != nil {
+			return nil, err
+		}
+		barred, err := l.Barred(ctx, of, attempts)
+		answers := make([]bool, len(attempts))
+		for i, a := range attempts {
+			answers[i] = barred[a.Buyer]
 		}
 		return answers, err
 	}
@@ -72,12 +76,12 @@ func (s *Service) Check(ctx context.Context, of *ent.Sale, request Request) (Ent
 		return Entrant{}, closed
 	}
 	caller := request.Caller
+	person, err := s.admitByPass(ctx, of, caller, request.Pass)
 	if of.Barred > 0 {
-		if barred, err := s.bars.Do(ctx, of.ID, caller.User); barred || err != nil {
+		if barred, err := s.bars.Do(ctx, of.ID, rules.Attempt{Buyer: caller.User, Person: person}); barred || err != nil {
 			return Entrant{}, cmp.Or[error](err, rules.Explain(fault.Disqualified))
 		}
 	}
-	person, err := s.admitByPass(ctx, of, caller, request.Pass)
 	if err == nil {
 		err = s.captchas.Check(ctx, captcha.Kinds(of.CaptchaKinds), of.ID, caller.User, request.Captcha)
 	}

@@ -10,6 +10,7 @@ import (
 	"seckill/ent/place"
 	"seckill/ent/predicate"
 	"seckill/internal/platform/page"
+	"seckill/internal/stock/rules"
 )
 
 // Entrant is a place and its buyer.
@@ -36,30 +37,24 @@ func (s *Service) Entrants(ctx context.Context, of *ent.Sale, request page.Reque
 	return page.Of(request, entrants, func(e Entrant) page.Cursor { return page.At(e.JoinedAt, e.Ticket) }), err
 }
 
+// hasStatus is rules.StatusOf as a condition.
 func hasStatus(status Status, of *ent.Sale) predicate.Place {
-	switch status {
-	case Waiting:
-		return place.And(place.StatusEQ(place.StatusWaiting), place.RoundGTE(of.Round))
-	case Missed:
-		return place.And(place.StatusEQ(place.StatusWaiting), place.RoundLT(of.Round))
-	default:
-		return place.StatusEQ(place.Status(status))
+	missed := place.StatusEQ(Missed)
+	if of.Waiting == 0 {
+		missed = place.Or(missed, place.And(place.StatusEQ(Waiting), place.VersionLTE(of.Version)))
 	}
-}
-
-func statusOf(stored place.Status, round int, of *ent.Sale) Status {
-	if stored == place.StatusWaiting && round < of.Round {
-		return Missed
+	if status == Missed {
+		return missed
 	}
-	return Status(stored)
+	return place.And(place.StatusEQ(status), place.Not(missed))
 }
 
 // describe turns rows of a sale's line into places. It reads the whole line only for the position of one that waits after the draw.
 func (s *Service) describe(ctx context.Context, of *ent.Sale, rows []*ent.Place) (entrants []Entrant, err error) {
 	var waitingSince int64
 	for _, row := range rows {
-		e := Entrant{row.BuyerID, placeOf(row)}
-		if e.Status = statusOf(row.Status, row.Round, of); e.Status == Waiting {
+		e := Entrant{row.BuyerID, placeOf(row, of)}
+		if e.Status == Waiting {
 			waitingSince = max(waitingSince, row.Version)
 		}
 		entrants = append(entrants, e)
@@ -67,11 +62,9 @@ func (s *Service) describe(ctx context.Context, of *ent.Sale, rows []*ent.Place)
 	if waitingSince == 0 || of.DrawnAt == nil {
 		return entrants, nil
 	}
-	_, err = s.reads.Do(ctx, of.ID, reading{atLeast: waitingSince, read: func(v *lineCache) {
-		for i, e := range entrants {
-			if at := v.byTicket[e.Ticket]; at != nil && e.Status == Waiting {
-				entrants[i].Position, entrants[i].UnitsAhead = int(at.position), int(at.ahead)
-			}
+	_, err = s.read(ctx, of.ID, reading{atLeast: waitingSince, read: func(v *lineCache) {
+		for i := range entrants {
+			v.locate(&entrants[i].Place)
 		}
 	}})
 	if err != nil {
@@ -83,14 +76,14 @@ func (s *Service) describe(ctx context.Context, of *ent.Sale, rows []*ent.Place)
 // Totals counts a sale's places by status.
 func (s *Service) Totals(ctx context.Context, of *ent.Sale) (map[Status]int, error) {
 	var groups []struct {
-		Status place.Status
-		Round  int
-		Count  int
+		Status  place.Status
+		Count   int
+		Version int64 `sql:"max"`
 	}
-	err := s.db.Place.Query().Where(place.SaleID(of.ID)).GroupBy(place.FieldStatus, place.FieldRound).Aggregate(ent.Count()).Scan(ctx, &groups)
+	err := s.db.Place.Query().Where(place.SaleID(of.ID)).GroupBy(place.FieldStatus).Aggregate(ent.Count(), ent.As(ent.Max(place.FieldVersion), "max")).Scan(ctx, &groups)
 	totals := map[Status]int{}
 	for _, group := range groups {
-		totals[statusOf(group.Status, group.Round, of)] += group.Count
+		totals[rules.StatusOf(&ent.Place{Status: group.Status, Version: group.Version}, of)] += group.Count
 	}
 	return totals, err
 }

@@ -15,6 +15,7 @@ import (
 	"seckill/ent"
 	"seckill/ent/order"
 	"seckill/ent/sale"
+	"seckill/internal/beacon"
 	"seckill/internal/entry"
 	"seckill/internal/guard/captcha"
 	"seckill/internal/platform/access"
@@ -44,20 +45,20 @@ type Service struct {
 	fanout *fanout.Fanout
 	ledger *ledger.Ledger
 	entry  *entry.Service
+	relays *beacon.Relays
 	log    *slog.Logger
 
 	joins batch.Group[uuid.UUID, rules.JoinRequest, rules.JoinResult]
-	// reads runs one batch for a sale at a time, which is what guards its cache.
-	reads  batch.Group[uuid.UUID, reading, struct{}]
-	caches cache.Cache[uuid.UUID, *lineCache]
-	// idleAt has the version at which a sale's line could not move. Only ServeDue uses it.
-	idleAt map[uuid.UUID]int64
+	// reads runs one batch for a sale at a time.
+	reads     batch.Group[uuid.UUID, reading, *lineCache]
+	caches    cache.Cache[uuid.UUID, *lineCache]
+	ownPlaces *batch.Loader[batch.List[ent.Place]]
 }
 
 // New returns the service.
-func New(db *store.DB, sales *live.SaleCache, listeners *fanout.Fanout, l *ledger.Ledger, entries *entry.Service, log *slog.Logger) *Service {
+func New(db *store.DB, sales *live.SaleCache, listeners *fanout.Fanout, l *ledger.Ledger, entries *entry.Service, relays *beacon.Relays, log *slog.Logger) *Service {
 	s := &Service{
-		db: db, sales: sales, fanout: listeners, ledger: l, entry: entries, log: log,
+		db: db, sales: sales, fanout: listeners, ledger: l, entry: entries, relays: relays, log: log, ownPlaces: newOwnPlacesLoader(db),
 		caches: otter.Must(&otter.Options[uuid.UUID, *lineCache]{
 			MaximumSize: maxCaches, ExpiryCalculator: otter.ExpiryAccessing[uuid.UUID, *lineCache](cacheLife),
 		}),
@@ -114,7 +115,7 @@ func (s *Service) Join(ctx context.Context, caller access.Caller, request Reques
 		return nil, result.Refusal
 	case s.sales.Newest(found).DrawnAt == nil:
 		// There is no position to tell yet, so a crowd that joins makes no instance load the line.
-		return new(placeOf(result.Place)), nil
+		return new(placeOf(result.Place, found)), nil
 	default:
 		return s.place(ctx, found.ID, caller.User, true)
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent"
-	"seckill/ent/choice"
 	"seckill/ent/column"
 	"seckill/ent/feed"
 	"seckill/ent/goods"
@@ -18,6 +17,7 @@ import (
 	"seckill/ent/place"
 	"seckill/ent/refusal"
 	"seckill/ent/sale"
+	"seckill/ent/ticketpage"
 	"seckill/ent/user"
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/store"
@@ -161,7 +161,7 @@ func (r Runner) removeSale(ctx context.Context, saleID uuid.UUID) error {
 			return err
 		}
 		return execAll(ctx, tx.Order.Delete().Where(order.SaleID(saleID)), tx.Place.Delete().Where(place.SaleID(saleID)),
-			tx.Choice.Delete().Where(choice.SaleID(saleID)), tx.Refusal.Delete().Where(refusal.SaleID(saleID)),
+			tx.TicketPage.Delete().Where(ticketpage.SaleID(saleID)), tx.Refusal.Delete().Where(refusal.SaleID(saleID)),
 			tx.Sale.Delete().Where(sale.ID(saleID)))
 	})
 	if err == nil {

@@ -33,7 +33,7 @@ const (
 )
 
 // catchUps are the migrations that fill in what older instances leave out. They run again at each start, and once those have stopped.
-var catchUps = []string{"00020_stored_refunds.sql"}
+var catchUps = []string{"00020_stored_refunds.sql", "00022_stored_lines.sql"}
 
 // catchUpMeanings derives what release 2 does not store, for as long as this release has stored nothing that cannot be derived.
 const catchUpMeanings = `
@@ -137,8 +137,25 @@ func (db *DB) finishUpgrade(ctx context.Context) error {
 	if err := db.Write(ctx, func(tx *ent.Tx) error { return Exec(ctx, tx, catchUpMeanings) }); err != nil {
 		return err
 	}
+	if err := db.emptyChoices(ctx); err != nil {
+		return err
+	}
 	err := db.ReplaceSettings(ctx, map[string]string{formatRow: strconv.Itoa(Format), stopRow: "", LocationRow: ""})
 	db.upgrade.older.Store(err != nil)
+	return err
+}
+
+// emptyChoices deletes what only release 2 reads of a running line.
+func (db *DB) emptyChoices(ctx context.Context) (err error) {
+	for deleted := int64(1); deleted > 0 && err == nil; {
+		err = db.Write(ctx, func(tx *ent.Tx) error {
+			result, err := tx.ExecContext(ctx, "DELETE FROM choices WHERE id IN (SELECT id FROM choices LIMIT 50000)")
+			if err == nil {
+				deleted, err = result.RowsAffected()
+			}
+			return err
+		})
+	}
 	return err
 }
 

@@ -47,8 +47,9 @@ func TestNothingFinalHappensBeforeTheDatabasesClockSaysSo(t *testing.T) {
 
 	sweep()
 	require.NoError(t, shop.Ledger.ChangeOrders(ctx, sale.ID, unpaid, rules.Expire()))
-	_, _, err := shop.Ledger.Serve(ctx, q.sale.ID)
+	_, _, err := shop.Ledger.Serve(ctx, q.sale.ID, nil)
 	require.NoError(t, err)
+	assert.Nil(t, shop.Reread(q.sale).ListClosedAt)
 	assert.Equal(t, order.StatusUnpaid, shop.OrdersOf(sale)[0].Status)
 	assert.Nil(t, shop.Reread(q.sale).DrawnAt)
 	assert.True(t, shop.Reread(sale).Active)

@@ -6,9 +6,7 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent"
-	"seckill/ent/choice"
 	"seckill/ent/payment"
-	"seckill/ent/place"
 	"seckill/ent/sale"
 	"seckill/internal/platform/bulk"
 	"seckill/internal/stock/rules"
@@ -20,59 +18,17 @@ func (l *Ledger) Disown(ctx context.Context) error {
 	if err := l.disownPayments(ctx); err != nil {
 		return err
 	}
-	undrawn, err := l.db.Sale.Query().Where(sale.SeedNotNil(), sale.AdmissionEQ(sale.AdmissionLine), sale.DrawnAtIsNil()).IDs(ctx)
+	undrawn, err := l.db.Sale.Query().Where(sale.SeedNotNil(), sale.AdmissionEQ(sale.AdmissionLine), sale.DrawnAtIsNil(), sale.Or(sale.Active(true), sale.ListClosedAtIsNil())).IDs(ctx)
 	if err != nil {
 		return err
 	}
+	// The copy's draw must not give away the original's seed.
 	for _, id := range undrawn {
-		if err := l.reseed(ctx, id); err != nil {
+		if err := l.db.Write(ctx, func(tx *ent.Tx) error { return tx.Sale.Update().Where(sale.ID(id)).SetSeed(newSeed()).Exec(ctx) }); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// reseed gives a line that is not drawn a new seed, so that the copy's draw does not give away the original's.
-func (l *Ledger) reseed(ctx context.Context, saleID uuid.UUID) error {
-	seed := newSeed()
-	err := l.db.Write(ctx, func(tx *ent.Tx) error { return tx.Sale.Update().Where(sale.ID(saleID)).SetSeed(seed).Exec(ctx) })
-	if err != nil {
-		return err
-	}
-	for after := uuid.Nil; ; {
-		places, err := l.db.Place.Query().Where(place.SaleID(saleID), place.IDGT(after)).
-			Order(place.ByID()).Limit(purgeSize).Select(place.FieldChoices).All(ctx)
-		if len(places) == 0 {
-			return err
-		}
-		var ofPlaces, ofChoices []ranked
-		for _, p := range places {
-			rank := rules.Rank(seed, p.ID)
-			ofPlaces = append(ofPlaces, ranked{p.ID, rank})
-			for nth := range p.Choices {
-				ofChoices = append(ofChoices, ranked{choiceID(p.ID, nth), rank})
-			}
-		}
-		err = l.db.Write(ctx, func(tx *ent.Tx) error {
-			return bulk.Exec(ctx, l.db, tx, setRanks(place.Table, ofPlaces), setRanks(choice.Table, ofChoices))
-		})
-		if err != nil {
-			return err
-		}
-		after = places[len(places)-1].ID
-	}
-}
-
-type ranked struct {
-	id   uuid.UUID
-	rank int64
-}
-
-func setRanks(table string, rows []ranked) bulk.Statement {
-	return bulk.Statement{Text: "UPDATE " + table + " SET rank = a.rank FROM %s WHERE " + table + ".id = a.id", Table: bulk.Of(len(rows),
-		bulk.ID("id", func(i int) uuid.UUID { return rows[i].id }),
-		bulk.Number("rank", func(i int) int64 { return rows[i].rank }),
-	)}
 }
 
 // disownPayments makes every payment one that was taken elsewhere, so that the copy can neither close nor refund it.

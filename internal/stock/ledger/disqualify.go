@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -16,9 +17,14 @@ import (
 	"seckill/internal/stock/rules"
 )
 
-// Disqualify bars buyers from a sale, cancels their unpaid orders and ends their places. The bars come first,
+// Disqualify bars buyers from a sale, with the other accounts of their persons,
+// cancels their unpaid orders and ends their places. The bars come first,
 // so no unit that it frees goes to one of them. A call that breaks off is finished by the same call again.
 func (l *Ledger) Disqualify(ctx context.Context, saleID uuid.UUID, buyers []uuid.UUID, reason string, actor access.Actor) (*ent.Sale, error) {
+	buyers, err := l.withSamePersons(ctx, saleID, buyers)
+	if err != nil {
+		return nil, err
+	}
 	if err := l.bar(ctx, saleID, buyers, reason, actor); err != nil {
 		return nil, err
 	}
@@ -29,9 +35,7 @@ func (l *Ledger) Disqualify(ctx context.Context, saleID uuid.UUID, buyers []uuid
 	var s *ent.Sale
 	for more := true; more && err == nil; {
 		s, err = l.change(ctx, saleID, saleAlone, func(t *saleTx) error {
-			places, err := t.tx.Place.Query().Where(store.IDIn(place.FieldBuyerID, buyers), place.SaleID(saleID), place.Or(
-				place.And(place.StatusEQ(place.StatusWaiting), place.Round(t.Sale.Round)),
-				place.And(place.StatusEQ(place.StatusOrdered), orderIsReleased))).Limit(rules.MaxBatch).All(ctx)
+			places, err := t.tx.Place.Query().Where(store.IDIn(place.FieldBuyerID, buyers), place.SaleID(saleID), place.StatusNotIn(place.StatusLeft, place.StatusDisqualified)).Limit(rules.MaxBatch).All(ctx)
 			if more = len(places) == rules.MaxBatch; len(places) == 0 {
 				return cmp.Or(err, rules.ErrUnchanged)
 			}
@@ -40,6 +44,28 @@ func (l *Ledger) Disqualify(ctx context.Context, saleID uuid.UUID, buyers []uuid
 		})
 	}
 	return s, err
+}
+
+// samePersonsSQL finds the accounts that have entered the sale $1 as the same person as one of the batch.
+const samePersonsSQL = `
+WITH named AS (SELECT buyer FROM %s), persons AS (
+	SELECT person FROM named JOIN orders ON buyer_id = buyer AND sale_id = $1
+	UNION SELECT person FROM named JOIN places ON buyer_id = buyer WHERE CASE WHEN sale_id = $1 THEN true END)
+SELECT buyer_id FROM persons JOIN orders ON orders.person = persons.person
+UNION SELECT buyer_id FROM persons JOIN places ON places.person = persons.person ORDER BY 1`
+
+func (l *Ledger) withSamePersons(ctx context.Context, saleID uuid.UUID, buyers []uuid.UUID) ([]uuid.UUID, error) {
+	all := slices.Clone(buyers)
+	err := l.db.Snapshot(ctx, func(tx *ent.Tx) error {
+		var other uuid.UUID
+		batch := bulk.Of(len(buyers), bulk.ID("buyer", func(i int) uuid.UUID { return buyers[i] }))
+		return bulk.Statement{Text: samePersonsSQL, Args: []any{saleID}, Table: batch}.Query(ctx, l.db, tx, func() {
+			if !slices.Contains(buyers, other) {
+				all = append(all, other)
+			}
+		}, &other)
+	})
+	return all, err
 }
 
 func (l *Ledger) bar(ctx context.Context, saleID uuid.UUID, buyers []uuid.UUID, reason string, actor access.Actor) error {
@@ -62,9 +88,14 @@ func (l *Ledger) bar(ctx context.Context, saleID uuid.UUID, buyers []uuid.UUID, 
 	return err
 }
 
-// Barred reports of each buyer whether a sale bars them.
-func (l *Ledger) Barred(ctx context.Context, saleID uuid.UUID, buyers []uuid.UUID) (map[uuid.UUID]bool, error) {
-	return barredAmong(ctx, l.db.Bar, saleID, buyers)
+// Barred reports of the buyer of each attempt whether a sale bars them, or the person that they come as.
+func (l *Ledger) Barred(ctx context.Context, of *ent.Sale, attempts []rules.Attempt) (barred map[uuid.UUID]bool, err error) {
+	err = l.db.Snapshot(ctx, func(tx *ent.Tx) error {
+		standings, _, err := l.lookUp(ctx, tx, of, attempts, exclusions)
+		barred = standings.Barred
+		return err
+	})
+	return barred, err
 }
 
 func barredAmong(ctx context.Context, bars *ent.BarClient, saleID uuid.UUID, buyers []uuid.UUID) (map[uuid.UUID]bool, error) {
@@ -83,9 +114,6 @@ func (t *saleTx) disqualifyPlaces(ctx context.Context, places []*ent.Place, atTu
 	ids := make([]uuid.UUID, len(places))
 	for i, p := range places {
 		ids[i] = p.ID
-	}
-	if err := t.deleteChoices(ctx, places...); err != nil {
-		return err
 	}
 	return t.tx.Place.Update().Where(store.IDIn(place.FieldID, ids)).
 		SetStatus(place.StatusDisqualified).SetExcludedAtTurn(atTurn).SetVersion(t.Sale.Version).Exec(ctx)

@@ -88,7 +88,7 @@ func (e *erasure) run(ctx context.Context, all *transaction, closeAccount func(*
 // sales returns those in which there is something to erase. Running ones come last, and so are locked for the shortest time.
 func (e *erasure) sales(ctx context.Context, tx *ent.Tx) ([]uuid.UUID, error) {
 	waits := func(s *sql.Selector) {
-		s.Where(sql.ExprP("places.status = 'WAITING' AND places.round = (SELECT round FROM sales WHERE sales.id = places.sale_id)"))
+		s.Where(sql.ExprP("places.status = 'WAITING' AND (SELECT waiting FROM sales WHERE sales.id = places.sale_id) > 0"))
 	}
 	var ordered, joined []uuid.UUID
 	err := tx.Order.Query().Where(order.BuyerID(e.buyer), order.Or(unpaidOrAddressed(), order.PersonNotNil())).GroupBy(order.FieldSaleID).Scan(ctx, &ordered)

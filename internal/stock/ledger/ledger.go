@@ -15,6 +15,7 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent"
+	"seckill/ent/column"
 	"seckill/ent/goods"
 	"seckill/ent/orderevent"
 	"seckill/ent/sale"
@@ -29,6 +30,9 @@ import (
 
 // Ledger is the books of every sale.
 type Ledger struct {
+	// Chain is rules.Review's. It may be replaced until the ledger is first used.
+	Chain func() (column.Chain, error)
+
 	db    *store.DB
 	sales *live.SaleCache
 	// rowLock is store.ForUpdate, but for the control test that takes it away.
@@ -44,6 +48,7 @@ type Ledger struct {
 // New returns the ledger of a database. It announces its changes to the sale cache.
 func New(db *store.DB, sales *live.SaleCache) *Ledger {
 	l := &Ledger{db: db, sales: sales, rowLock: store.ForUpdate(), saleLocks: newSaleLocks()}
+	l.Chain = func() (column.Chain, error) { return column.Chain{}, nil }
 	l.orderChanges.Size = rules.MaxBatch
 	l.orderChanges.Run = func(ctx context.Context, saleID uuid.UUID, changes []orderChange) ([]orderAnswer, error) {
 		return l.changeOrders(ctx, saleID, changes), nil
@@ -185,7 +190,14 @@ func (t *saleTx) save(ctx context.Context) error {
 		update.SetVariants(s.Variants)
 	}
 	if s.Admission == sale.AdmissionLine {
-		update.SetNillableDrawnAt(s.DrawnAt).SetWaiting(s.Waiting).SetRound(s.Round).SetDisqualified(s.Disqualified)
+		update.SetNillableListClosedAt(s.ListClosedAt).SetNillableDrawnAt(s.DrawnAt).SetBeacon(s.Beacon).
+			SetWaiting(s.Waiting).SetDisqualified(s.Disqualified).SetDisqualifiedAfterDraw(s.DisqualifiedAfterDraw)
+	}
+	if len(s.TicketsHash) > 0 {
+		update.SetTicketsHash(s.TicketsHash)
+	}
+	if len(s.Randomness) > 0 {
+		update.SetRandomness(s.Randomness)
 	}
 	setOrClear(s.ReviewNote, update.SetReviewNote, update.ClearReviewNote)
 	update.SetVersion(s.Version).SetRevision(s.Revision).SetFreedVersion(s.FreedVersion).

@@ -50,7 +50,7 @@ func (q queue) start() {
 
 func (q queue) serve() {
 	q.t.Helper()
-	require.NoError(q.t, q.shop.Lines.ServeDue(q.t.Context()))
+	require.NoError(q.t, q.shop.ServeLines())
 }
 
 func (q queue) try(quantity int, buyers ...uuid.UUID) (results []rules.JoinResult) {

@@ -20,14 +20,17 @@ import (
 const entrantsSQL = `
 SELECT n,
 	(SELECT id FROM places WHERE buyer_id = a.buyer
-		AND CASE WHEN sale_id = $1 THEN (status = 'ORDERED' AND NOT (SELECT released FROM orders WHERE orders.id = places.id))
-			OR (status = 'WAITING' AND round = $2) END),
+		AND CASE WHEN sale_id = $1 THEN (status = 'ORDERED' AND NOT (SELECT released FROM orders WHERE orders.id = COALESCE(places.order_id, places.id)))
+			OR (status = 'WAITING' AND $2) END),
 	(SELECT COUNT(CASE WHEN sale_id = $1 THEN 1 END) FROM places WHERE buyer_id = a.buyer),
 	%s
 FROM %%s`
 
 // Join gives up to rules.MaxBatch buyers a place in a sale's line.
 func (l *Ledger) Join(ctx context.Context, saleID uuid.UUID, requests []rules.JoinRequest) (results []rules.JoinResult, err error) {
+	if err := l.db.RequireFormat(); err != nil {
+		return nil, err
+	}
 	_, err = l.change(ctx, saleID, saleAlone, func(t *saleTx) error {
 		known, err := l.readEntrants(ctx, t, requests, exclusions|buyersLocked)
 		if err != nil {
@@ -47,7 +50,6 @@ func (l *Ledger) Join(ctx context.Context, saleID uuid.UUID, requests []rules.Jo
 			bulk.Text("channel", func(i int) place.Channel { return places[i].Channel }),
 			bulk.Number("rank", func(i int) int64 { return places[i].Rank }),
 		), bulk.Value{Name: "status", Value: p.Status}, bulk.Value{Name: "round", Value: p.Round}, bulk.Value{Name: "drawn", Value: p.Drawn}, bulk.Value{Name: "joined_at", Value: p.JoinedAt})
-		t.insertChoices(places)
 		return err
 	})
 	return results, err
@@ -56,6 +58,9 @@ func (l *Ledger) Join(ctx context.Context, saleID uuid.UUID, requests []rules.Jo
 // readEntrants also gives the change its Buyers.
 func (l *Ledger) readEntrants(ctx context.Context, t *saleTx, requests []rules.JoinRequest, wanted facts) (rules.Entrants, error) {
 	batch := bulk.Of(len(requests), bulk.ID("buyer", func(i int) uuid.UUID { return requests[i].Buyer }))
+	if barsPersons(t.Sale) {
+		batch.Columns = append(batch.Columns, bulk.OptionalID("person", func(i int) uuid.UUID { return requests[i].Person }))
+	}
 	var (
 		known             = rules.Entrants{Places: make(map[uuid.UUID]*ent.Place, len(requests)), Joins: map[uuid.UUID]int{}}
 		ids               []uuid.UUID
@@ -64,7 +69,7 @@ func (l *Ledger) readEntrants(ctx context.Context, t *saleTx, requests []rules.J
 		suspended, barred bool
 	)
 	t.Buyers = newStandings(0)
-	err := bulk.Statement{Text: fmt.Sprintf(entrantsSQL, l.exclusionsSQL(t.Sale, wanted)), Args: []any{t.Sale.ID, t.Sale.Round}, Table: batch}.Query(ctx, l.db, t.tx, func() {
+	err := bulk.Statement{Text: fmt.Sprintf(entrantsSQL, l.exclusionsSQL(t.Sale, wanted)), Args: []any{t.Sale.ID, t.Sale.Waiting > 0}, Table: batch}.Query(ctx, l.db, t.tx, func() {
 		buyer := requests[n-1].Buyer
 		if id.Valid {
 			ids = append(ids, id.UUID)
@@ -103,7 +108,7 @@ func (t *saleTx) personsInLine(ctx context.Context, requests []rules.JoinRequest
 	}
 	places, err := t.tx.Place.Query().Where(store.IDIn(place.FieldPerson, persons), place.Not(orderIsReleased)).All(ctx)
 	for _, p := range places {
-		if p.Status == place.StatusOrdered || (p.Status == place.StatusWaiting && p.Round == t.Sale.Round) {
+		if p.Status == place.StatusOrdered || (p.Status == place.StatusWaiting && t.Sale.Waiting > 0) {
 			placed[p.Person] = true
 		}
 	}
@@ -111,7 +116,7 @@ func (t *saleTx) personsInLine(ctx context.Context, requests []rules.JoinRequest
 }
 
 func orderIsReleased(s *sql.Selector) {
-	s.Where(sql.ExprP("COALESCE((SELECT released FROM orders WHERE orders.id = places.id), false)"))
+	s.Where(sql.ExprP("COALESCE((SELECT released FROM orders WHERE orders.id = COALESCE(places.order_id, places.id)), false)"))
 }
 
 // Leave takes a buyer out of a sale's line, if they are waiting in it.
@@ -127,9 +132,6 @@ func (l *Ledger) leave(ctx context.Context, t *saleTx, buyer uuid.UUID) error {
 	}
 	p := known.Places[buyer]
 	if err := t.Leave(p); err != nil {
-		return err
-	}
-	if err := t.deleteChoices(ctx, p); err != nil {
 		return err
 	}
 	return t.tx.Place.Update().Where(place.ID(p.ID)).SetStatus(p.Status).SetDrawn(p.Drawn).SetVersion(t.Sale.Version).Exec(ctx)

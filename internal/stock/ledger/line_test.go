@@ -239,7 +239,7 @@ func TestNobodyLosesTheirPlaceWhileTheDatabaseRejectsOrders(t *testing.T) {
 		q.start()
 
 		rename("order_events", "elsewhere")
-		assert.Error(t, q.shop.Lines.ServeDue(t.Context()))
+		assert.Error(t, q.shop.ServeLines())
 		assert.Equal(t, []line.Status{line.Waiting, line.Waiting, line.Waiting}, q.statuses(places...))
 
 		rename("elsewhere", "order_events")

@@ -12,7 +12,6 @@ import (
 	"seckill/ent/order"
 	"seckill/ent/orderevent"
 	"seckill/ent/payment"
-	"seckill/ent/place"
 	"seckill/ent/user"
 	"seckill/internal/platform/store"
 	"seckill/internal/stock/rules"
@@ -144,14 +143,4 @@ func (l *Ledger) readStandings(ctx context.Context, t *saleTx, orders []*rules.O
 	}
 	t.Buyers, _, err = l.lookUp(ctx, t.tx, t.Sale, buyers, heldUnits|exclusions|buyersLocked)
 	return err
-}
-
-func (t *saleTx) isWaitedFor(ctx context.Context, o *ent.Order) (bool, error) {
-	if t.Sale.Waiting == 0 || o.VariantID == uuid.Nil {
-		return t.Sale.Waiting > 0, nil
-	}
-	if wanted, err := t.waitingFor(o.VariantID).Exist(ctx); wanted || err != nil {
-		return wanted, err
-	}
-	return t.waitingPlaces().Where(place.Or(place.BuyerID(o.BuyerID), place.Person(o.Person))).Exist(ctx)
 }

@@ -48,6 +48,7 @@ func storeTerms[Builder interface{ Mutation() *ent.SaleMutation }](builder Build
 	m.SetAdmission(s.Admission)
 	m.SetVariants(s.Variants)
 	m.SetEarlyAccess(s.EarlyAccess)
+	m.SetClosesAtDraw(s.ClosesAtDraw)
 	if s.PassUntil != nil {
 		m.SetPassUntil(*s.PassUntil)
 	}
@@ -63,6 +64,7 @@ func (l *Ledger) ChangeSale(ctx context.Context, saleID uuid.UUID, change rules.
 		}
 		if err == nil && change.Needs.Has(rules.NeedsReview) {
 			t.Review, err = t.readReview(ctx)
+			t.Review.Chain = l.Chain
 		}
 		if err != nil {
 			return err

@@ -36,7 +36,13 @@ const (
 	heldByPersonSQL = `COALESCE((SELECT SUM(quantity) FROM orders WHERE person = a.person AND NOT released), 0)`
 	knownSQL        = `COALESCE((SELECT true FROM orders WHERE id = a.id), (SELECT true FROM refusals WHERE id = a.id), false)`
 	barredSQL       = `COALESCE((SELECT true FROM bars WHERE buyer_id = a.buyer AND sale_id = $1), false)`
+	// A person is barred together with any account that has used their pass. The hash is that of one sale.
+	personBarredSQL = ` OR EXISTS (SELECT 1 FROM bars WHERE sale_id = $1 AND buyer_id IN (
+		SELECT buyer_id FROM orders WHERE person = a.person UNION ALL SELECT buyer_id FROM places WHERE person = a.person))`
 )
+
+// barsPersons reports whether a batch that asks for exclusions needs the column person.
+func barsPersons(s *ent.Sale) bool { return s.Barred > 0 && s.PassUntil != nil }
 
 // exclusionsSQL selects whether a buyer is suspended, and whether barred.
 func (l *Ledger) exclusionsSQL(s *ent.Sale, wanted facts) string {
@@ -50,6 +56,9 @@ func (l *Ledger) exclusionsSQL(s *ent.Sale, wanted facts) string {
 	}
 	if s.Barred > 0 {
 		barred = barredSQL
+	}
+	if barsPersons(s) {
+		barred += personBarredSQL
 	}
 	return "COALESCE((SELECT suspended FROM users WHERE id = a.buyer" + lock + "), false), " + barred
 }
@@ -67,7 +76,10 @@ func (l *Ledger) lookUp(ctx context.Context, tx *ent.Tx, s *ent.Sale, attempts [
 		known, batch.Columns = knownSQL, append(batch.Columns, bulk.ID("id", func(i int) uuid.UUID { return attempts[i].ID }))
 	}
 	if counts && slices.ContainsFunc(attempts, func(a rules.Attempt) bool { return a.Person != uuid.Nil }) {
-		heldByPerson, batch.Columns = heldByPersonSQL, append(batch.Columns, bulk.OptionalID("person", func(i int) uuid.UUID { return attempts[i].Person }))
+		heldByPerson = heldByPersonSQL
+	}
+	if heldByPerson != "0" || barsPersons(s) {
+		batch.Columns = append(batch.Columns, bulk.OptionalID("person", func(i int) uuid.UUID { return attempts[i].Person }))
 	}
 	var (
 		standings                  = newStandings(len(attempts))

@@ -52,7 +52,7 @@ type Entrants struct {
 // Join answers up to MaxBatch buyers who want a place, and returns the places that are new. A buyer who has one keeps it.
 func (c *Change) Join(requests []JoinRequest, known Entrants) (results []JoinResult, added []*ent.Place) {
 	s := c.Sale
-	c.drawIfDue()
+	c.closeListIfDue()
 	results = make([]JoinResult, len(requests))
 	for i, r := range requests {
 		if known.Places[r.Buyer] == nil {
@@ -61,10 +61,8 @@ func (c *Change) Join(requests []JoinRequest, known Entrants) (results []JoinRes
 			}
 			p := &ent.Place{
 				ID: c.NewID(), SaleID: s.ID, BuyerID: r.Buyer, Person: r.Person, Quantity: r.Quantity, Channel: place.Channel(r.Channel),
-				Choices: r.Choices, Status: place.StatusWaiting, Round: s.Round, Drawn: s.DrawnAt == nil, JoinedAt: c.Now, Version: s.Version,
-			}
-			if p.Rank = lateRank(s.Version, len(added)); p.Drawn {
-				p.Rank = Rank(s.Seed, p.ID)
+				Choices: r.Choices, Status: place.StatusWaiting, Round: s.Round, Drawn: !IsListClosed(s), JoinedAt: c.Now, Version: s.Version,
+				Rank: arrival(s.Version, len(added)),
 			}
 			known.Places[r.Buyer], added = p, append(added, p)
 			known.Persons[r.Person] = r.Person != uuid.Nil
@@ -95,6 +93,8 @@ func LineRefusal(s *ent.Sale, quantity int, choices []uuid.UUID, now time.Time) 
 	switch {
 	case !s.Active || !now.Before(s.EndsAt):
 		return Explain(fault.Ended)
+	case s.ClosesAtDraw && (IsListClosed(s) || !now.Before(s.StartsAt)):
+		return fault.Because(fault.InvalidState, "ENTRIES_CLOSED", "Entries closed at the start, and only those in the draw can win.")
 	case IsPaused(s):
 		return Explain(fault.Paused)
 	case allPaid(s):
@@ -136,13 +136,16 @@ func OrPlain(choices []uuid.UUID) []uuid.UUID {
 	return choices
 }
 
-// Leave ends a buyer's place, which may be nil, if it is waiting. Before the draw, its ticket goes with it.
+// Leave ends a buyer's place, which may be nil, if it is waiting. Until the list is closed, its ticket goes with it.
 func (c *Change) Leave(p *ent.Place) error {
-	if p == nil || p.Status != place.StatusWaiting || !c.Sale.Active {
+	if p == nil || p.Status != place.StatusWaiting || c.Sale.Waiting == 0 {
 		return ErrUnchanged
 	}
-	c.drawIfDue()
+	if err := c.RequireFormat(); err != nil {
+		return err
+	}
+	c.closeListIfDue()
 	c.Sale.Waiting--
-	p.Status, p.Drawn = place.StatusLeft, p.Drawn && c.Sale.DrawnAt != nil
+	p.Status, p.Drawn = place.StatusLeft, p.Drawn && IsListClosed(c.Sale)
 	return nil
 }

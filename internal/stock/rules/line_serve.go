@@ -1,25 +1,55 @@
 package rules
 
 import (
+	"slices"
 	"time"
+
+	"github.com/google/uuid"
 
 	"seckill/ent"
 	"seckill/ent/order"
 	"seckill/ent/place"
 )
 
-// NeedsServing reports whether Serve may have anything to do for a sale with a line.
+// NeedsServing reports whether a sale with a line may have a next step: in its draw, a turn, or its end.
 func NeedsServing(s *ent.Sale, now time.Time) bool {
-	return s.Active && !now.Before(s.StartsAt) && (s.DrawnAt == nil || (s.Waiting > 0 && isOver(s, now)) || GivesTurns(s, now))
+	if !s.Active || now.Before(s.StartsAt) {
+		return false
+	}
+	if !now.Before(s.EndsAt) {
+		return s.Waiting > 0
+	}
+	return s.DrawnAt == nil || GivesTurns(s, now)
 }
 
 // GivesTurns reports whether the head of a sale's line may get units now.
 func GivesTurns(s *ent.Sale, now time.Time) bool {
-	return s.Active && !now.Before(s.StartsAt) && !isOver(s, now) && s.Waiting > 0 && s.Remaining > 0 && !IsPaused(s)
+	return s.Active && s.DrawnAt != nil && now.Before(s.EndsAt) && s.Waiting > 0 && s.Remaining > 0 && !IsPaused(s)
 }
 
-// isOver reports whether no turn can come any more.
-func isOver(s *ent.Sale, now time.Time) bool { return allPaid(s) || !now.Before(s.EndsAt) }
+// StatusOf returns how a place stands. The end of a line touches none of its rows.
+func StatusOf(p *ent.Place, of *ent.Sale) place.Status {
+	if p.Status == place.StatusWaiting && of.Waiting == 0 && p.Version <= of.Version {
+		return place.StatusMissed
+	}
+	return p.Status
+}
+
+// OrderOf returns the id of a place's order, or uuid.Nil.
+func OrderOf(p *ent.Place) uuid.UUID {
+	if p.OrderID == uuid.Nil && (p.Status == place.StatusOrdered || p.Free > 0) {
+		return p.ID
+	}
+	return p.OrderID
+}
+
+// IsSoldOut reports whether no unit of some choices is free or unpaid.
+func IsSoldOut(s *ent.Sale, choices []uuid.UUID) bool {
+	return !slices.ContainsFunc(OrPlain(choices), func(variant uuid.UUID) bool {
+		units := UnitsOf(s, variant)
+		return units.Remaining+units.Unpaid > 0
+	})
+}
 
 // Turns is what became of the head of a line.
 type Turns struct {
@@ -30,26 +60,29 @@ type Turns struct {
 	Excluded []*ent.Place
 }
 
-// Serve makes orders for the head of a line, each of its first choice that is left, and passes those that
-// none can serve. It closes the draw first, and sends everyone home once no turn can come. The head is empty unless the sale GivesTurns.
+// Serve closes the list at the start, and ends the line at the end. In between it makes orders for the head, each
+// of its first choice that is left, and passes those that none can serve. The head is empty unless the sale GivesTurns.
 func (c *Change) Serve(head []*ent.Place) (turns Turns, err error) {
 	s := c.Sale
 	if !NeedsServing(s, c.Now) {
 		return turns, ErrUnchanged
 	}
-	drew := c.drawIfDue()
-	if isOver(s, c.Now) {
-		c.endRound()
+	if err := c.RequireFormat(); err != nil {
+		return turns, err
+	}
+	if !c.Now.Before(s.EndsAt) {
+		s.Waiting = 0
 		return turns, nil
 	}
+	closed := c.closeListIfDue()
 	for _, p := range head {
 		for _, variant := range OrPlain(p.Choices) {
 			if p.Free = UnitsOf(s, variant).Remaining; p.Free < p.Quantity {
 				continue
 			}
-			attempt := Attempt{ID: p.ID, Buyer: p.BuyerID, Person: p.Person, Variant: variant, Quantity: p.Quantity, Channel: order.Channel(p.Channel)}
+			attempt := Attempt{ID: c.NewID(), Buyer: p.BuyerID, Person: p.Person, Variant: variant, Quantity: p.Quantity, Channel: order.Channel(p.Channel)}
 			if outcome := c.Decide(attempt); outcome.Order != nil {
-				turns.Served, turns.Orders = append(turns.Served, p), append(turns.Orders, outcome.Order)
+				p.OrderID, turns.Served, turns.Orders = attempt.ID, append(turns.Served, p), append(turns.Orders, outcome.Order)
 			} else if outcome.Refusal == c.Buyers.of(p.BuyerID, p.Person).exclusion() {
 				turns.Excluded = append(turns.Excluded, p)
 			}
@@ -57,25 +90,20 @@ func (c *Change) Serve(head []*ent.Place) (turns Turns, err error) {
 		}
 	}
 	s.Waiting -= len(turns.Served)
-	if c.Disqualify(turns.Excluded); !drew && len(turns.Served)+len(turns.Excluded) == 0 {
+	if c.Disqualify(turns.Excluded); !closed && len(turns.Served)+len(turns.Excluded) == 0 {
 		return turns, ErrUnchanged
 	}
 	return turns, nil
 }
 
-// Disqualify counts places out that wait, or whose orders are released. Their tickets stay in the draw.
+// Disqualify counts places out. Their tickets stay in the draw.
 func (c *Change) Disqualify(places []*ent.Place) {
 	for _, p := range places {
-		if p.Status == place.StatusWaiting {
+		if p.Status == place.StatusWaiting && c.Sale.Waiting > 0 {
 			c.Sale.Waiting--
 		}
-		c.Sale.Disqualified++
-	}
-}
-
-// endRound tells everyone who is waiting that they have missed out, without touching their rows.
-func (c *Change) endRound() {
-	if c.Sale.Waiting > 0 {
-		c.Sale.Round, c.Sale.Waiting = c.Sale.Round+1, 0
+		if c.Sale.Disqualified++; c.mayKnowResult() {
+			c.Sale.DisqualifiedAfterDraw++
+		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"seckill/ent"
+	"seckill/ent/column"
 	"seckill/ent/sale"
 	"seckill/ent/saleevent"
 	"seckill/internal/platform/access"
@@ -19,6 +20,8 @@ type Review struct {
 	HasPassSecret bool
 	// Seed is fresh randomness, which a line keeps for its draw.
 	Seed []byte
+	// Chain returns that of the shop's beacon, which is zero if it has none.
+	Chain func() (column.Chain, error)
 }
 
 // Approve publishes a sale and moves its units out of the goods. It must still have the
@@ -55,7 +58,9 @@ func Approve(reviewed *int, actor access.Actor, payable func(money.Money) error)
 		}
 		s.Review, s.Active = sale.ReviewApproved, true
 		if s.Admission == sale.AdmissionLine {
-			s.Seed = c.Review.Seed
+			if err := c.prepareDraw(); err != nil {
+				return err
+			}
 		}
 		for _, variant := range VariantsOf(s) {
 			if err := c.takeFromGoods(variant.ID, variant.Stock); err != nil {

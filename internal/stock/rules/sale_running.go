@@ -76,6 +76,11 @@ func (c *Change) Bar(buyers []uuid.UUID, barred map[uuid.UUID]bool, reason strin
 	if len(added) == 0 {
 		return nil, ErrUnchanged
 	}
+	if c.Sale.Admission == sale.AdmissionLine || c.Sale.PassUntil != nil {
+		if err := c.RequireFormat(); err != nil {
+			return nil, err
+		}
+	}
 	c.Sale.Barred += len(added)
 	c.addSaleEvent(saleevent.KindDisqualified, actor, worded("{barred} barred: {reason}", len(added), reason))
 	return added, nil
@@ -89,12 +94,8 @@ func Settle() SaleChange {
 		if !s.Active || c.Now.Before(s.EndsAt) {
 			return ErrUnchanged
 		}
-		if s.Admission == sale.AdmissionLine {
-			c.drawIfDue()
-			c.endRound()
-		}
 		unsold := s.Remaining
-		s.Active, s.FreedVersion = false, s.Version
+		s.Active, s.FreedVersion, s.Waiting = false, s.Version, 0
 		for _, variant := range VariantsOf(s) {
 			c.addUnits(variant.ID, column.Units{Remaining: -variant.Remaining})
 			if err := c.free(variant.ID, variant.Remaining); err != nil {

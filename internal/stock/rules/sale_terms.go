@@ -31,7 +31,8 @@ type Terms struct {
 	// Variants have only their id and their stock, whose sum is Stock.
 	Variants column.SaleVariants
 	// PassUntil is nil for a sale that needs no pass. SetPassUntil sets it.
-	PassUntil *time.Time
+	PassUntil    *time.Time
+	ClosesAtDraw bool `json:",omitzero"`
 	// earlyAccess says that the sale is meant to open to all at PassUntil, wherever its end lies for now.
 	earlyAccess bool
 }
@@ -39,7 +40,7 @@ type Terms struct {
 // TermsOf returns the terms that a sale has.
 func TermsOf(s *ent.Sale) Terms {
 	terms := Terms{
-		priceOf(s), s.Stock, s.StartsAt, s.EndsAt, nil, s.PayWithinSeconds, s.CaptchaKinds, s.Admission, slices.Clone(s.Variants), s.PassUntil, s.EarlyAccess,
+		priceOf(s), s.Stock, s.StartsAt, s.EndsAt, nil, s.PayWithinSeconds, s.CaptchaKinds, s.Admission, slices.Clone(s.Variants), s.PassUntil, s.ClosesAtDraw, s.EarlyAccess,
 	}
 	if s.PerBuyerLimit > 0 {
 		terms.PerBuyerLimit = new(s.PerBuyerLimit)
@@ -52,7 +53,7 @@ func (terms Terms) ApplyTo(s *ent.Sale) {
 	s.Price, s.Currency, s.Stock, s.Remaining = terms.Price.Minor, terms.Price.Currency, terms.Stock, terms.Stock
 	s.StartsAt, s.EndsAt, s.PerBuyerLimit = terms.StartsAt, terms.EndsAt, *cmp.Or(terms.PerBuyerLimit, new(0))
 	s.PayWithinSeconds, s.CaptchaKinds, s.Admission = terms.PayWithinSeconds, terms.CaptchaKinds, cmp.Or(terms.Admission, sale.AdmissionFirstCome)
-	s.PassUntil, s.EarlyAccess, s.Variants = terms.PassUntil, terms.earlyAccess, nil
+	s.PassUntil, s.EarlyAccess, s.ClosesAtDraw, s.Variants = terms.PassUntil, terms.earlyAccess, terms.ClosesAtDraw, nil
 	for _, variant := range terms.Variants {
 		s.Variants = append(s.Variants, column.SaleVariant{ID: variant.ID, Units: column.Units{Stock: variant.Stock, Remaining: variant.Stock}})
 	}
@@ -109,6 +110,7 @@ func (terms Terms) describe(of *ent.Goods) [][2]string {
 		{"payWithinSeconds", strconv.Itoa(terms.PayWithinSeconds)},
 		{"passUntil", passUntil},
 		{"admission", string(terms.Admission)},
+		{"closesAtDraw", strconv.FormatBool(terms.ClosesAtDraw)},
 		{"captchaKinds", cmp.Or(strings.Join(column.CaptchaKinds(terms.CaptchaKinds).Names(), " or "), "none")},
 	}
 	for _, variant := range of.Variants {

@@ -25,7 +25,7 @@ func Reschedule(startsAt, endsAt time.Time, actor access.Actor) SaleChange {
 		if s.StartsAt.Equal(startsAt) && s.EndsAt.Equal(endsAt) {
 			return ErrUnchanged
 		}
-		if !startsAt.Equal(s.StartsAt) && s.StartsAt.Sub(c.Now) < rescheduleNotice {
+		if !startsAt.Equal(s.StartsAt) && (s.StartsAt.Sub(c.Now) < rescheduleNotice || IsListClosed(s)) {
 			return fault.Because(fault.InvalidState, "SALE_STARTED", "The sale has started, or is about to. "+
 				"Only its end can still move: send startsAt as it is.").At("startsAt")
 		}
@@ -35,6 +35,11 @@ func Reschedule(startsAt, endsAt time.Time, actor access.Actor) SaleChange {
 			return err
 		}
 		s.StartsAt, s.EndsAt, s.PassUntil = moved.StartsAt, moved.EndsAt, moved.PassUntil
+		if !s.StartsAt.Equal(before.StartsAt) {
+			if err := announceRound(s, c.Now); err != nil {
+				return err
+			}
+		}
 		if err := c.claimWindow(); err != nil {
 			return err
 		}

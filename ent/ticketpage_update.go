@@ -6,39 +6,39 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"seckill/ent/choice"
 	"seckill/ent/predicate"
+	"seckill/ent/ticketpage"
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
 )
 
-// ChoiceUpdate is the builder for updating Choice entities.
-type ChoiceUpdate struct {
+// TicketPageUpdate is the builder for updating TicketPage entities.
+type TicketPageUpdate struct {
 	config
 	hooks    []Hook
-	mutation *ChoiceMutation
+	mutation *TicketPageMutation
 }
 
-// Where appends a list predicates to the ChoiceUpdate builder.
-func (_u *ChoiceUpdate) Where(ps ...predicate.Choice) *ChoiceUpdate {
+// Where appends a list predicates to the TicketPageUpdate builder.
+func (_u *TicketPageUpdate) Where(ps ...predicate.TicketPage) *TicketPageUpdate {
 	_u.mutation.Where(ps...)
 	return _u
 }
 
-// Mutation returns the ChoiceMutation object of the builder.
-func (_u *ChoiceUpdate) Mutation() *ChoiceMutation {
+// Mutation returns the TicketPageMutation object of the builder.
+func (_u *TicketPageUpdate) Mutation() *TicketPageMutation {
 	return _u.mutation
 }
 
 // Save executes the query and returns the number of nodes affected by the update operation.
-func (_u *ChoiceUpdate) Save(ctx context.Context) (int, error) {
+func (_u *TicketPageUpdate) Save(ctx context.Context) (int, error) {
 	return withHooks(ctx, _u.sqlSave, _u.mutation, _u.hooks)
 }
 
 // SaveX is like Save, but panics if an error occurs.
-func (_u *ChoiceUpdate) SaveX(ctx context.Context) int {
+func (_u *TicketPageUpdate) SaveX(ctx context.Context) int {
 	affected, err := _u.Save(ctx)
 	if err != nil {
 		panic(err)
@@ -47,20 +47,20 @@ func (_u *ChoiceUpdate) SaveX(ctx context.Context) int {
 }
 
 // Exec executes the query.
-func (_u *ChoiceUpdate) Exec(ctx context.Context) error {
+func (_u *TicketPageUpdate) Exec(ctx context.Context) error {
 	_, err := _u.Save(ctx)
 	return err
 }
 
 // ExecX is like Exec, but panics if an error occurs.
-func (_u *ChoiceUpdate) ExecX(ctx context.Context) {
+func (_u *TicketPageUpdate) ExecX(ctx context.Context) {
 	if err := _u.Exec(ctx); err != nil {
 		panic(err)
 	}
 }
 
-func (_u *ChoiceUpdate) sqlSave(ctx context.Context) (_node int, err error) {
-	_spec := sqlgraph.NewUpdateSpec(choice.Table, choice.Columns, sqlgraph.NewFieldSpec(choice.FieldID, field.TypeUUID))
+func (_u *TicketPageUpdate) sqlSave(ctx context.Context) (_node int, err error) {
+	_spec := sqlgraph.NewUpdateSpec(ticketpage.Table, ticketpage.Columns, sqlgraph.NewFieldSpec(ticketpage.FieldID, field.TypeUUID))
 	if ps := _u.mutation.predicates; len(ps) > 0 {
 		_spec.Predicate = func(selector *sql.Selector) {
 			for i := range ps {
@@ -70,7 +70,7 @@ func (_u *ChoiceUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
-			err = &NotFoundError{choice.Label}
+			err = &NotFoundError{ticketpage.Label}
 		} else if sqlgraph.IsConstraintError(err) {
 			err = &ConstraintError{msg: err.Error(), wrap: err}
 		}
@@ -80,39 +80,39 @@ func (_u *ChoiceUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	return _node, nil
 }
 
-// ChoiceUpdateOne is the builder for updating a single Choice entity.
-type ChoiceUpdateOne struct {
+// TicketPageUpdateOne is the builder for updating a single TicketPage entity.
+type TicketPageUpdateOne struct {
 	config
 	fields   []string
 	hooks    []Hook
-	mutation *ChoiceMutation
+	mutation *TicketPageMutation
 }
 
-// Mutation returns the ChoiceMutation object of the builder.
-func (_u *ChoiceUpdateOne) Mutation() *ChoiceMutation {
+// Mutation returns the TicketPageMutation object of the builder.
+func (_u *TicketPageUpdateOne) Mutation() *TicketPageMutation {
 	return _u.mutation
 }
 
-// Where appends a list predicates to the ChoiceUpdate builder.
-func (_u *ChoiceUpdateOne) Where(ps ...predicate.Choice) *ChoiceUpdateOne {
+// Where appends a list predicates to the TicketPageUpdate builder.
+func (_u *TicketPageUpdateOne) Where(ps ...predicate.TicketPage) *TicketPageUpdateOne {
 	_u.mutation.Where(ps...)
 	return _u
 }
 
 // Select allows selecting one or more fields (columns) of the returned entity.
 // The default is selecting all fields defined in the entity schema.
-func (_u *ChoiceUpdateOne) Select(field string, fields ...string) *ChoiceUpdateOne {
+func (_u *TicketPageUpdateOne) Select(field string, fields ...string) *TicketPageUpdateOne {
 	_u.fields = append([]string{field}, fields...)
 	return _u
 }
 
-// Save executes the query and returns the updated Choice entity.
-func (_u *ChoiceUpdateOne) Save(ctx context.Context) (*Choice, error) {
+// Save executes the query and returns the updated TicketPage entity.
+func (_u *TicketPageUpdateOne) Save(ctx context.Context) (*TicketPage, error) {
 	return withHooks(ctx, _u.sqlSave, _u.mutation, _u.hooks)
 }
 
 // SaveX is like Save, but panics if an error occurs.
-func (_u *ChoiceUpdateOne) SaveX(ctx context.Context) *Choice {
+func (_u *TicketPageUpdateOne) SaveX(ctx context.Context) *TicketPage {
 	node, err := _u.Save(ctx)
 	if err != nil {
 		panic(err)
@@ -121,33 +121,33 @@ func (_u *ChoiceUpdateOne) SaveX(ctx context.Context) *Choice {
 }
 
 // Exec executes the query on the entity.
-func (_u *ChoiceUpdateOne) Exec(ctx context.Context) error {
+func (_u *TicketPageUpdateOne) Exec(ctx context.Context) error {
 	_, err := _u.Save(ctx)
 	return err
 }
 
 // ExecX is like Exec, but panics if an error occurs.
-func (_u *ChoiceUpdateOne) ExecX(ctx context.Context) {
+func (_u *TicketPageUpdateOne) ExecX(ctx context.Context) {
 	if err := _u.Exec(ctx); err != nil {
 		panic(err)
 	}
 }
 
-func (_u *ChoiceUpdateOne) sqlSave(ctx context.Context) (_node *Choice, err error) {
-	_spec := sqlgraph.NewUpdateSpec(choice.Table, choice.Columns, sqlgraph.NewFieldSpec(choice.FieldID, field.TypeUUID))
+func (_u *TicketPageUpdateOne) sqlSave(ctx context.Context) (_node *TicketPage, err error) {
+	_spec := sqlgraph.NewUpdateSpec(ticketpage.Table, ticketpage.Columns, sqlgraph.NewFieldSpec(ticketpage.FieldID, field.TypeUUID))
 	id, ok := _u.mutation.ID()
 	if !ok {
-		return nil, &ValidationError{Name: "id", err: errors.New(`ent: missing "Choice.id" for update`)}
+		return nil, &ValidationError{Name: "id", err: errors.New(`ent: missing "TicketPage.id" for update`)}
 	}
 	_spec.Node.ID.Value = id
 	if fields := _u.fields; len(fields) > 0 {
 		_spec.Node.Columns = make([]string, 0, len(fields))
-		_spec.Node.Columns = append(_spec.Node.Columns, choice.FieldID)
+		_spec.Node.Columns = append(_spec.Node.Columns, ticketpage.FieldID)
 		for _, f := range fields {
-			if !choice.ValidColumn(f) {
+			if !ticketpage.ValidColumn(f) {
 				return nil, &ValidationError{Name: f, err: fmt.Errorf("ent: invalid field %q for query", f)}
 			}
-			if f != choice.FieldID {
+			if f != ticketpage.FieldID {
 				_spec.Node.Columns = append(_spec.Node.Columns, f)
 			}
 		}
@@ -159,12 +159,12 @@ func (_u *ChoiceUpdateOne) sqlSave(ctx context.Context) (_node *Choice, err erro
 			}
 		}
 	}
-	_node = &Choice{config: _u.config}
+	_node = &TicketPage{config: _u.config}
 	_spec.Assign = _node.assignValues
 	_spec.ScanValues = _node.scanValues
 	if err = sqlgraph.UpdateNode(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
-			err = &NotFoundError{choice.Label}
+			err = &NotFoundError{ticketpage.Label}
 		} else if sqlgraph.IsConstraintError(err) {
 			err = &ConstraintError{msg: err.Error(), wrap: err}
 		}

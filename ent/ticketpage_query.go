@@ -6,8 +6,8 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"seckill/ent/choice"
 	"seckill/ent/predicate"
+	"seckill/ent/ticketpage"
 
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
@@ -16,64 +16,64 @@ import (
 	"github.com/google/uuid"
 )
 
-// ChoiceQuery is the builder for querying Choice entities.
-type ChoiceQuery struct {
+// TicketPageQuery is the builder for querying TicketPage entities.
+type TicketPageQuery struct {
 	config
 	ctx        *QueryContext
-	order      []choice.OrderOption
+	order      []ticketpage.OrderOption
 	inters     []Interceptor
-	predicates []predicate.Choice
+	predicates []predicate.TicketPage
 	// intermediate query (i.e. traversal path).
 	sql  *sql.Selector
 	path func(context.Context) (*sql.Selector, error)
 }
 
-// Where adds a new predicate for the ChoiceQuery builder.
-func (_q *ChoiceQuery) Where(ps ...predicate.Choice) *ChoiceQuery {
+// Where adds a new predicate for the TicketPageQuery builder.
+func (_q *TicketPageQuery) Where(ps ...predicate.TicketPage) *TicketPageQuery {
 	_q.predicates = append(_q.predicates, ps...)
 	return _q
 }
 
 // Limit the number of records to be returned by this query.
-func (_q *ChoiceQuery) Limit(limit int) *ChoiceQuery {
+func (_q *TicketPageQuery) Limit(limit int) *TicketPageQuery {
 	_q.ctx.Limit = &limit
 	return _q
 }
 
 // Offset to start from.
-func (_q *ChoiceQuery) Offset(offset int) *ChoiceQuery {
+func (_q *TicketPageQuery) Offset(offset int) *TicketPageQuery {
 	_q.ctx.Offset = &offset
 	return _q
 }
 
 // Unique configures the query builder to filter duplicate records on query.
 // By default, unique is set to true, and can be disabled using this method.
-func (_q *ChoiceQuery) Unique(unique bool) *ChoiceQuery {
+func (_q *TicketPageQuery) Unique(unique bool) *TicketPageQuery {
 	_q.ctx.Unique = &unique
 	return _q
 }
 
 // Order specifies how the records should be ordered.
-func (_q *ChoiceQuery) Order(o ...choice.OrderOption) *ChoiceQuery {
+func (_q *TicketPageQuery) Order(o ...ticketpage.OrderOption) *TicketPageQuery {
 	_q.order = append(_q.order, o...)
 	return _q
 }
 
-// First returns the first Choice entity from the query.
-// Returns a *NotFoundError when no Choice was found.
-func (_q *ChoiceQuery) First(ctx context.Context) (*Choice, error) {
+// First returns the first TicketPage entity from the query.
+// Returns a *NotFoundError when no TicketPage was found.
+func (_q *TicketPageQuery) First(ctx context.Context) (*TicketPage, error) {
 	nodes, err := _q.Limit(1).All(setContextOp(ctx, _q.ctx, ent.OpQueryFirst))
 	if err != nil {
 		return nil, err
 	}
 	if len(nodes) == 0 {
-		return nil, &NotFoundError{choice.Label}
+		return nil, &NotFoundError{ticketpage.Label}
 	}
 	return nodes[0], nil
 }
 
 // FirstX is like First, but panics if an error occurs.
-func (_q *ChoiceQuery) FirstX(ctx context.Context) *Choice {
+func (_q *TicketPageQuery) FirstX(ctx context.Context) *TicketPage {
 	node, err := _q.First(ctx)
 	if err != nil && !IsNotFound(err) {
 		panic(err)
@@ -81,22 +81,22 @@ func (_q *ChoiceQuery) FirstX(ctx context.Context) *Choice {
 	return node
 }
 
-// FirstID returns the first Choice ID from the query.
-// Returns a *NotFoundError when no Choice ID was found.
-func (_q *ChoiceQuery) FirstID(ctx context.Context) (id uuid.UUID, err error) {
+// FirstID returns the first TicketPage ID from the query.
+// Returns a *NotFoundError when no TicketPage ID was found.
+func (_q *TicketPageQuery) FirstID(ctx context.Context) (id uuid.UUID, err error) {
 	var ids []uuid.UUID
 	if ids, err = _q.Limit(1).IDs(setContextOp(ctx, _q.ctx, ent.OpQueryFirstID)); err != nil {
 		return
 	}
 	if len(ids) == 0 {
-		err = &NotFoundError{choice.Label}
+		err = &NotFoundError{ticketpage.Label}
 		return
 	}
 	return ids[0], nil
 }
 
 // FirstIDX is like FirstID, but panics if an error occurs.
-func (_q *ChoiceQuery) FirstIDX(ctx context.Context) uuid.UUID {
+func (_q *TicketPageQuery) FirstIDX(ctx context.Context) uuid.UUID {
 	id, err := _q.FirstID(ctx)
 	if err != nil && !IsNotFound(err) {
 		panic(err)
@@ -104,10 +104,10 @@ func (_q *ChoiceQuery) FirstIDX(ctx context.Context) uuid.UUID {
 	return id
 }
 
-// Only returns a single Choice entity found by the query, ensuring it only returns one.
-// Returns a *NotSingularError when more than one Choice entity is found.
-// Returns a *NotFoundError when no Choice entities are found.
-func (_q *ChoiceQuery) Only(ctx context.Context) (*Choice, error) {
+// Only returns a single TicketPage entity found by the query, ensuring it only returns one.
+// Returns a *NotSingularError when more than one TicketPage entity is found.
+// Returns a *NotFoundError when no TicketPage entities are found.
+func (_q *TicketPageQuery) Only(ctx context.Context) (*TicketPage, error) {
 	nodes, err := _q.Limit(2).All(setContextOp(ctx, _q.ctx, ent.OpQueryOnly))
 	if err != nil {
 		return nil, err
@@ -116,14 +116,14 @@ func (_q *ChoiceQuery) Only(ctx context.Context) (*Choice, error) {
 	case 1:
 		return nodes[0], nil
 	case 0:
-		return nil, &NotFoundError{choice.Label}
+		return nil, &NotFoundError{ticketpage.Label}
 	default:
-		return nil, &NotSingularError{choice.Label}
+		return nil, &NotSingularError{ticketpage.Label}
 	}
 }
 
 // OnlyX is like Only, but panics if an error occurs.
-func (_q *ChoiceQuery) OnlyX(ctx context.Context) *Choice {
+func (_q *TicketPageQuery) OnlyX(ctx context.Context) *TicketPage {
 	node, err := _q.Only(ctx)
 	if err != nil {
 		panic(err)
@@ -131,10 +131,10 @@ func (_q *ChoiceQuery) OnlyX(ctx context.Context) *Choice {
 	return node
 }
 
-// OnlyID is like Only, but returns the only Choice ID in the query.
-// Returns a *NotSingularError when more than one Choice ID is found.
+// OnlyID is like Only, but returns the only TicketPage ID in the query.
+// Returns a *NotSingularError when more than one TicketPage ID is found.
 // Returns a *NotFoundError when no entities are found.
-func (_q *ChoiceQuery) OnlyID(ctx context.Context) (id uuid.UUID, err error) {
+func (_q *TicketPageQuery) OnlyID(ctx context.Context) (id uuid.UUID, err error) {
 	var ids []uuid.UUID
 	if ids, err = _q.Limit(2).IDs(setContextOp(ctx, _q.ctx, ent.OpQueryOnlyID)); err != nil {
 		return
@@ -143,15 +143,15 @@ func (_q *ChoiceQuery) OnlyID(ctx context.Context) (id uuid.UUID, err error) {
 	case 1:
 		id = ids[0]
 	case 0:
-		err = &NotFoundError{choice.Label}
+		err = &NotFoundError{ticketpage.Label}
 	default:
-		err = &NotSingularError{choice.Label}
+		err = &NotSingularError{ticketpage.Label}
 	}
 	return
 }
 
 // OnlyIDX is like OnlyID, but panics if an error occurs.
-func (_q *ChoiceQuery) OnlyIDX(ctx context.Context) uuid.UUID {
+func (_q *TicketPageQuery) OnlyIDX(ctx context.Context) uuid.UUID {
 	id, err := _q.OnlyID(ctx)
 	if err != nil {
 		panic(err)
@@ -159,18 +159,18 @@ func (_q *ChoiceQuery) OnlyIDX(ctx context.Context) uuid.UUID {
 	return id
 }
 
-// All executes the query and returns a list of Choices.
-func (_q *ChoiceQuery) All(ctx context.Context) ([]*Choice, error) {
+// All executes the query and returns a list of TicketPages.
+func (_q *TicketPageQuery) All(ctx context.Context) ([]*TicketPage, error) {
 	ctx = setContextOp(ctx, _q.ctx, ent.OpQueryAll)
 	if err := _q.prepareQuery(ctx); err != nil {
 		return nil, err
 	}
-	qr := querierAll[[]*Choice, *ChoiceQuery]()
-	return withInterceptors[[]*Choice](ctx, _q, qr, _q.inters)
+	qr := querierAll[[]*TicketPage, *TicketPageQuery]()
+	return withInterceptors[[]*TicketPage](ctx, _q, qr, _q.inters)
 }
 
 // AllX is like All, but panics if an error occurs.
-func (_q *ChoiceQuery) AllX(ctx context.Context) []*Choice {
+func (_q *TicketPageQuery) AllX(ctx context.Context) []*TicketPage {
 	nodes, err := _q.All(ctx)
 	if err != nil {
 		panic(err)
@@ -178,20 +178,20 @@ func (_q *ChoiceQuery) AllX(ctx context.Context) []*Choice {
 	return nodes
 }
 
-// IDs executes the query and returns a list of Choice IDs.
-func (_q *ChoiceQuery) IDs(ctx context.Context) (ids []uuid.UUID, err error) {
+// IDs executes the query and returns a list of TicketPage IDs.
+func (_q *TicketPageQuery) IDs(ctx context.Context) (ids []uuid.UUID, err error) {
 	if _q.ctx.Unique == nil && _q.path != nil {
 		_q.Unique(true)
 	}
 	ctx = setContextOp(ctx, _q.ctx, ent.OpQueryIDs)
-	if err = _q.Select(choice.FieldID).Scan(ctx, &ids); err != nil {
+	if err = _q.Select(ticketpage.FieldID).Scan(ctx, &ids); err != nil {
 		return nil, err
 	}
 	return ids, nil
 }
 
 // IDsX is like IDs, but panics if an error occurs.
-func (_q *ChoiceQuery) IDsX(ctx context.Context) []uuid.UUID {
+func (_q *TicketPageQuery) IDsX(ctx context.Context) []uuid.UUID {
 	ids, err := _q.IDs(ctx)
 	if err != nil {
 		panic(err)
@@ -200,16 +200,16 @@ func (_q *ChoiceQuery) IDsX(ctx context.Context) []uuid.UUID {
 }
 
 // Count returns the count of the given query.
-func (_q *ChoiceQuery) Count(ctx context.Context) (int, error) {
+func (_q *TicketPageQuery) Count(ctx context.Context) (int, error) {
 	ctx = setContextOp(ctx, _q.ctx, ent.OpQueryCount)
 	if err := _q.prepareQuery(ctx); err != nil {
 		return 0, err
 	}
-	return withInterceptors[int](ctx, _q, querierCount[*ChoiceQuery](), _q.inters)
+	return withInterceptors[int](ctx, _q, querierCount[*TicketPageQuery](), _q.inters)
 }
 
 // CountX is like Count, but panics if an error occurs.
-func (_q *ChoiceQuery) CountX(ctx context.Context) int {
+func (_q *TicketPageQuery) CountX(ctx context.Context) int {
 	count, err := _q.Count(ctx)
 	if err != nil {
 		panic(err)
@@ -218,7 +218,7 @@ func (_q *ChoiceQuery) CountX(ctx context.Context) int {
 }
 
 // Exist returns true if the query has elements in the graph.
-func (_q *ChoiceQuery) Exist(ctx context.Context) (bool, error) {
+func (_q *TicketPageQuery) Exist(ctx context.Context) (bool, error) {
 	ctx = setContextOp(ctx, _q.ctx, ent.OpQueryExist)
 	switch _, err := _q.FirstID(ctx); {
 	case IsNotFound(err):
@@ -231,7 +231,7 @@ func (_q *ChoiceQuery) Exist(ctx context.Context) (bool, error) {
 }
 
 // ExistX is like Exist, but panics if an error occurs.
-func (_q *ChoiceQuery) ExistX(ctx context.Context) bool {
+func (_q *TicketPageQuery) ExistX(ctx context.Context) bool {
 	exist, err := _q.Exist(ctx)
 	if err != nil {
 		panic(err)
@@ -239,18 +239,18 @@ func (_q *ChoiceQuery) ExistX(ctx context.Context) bool {
 	return exist
 }
 
-// Clone returns a duplicate of the ChoiceQuery builder, including all associated steps. It can be
+// Clone returns a duplicate of the TicketPageQuery builder, including all associated steps. It can be
 // used to prepare common query builders and use them differently after the clone is made.
-func (_q *ChoiceQuery) Clone() *ChoiceQuery {
+func (_q *TicketPageQuery) Clone() *TicketPageQuery {
 	if _q == nil {
 		return nil
 	}
-	return &ChoiceQuery{
+	return &TicketPageQuery{
 		config:     _q.config,
 		ctx:        _q.ctx.Clone(),
-		order:      append([]choice.OrderOption{}, _q.order...),
+		order:      append([]ticketpage.OrderOption{}, _q.order...),
 		inters:     append([]Interceptor{}, _q.inters...),
-		predicates: append([]predicate.Choice{}, _q.predicates...),
+		predicates: append([]predicate.TicketPage{}, _q.predicates...),
 		// clone intermediate query.
 		sql:  _q.sql.Clone(),
 		path: _q.path,
@@ -267,15 +267,15 @@ func (_q *ChoiceQuery) Clone() *ChoiceQuery {
 //		Count int `json:"count,omitempty"`
 //	}
 //
-//	client.Choice.Query().
-//		GroupBy(choice.FieldSaleID).
+//	client.TicketPage.Query().
+//		GroupBy(ticketpage.FieldSaleID).
 //		Aggregate(ent.Count()).
 //		Scan(ctx, &v)
-func (_q *ChoiceQuery) GroupBy(field string, fields ...string) *ChoiceGroupBy {
+func (_q *TicketPageQuery) GroupBy(field string, fields ...string) *TicketPageGroupBy {
 	_q.ctx.Fields = append([]string{field}, fields...)
-	grbuild := &ChoiceGroupBy{build: _q}
+	grbuild := &TicketPageGroupBy{build: _q}
 	grbuild.flds = &_q.ctx.Fields
-	grbuild.label = choice.Label
+	grbuild.label = ticketpage.Label
 	grbuild.scan = grbuild.Scan
 	return grbuild
 }
@@ -289,23 +289,23 @@ func (_q *ChoiceQuery) GroupBy(field string, fields ...string) *ChoiceGroupBy {
 //		SaleID uuid.UUID `json:"sale_id,omitempty"`
 //	}
 //
-//	client.Choice.Query().
-//		Select(choice.FieldSaleID).
+//	client.TicketPage.Query().
+//		Select(ticketpage.FieldSaleID).
 //		Scan(ctx, &v)
-func (_q *ChoiceQuery) Select(fields ...string) *ChoiceSelect {
+func (_q *TicketPageQuery) Select(fields ...string) *TicketPageSelect {
 	_q.ctx.Fields = append(_q.ctx.Fields, fields...)
-	sbuild := &ChoiceSelect{ChoiceQuery: _q}
-	sbuild.label = choice.Label
+	sbuild := &TicketPageSelect{TicketPageQuery: _q}
+	sbuild.label = ticketpage.Label
 	sbuild.flds, sbuild.scan = &_q.ctx.Fields, sbuild.Scan
 	return sbuild
 }
 
-// Aggregate returns a ChoiceSelect configured with the given aggregations.
-func (_q *ChoiceQuery) Aggregate(fns ...AggregateFunc) *ChoiceSelect {
+// Aggregate returns a TicketPageSelect configured with the given aggregations.
+func (_q *TicketPageQuery) Aggregate(fns ...AggregateFunc) *TicketPageSelect {
 	return _q.Select().Aggregate(fns...)
 }
 
-func (_q *ChoiceQuery) prepareQuery(ctx context.Context) error {
+func (_q *TicketPageQuery) prepareQuery(ctx context.Context) error {
 	for _, inter := range _q.inters {
 		if inter == nil {
 			return fmt.Errorf("ent: uninitialized interceptor (forgotten import ent/runtime?)")
@@ -317,7 +317,7 @@ func (_q *ChoiceQuery) prepareQuery(ctx context.Context) error {
 		}
 	}
 	for _, f := range _q.ctx.Fields {
-		if !choice.ValidColumn(f) {
+		if !ticketpage.ValidColumn(f) {
 			return &ValidationError{Name: f, err: fmt.Errorf("ent: invalid field %q for query", f)}
 		}
 	}
@@ -331,16 +331,16 @@ func (_q *ChoiceQuery) prepareQuery(ctx context.Context) error {
 	return nil
 }
 
-func (_q *ChoiceQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Choice, error) {
+func (_q *TicketPageQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*TicketPage, error) {
 	var (
-		nodes = []*Choice{}
+		nodes = []*TicketPage{}
 		_spec = _q.querySpec()
 	)
 	_spec.ScanValues = func(columns []string) ([]any, error) {
-		return (*Choice).scanValues(nil, columns)
+		return (*TicketPage).scanValues(nil, columns)
 	}
 	_spec.Assign = func(columns []string, values []any) error {
-		node := &Choice{config: _q.config}
+		node := &TicketPage{config: _q.config}
 		nodes = append(nodes, node)
 		return node.assignValues(columns, values)
 	}
@@ -356,7 +356,7 @@ func (_q *ChoiceQuery) sqlAll(ctx context.Context, hooks ...queryHook) ([]*Choic
 	return nodes, nil
 }
 
-func (_q *ChoiceQuery) sqlCount(ctx context.Context) (int, error) {
+func (_q *TicketPageQuery) sqlCount(ctx context.Context) (int, error) {
 	_spec := _q.querySpec()
 	_spec.Node.Columns = _q.ctx.Fields
 	if len(_q.ctx.Fields) > 0 {
@@ -365,8 +365,8 @@ func (_q *ChoiceQuery) sqlCount(ctx context.Context) (int, error) {
 	return sqlgraph.CountNodes(ctx, _q.driver, _spec)
 }
 
-func (_q *ChoiceQuery) querySpec() *sqlgraph.QuerySpec {
-	_spec := sqlgraph.NewQuerySpec(choice.Table, choice.Columns, sqlgraph.NewFieldSpec(choice.FieldID, field.TypeUUID))
+func (_q *TicketPageQuery) querySpec() *sqlgraph.QuerySpec {
+	_spec := sqlgraph.NewQuerySpec(ticketpage.Table, ticketpage.Columns, sqlgraph.NewFieldSpec(ticketpage.FieldID, field.TypeUUID))
 	_spec.From = _q.sql
 	if unique := _q.ctx.Unique; unique != nil {
 		_spec.Unique = *unique
@@ -375,9 +375,9 @@ func (_q *ChoiceQuery) querySpec() *sqlgraph.QuerySpec {
 	}
 	if fields := _q.ctx.Fields; len(fields) > 0 {
 		_spec.Node.Columns = make([]string, 0, len(fields))
-		_spec.Node.Columns = append(_spec.Node.Columns, choice.FieldID)
+		_spec.Node.Columns = append(_spec.Node.Columns, ticketpage.FieldID)
 		for i := range fields {
-			if fields[i] != choice.FieldID {
+			if fields[i] != ticketpage.FieldID {
 				_spec.Node.Columns = append(_spec.Node.Columns, fields[i])
 			}
 		}
@@ -405,12 +405,12 @@ func (_q *ChoiceQuery) querySpec() *sqlgraph.QuerySpec {
 	return _spec
 }
 
-func (_q *ChoiceQuery) sqlQuery(ctx context.Context) *sql.Selector {
+func (_q *TicketPageQuery) sqlQuery(ctx context.Context) *sql.Selector {
 	builder := sql.Dialect(_q.driver.Dialect())
-	t1 := builder.Table(choice.Table)
+	t1 := builder.Table(ticketpage.Table)
 	columns := _q.ctx.Fields
 	if len(columns) == 0 {
-		columns = choice.Columns
+		columns = ticketpage.Columns
 	}
 	selector := builder.Select(t1.Columns(columns...)...).From(t1)
 	if _q.sql != nil {
@@ -437,28 +437,28 @@ func (_q *ChoiceQuery) sqlQuery(ctx context.Context) *sql.Selector {
 	return selector
 }
 
-// ChoiceGroupBy is the group-by builder for Choice entities.
-type ChoiceGroupBy struct {
+// TicketPageGroupBy is the group-by builder for TicketPage entities.
+type TicketPageGroupBy struct {
 	selector
-	build *ChoiceQuery
+	build *TicketPageQuery
 }
 
 // Aggregate adds the given aggregation functions to the group-by query.
-func (_g *ChoiceGroupBy) Aggregate(fns ...AggregateFunc) *ChoiceGroupBy {
+func (_g *TicketPageGroupBy) Aggregate(fns ...AggregateFunc) *TicketPageGroupBy {
 	_g.fns = append(_g.fns, fns...)
 	return _g
 }
 
 // Scan applies the selector query and scans the result into the given value.
-func (_g *ChoiceGroupBy) Scan(ctx context.Context, v any) error {
+func (_g *TicketPageGroupBy) Scan(ctx context.Context, v any) error {
 	ctx = setContextOp(ctx, _g.build.ctx, ent.OpQueryGroupBy)
 	if err := _g.build.prepareQuery(ctx); err != nil {
 		return err
 	}
-	return scanWithInterceptors[*ChoiceQuery, *ChoiceGroupBy](ctx, _g.build, _g, _g.build.inters, v)
+	return scanWithInterceptors[*TicketPageQuery, *TicketPageGroupBy](ctx, _g.build, _g, _g.build.inters, v)
 }
 
-func (_g *ChoiceGroupBy) sqlScan(ctx context.Context, root *ChoiceQuery, v any) error {
+func (_g *TicketPageGroupBy) sqlScan(ctx context.Context, root *TicketPageQuery, v any) error {
 	selector := root.sqlQuery(ctx).Select()
 	aggregation := make([]string, 0, len(_g.fns))
 	for _, fn := range _g.fns {
@@ -485,28 +485,28 @@ func (_g *ChoiceGroupBy) sqlScan(ctx context.Context, root *ChoiceQuery, v any) 
 	return sql.ScanSlice(rows, v)
 }
 
-// ChoiceSelect is the builder for selecting fields of Choice entities.
-type ChoiceSelect struct {
-	*ChoiceQuery
+// TicketPageSelect is the builder for selecting fields of TicketPage entities.
+type TicketPageSelect struct {
+	*TicketPageQuery
 	selector
 }
 
 // Aggregate adds the given aggregation functions to the selector query.
-func (_s *ChoiceSelect) Aggregate(fns ...AggregateFunc) *ChoiceSelect {
+func (_s *TicketPageSelect) Aggregate(fns ...AggregateFunc) *TicketPageSelect {
 	_s.fns = append(_s.fns, fns...)
 	return _s
 }
 
 // Scan applies the selector query and scans the result into the given value.
-func (_s *ChoiceSelect) Scan(ctx context.Context, v any) error {
+func (_s *TicketPageSelect) Scan(ctx context.Context, v any) error {
 	ctx = setContextOp(ctx, _s.ctx, ent.OpQuerySelect)
 	if err := _s.prepareQuery(ctx); err != nil {
 		return err
 	}
-	return scanWithInterceptors[*ChoiceQuery, *ChoiceSelect](ctx, _s.ChoiceQuery, _s, _s.inters, v)
+	return scanWithInterceptors[*TicketPageQuery, *TicketPageSelect](ctx, _s.TicketPageQuery, _s, _s.inters, v)
 }
 
-func (_s *ChoiceSelect) sqlScan(ctx context.Context, root *ChoiceQuery, v any) error {
+func (_s *TicketPageSelect) sqlScan(ctx context.Context, root *TicketPageQuery, v any) error {
 	selector := root.sqlQuery(ctx)
 	aggregation := make([]string, 0, len(_s.fns))
 	for _, fn := range _s.fns {

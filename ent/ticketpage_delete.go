@@ -4,34 +4,34 @@ package ent
 
 import (
 	"context"
-	"seckill/ent/choice"
 	"seckill/ent/predicate"
+	"seckill/ent/ticketpage"
 
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
 )
 
-// ChoiceDelete is the builder for deleting a Choice entity.
-type ChoiceDelete struct {
+// TicketPageDelete is the builder for deleting a TicketPage entity.
+type TicketPageDelete struct {
 	config
 	hooks    []Hook
-	mutation *ChoiceMutation
+	mutation *TicketPageMutation
 }
 
-// Where appends a list predicates to the ChoiceDelete builder.
-func (_d *ChoiceDelete) Where(ps ...predicate.Choice) *ChoiceDelete {
+// Where appends a list predicates to the TicketPageDelete builder.
+func (_d *TicketPageDelete) Where(ps ...predicate.TicketPage) *TicketPageDelete {
 	_d.mutation.Where(ps...)
 	return _d
 }
 
 // Exec executes the deletion query and returns how many vertices were deleted.
-func (_d *ChoiceDelete) Exec(ctx context.Context) (int, error) {
+func (_d *TicketPageDelete) Exec(ctx context.Context) (int, error) {
 	return withHooks(ctx, _d.sqlExec, _d.mutation, _d.hooks)
 }
 
 // ExecX is like Exec, but panics if an error occurs.
-func (_d *ChoiceDelete) ExecX(ctx context.Context) int {
+func (_d *TicketPageDelete) ExecX(ctx context.Context) int {
 	n, err := _d.Exec(ctx)
 	if err != nil {
 		panic(err)
@@ -39,8 +39,8 @@ func (_d *ChoiceDelete) ExecX(ctx context.Context) int {
 	return n
 }
 
-func (_d *ChoiceDelete) sqlExec(ctx context.Context) (int, error) {
-	_spec := sqlgraph.NewDeleteSpec(choice.Table, sqlgraph.NewFieldSpec(choice.FieldID, field.TypeUUID))
+func (_d *TicketPageDelete) sqlExec(ctx context.Context) (int, error) {
+	_spec := sqlgraph.NewDeleteSpec(ticketpage.Table, sqlgraph.NewFieldSpec(ticketpage.FieldID, field.TypeUUID))
 	if ps := _d.mutation.predicates; len(ps) > 0 {
 		_spec.Predicate = func(selector *sql.Selector) {
 			for i := range ps {
@@ -56,32 +56,32 @@ func (_d *ChoiceDelete) sqlExec(ctx context.Context) (int, error) {
 	return affected, err
 }
 
-// ChoiceDeleteOne is the builder for deleting a single Choice entity.
-type ChoiceDeleteOne struct {
-	_d *ChoiceDelete
+// TicketPageDeleteOne is the builder for deleting a single TicketPage entity.
+type TicketPageDeleteOne struct {
+	_d *TicketPageDelete
 }
 
-// Where appends a list predicates to the ChoiceDelete builder.
-func (_d *ChoiceDeleteOne) Where(ps ...predicate.Choice) *ChoiceDeleteOne {
+// Where appends a list predicates to the TicketPageDelete builder.
+func (_d *TicketPageDeleteOne) Where(ps ...predicate.TicketPage) *TicketPageDeleteOne {
 	_d._d.mutation.Where(ps...)
 	return _d
 }
 
 // Exec executes the deletion query.
-func (_d *ChoiceDeleteOne) Exec(ctx context.Context) error {
+func (_d *TicketPageDeleteOne) Exec(ctx context.Context) error {
 	n, err := _d._d.Exec(ctx)
 	switch {
 	case err != nil:
 		return err
 	case n == 0:
-		return &NotFoundError{choice.Label}
+		return &NotFoundError{ticketpage.Label}
 	default:
 		return nil
 	}
 }
 
 // ExecX is like Exec, but panics if an error occurs.
-func (_d *ChoiceDeleteOne) ExecX(ctx context.Context) {
+func (_d *TicketPageDeleteOne) ExecX(ctx context.Context) {
 	if err := _d.Exec(ctx); err != nil {
 		panic(err)
 	}
