@@ -79,7 +79,7 @@ func (s *Service) CreateKey(ctx context.Context, caller access.Caller, name stri
 	if err != nil {
 		return nil, "", err
 	}
-	id, secret := uuid.Must(uuid.NewV7()), make([]byte, keySecret)
+	id, secret := s.db.NewID(), make([]byte, keySecret)
 	_, _ = rand.Read(secret)
 	token = prefixOf(readOnly) + hex.EncodeToString(id[:]) + hex.EncodeToString(secret)
 	hash := sha256.Sum256([]byte(token))

@@ -57,7 +57,7 @@ func (s *Service) LoginWithToken(ctx context.Context, token string) (*Session, e
 	if err := s.limits.Subject(ctx, person.Issuer, person.Subject); err != nil {
 		return nil, err
 	}
-	in := tokenLogin{subject: person.Subject, nickname: nicknameFrom(person.Names), refresh: firstRefreshToken(uuid.Must(uuid.NewV7()))}
+	in := tokenLogin{subject: person.Subject, nickname: nicknameFrom(person.Names), refresh: firstRefreshToken(s.db.NewID())}
 	owner, err := s.tokenLogins.Do(ctx, loginSource{person.Issuer, rehearsal}, in)
 	if err != nil {
 		return nil, err

@@ -39,7 +39,7 @@ func (s *Service) Generate(ctx context.Context, count int, rehearsal *uuid.UUID)
 				return err
 			}
 			sessions, err = tx.Session.MapCreateBulk(buyers, func(create *ent.SessionCreate, i int) {
-				refresh[i] = firstRefreshToken(uuid.Must(uuid.NewV7()))
+				refresh[i] = firstRefreshToken(s.db.NewID())
 				create.SetID(refresh[i].session()).SetRefreshHash(refresh[i].hash()).SetUserID(buyers[i].ID).SetExpiresAt(now.Add(accessLife))
 			}).Save(ctx)
 			return err

@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/google/uuid"
-
 	"seckill/ent"
 	"seckill/ent/user"
 	"seckill/internal/platform/fault"
@@ -52,7 +50,7 @@ func (s *Service) Login(ctx context.Context, typedPhone, password string, from O
 // startSession checks the password's hash and the suspension under the user's
 // row lock. A change to either thus comes first and refuses the session, or comes later and ends it.
 func (s *Service) startSession(ctx context.Context, owner *ent.User) (*Session, error) {
-	id, now := uuid.Must(uuid.NewV7()), s.db.Now()
+	id, now := s.db.NewID(), s.db.Now()
 	refresh, checked := firstRefreshToken(id), owner.PasswordHash
 	err := s.db.Write(ctx, func(tx *ent.Tx) (err error) {
 		if owner, err = tx.User.UpdateOneID(owner.ID).SetLastLoginAt(now).AddLoginCount(1).Save(ctx); err != nil {

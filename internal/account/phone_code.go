@@ -68,7 +68,7 @@ func (s *Service) RequestPhoneCode(ctx context.Context, typedPhone string, from 
 		return nil, err
 	}
 	number, _ := rand.Int(rand.Reader, big.NewInt(1_000_000))
-	id, now, address := uuid.Must(uuid.NewV7()), s.db.Now(), s.codeHash("address", from.String())
+	id, now, address := s.db.NewID(), s.db.Now(), s.codeHash("address", from.String())
 	code := PhoneCode{Phone: phone, Digits: fmt.Sprintf("%06d", number), ExpiresAt: now.Add(codeLife)}
 	// The first look keeps a crowd that is over a limit from queueing for the lock.
 	if err := s.checkCodeLimits(ctx, s.db.PhoneCode, phone, address); err != nil {

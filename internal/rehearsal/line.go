@@ -9,7 +9,6 @@ import (
 
 	"seckill/internal/apiclient"
 	"seckill/internal/line"
-	"seckill/internal/platform/store"
 	"seckill/internal/stock/rules"
 )
 
@@ -55,11 +54,11 @@ func (r Runner) sendToLine(ctx context.Context, plan Plan, saleID uuid.UUID, tok
 	}
 	winners := len(plan.winners(line.InDrawOrder(stored.Seed, ids), tickets))
 
-	start := store.Now().Add(drawNotice)
+	start := r.DB.Now().Add(drawNotice)
 	if _, err := r.Ledger.ChangeSale(ctx, saleID, rules.Reschedule(start, start.Add(life), rules.Server)); err != nil {
 		return seen, timing, fmt.Errorf("start the sale: %w", err)
 	}
-	if err := timing.watch(ctx, plan, sale, start, winners); err != nil {
+	if err := timing.watch(ctx, plan, sale, start.Add(r.DB.Ahead()), winners); err != nil {
 		return seen, timing, err
 	}
 	// Nobody pays, so only the end gives the others their answer.

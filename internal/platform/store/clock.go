@@ -2,9 +2,12 @@ package store
 
 import (
 	"context"
+	"encoding/binary"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/google/uuid"
 
 	"seckill/ent"
 )
@@ -55,6 +58,14 @@ func (db *DB) Ahead() time.Duration {
 	}
 	local := time.Now()
 	return local.Sub(db.clock.at(local))
+}
+
+// NewID returns a version 7 UUID that is dated by the shop's time. A difference of the clocks
+// that is small is left alone, as following each correction would put an instance's ids out of order.
+func (db *DB) NewID() uuid.UUID {
+	id, ahead := uuid.Must(uuid.NewV7()), db.Ahead().Truncate(100*time.Millisecond)
+	binary.BigEndian.PutUint64(id[:], binary.BigEndian.Uint64(id[:])-uint64(ahead.Milliseconds()<<16))
+	return id
 }
 
 // MeasureClock reads the database's clock, and corrects Now if the reading contradicts it. Now then takes the

@@ -69,6 +69,7 @@ func TestBuyerSeesTheirLatestPlaceThoughItIsDatedEarlier(t *testing.T) {
 	setClock(-10 * time.Minute)
 	second := q.try(1, first.BuyerID)[0].Place
 
+	assert.WithinDuration(t, second.JoinedAt, time.Unix(second.ID.Time().UnixTime()), time.Minute, "ids are dated by the same clock")
 	require.True(t, second.JoinedAt.Before(first.JoinedAt))
 	assert.Equal(t, second.ID, q.seen(first).Ticket)
 	assert.Equal(t, line.Waiting, q.seen(first).Status)

@@ -79,7 +79,7 @@ func (l *Ledger) bar(ctx context.Context, saleID uuid.UUID, buyers []uuid.UUID, 
 			return err
 		}
 		batch := bulk.Of(len(added),
-			bulk.ID("id", func(int) uuid.UUID { return newID() }),
+			bulk.ID("id", func(int) uuid.UUID { return t.NewID() }),
 			bulk.ID("buyer_id", func(i int) uuid.UUID { return added[i] }),
 		)
 		t.pending.add(bulk.Insert("bars", batch, bulk.Value{Name: "sale_id", Value: saleID}))

@@ -45,7 +45,7 @@ func (all *transaction) addToFeed(merchant uuid.UUID, events []rules.OrderEvent,
 	}
 	all.pending.add(bulk.Statement{Text: takePositionsSQL, Args: []any{merchant, len(events)}})
 	batch := bulk.Of(len(events),
-		bulk.ID("id", func(int) uuid.UUID { return newID() }),
+		bulk.ID("id", func(int) uuid.UUID { return all.ledger.db.NewID() }),
 		bulk.ID("order_id", func(i int) uuid.UUID { return events[i].Order }),
 		bulk.Text("kind", func(i int) orderevent.Kind { return events[i].Kind }),
 		bulk.Text("status", func(i int) order.Status { return events[i].Status }),

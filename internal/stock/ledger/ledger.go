@@ -56,8 +56,6 @@ func New(db *store.DB, sales *live.SaleCache) *Ledger {
 	return l
 }
 
-func newID() uuid.UUID { return uuid.Must(uuid.NewV7()) }
-
 // transaction commits changes to one sale or, as an erasure does, to several.
 type transaction struct {
 	ledger  *Ledger
@@ -159,7 +157,7 @@ func (l *Ledger) lockSale(ctx context.Context, tx *ent.Tx, saleID uuid.UUID, loc
 	if ent.IsNotFound(err) {
 		return nil, fault.Missing("id", "sale")
 	}
-	t.Now, t.NewID, t.RequireFormat = l.db.Now(), newID, l.db.RequireFormat
+	t.Now, t.NewID, t.RequireFormat = l.db.Now(), l.db.NewID, l.db.RequireFormat
 	return t, err
 }
 

@@ -37,7 +37,7 @@ func (t *saleTx) revise() {
 	if last := t.Sale.Revision; last != uuid.Nil {
 		t.pending.add(bulk.Statement{Text: "INSERT INTO past_revisions (id, replaced_at) VALUES ($1, $2)", Args: []any{last, t.Now}})
 	}
-	t.Sale.Revision = newID()
+	t.Sale.Revision = t.NewID()
 }
 
 // saleAfter reads a sale, and makes sure that its history leads through a mark.
