@@ -1,13 +1,11 @@
 package ledger_test
 
 import (
-	"crypto/sha256"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"seckill/internal/line"
 	"seckill/test/fixture"
 )
 
@@ -27,9 +25,8 @@ func TestCopyDrawsByASeedOfItsOwn(t *testing.T) {
 
 		q.sale = q.shop.Reread(q.sale)
 		assert.NotEqual(t, original, q.sale.Seed)
-		hash := sha256.Sum256(q.sale.Seed)
-		assert.Empty(t, line.Draw{SeedHash: hash[:], Seed: q.sale.Seed, Tickets: q.published()}.Differences(line.Noted{Ticket: places[1].ID}))
-		assert.ElementsMatch(t, tickets(q.shuffled(places[1:])[:3]), q.orderIDs())
+		assert.Equal(t, tickets(q.shuffled(places[1:])), q.published())
+		assert.ElementsMatch(t, tickets(q.shuffled(places[1:])[:3]), q.winners())
 		q.shop.Balanced(q.sale)
 		assert.Equal(t, drawn.sale.Seed, q.shop.Reread(drawn.sale).Seed)
 		q.shop.Balanced(drawn.sale)

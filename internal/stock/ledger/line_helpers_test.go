@@ -12,6 +12,7 @@ import (
 
 	"seckill/ent"
 	"seckill/ent/order"
+	"seckill/ent/place"
 	"seckill/ent/sale"
 	"seckill/internal/line"
 	"seckill/internal/platform/fault"
@@ -91,13 +92,15 @@ func (q queue) leave(p *ent.Place) {
 
 func (q queue) release(to order.Status, places ...*ent.Place) {
 	q.t.Helper()
-	err := q.shop.Ledger.ChangeOrders(q.t.Context(), q.sale.ID, tickets(places), fixture.Release(to))
-	require.NoError(q.t, err)
+	for _, p := range places {
+		_, err := q.shop.Ledger.ChangeOrder(q.t.Context(), q.order(p), fixture.Release(to))
+		require.NoError(q.t, err)
+	}
 }
 
 func (q queue) order(p *ent.Place) *ent.Order {
 	q.t.Helper()
-	o, err := q.shop.DB.Order.Get(q.t.Context(), p.ID)
+	o, err := q.shop.DB.Order.Get(q.t.Context(), q.shop.DB.Place.GetX(q.t.Context(), p.ID).OrderID)
 	require.NoError(q.t, err)
 	return o
 }
@@ -137,11 +140,25 @@ func (q queue) statuses(places ...*ent.Place) (statuses []line.Status) {
 	return statuses
 }
 
-func (q queue) orderIDs() (ids []uuid.UUID) {
+// winners returns the tickets that have had an order.
+func (q queue) winners() (ids []uuid.UUID) {
 	for _, o := range q.shop.OrdersOf(q.sale) {
-		ids = append(ids, o.ID)
+		ids = append(ids, q.shop.DB.Place.Query().Where(place.BuyerID(o.BuyerID), place.OrderID(o.ID)).OnlyIDX(q.t.Context()))
 	}
 	return ids
+}
+
+// draw lets the start pass and draws, but gives nobody a turn. It returns the places, which must be the whole list, in the order drawn.
+func (q queue) draw(places []*ent.Place) []*ent.Place {
+	q.t.Helper()
+	q.start()
+	_, _, err := q.shop.Ledger.Serve(q.t.Context(), q.sale.ID, nil)
+	require.NoError(q.t, err)
+	ascending := tickets(places)
+	rules.SortTickets(ascending, nil)
+	_, err = q.shop.Ledger.ChangeSale(q.t.Context(), q.sale.ID, rules.Seal(rules.TicketsHash(ascending), []byte("fresh")))
+	require.NoError(q.t, err)
+	return q.shuffled(places)
 }
 
 // published is the draw's whole list of tickets.
@@ -159,8 +176,10 @@ func (q queue) published() (all []uuid.UUID) {
 
 // shuffled puts places in the order that the manual describes, without the ledger's help.
 func (q queue) shuffled(places []*ent.Place) []*ent.Place {
+	drawn := q.shop.Reread(q.sale)
+	key := sha256.Sum256(slices.Concat(drawn.Seed, drawn.TicketsHash, drawn.Randomness))
 	return slices.SortedFunc(slices.Values(places), func(a, b *ent.Place) int {
-		hashA, hashB := sha256.Sum256(slices.Concat(q.sale.Seed, a.ID[:])), sha256.Sum256(slices.Concat(q.sale.Seed, b.ID[:]))
+		hashA, hashB := sha256.Sum256(slices.Concat(key[:], a.ID[:])), sha256.Sum256(slices.Concat(key[:], b.ID[:]))
 		return bytes.Compare(hashA[:], hashB[:])
 	})
 }

@@ -33,12 +33,8 @@ func (m *lineModel) obtainable() int {
 }
 
 func (m *lineModel) serve() {
-	over := m.obtainable() == 0
 	m.waiting = slices.DeleteFunc(m.waiting, func(p *ent.Place) bool {
-		switch {
-		case m.started && over:
-			m.status[p.BuyerID] = line.Missed
-		case m.started && !m.paused && p.Quantity <= m.free:
+		if m.started && !m.paused && p.Quantity <= m.free {
 			m.free, m.unpaid, m.status[p.BuyerID] = m.free-p.Quantity, append(m.unpaid, p), line.Ordered
 		}
 		return m.status[p.BuyerID] != line.Waiting
@@ -63,8 +59,7 @@ func TestALineFollowsItsModelThroughRandomEvents(t *testing.T) {
 			for step := range steps {
 				switch event := random.IntN(20); {
 				case step == startAt:
-					q.start()
-					m.started, m.waiting = true, q.shuffled(m.waiting)
+					m.started, m.waiting = true, q.draw(m.waiting)
 				case event < 9:
 					buyer, quantity := buyers[random.IntN(len(buyers))], 1+random.IntN(3)
 					result := q.try(quantity, buyer)[0]
@@ -104,6 +99,9 @@ func TestALineFollowsItsModelThroughRandomEvents(t *testing.T) {
 				for buyer, p := range m.latest {
 					seen := q.seen(p)
 					want := line.Place{Ticket: p.ID, Sale: q.sale.ID, Status: m.status[buyer], Quantity: p.Quantity, JoinedAt: seen.JoinedAt}
+					if want.SoldOut = want.Status == line.Waiting && m.obtainable() == 0; want.Status == line.Ordered {
+						want.Order = q.order(p).ID
+					}
 					if at := slices.Index(m.waiting, p); at >= 0 && m.started {
 						want.Position = at + 1
 						for _, ahead := range m.waiting[:at] {

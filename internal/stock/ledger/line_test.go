@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"seckill/ent"
 	"seckill/ent/order"
 	"seckill/internal/line"
 	"seckill/internal/platform/fault"
@@ -33,7 +34,7 @@ func TestABuyerHasOnePlaceHoweverOftenTheyJoin(t *testing.T) {
 		q.serve()
 		assert.Equal(t, first.ID, q.try(1, buyer)[0].Place.ID, "after their turn")
 		q.serve()
-		assert.Len(t, q.orderIDs(), 1)
+		assert.Len(t, q.winners(), 1)
 		q.release(order.StatusCancelled, first)
 		assert.NotEqual(t, first.ID, q.try(1, buyer)[0].Place.ID, "once their order is released")
 		q.shop.Balanced(q.sale)
@@ -92,21 +93,35 @@ func TestWinnersAreTheHeadOfTheDrawAndLateArrivalsStandBehind(t *testing.T) {
 	eachLine(t, fixture.Terms{Stock: stock, Limit: 1}, func(t *testing.T, q queue) {
 		early := q.join(crowd, 1)
 		q.leave(early[0])
-		drawn := q.shuffled(early[1:])
 		q.serve()
-		require.Empty(t, q.orderIDs(), "before the start")
+		require.Empty(t, q.winners(), "before the start")
 		require.Empty(t, q.published(), "before the start")
 
 		// These come before any instance has noticed the start.
 		q.start()
-		q.leave(drawn[0])
+		q.leave(early[1])
 		late := slices.Concat(q.join(3, 1), q.join(2, 1))
 		q.serve()
+		drawn := q.shuffled(early[1:])
+		waiting := slices.DeleteFunc(slices.Clone(drawn), func(p *ent.Place) bool { return p == early[1] })
 
 		assert.Equal(t, tickets(drawn), q.published(), "one who leaves after the start stays in the draw")
-		assert.ElementsMatch(t, tickets(drawn[1:stock+1]), q.orderIDs())
-		for i, p := range slices.Concat(drawn[stock+1:], late) {
+		assert.ElementsMatch(t, tickets(waiting[:stock]), q.winners())
+		for i, p := range slices.Concat(waiting[stock:], late) {
 			require.Equal(t, i+1, q.seen(p).Position)
+		}
+
+		// An ended line answers from its rows and its stored list.
+		q.shop.Settle(q.sale)
+		assert.Equal(t, []line.Status{line.Ordered, line.Missed, line.Left}, q.statuses(waiting[0], late[0], early[0]))
+		assert.Equal(t, 3, q.shop.DB.TicketPage.Query().CountX(t.Context()))
+		for range 2 {
+			across, err := q.shop.Lines.Tickets(t.Context(), q.shop.Reread(q.sale), 4000)
+			require.NoError(t, err)
+			assert.Equal(t, tickets(drawn[4000:9000]), across)
+			assert.Equal(t, tickets(drawn), q.published())
+			// A list that was never stored is read whole once.
+			require.Equal(t, 3, q.shop.DB.TicketPage.Delete().ExecX(t.Context()))
 		}
 		q.shop.Balanced(q.sale)
 	})
@@ -125,13 +140,12 @@ func TestTheOrderOfTheLineIsSecretUntilTheDraw(t *testing.T) {
 
 func TestReturnedUnitsGoToTheNextWithAWholePayWindow(t *testing.T) {
 	eachLine(t, fixture.Terms{Stock: 1, Limit: 1}, func(t *testing.T, q queue) {
-		places := q.shuffled(q.join(5, 1))
-		q.start()
+		places := q.draw(q.join(5, 1))
 		q.serve()
 		for i, giveBack := range []func(){
 			func() { q.release(order.StatusCancelled, places[0]) },
 			func() {
-				q.shop.PassDeadline(places[1].ID)
+				q.shop.PassDeadline(q.order(places[1]).ID)
 				q.release(order.StatusExpired, places[1])
 			},
 			func() { q.setStock(2) },
@@ -145,7 +159,7 @@ func TestReturnedUnitsGoToTheNextWithAWholePayWindow(t *testing.T) {
 			quick, before := q.join(1, 1)[0], store.Now()
 			q.serve()
 
-			require.ElementsMatch(t, tickets(places[:i+2]), q.orderIDs())
+			require.ElementsMatch(t, tickets(places[:i+2]), q.winners())
 			assert.Equal(t, line.Waiting, q.seen(quick).Status)
 			made := q.order(places[i+1])
 			assert.Equal(t, order.StatusUnpaid, made.Status)
@@ -161,7 +175,7 @@ func TestALargeRequestKeepsItsPlaceWhileSmallOnesPass(t *testing.T) {
 		// The large requests fill more than a batch.
 		holder, large, small := q.join(1, 3)[0], q.join(rules.MaxBatch+1, 2), q.join(2, 1)
 		q.serve()
-		assert.ElementsMatch(t, []uuid.UUID{holder.ID, small[0].ID}, q.orderIDs())
+		assert.ElementsMatch(t, []uuid.UUID{holder.ID, small[0].ID}, q.winners())
 		assert.Equal(t, 1, q.seen(large[0]).Position)
 		assert.Equal(t, 2*len(large), q.seen(small[1]).UnitsAhead)
 
@@ -174,35 +188,40 @@ func TestALargeRequestKeepsItsPlaceWhileSmallOnesPass(t *testing.T) {
 
 func TestAPauseHoldsTheOrdersButNotTheDraw(t *testing.T) {
 	eachLine(t, fixture.Terms{Stock: 1}, func(t *testing.T, q queue) {
-		places := q.shuffled(q.join(3, 1))
+		places := q.join(3, 1)
 		q.setPaused(true)
 		q.start()
 		q.serve()
+		places = q.shuffled(places)
 		assert.Equal(t, tickets(places), q.published())
-		assert.Empty(t, q.orderIDs())
+		assert.Empty(t, q.winners())
 
 		q.setPaused(false)
 		q.serve()
-		assert.Equal(t, tickets(places[:1]), q.orderIDs())
+		assert.Equal(t, tickets(places[:1]), q.winners())
 		q.shop.Balanced(q.sale)
 	})
 }
 
-func TestThoseWhoMissedOutJoinAnewAfterARestock(t *testing.T) {
+func TestAPlaceOutlastsTheLastPayment(t *testing.T) {
 	eachLine(t, fixture.Terms{Stock: 1}, func(t *testing.T, q queue) {
-		places := q.shuffled(q.join(3, 1))
-		q.start()
+		places := q.draw(q.join(3, 1))
 		q.serve()
 		q.pay(places[0])
 		q.serve()
-		assert.Equal(t, []line.Status{line.Ordered, line.Missed, line.Missed}, q.statuses(places...))
+		assert.Equal(t, []line.Status{line.Ordered, line.Waiting, line.Waiting}, q.statuses(places...))
+		assert.True(t, q.seen(places[1]).SoldOut)
 
-		q.setStock(2)
+		_, err := q.shop.Ledger.Disqualify(t.Context(), q.sale.ID, []uuid.UUID{places[0].BuyerID}, "a reseller", rules.Server)
+		require.NoError(t, err)
+		assert.Equal(t, 1, q.shop.Reread(q.sale).DisqualifiedAfterDraw)
+		_, err = q.shop.Ledger.ChangeOrder(t.Context(), q.order(places[0]), rules.Refund(rules.RefundCall{}, rules.Server))
+		require.NoError(t, err)
+		newcomer := q.join(1, 1)[0]
 		q.serve()
-		assert.Len(t, q.orderIDs(), 1, "whoever was told MISSED gets no order by surprise")
-		assert.NotEqual(t, places[2].ID, q.try(1, places[2].BuyerID)[0].Place.ID)
-		q.serve()
-		assert.Equal(t, []line.Status{line.Ordered, line.Missed, line.Ordered}, q.statuses(places...))
+		assert.Equal(t, []line.Status{line.Disqualified, line.Ordered, line.Waiting, line.Waiting}, q.statuses(places[0], places[1], places[2], newcomer))
+		assert.False(t, q.seen(places[2]).SoldOut)
+		assert.NotEqual(t, places[1].ID, q.seen(places[1]).Order)
 		assert.Equal(t, tickets(places), q.published())
 		q.shop.Balanced(q.sale)
 	})
@@ -222,8 +241,9 @@ func TestASaleThatEndsUnservedSellsNothingAndSendsEveryoneHome(t *testing.T) {
 
 		assert.Equal(t, []line.Status{line.Missed, line.Missed}, slices.Concat(called.statuses(a), settled.statuses(b)))
 		for _, q := range []queue{called, settled} {
-			assert.Empty(t, q.orderIDs())
-			assert.Len(t, q.published(), 1)
+			assert.Empty(t, q.winners())
+			assert.Empty(t, q.published(), "a list that was never closed")
+			assert.False(t, rules.ShowsSeed(shop.Reread(q.sale)))
 			shop.Balanced(q.sale)
 		}
 	})
@@ -235,8 +255,7 @@ func TestNobodyLosesTheirPlaceWhileTheDatabaseRejectsOrders(t *testing.T) {
 			_, err := q.shop.DB.ExecContext(t.Context(), "ALTER TABLE "+from+" RENAME TO "+to)
 			require.NoError(t, err)
 		}
-		places := q.shuffled(q.join(3, 1))
-		q.start()
+		places := q.draw(q.join(3, 1))
 
 		rename("order_events", "elsewhere")
 		assert.Error(t, q.shop.ServeLines())
@@ -244,7 +263,7 @@ func TestNobodyLosesTheirPlaceWhileTheDatabaseRejectsOrders(t *testing.T) {
 
 		rename("elsewhere", "order_events")
 		q.serve()
-		assert.ElementsMatch(t, tickets(places[:2]), q.orderIDs())
+		assert.ElementsMatch(t, tickets(places[:2]), q.winners())
 		q.shop.Balanced(q.sale)
 	})
 }
@@ -256,10 +275,12 @@ func TestAuditNamesEachKindOfCorruptionOfALine(t *testing.T) {
 		who                int
 		statement, problem string
 	}{
-		{waiter, "UPDATE places SET rank = -1 WHERE id = $1", "1 orders passed over a buyer further ahead"},
-		{leaver, "UPDATE places SET rank = -1 WHERE id = $1", "1 orders passed over a buyer further ahead"},
-		{winner, "UPDATE places SET rank = rank - 1 WHERE id = $1", "1 places are not where the seed puts them"},
-		{waiter, "UPDATE places SET drawn = false WHERE id = $1", "1 places are not where the seed puts them"},
+		{waiter, "UPDATE places SET drawn = false, rank = -1 WHERE id = $1", "1 orders passed over a buyer further ahead"},
+		{leaver, "UPDATE places SET drawn = false, rank = -1 WHERE id = $1", "1 orders passed over a buyer further ahead"},
+		{winner, "UPDATE places SET drawn = false, rank = 1 WHERE id = $1", "1 places stand among the draw without being in it"},
+		{waiter, "UPDATE places SET drawn = false WHERE id = $1", "its 2 tickets are not the list whose hash was published"},
+		{waiter, "UPDATE ticket_pages SET tickets = substr(tickets, 17) WHERE sale_id = (SELECT sale_id FROM places WHERE id = $1)", "its stored list is not its tickets in the order of its key"},
+		{waiter, `UPDATE sales SET beacon = '{"round":1}' WHERE id = (SELECT sale_id FROM places WHERE id = $1)`, "its randomness is not that of its beacon's round"},
 		{waiter, "DELETE FROM places WHERE id = $1", "waiting is 1, but 0 places are"},
 		{winner, "DELETE FROM places WHERE id = $1", "1 orders did not come from a place in the line"},
 		{leaver, "UPDATE places SET status = 'ORDERED' WHERE id = $1", "1 places are ORDERED without an order"},
@@ -268,8 +289,7 @@ func TestAuditNamesEachKindOfCorruptionOfALine(t *testing.T) {
 	fixture.EachDatabase(t, func(t *testing.T, shop *fixture.Shop) {
 		for _, kind := range kinds {
 			q := newQueue(t, shop, fixture.Terms{Stock: 1})
-			places := q.shuffled(q.join(3, 1))
-			q.start()
+			places := q.draw(q.join(3, 1))
 			q.serve()
 			q.leave(places[leaver])
 			shop.Balanced(q.sale)
@@ -286,12 +306,11 @@ func TestAuditNamesEachKindOfCorruptionOfALine(t *testing.T) {
 
 func TestAuditCatchesSomeonePassedOverThoughEveryRankIsRight(t *testing.T) {
 	eachLine(t, fixture.Terms{Stock: 1}, func(t *testing.T, q queue) {
-		places := q.shuffled(q.join(2, 1))
+		places := q.draw(q.join(2, 1))
 		exec := func(statement string, ticket uuid.UUID) {
 			_, err := q.shop.DB.ExecContext(t.Context(), statement, ticket)
 			require.NoError(t, err)
 		}
-		q.start()
 		exec("UPDATE places SET status = 'LEFT' WHERE id = $1", places[0].ID)
 		q.serve()
 		exec("UPDATE places SET status = 'WAITING' WHERE id = $1", places[0].ID)

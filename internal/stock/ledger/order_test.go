@@ -158,7 +158,7 @@ func TestSecondPaymentOfAnOrderIsDueToBeRefunded(t *testing.T) {
 func TestAuditFindsEachCorruptionOfMoneyAndHistory(t *testing.T) {
 	const (
 		notOne   = "do not have one payment of their total"
-		refund   = "have a refund that they should not, or lack one"
+		refund   = "have a refund status that their refunds do not bear out"
 		forgot   = "will never be looked at again"
 		history  = "differ from the end of their history"
 		accepted = ` WHERE order_id = $1 AND attempt = 0`
