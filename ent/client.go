@@ -17,6 +17,7 @@ import (
 	"seckill/ent/feed"
 	"seckill/ent/goods"
 	"seckill/ent/keyedcall"
+	"seckill/ent/milestone"
 	"seckill/ent/order"
 	"seckill/ent/orderevent"
 	"seckill/ent/pastrevision"
@@ -60,6 +61,8 @@ type Client struct {
 	Goods *GoodsClient
 	// KeyedCall is the client for interacting with the KeyedCall builders.
 	KeyedCall *KeyedCallClient
+	// Milestone is the client for interacting with the Milestone builders.
+	Milestone *MilestoneClient
 	// Order is the client for interacting with the Order builders.
 	Order *OrderClient
 	// OrderEvent is the client for interacting with the OrderEvent builders.
@@ -109,6 +112,7 @@ func (c *Client) init() {
 	c.Feed = NewFeedClient(c.config)
 	c.Goods = NewGoodsClient(c.config)
 	c.KeyedCall = NewKeyedCallClient(c.config)
+	c.Milestone = NewMilestoneClient(c.config)
 	c.Order = NewOrderClient(c.config)
 	c.OrderEvent = NewOrderEventClient(c.config)
 	c.PastRevision = NewPastRevisionClient(c.config)
@@ -223,6 +227,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Feed:           NewFeedClient(cfg),
 		Goods:          NewGoodsClient(cfg),
 		KeyedCall:      NewKeyedCallClient(cfg),
+		Milestone:      NewMilestoneClient(cfg),
 		Order:          NewOrderClient(cfg),
 		OrderEvent:     NewOrderEventClient(cfg),
 		PastRevision:   NewPastRevisionClient(cfg),
@@ -264,6 +269,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Feed:           NewFeedClient(cfg),
 		Goods:          NewGoodsClient(cfg),
 		KeyedCall:      NewKeyedCallClient(cfg),
+		Milestone:      NewMilestoneClient(cfg),
 		Order:          NewOrderClient(cfg),
 		OrderEvent:     NewOrderEventClient(cfg),
 		PastRevision:   NewPastRevisionClient(cfg),
@@ -309,10 +315,10 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.Bar, c.CallCount, c.Dispute, c.Feed, c.Goods, c.KeyedCall, c.Order,
-		c.OrderEvent, c.PastRevision, c.Payment, c.PhoneCode, c.Place, c.Refund,
-		c.Refusal, c.Sale, c.SaleEvent, c.SandboxPayment, c.Session, c.Setting,
-		c.TicketPage, c.User, c.Webhook,
+		c.Bar, c.CallCount, c.Dispute, c.Feed, c.Goods, c.KeyedCall, c.Milestone,
+		c.Order, c.OrderEvent, c.PastRevision, c.Payment, c.PhoneCode, c.Place,
+		c.Refund, c.Refusal, c.Sale, c.SaleEvent, c.SandboxPayment, c.Session,
+		c.Setting, c.TicketPage, c.User, c.Webhook,
 	} {
 		n.Use(hooks...)
 	}
@@ -322,10 +328,10 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.Bar, c.CallCount, c.Dispute, c.Feed, c.Goods, c.KeyedCall, c.Order,
-		c.OrderEvent, c.PastRevision, c.Payment, c.PhoneCode, c.Place, c.Refund,
-		c.Refusal, c.Sale, c.SaleEvent, c.SandboxPayment, c.Session, c.Setting,
-		c.TicketPage, c.User, c.Webhook,
+		c.Bar, c.CallCount, c.Dispute, c.Feed, c.Goods, c.KeyedCall, c.Milestone,
+		c.Order, c.OrderEvent, c.PastRevision, c.Payment, c.PhoneCode, c.Place,
+		c.Refund, c.Refusal, c.Sale, c.SaleEvent, c.SandboxPayment, c.Session,
+		c.Setting, c.TicketPage, c.User, c.Webhook,
 	} {
 		n.Intercept(interceptors...)
 	}
@@ -346,6 +352,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Goods.mutate(ctx, m)
 	case *KeyedCallMutation:
 		return c.KeyedCall.mutate(ctx, m)
+	case *MilestoneMutation:
+		return c.Milestone.mutate(ctx, m)
 	case *OrderMutation:
 		return c.Order.mutate(ctx, m)
 	case *OrderEventMutation:
@@ -1210,6 +1218,139 @@ func (c *KeyedCallClient) mutate(ctx context.Context, m *KeyedCallMutation) (Val
 		return (&KeyedCallDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown KeyedCall mutation op: %q", m.Op())
+	}
+}
+
+// MilestoneClient is a client for the Milestone schema.
+type MilestoneClient struct {
+	config
+}
+
+// NewMilestoneClient returns a client for the Milestone from the given config.
+func NewMilestoneClient(c config) *MilestoneClient {
+	return &MilestoneClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `milestone.Hooks(f(g(h())))`.
+func (c *MilestoneClient) Use(hooks ...Hook) {
+	c.hooks.Milestone = append(c.hooks.Milestone, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `milestone.Intercept(f(g(h())))`.
+func (c *MilestoneClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Milestone = append(c.inters.Milestone, interceptors...)
+}
+
+// Create returns a builder for creating a Milestone entity.
+func (c *MilestoneClient) Create() *MilestoneCreate {
+	mutation := newMilestoneMutation(c.config, OpCreate)
+	return &MilestoneCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Milestone entities.
+func (c *MilestoneClient) CreateBulk(builders ...*MilestoneCreate) *MilestoneCreateBulk {
+	return &MilestoneCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *MilestoneClient) MapCreateBulk(slice any, setFunc func(*MilestoneCreate, int)) *MilestoneCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &MilestoneCreateBulk{err: fmt.Errorf("calling to MilestoneClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*MilestoneCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &MilestoneCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Milestone.
+func (c *MilestoneClient) Update() *MilestoneUpdate {
+	mutation := newMilestoneMutation(c.config, OpUpdate)
+	return &MilestoneUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *MilestoneClient) UpdateOne(_m *Milestone) *MilestoneUpdateOne {
+	mutation := newMilestoneMutation(c.config, OpUpdateOne, withMilestone(_m))
+	return &MilestoneUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *MilestoneClient) UpdateOneID(id uuid.UUID) *MilestoneUpdateOne {
+	mutation := newMilestoneMutation(c.config, OpUpdateOne, withMilestoneID(id))
+	return &MilestoneUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Milestone.
+func (c *MilestoneClient) Delete() *MilestoneDelete {
+	mutation := newMilestoneMutation(c.config, OpDelete)
+	return &MilestoneDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *MilestoneClient) DeleteOne(_m *Milestone) *MilestoneDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *MilestoneClient) DeleteOneID(id uuid.UUID) *MilestoneDeleteOne {
+	builder := c.Delete().Where(milestone.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &MilestoneDeleteOne{builder}
+}
+
+// Query returns a query builder for Milestone.
+func (c *MilestoneClient) Query() *MilestoneQuery {
+	return &MilestoneQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeMilestone},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Milestone entity by its id.
+func (c *MilestoneClient) Get(ctx context.Context, id uuid.UUID) (*Milestone, error) {
+	return c.Query().Where(milestone.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *MilestoneClient) GetX(ctx context.Context, id uuid.UUID) *Milestone {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *MilestoneClient) Hooks() []Hook {
+	return c.hooks.Milestone
+}
+
+// Interceptors returns the client interceptors.
+func (c *MilestoneClient) Interceptors() []Interceptor {
+	return c.inters.Milestone
+}
+
+func (c *MilestoneClient) mutate(ctx context.Context, m *MilestoneMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&MilestoneCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&MilestoneUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&MilestoneUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&MilestoneDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Milestone mutation op: %q", m.Op())
 	}
 }
 
@@ -3552,12 +3693,12 @@ func (c *WebhookClient) mutate(ctx context.Context, m *WebhookMutation) (Value, 
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		Bar, CallCount, Dispute, Feed, Goods, KeyedCall, Order, OrderEvent,
+		Bar, CallCount, Dispute, Feed, Goods, KeyedCall, Milestone, Order, OrderEvent,
 		PastRevision, Payment, PhoneCode, Place, Refund, Refusal, Sale, SaleEvent,
 		SandboxPayment, Session, Setting, TicketPage, User, Webhook []ent.Hook
 	}
 	inters struct {
-		Bar, CallCount, Dispute, Feed, Goods, KeyedCall, Order, OrderEvent,
+		Bar, CallCount, Dispute, Feed, Goods, KeyedCall, Milestone, Order, OrderEvent,
 		PastRevision, Payment, PhoneCode, Place, Refund, Refusal, Sale, SaleEvent,
 		SandboxPayment, Session, Setting, TicketPage, User, Webhook []ent.Interceptor
 	}

@@ -13,6 +13,7 @@ import (
 	"seckill/ent/feed"
 	"seckill/ent/goods"
 	"seckill/ent/keyedcall"
+	"seckill/ent/milestone"
 	"seckill/ent/order"
 	"seckill/ent/orderevent"
 	"seckill/ent/pastrevision"
@@ -100,6 +101,7 @@ func checkColumn(t, c string) error {
 			feed.Table:           feed.ValidColumn,
 			goods.Table:          goods.ValidColumn,
 			keyedcall.Table:      keyedcall.ValidColumn,
+			milestone.Table:      milestone.ValidColumn,
 			order.Table:          order.ValidColumn,
 			orderevent.Table:     orderevent.ValidColumn,
 			pastrevision.Table:   pastrevision.ValidColumn,

@@ -17,8 +17,10 @@ type Feed struct {
 	config `json:"-"`
 	// ID of the ent.
 	ID uuid.UUID `json:"id,omitempty"`
-	// That of the last event.
-	Position     int64 `json:"position,omitempty"`
+	// That of the last order event.
+	Position int64 `json:"position,omitempty"`
+	// The number of the last milestone.
+	Milestone    int64 `json:"milestone,omitempty"`
 	selectValues sql.SelectValues
 }
 
@@ -27,7 +29,7 @@ func (*Feed) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case feed.FieldPosition:
+		case feed.FieldPosition, feed.FieldMilestone:
 			values[i] = new(sql.NullInt64)
 		case feed.FieldID:
 			values[i] = new(uuid.UUID)
@@ -57,6 +59,12 @@ func (_m *Feed) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field position", values[i])
 			} else if value.Valid {
 				_m.Position = value.Int64
+			}
+		case feed.FieldMilestone:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field milestone", values[i])
+			} else if value.Valid {
+				_m.Milestone = value.Int64
 			}
 		default:
 			_m.selectValues.Set(columns[i], values[i])
@@ -96,6 +104,9 @@ func (_m *Feed) String() string {
 	builder.WriteString(fmt.Sprintf("id=%v, ", _m.ID))
 	builder.WriteString("position=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Position))
+	builder.WriteString(", ")
+	builder.WriteString("milestone=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Milestone))
 	builder.WriteByte(')')
 	return builder.String()
 }

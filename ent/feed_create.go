@@ -26,6 +26,20 @@ func (_c *FeedCreate) SetPosition(v int64) *FeedCreate {
 	return _c
 }
 
+// SetMilestone sets the "milestone" field.
+func (_c *FeedCreate) SetMilestone(v int64) *FeedCreate {
+	_c.mutation.SetMilestone(v)
+	return _c
+}
+
+// SetNillableMilestone sets the "milestone" field if the given value is not nil.
+func (_c *FeedCreate) SetNillableMilestone(v *int64) *FeedCreate {
+	if v != nil {
+		_c.SetMilestone(*v)
+	}
+	return _c
+}
+
 // SetID sets the "id" field.
 func (_c *FeedCreate) SetID(v uuid.UUID) *FeedCreate {
 	_c.mutation.SetID(v)
@@ -75,6 +89,10 @@ func (_c *FeedCreate) ExecX(ctx context.Context) {
 
 // defaults sets the default values of the builder before save.
 func (_c *FeedCreate) defaults() {
+	if _, ok := _c.mutation.Milestone(); !ok {
+		v := feed.DefaultMilestone
+		_c.mutation.SetMilestone(v)
+	}
 	if _, ok := _c.mutation.ID(); !ok {
 		v := feed.DefaultID()
 		_c.mutation.SetID(v)
@@ -85,6 +103,9 @@ func (_c *FeedCreate) defaults() {
 func (_c *FeedCreate) check() error {
 	if _, ok := _c.mutation.Position(); !ok {
 		return &ValidationError{Name: "position", err: errors.New(`ent: missing required field "Feed.position"`)}
+	}
+	if _, ok := _c.mutation.Milestone(); !ok {
+		return &ValidationError{Name: "milestone", err: errors.New(`ent: missing required field "Feed.milestone"`)}
 	}
 	return nil
 }
@@ -124,6 +145,10 @@ func (_c *FeedCreate) createSpec() (*Feed, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Position(); ok {
 		_spec.SetField(feed.FieldPosition, field.TypeInt64, value)
 		_node.Position = value
+	}
+	if value, ok := _c.mutation.Milestone(); ok {
+		_spec.SetField(feed.FieldMilestone, field.TypeInt64, value)
+		_node.Milestone = value
 	}
 	return _node, _spec
 }

@@ -48,6 +48,27 @@ func (_u *FeedUpdate) AddPosition(v int64) *FeedUpdate {
 	return _u
 }
 
+// SetMilestone sets the "milestone" field.
+func (_u *FeedUpdate) SetMilestone(v int64) *FeedUpdate {
+	_u.mutation.ResetMilestone()
+	_u.mutation.SetMilestone(v)
+	return _u
+}
+
+// SetNillableMilestone sets the "milestone" field if the given value is not nil.
+func (_u *FeedUpdate) SetNillableMilestone(v *int64) *FeedUpdate {
+	if v != nil {
+		_u.SetMilestone(*v)
+	}
+	return _u
+}
+
+// AddMilestone adds value to the "milestone" field.
+func (_u *FeedUpdate) AddMilestone(v int64) *FeedUpdate {
+	_u.mutation.AddMilestone(v)
+	return _u
+}
+
 // Mutation returns the FeedMutation object of the builder.
 func (_u *FeedUpdate) Mutation() *FeedMutation {
 	return _u.mutation
@@ -95,6 +116,12 @@ func (_u *FeedUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.AddedPosition(); ok {
 		_spec.AddField(feed.FieldPosition, field.TypeInt64, value)
 	}
+	if value, ok := _u.mutation.Milestone(); ok {
+		_spec.SetField(feed.FieldMilestone, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedMilestone(); ok {
+		_spec.AddField(feed.FieldMilestone, field.TypeInt64, value)
+	}
 	if _node, err = sqlgraph.UpdateNodes(ctx, _u.driver, _spec); err != nil {
 		if _, ok := err.(*sqlgraph.NotFoundError); ok {
 			err = &NotFoundError{feed.Label}
@@ -133,6 +160,27 @@ func (_u *FeedUpdateOne) SetNillablePosition(v *int64) *FeedUpdateOne {
 // AddPosition adds value to the "position" field.
 func (_u *FeedUpdateOne) AddPosition(v int64) *FeedUpdateOne {
 	_u.mutation.AddPosition(v)
+	return _u
+}
+
+// SetMilestone sets the "milestone" field.
+func (_u *FeedUpdateOne) SetMilestone(v int64) *FeedUpdateOne {
+	_u.mutation.ResetMilestone()
+	_u.mutation.SetMilestone(v)
+	return _u
+}
+
+// SetNillableMilestone sets the "milestone" field if the given value is not nil.
+func (_u *FeedUpdateOne) SetNillableMilestone(v *int64) *FeedUpdateOne {
+	if v != nil {
+		_u.SetMilestone(*v)
+	}
+	return _u
+}
+
+// AddMilestone adds value to the "milestone" field.
+func (_u *FeedUpdateOne) AddMilestone(v int64) *FeedUpdateOne {
+	_u.mutation.AddMilestone(v)
 	return _u
 }
 
@@ -212,6 +260,12 @@ func (_u *FeedUpdateOne) sqlSave(ctx context.Context) (_node *Feed, err error) {
 	}
 	if value, ok := _u.mutation.AddedPosition(); ok {
 		_spec.AddField(feed.FieldPosition, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.Milestone(); ok {
+		_spec.SetField(feed.FieldMilestone, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedMilestone(); ok {
+		_spec.AddField(feed.FieldMilestone, field.TypeInt64, value)
 	}
 	_node = &Feed{config: _u.config}
 	_spec.Assign = _node.assignValues

@@ -13,6 +13,7 @@ import (
 	"seckill/ent/feed"
 	"seckill/ent/goods"
 	"seckill/ent/keyedcall"
+	"seckill/ent/milestone"
 	"seckill/ent/order"
 	"seckill/ent/orderevent"
 	"seckill/ent/pastrevision"
@@ -53,6 +54,7 @@ const (
 	TypeFeed           = "Feed"
 	TypeGoods          = "Goods"
 	TypeKeyedCall      = "KeyedCall"
+	TypeMilestone      = "Milestone"
 	TypeOrder          = "Order"
 	TypeOrderEvent     = "OrderEvent"
 	TypePastRevision   = "PastRevision"
@@ -1655,6 +1657,8 @@ type FeedMutation struct {
 	id            *uuid.UUID
 	position      *int64
 	addposition   *int64
+	milestone     *int64
+	addmilestone  *int64
 	clearedFields map[string]struct{}
 	done          bool
 	oldValue      func(context.Context) (*Feed, error)
@@ -1821,6 +1825,62 @@ func (m *FeedMutation) ResetPosition() {
 	m.addposition = nil
 }
 
+// SetMilestone sets the "milestone" field.
+func (m *FeedMutation) SetMilestone(i int64) {
+	m.milestone = &i
+	m.addmilestone = nil
+}
+
+// Milestone returns the value of the "milestone" field in the mutation.
+func (m *FeedMutation) Milestone() (r int64, exists bool) {
+	v := m.milestone
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMilestone returns the old "milestone" field's value of the Feed entity.
+// If the Feed object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *FeedMutation) OldMilestone(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMilestone is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMilestone requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMilestone: %w", err)
+	}
+	return oldValue.Milestone, nil
+}
+
+// AddMilestone adds i to the "milestone" field.
+func (m *FeedMutation) AddMilestone(i int64) {
+	if m.addmilestone != nil {
+		*m.addmilestone += i
+	} else {
+		m.addmilestone = &i
+	}
+}
+
+// AddedMilestone returns the value that was added to the "milestone" field in this mutation.
+func (m *FeedMutation) AddedMilestone() (r int64, exists bool) {
+	v := m.addmilestone
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetMilestone resets all changes to the "milestone" field.
+func (m *FeedMutation) ResetMilestone() {
+	m.milestone = nil
+	m.addmilestone = nil
+}
+
 // Where appends a list predicates to the FeedMutation builder.
 func (m *FeedMutation) Where(ps ...predicate.Feed) {
 	m.predicates = append(m.predicates, ps...)
@@ -1855,9 +1915,12 @@ func (m *FeedMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *FeedMutation) Fields() []string {
-	fields := make([]string, 0, 1)
+	fields := make([]string, 0, 2)
 	if m.position != nil {
 		fields = append(fields, feed.FieldPosition)
+	}
+	if m.milestone != nil {
+		fields = append(fields, feed.FieldMilestone)
 	}
 	return fields
 }
@@ -1869,6 +1932,8 @@ func (m *FeedMutation) Field(name string) (ent.Value, bool) {
 	switch name {
 	case feed.FieldPosition:
 		return m.Position()
+	case feed.FieldMilestone:
+		return m.Milestone()
 	}
 	return nil, false
 }
@@ -1880,6 +1945,8 @@ func (m *FeedMutation) OldField(ctx context.Context, name string) (ent.Value, er
 	switch name {
 	case feed.FieldPosition:
 		return m.OldPosition(ctx)
+	case feed.FieldMilestone:
+		return m.OldMilestone(ctx)
 	}
 	return nil, fmt.Errorf("unknown Feed field %s", name)
 }
@@ -1896,6 +1963,13 @@ func (m *FeedMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetPosition(v)
 		return nil
+	case feed.FieldMilestone:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMilestone(v)
+		return nil
 	}
 	return fmt.Errorf("unknown Feed field %s", name)
 }
@@ -1907,6 +1981,9 @@ func (m *FeedMutation) AddedFields() []string {
 	if m.addposition != nil {
 		fields = append(fields, feed.FieldPosition)
 	}
+	if m.addmilestone != nil {
+		fields = append(fields, feed.FieldMilestone)
+	}
 	return fields
 }
 
@@ -1917,6 +1994,8 @@ func (m *FeedMutation) AddedField(name string) (ent.Value, bool) {
 	switch name {
 	case feed.FieldPosition:
 		return m.AddedPosition()
+	case feed.FieldMilestone:
+		return m.AddedMilestone()
 	}
 	return nil, false
 }
@@ -1932,6 +2011,13 @@ func (m *FeedMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddPosition(v)
+		return nil
+	case feed.FieldMilestone:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddMilestone(v)
 		return nil
 	}
 	return fmt.Errorf("unknown Feed numeric field %s", name)
@@ -1962,6 +2048,9 @@ func (m *FeedMutation) ResetField(name string) error {
 	switch name {
 	case feed.FieldPosition:
 		m.ResetPosition()
+		return nil
+	case feed.FieldMilestone:
+		m.ResetMilestone()
 		return nil
 	}
 	return fmt.Errorf("unknown Feed field %s", name)
@@ -4042,6 +4131,677 @@ func (m *KeyedCallMutation) ClearEdge(name string) error {
 // It returns an error if the edge is not defined in the schema.
 func (m *KeyedCallMutation) ResetEdge(name string) error {
 	return fmt.Errorf("unknown KeyedCall edge %s", name)
+}
+
+// MilestoneMutation represents an operation that mutates the Milestone nodes in the graph.
+type MilestoneMutation struct {
+	config
+	op            Op
+	typ           string
+	id            *uuid.UUID
+	sale_id       *uuid.UUID
+	merchant_id   *uuid.UUID
+	number        *int64
+	addnumber     *int64
+	position      *int64
+	addposition   *int64
+	kind          *milestone.Kind
+	at            *time.Time
+	clearedFields map[string]struct{}
+	done          bool
+	oldValue      func(context.Context) (*Milestone, error)
+	predicates    []predicate.Milestone
+}
+
+var _ ent.Mutation = (*MilestoneMutation)(nil)
+
+// milestoneOption allows management of the mutation configuration using functional options.
+type milestoneOption func(*MilestoneMutation)
+
+// newMilestoneMutation creates new mutation for the Milestone entity.
+func newMilestoneMutation(c config, op Op, opts ...milestoneOption) *MilestoneMutation {
+	m := &MilestoneMutation{
+		config:        c,
+		op:            op,
+		typ:           TypeMilestone,
+		clearedFields: make(map[string]struct{}),
+	}
+	for _, opt := range opts {
+		opt(m)
+	}
+	return m
+}
+
+// withMilestoneID sets the ID field of the mutation.
+func withMilestoneID(id uuid.UUID) milestoneOption {
+	return func(m *MilestoneMutation) {
+		var (
+			err   error
+			once  sync.Once
+			value *Milestone
+		)
+		m.oldValue = func(ctx context.Context) (*Milestone, error) {
+			once.Do(func() {
+				if m.done {
+					err = errors.New("querying old values post mutation is not allowed")
+				} else {
+					value, err = m.Client().Milestone.Get(ctx, id)
+				}
+			})
+			return value, err
+		}
+		m.id = &id
+	}
+}
+
+// withMilestone sets the old Milestone of the mutation.
+func withMilestone(node *Milestone) milestoneOption {
+	return func(m *MilestoneMutation) {
+		m.oldValue = func(context.Context) (*Milestone, error) {
+			return node, nil
+		}
+		m.id = &node.ID
+	}
+}
+
+// Client returns a new `ent.Client` from the mutation. If the mutation was
+// executed in a transaction (ent.Tx), a transactional client is returned.
+func (m MilestoneMutation) Client() *Client {
+	client := &Client{config: m.config}
+	client.init()
+	return client
+}
+
+// Tx returns an `ent.Tx` for mutations that were executed in transactions;
+// it returns an error otherwise.
+func (m MilestoneMutation) Tx() (*Tx, error) {
+	if _, ok := m.driver.(*txDriver); !ok {
+		return nil, errors.New("ent: mutation is not running in a transaction")
+	}
+	tx := &Tx{config: m.config}
+	tx.init()
+	return tx, nil
+}
+
+// SetID sets the value of the id field. Note that this
+// operation is only accepted on creation of Milestone entities.
+func (m *MilestoneMutation) SetID(id uuid.UUID) {
+	m.id = &id
+}
+
+// ID returns the ID value in the mutation. Note that the ID is only available
+// if it was provided to the builder or after it was returned from the database.
+func (m *MilestoneMutation) ID() (id uuid.UUID, exists bool) {
+	if m.id == nil {
+		return
+	}
+	return *m.id, true
+}
+
+// IDs queries the database and returns the entity ids that match the mutation's predicate.
+// That means, if the mutation is applied within a transaction with an isolation level such
+// as sql.LevelSerializable, the returned ids match the ids of the rows that will be updated
+// or updated by the mutation.
+func (m *MilestoneMutation) IDs(ctx context.Context) ([]uuid.UUID, error) {
+	switch {
+	case m.op.Is(OpUpdateOne | OpDeleteOne):
+		id, exists := m.ID()
+		if exists {
+			return []uuid.UUID{id}, nil
+		}
+		fallthrough
+	case m.op.Is(OpUpdate | OpDelete):
+		return m.Client().Milestone.Query().Where(m.predicates...).IDs(ctx)
+	default:
+		return nil, fmt.Errorf("IDs is not allowed on %s operations", m.op)
+	}
+}
+
+// SetSaleID sets the "sale_id" field.
+func (m *MilestoneMutation) SetSaleID(u uuid.UUID) {
+	m.sale_id = &u
+}
+
+// SaleID returns the value of the "sale_id" field in the mutation.
+func (m *MilestoneMutation) SaleID() (r uuid.UUID, exists bool) {
+	v := m.sale_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSaleID returns the old "sale_id" field's value of the Milestone entity.
+// If the Milestone object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MilestoneMutation) OldSaleID(ctx context.Context) (v uuid.UUID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSaleID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSaleID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSaleID: %w", err)
+	}
+	return oldValue.SaleID, nil
+}
+
+// ResetSaleID resets all changes to the "sale_id" field.
+func (m *MilestoneMutation) ResetSaleID() {
+	m.sale_id = nil
+}
+
+// SetMerchantID sets the "merchant_id" field.
+func (m *MilestoneMutation) SetMerchantID(u uuid.UUID) {
+	m.merchant_id = &u
+}
+
+// MerchantID returns the value of the "merchant_id" field in the mutation.
+func (m *MilestoneMutation) MerchantID() (r uuid.UUID, exists bool) {
+	v := m.merchant_id
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMerchantID returns the old "merchant_id" field's value of the Milestone entity.
+// If the Milestone object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MilestoneMutation) OldMerchantID(ctx context.Context) (v uuid.UUID, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMerchantID is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMerchantID requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMerchantID: %w", err)
+	}
+	return oldValue.MerchantID, nil
+}
+
+// ResetMerchantID resets all changes to the "merchant_id" field.
+func (m *MilestoneMutation) ResetMerchantID() {
+	m.merchant_id = nil
+}
+
+// SetNumber sets the "number" field.
+func (m *MilestoneMutation) SetNumber(i int64) {
+	m.number = &i
+	m.addnumber = nil
+}
+
+// Number returns the value of the "number" field in the mutation.
+func (m *MilestoneMutation) Number() (r int64, exists bool) {
+	v := m.number
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldNumber returns the old "number" field's value of the Milestone entity.
+// If the Milestone object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MilestoneMutation) OldNumber(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldNumber is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldNumber requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldNumber: %w", err)
+	}
+	return oldValue.Number, nil
+}
+
+// AddNumber adds i to the "number" field.
+func (m *MilestoneMutation) AddNumber(i int64) {
+	if m.addnumber != nil {
+		*m.addnumber += i
+	} else {
+		m.addnumber = &i
+	}
+}
+
+// AddedNumber returns the value that was added to the "number" field in this mutation.
+func (m *MilestoneMutation) AddedNumber() (r int64, exists bool) {
+	v := m.addnumber
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetNumber resets all changes to the "number" field.
+func (m *MilestoneMutation) ResetNumber() {
+	m.number = nil
+	m.addnumber = nil
+}
+
+// SetPosition sets the "position" field.
+func (m *MilestoneMutation) SetPosition(i int64) {
+	m.position = &i
+	m.addposition = nil
+}
+
+// Position returns the value of the "position" field in the mutation.
+func (m *MilestoneMutation) Position() (r int64, exists bool) {
+	v := m.position
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldPosition returns the old "position" field's value of the Milestone entity.
+// If the Milestone object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MilestoneMutation) OldPosition(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldPosition is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldPosition requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldPosition: %w", err)
+	}
+	return oldValue.Position, nil
+}
+
+// AddPosition adds i to the "position" field.
+func (m *MilestoneMutation) AddPosition(i int64) {
+	if m.addposition != nil {
+		*m.addposition += i
+	} else {
+		m.addposition = &i
+	}
+}
+
+// AddedPosition returns the value that was added to the "position" field in this mutation.
+func (m *MilestoneMutation) AddedPosition() (r int64, exists bool) {
+	v := m.addposition
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetPosition resets all changes to the "position" field.
+func (m *MilestoneMutation) ResetPosition() {
+	m.position = nil
+	m.addposition = nil
+}
+
+// SetKind sets the "kind" field.
+func (m *MilestoneMutation) SetKind(value milestone.Kind) {
+	m.kind = &value
+}
+
+// Kind returns the value of the "kind" field in the mutation.
+func (m *MilestoneMutation) Kind() (r milestone.Kind, exists bool) {
+	v := m.kind
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldKind returns the old "kind" field's value of the Milestone entity.
+// If the Milestone object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MilestoneMutation) OldKind(ctx context.Context) (v milestone.Kind, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldKind is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldKind requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldKind: %w", err)
+	}
+	return oldValue.Kind, nil
+}
+
+// ResetKind resets all changes to the "kind" field.
+func (m *MilestoneMutation) ResetKind() {
+	m.kind = nil
+}
+
+// SetAt sets the "at" field.
+func (m *MilestoneMutation) SetAt(t time.Time) {
+	m.at = &t
+}
+
+// At returns the value of the "at" field in the mutation.
+func (m *MilestoneMutation) At() (r time.Time, exists bool) {
+	v := m.at
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldAt returns the old "at" field's value of the Milestone entity.
+// If the Milestone object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *MilestoneMutation) OldAt(ctx context.Context) (v time.Time, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldAt is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldAt requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldAt: %w", err)
+	}
+	return oldValue.At, nil
+}
+
+// ResetAt resets all changes to the "at" field.
+func (m *MilestoneMutation) ResetAt() {
+	m.at = nil
+}
+
+// Where appends a list predicates to the MilestoneMutation builder.
+func (m *MilestoneMutation) Where(ps ...predicate.Milestone) {
+	m.predicates = append(m.predicates, ps...)
+}
+
+// WhereP appends storage-level predicates to the MilestoneMutation builder. Using this method,
+// users can use type-assertion to append predicates that do not depend on any generated package.
+func (m *MilestoneMutation) WhereP(ps ...func(*sql.Selector)) {
+	p := make([]predicate.Milestone, len(ps))
+	for i := range ps {
+		p[i] = ps[i]
+	}
+	m.Where(p...)
+}
+
+// Op returns the operation name.
+func (m *MilestoneMutation) Op() Op {
+	return m.op
+}
+
+// SetOp allows setting the mutation operation.
+func (m *MilestoneMutation) SetOp(op Op) {
+	m.op = op
+}
+
+// Type returns the node type of this mutation (Milestone).
+func (m *MilestoneMutation) Type() string {
+	return m.typ
+}
+
+// Fields returns all fields that were changed during this mutation. Note that in
+// order to get all numeric fields that were incremented/decremented, call
+// AddedFields().
+func (m *MilestoneMutation) Fields() []string {
+	fields := make([]string, 0, 6)
+	if m.sale_id != nil {
+		fields = append(fields, milestone.FieldSaleID)
+	}
+	if m.merchant_id != nil {
+		fields = append(fields, milestone.FieldMerchantID)
+	}
+	if m.number != nil {
+		fields = append(fields, milestone.FieldNumber)
+	}
+	if m.position != nil {
+		fields = append(fields, milestone.FieldPosition)
+	}
+	if m.kind != nil {
+		fields = append(fields, milestone.FieldKind)
+	}
+	if m.at != nil {
+		fields = append(fields, milestone.FieldAt)
+	}
+	return fields
+}
+
+// Field returns the value of a field with the given name. The second boolean
+// return value indicates that this field was not set, or was not defined in the
+// schema.
+func (m *MilestoneMutation) Field(name string) (ent.Value, bool) {
+	switch name {
+	case milestone.FieldSaleID:
+		return m.SaleID()
+	case milestone.FieldMerchantID:
+		return m.MerchantID()
+	case milestone.FieldNumber:
+		return m.Number()
+	case milestone.FieldPosition:
+		return m.Position()
+	case milestone.FieldKind:
+		return m.Kind()
+	case milestone.FieldAt:
+		return m.At()
+	}
+	return nil, false
+}
+
+// OldField returns the old value of the field from the database. An error is
+// returned if the mutation operation is not UpdateOne, or the query to the
+// database failed.
+func (m *MilestoneMutation) OldField(ctx context.Context, name string) (ent.Value, error) {
+	switch name {
+	case milestone.FieldSaleID:
+		return m.OldSaleID(ctx)
+	case milestone.FieldMerchantID:
+		return m.OldMerchantID(ctx)
+	case milestone.FieldNumber:
+		return m.OldNumber(ctx)
+	case milestone.FieldPosition:
+		return m.OldPosition(ctx)
+	case milestone.FieldKind:
+		return m.OldKind(ctx)
+	case milestone.FieldAt:
+		return m.OldAt(ctx)
+	}
+	return nil, fmt.Errorf("unknown Milestone field %s", name)
+}
+
+// SetField sets the value of a field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *MilestoneMutation) SetField(name string, value ent.Value) error {
+	switch name {
+	case milestone.FieldSaleID:
+		v, ok := value.(uuid.UUID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSaleID(v)
+		return nil
+	case milestone.FieldMerchantID:
+		v, ok := value.(uuid.UUID)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMerchantID(v)
+		return nil
+	case milestone.FieldNumber:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetNumber(v)
+		return nil
+	case milestone.FieldPosition:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetPosition(v)
+		return nil
+	case milestone.FieldKind:
+		v, ok := value.(milestone.Kind)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetKind(v)
+		return nil
+	case milestone.FieldAt:
+		v, ok := value.(time.Time)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetAt(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Milestone field %s", name)
+}
+
+// AddedFields returns all numeric fields that were incremented/decremented during
+// this mutation.
+func (m *MilestoneMutation) AddedFields() []string {
+	var fields []string
+	if m.addnumber != nil {
+		fields = append(fields, milestone.FieldNumber)
+	}
+	if m.addposition != nil {
+		fields = append(fields, milestone.FieldPosition)
+	}
+	return fields
+}
+
+// AddedField returns the numeric value that was incremented/decremented on a field
+// with the given name. The second boolean return value indicates that this field
+// was not set, or was not defined in the schema.
+func (m *MilestoneMutation) AddedField(name string) (ent.Value, bool) {
+	switch name {
+	case milestone.FieldNumber:
+		return m.AddedNumber()
+	case milestone.FieldPosition:
+		return m.AddedPosition()
+	}
+	return nil, false
+}
+
+// AddField adds the value to the field with the given name. It returns an error if
+// the field is not defined in the schema, or if the type mismatched the field
+// type.
+func (m *MilestoneMutation) AddField(name string, value ent.Value) error {
+	switch name {
+	case milestone.FieldNumber:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddNumber(v)
+		return nil
+	case milestone.FieldPosition:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddPosition(v)
+		return nil
+	}
+	return fmt.Errorf("unknown Milestone numeric field %s", name)
+}
+
+// ClearedFields returns all nullable fields that were cleared during this
+// mutation.
+func (m *MilestoneMutation) ClearedFields() []string {
+	return nil
+}
+
+// FieldCleared returns a boolean indicating if a field with the given name was
+// cleared in this mutation.
+func (m *MilestoneMutation) FieldCleared(name string) bool {
+	_, ok := m.clearedFields[name]
+	return ok
+}
+
+// ClearField clears the value of the field with the given name. It returns an
+// error if the field is not defined in the schema.
+func (m *MilestoneMutation) ClearField(name string) error {
+	return fmt.Errorf("unknown Milestone nullable field %s", name)
+}
+
+// ResetField resets all changes in the mutation for the field with the given name.
+// It returns an error if the field is not defined in the schema.
+func (m *MilestoneMutation) ResetField(name string) error {
+	switch name {
+	case milestone.FieldSaleID:
+		m.ResetSaleID()
+		return nil
+	case milestone.FieldMerchantID:
+		m.ResetMerchantID()
+		return nil
+	case milestone.FieldNumber:
+		m.ResetNumber()
+		return nil
+	case milestone.FieldPosition:
+		m.ResetPosition()
+		return nil
+	case milestone.FieldKind:
+		m.ResetKind()
+		return nil
+	case milestone.FieldAt:
+		m.ResetAt()
+		return nil
+	}
+	return fmt.Errorf("unknown Milestone field %s", name)
+}
+
+// AddedEdges returns all edge names that were set/added in this mutation.
+func (m *MilestoneMutation) AddedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// AddedIDs returns all IDs (to other nodes) that were added for the given edge
+// name in this mutation.
+func (m *MilestoneMutation) AddedIDs(name string) []ent.Value {
+	return nil
+}
+
+// RemovedEdges returns all edge names that were removed in this mutation.
+func (m *MilestoneMutation) RemovedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// RemovedIDs returns all IDs (to other nodes) that were removed for the edge with
+// the given name in this mutation.
+func (m *MilestoneMutation) RemovedIDs(name string) []ent.Value {
+	return nil
+}
+
+// ClearedEdges returns all edge names that were cleared in this mutation.
+func (m *MilestoneMutation) ClearedEdges() []string {
+	edges := make([]string, 0, 0)
+	return edges
+}
+
+// EdgeCleared returns a boolean which indicates if the edge with the given name
+// was cleared in this mutation.
+func (m *MilestoneMutation) EdgeCleared(name string) bool {
+	return false
+}
+
+// ClearEdge clears the value of the edge with the given name. It returns an error
+// if that edge is not defined in the schema.
+func (m *MilestoneMutation) ClearEdge(name string) error {
+	return fmt.Errorf("unknown Milestone unique edge %s", name)
+}
+
+// ResetEdge resets all changes to the edge with the given name in this mutation.
+// It returns an error if the edge is not defined in the schema.
+func (m *MilestoneMutation) ResetEdge(name string) error {
+	return fmt.Errorf("unknown Milestone edge %s", name)
 }
 
 // OrderMutation represents an operation that mutates the Order nodes in the graph.
@@ -21678,6 +22438,9 @@ type WebhookMutation struct {
 	addposition     *int64
 	message_end     *int64
 	addmessage_end  *int64
+	sale_events     *bool
+	milestone       *int64
+	addmilestone    *int64
 	replays         *int
 	addreplays      *int
 	lease           *uuid.UUID
@@ -22153,6 +22916,98 @@ func (m *WebhookMutation) ResetMessageEnd() {
 	m.addmessage_end = nil
 }
 
+// SetSaleEvents sets the "sale_events" field.
+func (m *WebhookMutation) SetSaleEvents(b bool) {
+	m.sale_events = &b
+}
+
+// SaleEvents returns the value of the "sale_events" field in the mutation.
+func (m *WebhookMutation) SaleEvents() (r bool, exists bool) {
+	v := m.sale_events
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSaleEvents returns the old "sale_events" field's value of the Webhook entity.
+// If the Webhook object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WebhookMutation) OldSaleEvents(ctx context.Context) (v bool, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSaleEvents is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSaleEvents requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSaleEvents: %w", err)
+	}
+	return oldValue.SaleEvents, nil
+}
+
+// ResetSaleEvents resets all changes to the "sale_events" field.
+func (m *WebhookMutation) ResetSaleEvents() {
+	m.sale_events = nil
+}
+
+// SetMilestone sets the "milestone" field.
+func (m *WebhookMutation) SetMilestone(i int64) {
+	m.milestone = &i
+	m.addmilestone = nil
+}
+
+// Milestone returns the value of the "milestone" field in the mutation.
+func (m *WebhookMutation) Milestone() (r int64, exists bool) {
+	v := m.milestone
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldMilestone returns the old "milestone" field's value of the Webhook entity.
+// If the Webhook object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *WebhookMutation) OldMilestone(ctx context.Context) (v int64, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldMilestone is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldMilestone requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldMilestone: %w", err)
+	}
+	return oldValue.Milestone, nil
+}
+
+// AddMilestone adds i to the "milestone" field.
+func (m *WebhookMutation) AddMilestone(i int64) {
+	if m.addmilestone != nil {
+		*m.addmilestone += i
+	} else {
+		m.addmilestone = &i
+	}
+}
+
+// AddedMilestone returns the value that was added to the "milestone" field in this mutation.
+func (m *WebhookMutation) AddedMilestone() (r int64, exists bool) {
+	v := m.addmilestone
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// ResetMilestone resets all changes to the "milestone" field.
+func (m *WebhookMutation) ResetMilestone() {
+	m.milestone = nil
+	m.addmilestone = nil
+}
+
 // SetReplays sets the "replays" field.
 func (m *WebhookMutation) SetReplays(i int) {
 	m.replays = &i
@@ -22558,7 +23413,7 @@ func (m *WebhookMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *WebhookMutation) Fields() []string {
-	fields := make([]string, 0, 15)
+	fields := make([]string, 0, 17)
 	if m.merchant != nil {
 		fields = append(fields, webhook.FieldMerchantID)
 	}
@@ -22582,6 +23437,12 @@ func (m *WebhookMutation) Fields() []string {
 	}
 	if m.message_end != nil {
 		fields = append(fields, webhook.FieldMessageEnd)
+	}
+	if m.sale_events != nil {
+		fields = append(fields, webhook.FieldSaleEvents)
+	}
+	if m.milestone != nil {
+		fields = append(fields, webhook.FieldMilestone)
 	}
 	if m.replays != nil {
 		fields = append(fields, webhook.FieldReplays)
@@ -22628,6 +23489,10 @@ func (m *WebhookMutation) Field(name string) (ent.Value, bool) {
 		return m.Position()
 	case webhook.FieldMessageEnd:
 		return m.MessageEnd()
+	case webhook.FieldSaleEvents:
+		return m.SaleEvents()
+	case webhook.FieldMilestone:
+		return m.Milestone()
 	case webhook.FieldReplays:
 		return m.Replays()
 	case webhook.FieldLease:
@@ -22667,6 +23532,10 @@ func (m *WebhookMutation) OldField(ctx context.Context, name string) (ent.Value,
 		return m.OldPosition(ctx)
 	case webhook.FieldMessageEnd:
 		return m.OldMessageEnd(ctx)
+	case webhook.FieldSaleEvents:
+		return m.OldSaleEvents(ctx)
+	case webhook.FieldMilestone:
+		return m.OldMilestone(ctx)
 	case webhook.FieldReplays:
 		return m.OldReplays(ctx)
 	case webhook.FieldLease:
@@ -22746,6 +23615,20 @@ func (m *WebhookMutation) SetField(name string, value ent.Value) error {
 		}
 		m.SetMessageEnd(v)
 		return nil
+	case webhook.FieldSaleEvents:
+		v, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSaleEvents(v)
+		return nil
+	case webhook.FieldMilestone:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetMilestone(v)
+		return nil
 	case webhook.FieldReplays:
 		v, ok := value.(int)
 		if !ok {
@@ -22809,6 +23692,9 @@ func (m *WebhookMutation) AddedFields() []string {
 	if m.addmessage_end != nil {
 		fields = append(fields, webhook.FieldMessageEnd)
 	}
+	if m.addmilestone != nil {
+		fields = append(fields, webhook.FieldMilestone)
+	}
 	if m.addreplays != nil {
 		fields = append(fields, webhook.FieldReplays)
 	}
@@ -22827,6 +23713,8 @@ func (m *WebhookMutation) AddedField(name string) (ent.Value, bool) {
 		return m.AddedPosition()
 	case webhook.FieldMessageEnd:
 		return m.AddedMessageEnd()
+	case webhook.FieldMilestone:
+		return m.AddedMilestone()
 	case webhook.FieldReplays:
 		return m.AddedReplays()
 	case webhook.FieldFailures:
@@ -22853,6 +23741,13 @@ func (m *WebhookMutation) AddField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.AddMessageEnd(v)
+		return nil
+	case webhook.FieldMilestone:
+		v, ok := value.(int64)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.AddMilestone(v)
 		return nil
 	case webhook.FieldReplays:
 		v, ok := value.(int)
@@ -22957,6 +23852,12 @@ func (m *WebhookMutation) ResetField(name string) error {
 		return nil
 	case webhook.FieldMessageEnd:
 		m.ResetMessageEnd()
+		return nil
+	case webhook.FieldSaleEvents:
+		m.ResetSaleEvents()
+		return nil
+	case webhook.FieldMilestone:
+		m.ResetMilestone()
 		return nil
 	case webhook.FieldReplays:
 		m.ResetReplays()

@@ -35,7 +35,7 @@ type Place struct {
 	Channel place.Channel `json:"channel,omitempty"`
 	// Orders the places behind the draw. Those in it are ranked by the draw's key, which is not stored.
 	Rank int64 `json:"rank,omitempty"`
-	// Always 0 now, but release 2 reads and writes it.
+	// Always that of its sale now, but release 2 reads and writes it.
 	Round int `json:"round,omitempty"`
 	// One that is still WAITING when its line ends has missed out too.
 	Status place.Status `json:"status,omitempty"`

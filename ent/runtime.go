@@ -9,6 +9,7 @@ import (
 	"seckill/ent/feed"
 	"seckill/ent/goods"
 	"seckill/ent/keyedcall"
+	"seckill/ent/milestone"
 	"seckill/ent/order"
 	"seckill/ent/orderevent"
 	"seckill/ent/pastrevision"
@@ -53,6 +54,10 @@ func init() {
 	dispute.DefaultID = disputeDescID.Default.(func() uuid.UUID)
 	feedFields := schema.Feed{}.Fields()
 	_ = feedFields
+	// feedDescMilestone is the schema descriptor for milestone field.
+	feedDescMilestone := feedFields[2].Descriptor()
+	// feed.DefaultMilestone holds the default value on creation for the milestone field.
+	feed.DefaultMilestone = feedDescMilestone.Default.(int64)
 	// feedDescID is the schema descriptor for id field.
 	feedDescID := feedFields[0].Descriptor()
 	// feed.DefaultID holds the default value on creation for the id field.
@@ -69,6 +74,12 @@ func init() {
 	keyedcallDescID := keyedcallFields[0].Descriptor()
 	// keyedcall.DefaultID holds the default value on creation for the id field.
 	keyedcall.DefaultID = keyedcallDescID.Default.(func() uuid.UUID)
+	milestoneFields := schema.Milestone{}.Fields()
+	_ = milestoneFields
+	// milestoneDescID is the schema descriptor for id field.
+	milestoneDescID := milestoneFields[0].Descriptor()
+	// milestone.DefaultID holds the default value on creation for the id field.
+	milestone.DefaultID = milestoneDescID.Default.(func() uuid.UUID)
 	orderFields := schema.Order{}.Fields()
 	_ = orderFields
 	// orderDescReleased is the schema descriptor for released field.
@@ -307,12 +318,20 @@ func init() {
 	user.DefaultID = userDescID.Default.(func() uuid.UUID)
 	webhookFields := schema.Webhook{}.Fields()
 	_ = webhookFields
+	// webhookDescSaleEvents is the schema descriptor for sale_events field.
+	webhookDescSaleEvents := webhookFields[9].Descriptor()
+	// webhook.DefaultSaleEvents holds the default value on creation for the sale_events field.
+	webhook.DefaultSaleEvents = webhookDescSaleEvents.Default.(bool)
+	// webhookDescMilestone is the schema descriptor for milestone field.
+	webhookDescMilestone := webhookFields[10].Descriptor()
+	// webhook.DefaultMilestone holds the default value on creation for the milestone field.
+	webhook.DefaultMilestone = webhookDescMilestone.Default.(int64)
 	// webhookDescReplays is the schema descriptor for replays field.
-	webhookDescReplays := webhookFields[9].Descriptor()
+	webhookDescReplays := webhookFields[11].Descriptor()
 	// webhook.DefaultReplays holds the default value on creation for the replays field.
 	webhook.DefaultReplays = webhookDescReplays.Default.(int)
 	// webhookDescFailures is the schema descriptor for failures field.
-	webhookDescFailures := webhookFields[12].Descriptor()
+	webhookDescFailures := webhookFields[14].Descriptor()
 	// webhook.DefaultFailures holds the default value on creation for the failures field.
 	webhook.DefaultFailures = webhookDescFailures.Default.(int)
 	// webhookDescID is the schema descriptor for id field.

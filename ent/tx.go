@@ -26,6 +26,8 @@ type Tx struct {
 	Goods *GoodsClient
 	// KeyedCall is the client for interacting with the KeyedCall builders.
 	KeyedCall *KeyedCallClient
+	// Milestone is the client for interacting with the Milestone builders.
+	Milestone *MilestoneClient
 	// Order is the client for interacting with the Order builders.
 	Order *OrderClient
 	// OrderEvent is the client for interacting with the OrderEvent builders.
@@ -195,6 +197,7 @@ func (tx *Tx) init() {
 	tx.Feed = NewFeedClient(tx.config)
 	tx.Goods = NewGoodsClient(tx.config)
 	tx.KeyedCall = NewKeyedCallClient(tx.config)
+	tx.Milestone = NewMilestoneClient(tx.config)
 	tx.Order = NewOrderClient(tx.config)
 	tx.OrderEvent = NewOrderEventClient(tx.config)
 	tx.PastRevision = NewPastRevisionClient(tx.config)

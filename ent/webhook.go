@@ -35,6 +35,10 @@ type Webhook struct {
 	Position int64 `json:"position,omitempty"`
 	// Beyond position, the last event of the message that is being tried.
 	MessageEnd int64 `json:"message_end,omitempty"`
+	// It is sent milestones too.
+	SaleEvents bool `json:"sale_events,omitempty"`
+	// The number of the last milestone that the endpoint accepted.
+	Milestone int64 `json:"milestone,omitempty"`
 	// Replays holds the value of the "replays" field.
 	Replays int `json:"replays,omitempty"`
 	// Names the delivery under way, which lasts until due_at.
@@ -82,7 +86,9 @@ func (*Webhook) scanValues(columns []string) ([]any, error) {
 		switch columns[i] {
 		case webhook.FieldLease:
 			values[i] = &sql.NullScanner{S: new(uuid.UUID)}
-		case webhook.FieldPosition, webhook.FieldMessageEnd, webhook.FieldReplays, webhook.FieldFailures:
+		case webhook.FieldSaleEvents:
+			values[i] = new(sql.NullBool)
+		case webhook.FieldPosition, webhook.FieldMessageEnd, webhook.FieldMilestone, webhook.FieldReplays, webhook.FieldFailures:
 			values[i] = new(sql.NullInt64)
 		case webhook.FieldURL, webhook.FieldSecret, webhook.FieldPreviousSecret, webhook.FieldLastError:
 			values[i] = new(sql.NullString)
@@ -159,6 +165,18 @@ func (_m *Webhook) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field message_end", values[i])
 			} else if value.Valid {
 				_m.MessageEnd = value.Int64
+			}
+		case webhook.FieldSaleEvents:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field sale_events", values[i])
+			} else if value.Valid {
+				_m.SaleEvents = value.Bool
+			}
+		case webhook.FieldMilestone:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field milestone", values[i])
+			} else if value.Valid {
+				_m.Milestone = value.Int64
 			}
 		case webhook.FieldReplays:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
@@ -269,6 +287,12 @@ func (_m *Webhook) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("message_end=")
 	builder.WriteString(fmt.Sprintf("%v", _m.MessageEnd))
+	builder.WriteString(", ")
+	builder.WriteString("sale_events=")
+	builder.WriteString(fmt.Sprintf("%v", _m.SaleEvents))
+	builder.WriteString(", ")
+	builder.WriteString("milestone=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Milestone))
 	builder.WriteString(", ")
 	builder.WriteString("replays=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Replays))

@@ -86,6 +86,34 @@ func (_c *WebhookCreate) SetMessageEnd(v int64) *WebhookCreate {
 	return _c
 }
 
+// SetSaleEvents sets the "sale_events" field.
+func (_c *WebhookCreate) SetSaleEvents(v bool) *WebhookCreate {
+	_c.mutation.SetSaleEvents(v)
+	return _c
+}
+
+// SetNillableSaleEvents sets the "sale_events" field if the given value is not nil.
+func (_c *WebhookCreate) SetNillableSaleEvents(v *bool) *WebhookCreate {
+	if v != nil {
+		_c.SetSaleEvents(*v)
+	}
+	return _c
+}
+
+// SetMilestone sets the "milestone" field.
+func (_c *WebhookCreate) SetMilestone(v int64) *WebhookCreate {
+	_c.mutation.SetMilestone(v)
+	return _c
+}
+
+// SetNillableMilestone sets the "milestone" field if the given value is not nil.
+func (_c *WebhookCreate) SetNillableMilestone(v *int64) *WebhookCreate {
+	if v != nil {
+		_c.SetMilestone(*v)
+	}
+	return _c
+}
+
 // SetReplays sets the "replays" field.
 func (_c *WebhookCreate) SetReplays(v int) *WebhookCreate {
 	_c.mutation.SetReplays(v)
@@ -230,6 +258,14 @@ func (_c *WebhookCreate) ExecX(ctx context.Context) {
 
 // defaults sets the default values of the builder before save.
 func (_c *WebhookCreate) defaults() {
+	if _, ok := _c.mutation.SaleEvents(); !ok {
+		v := webhook.DefaultSaleEvents
+		_c.mutation.SetSaleEvents(v)
+	}
+	if _, ok := _c.mutation.Milestone(); !ok {
+		v := webhook.DefaultMilestone
+		_c.mutation.SetMilestone(v)
+	}
 	if _, ok := _c.mutation.Replays(); !ok {
 		v := webhook.DefaultReplays
 		_c.mutation.SetReplays(v)
@@ -263,6 +299,12 @@ func (_c *WebhookCreate) check() error {
 	}
 	if _, ok := _c.mutation.MessageEnd(); !ok {
 		return &ValidationError{Name: "message_end", err: errors.New(`ent: missing required field "Webhook.message_end"`)}
+	}
+	if _, ok := _c.mutation.SaleEvents(); !ok {
+		return &ValidationError{Name: "sale_events", err: errors.New(`ent: missing required field "Webhook.sale_events"`)}
+	}
+	if _, ok := _c.mutation.Milestone(); !ok {
+		return &ValidationError{Name: "milestone", err: errors.New(`ent: missing required field "Webhook.milestone"`)}
 	}
 	if _, ok := _c.mutation.Replays(); !ok {
 		return &ValidationError{Name: "replays", err: errors.New(`ent: missing required field "Webhook.replays"`)}
@@ -338,6 +380,14 @@ func (_c *WebhookCreate) createSpec() (*Webhook, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.MessageEnd(); ok {
 		_spec.SetField(webhook.FieldMessageEnd, field.TypeInt64, value)
 		_node.MessageEnd = value
+	}
+	if value, ok := _c.mutation.SaleEvents(); ok {
+		_spec.SetField(webhook.FieldSaleEvents, field.TypeBool, value)
+		_node.SaleEvents = value
+	}
+	if value, ok := _c.mutation.Milestone(); ok {
+		_spec.SetField(webhook.FieldMilestone, field.TypeInt64, value)
+		_node.Milestone = value
 	}
 	if value, ok := _c.mutation.Replays(); ok {
 		_spec.SetField(webhook.FieldReplays, field.TypeInt, value)

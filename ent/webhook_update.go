@@ -125,6 +125,27 @@ func (_u *WebhookUpdate) AddMessageEnd(v int64) *WebhookUpdate {
 	return _u
 }
 
+// SetMilestone sets the "milestone" field.
+func (_u *WebhookUpdate) SetMilestone(v int64) *WebhookUpdate {
+	_u.mutation.ResetMilestone()
+	_u.mutation.SetMilestone(v)
+	return _u
+}
+
+// SetNillableMilestone sets the "milestone" field if the given value is not nil.
+func (_u *WebhookUpdate) SetNillableMilestone(v *int64) *WebhookUpdate {
+	if v != nil {
+		_u.SetMilestone(*v)
+	}
+	return _u
+}
+
+// AddMilestone adds value to the "milestone" field.
+func (_u *WebhookUpdate) AddMilestone(v int64) *WebhookUpdate {
+	_u.mutation.AddMilestone(v)
+	return _u
+}
+
 // SetReplays sets the "replays" field.
 func (_u *WebhookUpdate) SetReplays(v int) *WebhookUpdate {
 	_u.mutation.ResetReplays()
@@ -340,6 +361,12 @@ func (_u *WebhookUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.AddedMessageEnd(); ok {
 		_spec.AddField(webhook.FieldMessageEnd, field.TypeInt64, value)
 	}
+	if value, ok := _u.mutation.Milestone(); ok {
+		_spec.SetField(webhook.FieldMilestone, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedMilestone(); ok {
+		_spec.AddField(webhook.FieldMilestone, field.TypeInt64, value)
+	}
 	if value, ok := _u.mutation.Replays(); ok {
 		_spec.SetField(webhook.FieldReplays, field.TypeInt, value)
 	}
@@ -492,6 +519,27 @@ func (_u *WebhookUpdateOne) SetNillableMessageEnd(v *int64) *WebhookUpdateOne {
 // AddMessageEnd adds value to the "message_end" field.
 func (_u *WebhookUpdateOne) AddMessageEnd(v int64) *WebhookUpdateOne {
 	_u.mutation.AddMessageEnd(v)
+	return _u
+}
+
+// SetMilestone sets the "milestone" field.
+func (_u *WebhookUpdateOne) SetMilestone(v int64) *WebhookUpdateOne {
+	_u.mutation.ResetMilestone()
+	_u.mutation.SetMilestone(v)
+	return _u
+}
+
+// SetNillableMilestone sets the "milestone" field if the given value is not nil.
+func (_u *WebhookUpdateOne) SetNillableMilestone(v *int64) *WebhookUpdateOne {
+	if v != nil {
+		_u.SetMilestone(*v)
+	}
+	return _u
+}
+
+// AddMilestone adds value to the "milestone" field.
+func (_u *WebhookUpdateOne) AddMilestone(v int64) *WebhookUpdateOne {
+	_u.mutation.AddMilestone(v)
 	return _u
 }
 
@@ -739,6 +787,12 @@ func (_u *WebhookUpdateOne) sqlSave(ctx context.Context) (_node *Webhook, err er
 	}
 	if value, ok := _u.mutation.AddedMessageEnd(); ok {
 		_spec.AddField(webhook.FieldMessageEnd, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.Milestone(); ok {
+		_spec.SetField(webhook.FieldMilestone, field.TypeInt64, value)
+	}
+	if value, ok := _u.mutation.AddedMilestone(); ok {
+		_spec.AddField(webhook.FieldMilestone, field.TypeInt64, value)
 	}
 	if value, ok := _u.mutation.Replays(); ok {
 		_spec.SetField(webhook.FieldReplays, field.TypeInt, value)

@@ -9,6 +9,7 @@ import (
 	"seckill/internal/catalog"
 	"seckill/internal/line"
 	"seckill/internal/platform/page"
+	"seckill/internal/stock/rules"
 )
 
 func (r mutationResolver) RotatePassSecret(ctx context.Context, merchantID, idempotencyKey *string) (*model.PassSecretPayload, error) {
@@ -33,14 +34,18 @@ func (r mutationResolver) Disqualify(ctx context.Context, saleID string, buyerID
 	return r.salePayload(r.Catalog.Disqualify(ctx, callerOf(ctx), id, buyers, reason))
 }
 
-func (r saleResolver) Entrants(ctx context.Context, sale *model.Sale, first int32, after *string, status []model.PlaceStatus) (*model.EntrantConnection, error) {
+func (r saleResolver) Entrants(ctx context.Context, sale *model.Sale, first int32, after *string, status []model.PlaceStatus, search *string) (*model.EntrantConnection, error) {
 	request, pageErr := page.Parse(int(first), after)
 	if err := cmp.Or(requireInsight(ctx, sale), pageErr); err != nil {
 		return nil, err
 	}
-	entrants, err := r.Lines.Entrants(ctx, sale.Row, request, convertEnums[line.Status](status))
+	entrants, err := r.Lines.Entrants(ctx, sale.Row, request, convertEnums[line.Status](status), line.Search{Text: search, Buyers: r.Accounts.KnownAs})
 	return &model.EntrantConnection{PageInfo: toPageInfo(entrants), Nodes: convertAll(entrants.Rows, func(e line.Entrant) *model.Entrant {
-		return &model.Entrant{BuyerID: e.Buyer, Sale: sale.Row, Place: toPlace(&e.Place)}
+		shown := &model.Entrant{BuyerID: e.Buyer, Sale: sale.Row, Place: toPlace(&e.Place)}
+		if o := e.Won; o != nil {
+			shown.VariantName, shown.OrderStatus, shown.OrderNumber = o.VariantName, new(model.OrderStatus(o.Status)), new(rules.Number(o.ID))
+		}
+		return shown
 	})}, err
 }
 

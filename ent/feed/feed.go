@@ -14,6 +14,8 @@ const (
 	FieldID = "id"
 	// FieldPosition holds the string denoting the position field in the database.
 	FieldPosition = "position"
+	// FieldMilestone holds the string denoting the milestone field in the database.
+	FieldMilestone = "milestone"
 	// Table holds the table name of the feed in the database.
 	Table = "feeds"
 )
@@ -22,6 +24,7 @@ const (
 var Columns = []string{
 	FieldID,
 	FieldPosition,
+	FieldMilestone,
 }
 
 // ValidColumn reports if the column name is valid (part of the table columns).
@@ -35,6 +38,8 @@ func ValidColumn(column string) bool {
 }
 
 var (
+	// DefaultMilestone holds the default value on creation for the "milestone" field.
+	DefaultMilestone int64
 	// DefaultID holds the default value on creation for the "id" field.
 	DefaultID func() uuid.UUID
 )
@@ -50,4 +55,9 @@ func ByID(opts ...sql.OrderTermOption) OrderOption {
 // ByPosition orders the results by the position field.
 func ByPosition(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldPosition, opts...).ToFunc()
+}
+
+// ByMilestone orders the results by the milestone field.
+func ByMilestone(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldMilestone, opts...).ToFunc()
 }

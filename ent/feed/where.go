@@ -59,6 +59,11 @@ func Position(v int64) predicate.Feed {
 	return predicate.Feed(sql.FieldEQ(FieldPosition, v))
 }
 
+// Milestone applies equality check predicate on the "milestone" field. It's identical to MilestoneEQ.
+func Milestone(v int64) predicate.Feed {
+	return predicate.Feed(sql.FieldEQ(FieldMilestone, v))
+}
+
 // PositionEQ applies the EQ predicate on the "position" field.
 func PositionEQ(v int64) predicate.Feed {
 	return predicate.Feed(sql.FieldEQ(FieldPosition, v))
@@ -97,6 +102,46 @@ func PositionLT(v int64) predicate.Feed {
 // PositionLTE applies the LTE predicate on the "position" field.
 func PositionLTE(v int64) predicate.Feed {
 	return predicate.Feed(sql.FieldLTE(FieldPosition, v))
+}
+
+// MilestoneEQ applies the EQ predicate on the "milestone" field.
+func MilestoneEQ(v int64) predicate.Feed {
+	return predicate.Feed(sql.FieldEQ(FieldMilestone, v))
+}
+
+// MilestoneNEQ applies the NEQ predicate on the "milestone" field.
+func MilestoneNEQ(v int64) predicate.Feed {
+	return predicate.Feed(sql.FieldNEQ(FieldMilestone, v))
+}
+
+// MilestoneIn applies the In predicate on the "milestone" field.
+func MilestoneIn(vs ...int64) predicate.Feed {
+	return predicate.Feed(sql.FieldIn(FieldMilestone, vs...))
+}
+
+// MilestoneNotIn applies the NotIn predicate on the "milestone" field.
+func MilestoneNotIn(vs ...int64) predicate.Feed {
+	return predicate.Feed(sql.FieldNotIn(FieldMilestone, vs...))
+}
+
+// MilestoneGT applies the GT predicate on the "milestone" field.
+func MilestoneGT(v int64) predicate.Feed {
+	return predicate.Feed(sql.FieldGT(FieldMilestone, v))
+}
+
+// MilestoneGTE applies the GTE predicate on the "milestone" field.
+func MilestoneGTE(v int64) predicate.Feed {
+	return predicate.Feed(sql.FieldGTE(FieldMilestone, v))
+}
+
+// MilestoneLT applies the LT predicate on the "milestone" field.
+func MilestoneLT(v int64) predicate.Feed {
+	return predicate.Feed(sql.FieldLT(FieldMilestone, v))
+}
+
+// MilestoneLTE applies the LTE predicate on the "milestone" field.
+func MilestoneLTE(v int64) predicate.Feed {
+	return predicate.Feed(sql.FieldLTE(FieldMilestone, v))
 }
 
 // And groups predicates with the AND operator between them.

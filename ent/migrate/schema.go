@@ -93,6 +93,7 @@ var (
 	FeedsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeUUID},
 		{Name: "position", Type: field.TypeInt64},
+		{Name: "milestone", Type: field.TypeInt64, Default: 0},
 	}
 	// FeedsTable holds the schema information for the "feeds" table.
 	FeedsTable = &schema.Table{
@@ -170,6 +171,29 @@ var (
 				Name:    "keyedcall_owner_id_name_idempotency_key",
 				Unique:  true,
 				Columns: []*schema.Column{KeyedCallsColumns[1], KeyedCallsColumns[2], KeyedCallsColumns[3]},
+			},
+		},
+	}
+	// MilestonesColumns holds the columns for the "milestones" table.
+	MilestonesColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeUUID},
+		{Name: "sale_id", Type: field.TypeUUID},
+		{Name: "merchant_id", Type: field.TypeUUID},
+		{Name: "number", Type: field.TypeInt64},
+		{Name: "position", Type: field.TypeInt64},
+		{Name: "kind", Type: field.TypeEnum, Enums: []string{"APPROVED", "MOVED", "DRAWN", "SOLD_OUT", "ENDED"}},
+		{Name: "at", Type: field.TypeTime},
+	}
+	// MilestonesTable holds the schema information for the "milestones" table.
+	MilestonesTable = &schema.Table{
+		Name:       "milestones",
+		Columns:    MilestonesColumns,
+		PrimaryKey: []*schema.Column{MilestonesColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "milestone_merchant_id_number",
+				Unique:  true,
+				Columns: []*schema.Column{MilestonesColumns[2], MilestonesColumns[3]},
 			},
 		},
 	}
@@ -872,6 +896,8 @@ var (
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "position", Type: field.TypeInt64},
 		{Name: "message_end", Type: field.TypeInt64},
+		{Name: "sale_events", Type: field.TypeBool, Default: false},
+		{Name: "milestone", Type: field.TypeInt64, Default: 0},
 		{Name: "replays", Type: field.TypeInt, Default: 0},
 		{Name: "lease", Type: field.TypeUUID, Nullable: true},
 		{Name: "due_at", Type: field.TypeTime},
@@ -889,7 +915,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "webhooks_users_merchant",
-				Columns:    []*schema.Column{WebhooksColumns[15]},
+				Columns:    []*schema.Column{WebhooksColumns[17]},
 				RefColumns: []*schema.Column{UsersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -898,7 +924,7 @@ var (
 			{
 				Name:    "webhook_merchant_id",
 				Unique:  false,
-				Columns: []*schema.Column{WebhooksColumns[15]},
+				Columns: []*schema.Column{WebhooksColumns[17]},
 			},
 		},
 	}
@@ -910,6 +936,7 @@ var (
 		FeedsTable,
 		GoodsTable,
 		KeyedCallsTable,
+		MilestonesTable,
 		OrdersTable,
 		OrderEventsTable,
 		PastRevisionsTable,

@@ -24,6 +24,9 @@ type Goods func(*sql.Selector)
 // KeyedCall is the predicate function for keyedcall builders.
 type KeyedCall func(*sql.Selector)
 
+// Milestone is the predicate function for milestone builders.
+type Milestone func(*sql.Selector)
+
 // Order is the predicate function for order builders.
 type Order func(*sql.Selector)
 

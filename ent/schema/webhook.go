@@ -23,6 +23,8 @@ func (Webhook) Fields() []ent.Field {
 		field.Time("created_at").Immutable(),
 		field.Int64("position").Comment("That of the last event the endpoint accepted."),
 		field.Int64("message_end").Comment("Beyond position, the last event of the message that is being tried."),
+		field.Bool("sale_events").Default(false).Immutable().Comment("It is sent milestones too."),
+		field.Int64("milestone").Default(0).Comment("The number of the last milestone that the endpoint accepted."),
 		field.Int("replays").Default(0),
 		field.UUID("lease", uuid.UUID{}).Optional().Nillable().Comment("Names the delivery under way, which lasts until due_at."),
 		field.Time("due_at").Comment("No delivery starts before this."),

@@ -29,6 +29,10 @@ const (
 	FieldPosition = "position"
 	// FieldMessageEnd holds the string denoting the message_end field in the database.
 	FieldMessageEnd = "message_end"
+	// FieldSaleEvents holds the string denoting the sale_events field in the database.
+	FieldSaleEvents = "sale_events"
+	// FieldMilestone holds the string denoting the milestone field in the database.
+	FieldMilestone = "milestone"
 	// FieldReplays holds the string denoting the replays field in the database.
 	FieldReplays = "replays"
 	// FieldLease holds the string denoting the lease field in the database.
@@ -67,6 +71,8 @@ var Columns = []string{
 	FieldCreatedAt,
 	FieldPosition,
 	FieldMessageEnd,
+	FieldSaleEvents,
+	FieldMilestone,
 	FieldReplays,
 	FieldLease,
 	FieldDueAt,
@@ -87,6 +93,10 @@ func ValidColumn(column string) bool {
 }
 
 var (
+	// DefaultSaleEvents holds the default value on creation for the "sale_events" field.
+	DefaultSaleEvents bool
+	// DefaultMilestone holds the default value on creation for the "milestone" field.
+	DefaultMilestone int64
 	// DefaultReplays holds the default value on creation for the "replays" field.
 	DefaultReplays int
 	// DefaultFailures holds the default value on creation for the "failures" field.
@@ -141,6 +151,16 @@ func ByPosition(opts ...sql.OrderTermOption) OrderOption {
 // ByMessageEnd orders the results by the message_end field.
 func ByMessageEnd(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldMessageEnd, opts...).ToFunc()
+}
+
+// BySaleEvents orders the results by the sale_events field.
+func BySaleEvents(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSaleEvents, opts...).ToFunc()
+}
+
+// ByMilestone orders the results by the milestone field.
+func ByMilestone(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldMilestone, opts...).ToFunc()
 }
 
 // ByReplays orders the results by the replays field.

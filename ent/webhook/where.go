@@ -96,6 +96,16 @@ func MessageEnd(v int64) predicate.Webhook {
 	return predicate.Webhook(sql.FieldEQ(FieldMessageEnd, v))
 }
 
+// SaleEvents applies equality check predicate on the "sale_events" field. It's identical to SaleEventsEQ.
+func SaleEvents(v bool) predicate.Webhook {
+	return predicate.Webhook(sql.FieldEQ(FieldSaleEvents, v))
+}
+
+// Milestone applies equality check predicate on the "milestone" field. It's identical to MilestoneEQ.
+func Milestone(v int64) predicate.Webhook {
+	return predicate.Webhook(sql.FieldEQ(FieldMilestone, v))
+}
+
 // Replays applies equality check predicate on the "replays" field. It's identical to ReplaysEQ.
 func Replays(v int) predicate.Webhook {
 	return predicate.Webhook(sql.FieldEQ(FieldReplays, v))
@@ -524,6 +534,56 @@ func MessageEndLT(v int64) predicate.Webhook {
 // MessageEndLTE applies the LTE predicate on the "message_end" field.
 func MessageEndLTE(v int64) predicate.Webhook {
 	return predicate.Webhook(sql.FieldLTE(FieldMessageEnd, v))
+}
+
+// SaleEventsEQ applies the EQ predicate on the "sale_events" field.
+func SaleEventsEQ(v bool) predicate.Webhook {
+	return predicate.Webhook(sql.FieldEQ(FieldSaleEvents, v))
+}
+
+// SaleEventsNEQ applies the NEQ predicate on the "sale_events" field.
+func SaleEventsNEQ(v bool) predicate.Webhook {
+	return predicate.Webhook(sql.FieldNEQ(FieldSaleEvents, v))
+}
+
+// MilestoneEQ applies the EQ predicate on the "milestone" field.
+func MilestoneEQ(v int64) predicate.Webhook {
+	return predicate.Webhook(sql.FieldEQ(FieldMilestone, v))
+}
+
+// MilestoneNEQ applies the NEQ predicate on the "milestone" field.
+func MilestoneNEQ(v int64) predicate.Webhook {
+	return predicate.Webhook(sql.FieldNEQ(FieldMilestone, v))
+}
+
+// MilestoneIn applies the In predicate on the "milestone" field.
+func MilestoneIn(vs ...int64) predicate.Webhook {
+	return predicate.Webhook(sql.FieldIn(FieldMilestone, vs...))
+}
+
+// MilestoneNotIn applies the NotIn predicate on the "milestone" field.
+func MilestoneNotIn(vs ...int64) predicate.Webhook {
+	return predicate.Webhook(sql.FieldNotIn(FieldMilestone, vs...))
+}
+
+// MilestoneGT applies the GT predicate on the "milestone" field.
+func MilestoneGT(v int64) predicate.Webhook {
+	return predicate.Webhook(sql.FieldGT(FieldMilestone, v))
+}
+
+// MilestoneGTE applies the GTE predicate on the "milestone" field.
+func MilestoneGTE(v int64) predicate.Webhook {
+	return predicate.Webhook(sql.FieldGTE(FieldMilestone, v))
+}
+
+// MilestoneLT applies the LT predicate on the "milestone" field.
+func MilestoneLT(v int64) predicate.Webhook {
+	return predicate.Webhook(sql.FieldLT(FieldMilestone, v))
+}
+
+// MilestoneLTE applies the LTE predicate on the "milestone" field.
+func MilestoneLTE(v int64) predicate.Webhook {
+	return predicate.Webhook(sql.FieldLTE(FieldMilestone, v))
 }
 
 // ReplaysEQ applies the EQ predicate on the "replays" field.

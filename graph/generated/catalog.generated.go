@@ -23,7 +23,7 @@ type GoodsResolver interface {
 type SaleResolver interface {
 	Goods(ctx context.Context, obj *model.Sale) (*model.Goods, error)
 
-	Entrants(ctx context.Context, obj *model.Sale, first int32, after *string, status []model.PlaceStatus) (*model.EntrantConnection, error)
+	Entrants(ctx context.Context, obj *model.Sale, first int32, after *string, status []model.PlaceStatus, search *string) (*model.EntrantConnection, error)
 	EntrantTotals(ctx context.Context, obj *model.Sale) (*model.EntrantTotals, error)
 	Funnel(ctx context.Context, obj *model.Sale) (*model.Funnel, error)
 
@@ -72,6 +72,14 @@ func (ec *executionContext) field_Sale_entrants_args(ctx context.Context, rawArg
 		return nil, err
 	}
 	args["status"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["search"] = arg3
 	return args, nil
 }
 
@@ -983,7 +991,7 @@ func (ec *executionContext) _Sale_entrants(ctx context.Context, field graphql.Co
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Sale().Entrants(ctx, obj, fc.Args["first"].(int32), fc.Args["after"].(*string), fc.Args["status"].([]model.PlaceStatus))
+			return ec.Resolvers.Sale().Entrants(ctx, obj, fc.Args["first"].(int32), fc.Args["after"].(*string), fc.Args["status"].([]model.PlaceStatus), fc.Args["search"].(*string))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.EntrantConnection) graphql.Marshaler {

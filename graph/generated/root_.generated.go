@@ -140,8 +140,11 @@ type ComplexityRoot struct {
 	}
 
 	Entrant struct {
-		Buyer func(childComplexity int) int
-		Place func(childComplexity int) int
+		Buyer       func(childComplexity int) int
+		OrderNumber func(childComplexity int) int
+		OrderStatus func(childComplexity int) int
+		Place       func(childComplexity int) int
+		VariantName func(childComplexity int) int
 	}
 
 	EntrantConnection struct {
@@ -464,7 +467,7 @@ type ComplexityRoot struct {
 		Draw             func(childComplexity int) int
 		EndsAt           func(childComplexity int) int
 		EntrantTotals    func(childComplexity int) int
-		Entrants         func(childComplexity int, first int32, after *string, status []model.PlaceStatus) int
+		Entrants         func(childComplexity int, first int32, after *string, status []model.PlaceStatus, search *string) int
 		Funnel           func(childComplexity int) int
 		Goods            func(childComplexity int) int
 		History          func(childComplexity int) int
@@ -618,6 +621,7 @@ type ComplexityRoot struct {
 		LastErrorAt     func(childComplexity int) int
 		MerchantID      func(childComplexity int) int
 		RetryAt         func(childComplexity int) int
+		SaleEvents      func(childComplexity int) int
 		URL             func(childComplexity int) int
 	}
 
@@ -1007,12 +1011,30 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Entrant.Buyer(childComplexity), true
+	case "Entrant.orderNumber":
+		if e.ComplexityRoot.Entrant.OrderNumber == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entrant.OrderNumber(childComplexity), true
+	case "Entrant.orderStatus":
+		if e.ComplexityRoot.Entrant.OrderStatus == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entrant.OrderStatus(childComplexity), true
 	case "Entrant.place":
 		if e.ComplexityRoot.Entrant.Place == nil {
 			break
 		}
 
 		return e.ComplexityRoot.Entrant.Place(childComplexity), true
+	case "Entrant.variantName":
+		if e.ComplexityRoot.Entrant.VariantName == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Entrant.VariantName(childComplexity), true
 
 	case "EntrantConnection.nodes":
 		if e.ComplexityRoot.EntrantConnection.Nodes == nil {
@@ -2730,7 +2752,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Sale.Entrants(childComplexity, args["first"].(int32), args["after"].(*string), args["status"].([]model.PlaceStatus)), true
+		return e.ComplexityRoot.Sale.Entrants(childComplexity, args["first"].(int32), args["after"].(*string), args["status"].([]model.PlaceStatus), args["search"].(*string)), true
 	case "Sale.funnel":
 		if e.ComplexityRoot.Sale.Funnel == nil {
 			break
@@ -3402,6 +3424,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Webhook.RetryAt(childComplexity), true
+	case "Webhook.saleEvents":
+		if e.ComplexityRoot.Webhook.SaleEvents == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Webhook.SaleEvents(childComplexity), true
 	case "Webhook.url":
 		if e.ComplexityRoot.Webhook.URL == nil {
 			break
@@ -4112,9 +4140,11 @@ extend type Sale {
   membersOnly: Boolean!
   """
   For its merchant and operators. The places of a line, in the order of joining. A buyer who left and joined again is
-  in it twice.
+  in it twice. ` + "`" + `search` + "`" + ` takes up to 100 characters, and finds a whole ticket, order number, order id, buyer's id,
+  ` + "`" + `externalId` + "`" + ` or phone number. If it is none of those, it finds the nicknames that have all its words. A page then
+  reads at most 20,000 places, so it can be short or empty while ` + "`" + `hasNextPage` + "`" + ` is true.
   """
-  entrants(first: Int! = 100, after: String, status: [PlaceStatus!]): EntrantConnection
+  entrants(first: Int! = 100, after: String, status: [PlaceStatus!], search: String): EntrantConnection
   "For its merchant and operators. How many places of the line have each status."
   entrantTotals: EntrantTotals
 }
@@ -4122,6 +4152,12 @@ extend type Sale {
 type Entrant {
   buyer: Buyer!
   place: Place!
+  "The variant that was won. Null without an order, or if the sale has no variants."
+  variantName: String
+  "Null without an order. Unlike ` + "`" + `place.order` + "`" + `, it needs no scope but ENTRANTS."
+  orderStatus: OrderStatus
+  "The last eight characters of the order's id."
+  orderNumber: String
 }
 
 type EntrantConnection {
@@ -4250,6 +4286,7 @@ type Webhook {
   id: ID!
   merchantId: ID!
   url: String!
+  saleEvents: Boolean!
   createdAt: Time!
   "The endpoint has accepted everything up to here."
   cursor: String!
@@ -4278,6 +4315,11 @@ input WebhookInput {
   url: String!
   "A cursor of the merchant's feed to start behind. Without it, delivery starts with the next change."
   after: String
+  """
+  Also sends the sales' own events, in messages of the type ` + "`" + `sale.events` + "`" + `: APPROVED, MOVED, DRAWN, SOLD_OUT and ENDED.
+  They come in the order of their commits among the order events, and count in the webhook's lag.
+  """
+  saleEvents: Boolean! = false
 }
 
 type CreateWebhookPayload {
@@ -5588,6 +5630,12 @@ func (ec *executionContext) childFields_Entrant(ctx context.Context, field graph
 		return ec.fieldContext_Entrant_buyer(ctx, field)
 	case "place":
 		return ec.fieldContext_Entrant_place(ctx, field)
+	case "variantName":
+		return ec.fieldContext_Entrant_variantName(ctx, field)
+	case "orderStatus":
+		return ec.fieldContext_Entrant_orderStatus(ctx, field)
+	case "orderNumber":
+		return ec.fieldContext_Entrant_orderNumber(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Entrant", field.Name)
 }
@@ -6354,6 +6402,8 @@ func (ec *executionContext) childFields_Webhook(ctx context.Context, field graph
 		return ec.fieldContext_Webhook_merchantId(ctx, field)
 	case "url":
 		return ec.fieldContext_Webhook_url(ctx, field)
+	case "saleEvents":
+		return ec.fieldContext_Webhook_saleEvents(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Webhook_createdAt(ctx, field)
 	case "cursor":

@@ -177,9 +177,15 @@ type Draw struct {
 }
 
 type Entrant struct {
-	Place   *Place    `json:"place"`
-	BuyerID uuid.UUID `json:"-"`
-	Sale    *ent.Sale `json:"-"`
+	Place *Place `json:"place"`
+	// The variant that was won. Null without an order, or if the sale has no variants.
+	VariantName *string `json:"variantName,omitempty"`
+	// Null without an order. Unlike `place.order`, it needs no scope but ENTRANTS.
+	OrderStatus *OrderStatus `json:"orderStatus,omitempty"`
+	// The last eight characters of the order's id.
+	OrderNumber *string   `json:"orderNumber,omitempty"`
+	BuyerID     uuid.UUID `json:"-"`
+	Sale        *ent.Sale `json:"-"`
 }
 
 type EntrantConnection struct {
@@ -864,6 +870,7 @@ type Webhook struct {
 	ID         string    `json:"id"`
 	MerchantID string    `json:"merchantId"`
 	URL        string    `json:"url"`
+	SaleEvents bool      `json:"saleEvents"`
 	CreatedAt  time.Time `json:"createdAt"`
 	// The endpoint has accepted everything up to here.
 	Cursor string `json:"cursor"`
@@ -890,6 +897,9 @@ type WebhookInput struct {
 	URL string `json:"url"`
 	// A cursor of the merchant's feed to start behind. Without it, delivery starts with the next change.
 	After *string `json:"after,omitempty"`
+	// Also sends the sales' own events, in messages of the type `sale.events`: APPROVED, MOVED, DRAWN, SOLD_OUT and ENDED.
+	// They come in the order of their commits among the order events, and count in the webhook's lag.
+	SaleEvents bool `json:"saleEvents"`
 }
 
 type WebhookPayload struct {

@@ -41,5 +41,5 @@ func (e *Endpoint) SendPhoneCode(ctx context.Context, phone, code string, expire
 	if err != nil {
 		return err
 	}
-	return post(ctx, e.client, &ent.Webhook{ID: uuid.New(), URL: e.url, Secret: e.secret}, body, time.Now)
+	return post(ctx, e.client, &delivery{Webhook: &ent.Webhook{ID: uuid.New(), URL: e.url, Secret: e.secret}, body: body}, time.Now)
 }

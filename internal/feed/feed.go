@@ -1,6 +1,7 @@
 // Package feed hands a merchant every change to their orders: to a reader who
 // asks, and to webhooks. The feed is the ledger's order history, whose
 // positions follow the commits without gaps, so a place in it is one number.
+// A webhook may ask for the milestones of sales too, which are counted apart.
 // The database has the last word on how far a webhook has got.
 package feed
 
@@ -91,13 +92,13 @@ func (s *Service) read(ctx context.Context, merchant uuid.UUID, after, last int6
 	return events, nil
 }
 
-// head returns the position of a merchant's last event.
-func (s *Service) head(ctx context.Context, merchant uuid.UUID) (int64, error) {
+// head returns the end of a merchant's feed.
+func (s *Service) head(ctx context.Context, merchant uuid.UUID) (progress, error) {
 	counter, err := s.db.Feed.Get(ctx, merchant)
 	if err != nil {
-		return 0, ent.MaskNotFound(err)
+		return progress{}, ent.MaskNotFound(err)
 	}
-	return counter.Position, nil
+	return progress{counter.Position, counter.Milestone}, nil
 }
 
 // merchant returns whose feed a call is about.

@@ -14,6 +14,7 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent"
+	"seckill/ent/milestone"
 	"seckill/ent/orderevent"
 	"seckill/ent/user"
 	"seckill/ent/webhook"
@@ -42,14 +43,14 @@ type Webhook struct {
 
 // CreateWebhook registers an endpoint. The server will call wherever it points,
 // private networks included, which is why only operators may.
-func (s *Service) CreateWebhook(ctx context.Context, merchant uuid.UUID, address string, after *string) (*Webhook, error) {
+func (s *Service) CreateWebhook(ctx context.Context, merchant uuid.UUID, address string, after *string, saleEvents bool) (*Webhook, error) {
 	address, err := checkURL(address)
 	if err != nil {
 		return nil, err
 	}
-	from, err := s.locate(ctx, merchant, after)
+	from, err := s.progressAt(ctx, merchant, after)
 	if !isGiven(after) {
-		from.position, err = s.head(ctx, merchant)
+		from, err = s.head(ctx, merchant)
 	}
 	if err != nil {
 		return nil, err
@@ -60,8 +61,14 @@ func (s *Service) CreateWebhook(ctx context.Context, merchant uuid.UUID, address
 		if err := s.checkRoom(ctx, tx, merchant, address); err != nil {
 			return err
 		}
+		if saleEvents {
+			// An older instance would neither write milestones nor deliver them in their turn.
+			if err := s.db.RequireFormat(); err != nil {
+				return err
+			}
+		}
 		created, err = tx.Webhook.Create().SetMerchantID(merchant).SetURL(address).
-			SetSecret(newSecret()).
+			SetSecret(newSecret()).SetSaleEvents(saleEvents).SetMilestone(from.milestone).
 			SetPosition(from.position).SetMessageEnd(from.position).SetCreatedAt(s.db.Now()).SetDueAt(s.db.Now()).Save(ctx)
 		return err
 	})
@@ -164,13 +171,13 @@ func (s *Service) Replay(ctx context.Context, caller access.Caller, id uuid.UUID
 	if !caller.Manages(hook.MerchantID) {
 		return nil, errNoWebhook
 	}
-	from, err := s.locate(ctx, hook.MerchantID, after)
+	from, err := s.progressAt(ctx, hook.MerchantID, after)
 	if err != nil {
 		return nil, err
 	}
 	err = s.db.Write(ctx, func(tx *ent.Tx) (err error) {
 		hook, err = tx.Webhook.UpdateOneID(id).
-			SetPosition(from.position).SetMessageEnd(from.position).AddReplays(1).SetFailures(0).Save(ctx)
+			SetPosition(from.position).SetMessageEnd(from.position).SetMilestone(from.milestone).AddReplays(1).SetFailures(0).Save(ctx)
 		if err != nil || hook.Lease != nil {
 			return err
 		}
@@ -220,6 +227,18 @@ func (s *Service) describe(ctx context.Context, hook *ent.Webhook) (*Webhook, er
 		}
 	}
 	head, err := s.head(ctx, hook.MerchantID)
-	described.LagEvents = head - hook.Position
+	if described.LagEvents = head.position - hook.Position; err != nil || !hook.SaleEvents {
+		return described, err
+	}
+	described.LagEvents += head.milestone - hook.Milestone
+	milestones, err := s.db.Milestone.Query().
+		Where(milestone.MerchantID(hook.MerchantID), milestone.NumberIn(hook.Milestone, hook.Milestone+1)).All(ctx)
+	for _, m := range milestones {
+		if m.Number > hook.Milestone {
+			described.Lag = max(described.Lag, s.db.Since(m.At))
+		} else if m.Position == hook.Position {
+			described.Cursor = cursorOfMilestone(m)
+		}
+	}
 	return described, err
 }

@@ -67,15 +67,41 @@ func isBehind(s *sql.Selector) {
 	feeds := sql.Table(entfeed.Table)
 	s.Where(sql.Exists(sql.Select(feeds.C(entfeed.FieldID)).From(feeds).Where(sql.And(
 		sql.ColumnsEQ(feeds.C(entfeed.FieldID), s.C(webhook.FieldMerchantID)),
-		sql.ColumnsGT(feeds.C(entfeed.FieldPosition), s.C(webhook.FieldPosition))))))
+		sql.Or(sql.ColumnsGT(feeds.C(entfeed.FieldPosition), s.C(webhook.FieldPosition)),
+			sql.And(sql.IsTrue(s.C(webhook.FieldSaleEvents)), sql.ColumnsGT(feeds.C(entfeed.FieldMilestone), s.C(webhook.FieldMilestone))))))))
 }
 
 // delivery is the sending of messages to one endpoint, up to the end that the feed had when it began.
 type delivery struct {
 	*ent.Webhook
-	head int64
-	// body is that of the message from Position to MessageEnd.
-	body []byte
+	head progress
+	// body is that of the message from Position to MessageEnd, or else of the milestone.
+	body      []byte
+	milestone *ent.Milestone
+}
+
+func (d *delivery) lacksMilestones() bool { return d.SaleEvents && d.Milestone < d.head.milestone }
+
+// prepare reads the next message, which has order events up to last at the most. After an error it leaves d as it was.
+func (s *sender) prepare(ctx context.Context, d *delivery, last int64) error {
+	if d.lacksMilestones() {
+		next, err := s.feed.milestone(ctx, d.MerchantID, d.Milestone+1)
+		if err != nil {
+			return err
+		}
+		if last = min(last, next.Position); last <= d.Position {
+			body, err := s.feed.milestoneMessage(ctx, next)
+			if err == nil {
+				d.body, d.milestone = body, next
+			}
+			return err
+		}
+	}
+	body, end, err := s.feed.orderMessage(ctx, d.MerchantID, d.Position, last)
+	if err == nil {
+		d.body, d.MessageEnd = body, end
+	}
+	return err
 }
 
 // deliver sends what the feed holds by now, a message at a time, until a try
@@ -101,17 +127,17 @@ func (s *sender) claim(ctx context.Context, d *delivery) (held bool, err error) 
 		if d.head, err = s.feed.head(ctx, d.MerchantID); err != nil {
 			return err
 		}
-		last := d.head
+		last := d.head.position
 		if d.MessageEnd != d.Position {
 			last = d.MessageEnd
 		}
-		if d.body, d.MessageEnd, err = s.feed.nextMessage(ctx, d.MerchantID, d.Position, last); err != nil {
+		if err := s.prepare(ctx, d, last); err != nil {
 			return err
 		}
 		return s.feed.db.Write(ctx, func(tx *ent.Tx) error {
 			lease, until := uuid.New(), s.feed.db.Now().Add(leaseTime)
 			changed, err := tx.Webhook.Update().
-				Where(webhook.ID(d.ID), webhook.DueAt(d.DueAt), webhook.Position(d.Position), webhook.Replays(d.Replays)).
+				Where(webhook.ID(d.ID), webhook.DueAt(d.DueAt), webhook.Position(d.Position), webhook.Milestone(d.Milestone), webhook.Replays(d.Replays)).
 				SetLease(lease).SetDueAt(until).SetMessageEnd(d.MessageEnd).Save(ctx)
 			held, d.Lease, d.DueAt = changed == 1, &lease, until
 			return err
@@ -127,7 +153,7 @@ func (s *sender) send(ctx context.Context, d *delivery) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return post(ctx, s.client, d.Webhook, d.body, s.feed.db.Now)
+	return post(ctx, s.client, d, s.feed.db.Now)
 }
 
 // record stores how a try went, and reports whether the delivery holds the lease
@@ -157,7 +183,7 @@ func (s *sender) record(ctx context.Context, d *delivery, failure error) (held b
 			if d.Failures = 0; held {
 				d.DueAt = now.Add(leaseTime)
 			}
-			update.SetPosition(d.Position).SetMessageEnd(d.MessageEnd).SetFailures(0).SetDeliveredAt(now)
+			update.SetPosition(d.Position).SetMessageEnd(d.MessageEnd).SetMilestone(d.Milestone).SetFailures(0).SetDeliveredAt(now)
 			// A long backlog must not outlast the merchant's right to it, or the secret that it began with.
 			if held {
 				update.Where(webhook.HasMerchantWith(mayReceive), webhook.Secret(d.Secret))
@@ -187,14 +213,10 @@ func (s *sender) record(ctx context.Context, d *delivery, failure error) (held b
 // advance moves past a message that was accepted, and reports whether it has the next one ready.
 // If that cannot be read, the next claim meets the same error, and reports it.
 func (s *sender) advance(ctx context.Context, d *delivery, stopping bool) bool {
-	if d.Position = d.MessageEnd; stopping || d.Position >= d.head {
-		return false
+	if d.Position = d.MessageEnd; d.milestone != nil {
+		d.Milestone, d.milestone = d.milestone.Number, nil
 	}
-	body, end, err := s.feed.nextMessage(ctx, d.MerchantID, d.Position, d.head)
-	if err == nil {
-		d.body, d.MessageEnd = body, end
-	}
-	return err == nil
+	return !stopping && (d.Position < d.head.position || d.lacksMilestones()) && s.prepare(ctx, d, d.head.position) == nil
 }
 
 // note logs when an endpoint starts to fail and when it recovers. The address may hold a token, and stays out.

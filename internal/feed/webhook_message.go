@@ -27,8 +27,8 @@ type (
 		Data      messageData `json:"data"`
 	}
 	messageData struct {
-		MerchantID uuid.UUID   `json:"merchantId"`
-		Events     []eventJSON `json:"events"`
+		MerchantID uuid.UUID `json:"merchantId"`
+		Events     any       `json:"events"`
 	}
 	eventJSON struct {
 		ID     uuid.UUID `json:"id"`
@@ -94,11 +94,11 @@ const (
 	maxEvents = 36
 )
 
-// nextMessage returns the body and the end of a new message behind a position: as many events as fit, and at least one.
-func (s *Service) nextMessage(ctx context.Context, merchant uuid.UUID, position, head int64) (body []byte, end int64, err error) {
+// orderMessage returns the body and the end of a new message behind a position: as many events as fit, and at least one.
+func (s *Service) orderMessage(ctx context.Context, merchant uuid.UUID, position, head int64) (body []byte, end int64, err error) {
 	events, err := s.eventsJSON(ctx, merchant, position, min(head, position+maxEvents))
 	for err == nil {
-		if body, err = encode(merchant, events); len(body) <= maxBody || len(events) == 1 {
+		if body, err = encode("order.events", events[len(events)-1].At, merchant, events); len(body) <= maxBody || len(events) == 1 {
 			break
 		}
 		events = events[:max(1, min(len(events)-1, len(events)*maxBody/len(body)))]
@@ -106,8 +106,8 @@ func (s *Service) nextMessage(ctx context.Context, merchant uuid.UUID, position,
 	return body, position + int64(len(events)), err
 }
 
-func encode(merchant uuid.UUID, events []eventJSON) ([]byte, error) {
-	return json.Marshal(message{Type: "order.events", Timestamp: events[len(events)-1].At, Data: messageData{merchant, events}})
+func encode(kind, timestamp string, merchant uuid.UUID, events any) ([]byte, error) {
+	return json.Marshal(message{Type: kind, Timestamp: timestamp, Data: messageData{merchant, events}})
 }
 
 func (s *Service) eventsJSON(ctx context.Context, merchant uuid.UUID, after, last int64) ([]eventJSON, error) {

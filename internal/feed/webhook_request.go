@@ -90,17 +90,20 @@ func newClient() *http.Client {
 
 // messageID is the same for each try of a message. A replay gets new ids, or
 // the endpoint would drop as repeats the very messages that it asked for.
-func messageID(hook *ent.Webhook) string {
-	return fmt.Sprintf("msg_%x_%d_%d_%d", hook.ID[:], hook.Replays, hook.Position+1, hook.MessageEnd)
+func (d *delivery) messageID() string {
+	if d.milestone != nil {
+		return fmt.Sprintf("msg_%x_%d_%x", d.ID[:], d.Replays, d.milestone.ID[:])
+	}
+	return fmt.Sprintf("msg_%x_%d_%d_%d", d.ID[:], d.Replays, d.Position+1, d.MessageEnd)
 }
 
-func post(ctx context.Context, client *http.Client, hook *ent.Webhook, body []byte, shopTime func() time.Time) error {
-	id, now := messageID(hook), time.Now()
-	signature, err := sign(hook, id, now, body)
+func post(ctx context.Context, client *http.Client, d *delivery, shopTime func() time.Time) error {
+	id, now := d.messageID(), time.Now()
+	signature, err := sign(d.Webhook, id, now, d.body)
 	if err != nil {
 		return err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, hook.URL, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, d.URL, bytes.NewReader(d.body))
 	if err != nil {
 		return explain(err)
 	}

@@ -2,14 +2,20 @@ package line
 
 import (
 	"context"
+	"fmt"
+	"maps"
 	"slices"
 
+	"entgo.io/ent/dialect/sql"
 	"github.com/google/uuid"
 
 	"seckill/ent"
+	"seckill/ent/order"
 	"seckill/ent/place"
 	"seckill/ent/predicate"
 	"seckill/internal/platform/page"
+	"seckill/internal/platform/store"
+	"seckill/internal/platform/text"
 	"seckill/internal/stock/rules"
 )
 
@@ -17,43 +23,82 @@ import (
 type Entrant struct {
 	Buyer uuid.UUID
 	Place
+	// Won has the id, the status and the name of the variant of the place's order, if it has one.
+	Won *ent.Order
 }
 
 // Entrants returns a page of a sale's places, in the order of joining. No statuses means all.
-func (s *Service) Entrants(ctx context.Context, of *ent.Sale, request page.Request, statuses []Status) (page.Page[Entrant], error) {
-	query := s.db.Place.Query().Where(place.SaleID(of.ID), request.Oldest(place.FieldJoinedAt))
-	var wanted []predicate.Place
-	for _, status := range slices.Compact(slices.Sorted(slices.Values(statuses))) {
-		wanted = append(wanted, hasStatus(status, of))
+// A page of a search may be short, or empty, and still have a next one.
+func (s *Service) Entrants(ctx context.Context, of *ent.Sale, request page.Request, statuses []Status, search Search) (found page.Page[Entrant], err error) {
+	if search.Text, err = text.Optional(text.Line, "search", search.Text, maxSearch); err != nil {
+		return found, err
 	}
-	if len(wanted) > 0 {
-		query.Where(place.Or(wanted...))
+	among, wanted := place.SaleID(of.ID), hasAnyStatus(statuses, of)
+	var readTo page.Cursor
+	if search.Text != nil {
+		var tickets []uuid.UUID
+		if tickets, readTo, err = s.find(ctx, of, request, wanted, search); err != nil {
+			return found, err
+		}
+		among = place.IDIn(tickets...)
 	}
-	rows, err := query.All(ctx)
+	rows, err := s.db.Place.Query().Where(among, wanted, request.Oldest(place.FieldJoinedAt)).All(ctx)
 	if err != nil {
-		return page.Page[Entrant]{}, err
+		return found, err
 	}
 	entrants, err := s.describe(ctx, of, rows)
-	return page.Of(request, entrants, func(e Entrant) page.Cursor { return page.At(e.JoinedAt, e.Ticket) }), err
+	if err != nil {
+		return found, err
+	}
+	found = page.Of(request, entrants, func(e Entrant) page.Cursor { return page.At(e.JoinedAt, e.Ticket) })
+	if readTo != (page.Cursor{}) {
+		found.HasNext, found.End = true, readTo
+	}
+	return found, s.addOrders(ctx, found.Rows)
 }
 
-// hasStatus is rules.StatusOf as a condition.
-func hasStatus(status Status, of *ent.Sale) predicate.Place {
-	missed := place.StatusEQ(Missed)
-	if of.Waiting == 0 {
-		missed = place.Or(missed, place.And(place.StatusEQ(Waiting), place.VersionLTE(of.Version)))
+func (s *Service) addOrders(ctx context.Context, entrants []Entrant) error {
+	winners := map[uuid.UUID]*Entrant{}
+	for i, e := range entrants {
+		if e.Order != uuid.Nil {
+			winners[e.Order] = &entrants[i]
+		}
 	}
-	if status == Missed {
-		return missed
+	if len(winners) == 0 {
+		return nil
 	}
-	return place.And(place.StatusEQ(status), place.Not(missed))
+	orders, err := s.db.Order.Query().Where(store.IDIn(order.FieldID, slices.Collect(maps.Keys(winners)))).
+		Select(order.FieldStatus, order.FieldVariantName).All(ctx)
+	for _, o := range orders {
+		winners[o.ID].Won = o
+	}
+	return err
+}
+
+// hasAnyStatus is rules.StatusOf as a condition. No index can serve it, so a page is read in the order of joining
+// from its cursor on. By the index of statuses or of versions, every page of the losers would read and sort them all.
+func hasAnyStatus(statuses []Status, of *ent.Sale) predicate.Place {
+	return func(s *sql.Selector) {
+		if len(statuses) == 0 {
+			return
+		}
+		shown := "(places.status || '')"
+		if of.Waiting == 0 {
+			shown = fmt.Sprintf("(CASE WHEN places.status = '%s' AND places.version <= %d THEN '%s' ELSE places.status END)", Waiting, of.Version, Missed)
+		}
+		var wanted []any
+		for _, status := range slices.Compact(slices.Sorted(slices.Values(statuses))) {
+			wanted = append(wanted, string(status))
+		}
+		s.Where(sql.P(func(b *sql.Builder) { b.WriteString(shown + " IN (").Args(wanted...).WriteString(")") }))
+	}
 }
 
 // describe turns rows of a sale's line into places. It reads the whole line only for the position of one that waits after the draw.
 func (s *Service) describe(ctx context.Context, of *ent.Sale, rows []*ent.Place) (entrants []Entrant, err error) {
 	var waitingSince int64
 	for _, row := range rows {
-		e := Entrant{row.BuyerID, placeOf(row, of)}
+		e := Entrant{Buyer: row.BuyerID, Place: placeOf(row, of)}
 		if e.Status == Waiting {
 			waitingSince = max(waitingSince, row.Version)
 		}

@@ -3,7 +3,6 @@ package order
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"strings"
 	"time"
 
@@ -19,6 +18,7 @@ import (
 	"seckill/internal/platform/page"
 	"seckill/internal/platform/store"
 	"seckill/internal/platform/text"
+	"seckill/internal/stock/rules"
 )
 
 // Filter narrows a list of orders. Its zero value lets all through.
@@ -36,8 +36,6 @@ type Filter struct {
 	CreatedFrom, CreatedBefore *time.Time
 	OldestFirst                bool
 }
-
-var orderNumber = regexp.MustCompile(`^[0-9a-f]{8}$`)
 
 // OfSale returns a sale's orders, oldest first, to its merchant or an operator.
 func (s *Service) OfSale(ctx context.Context, caller access.Caller, saleID uuid.UUID, request page.Request, statuses []entorder.Status) (page.Page[*ent.Order], error) {
@@ -62,7 +60,7 @@ func (f Filter) For(caller access.Caller) (Filter, error) {
 	f.Merchant, errs[0] = caller.Merchant(f.Merchant)
 	f.Reference, errs[1] = text.Optional(text.Line, "reference", f.Reference, maxReference)
 	if f.Number != nil {
-		if f.Number = new(strings.ToLower(strings.TrimPrefix(text.Narrow(*f.Number), "#"))); !orderNumber.MatchString(*f.Number) {
+		if f.Number = new(strings.ToLower(strings.TrimPrefix(text.Narrow(*f.Number), "#"))); !rules.IsNumber(*f.Number) {
 			errs[2] = fault.Invalid("number", "BAD_ORDER_NUMBER", "must be the last eight characters of an order's id")
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"seckill/ent/order"
 	"seckill/ent/orderevent"
 	"seckill/internal/platform/bulk"
+	"seckill/internal/platform/store"
 	"seckill/internal/stock/rules"
 )
 
@@ -20,6 +21,11 @@ import (
 const takePositionsSQL = `
 INSERT INTO feeds (id, position) VALUES ($1, $2)
 ON CONFLICT (id) DO UPDATE SET position = feeds.position + $2 RETURNING position`
+
+// takeMilestoneSQL reserves the number of a merchant's next milestone, under the same lock.
+const takeMilestoneSQL = `
+INSERT INTO feeds (id, position, milestone) VALUES ($1, 0, 1)
+ON CONFLICT (id) DO UPDATE SET milestone = feeds.milestone + 1 RETURNING milestone, position`
 
 // finish sends the last writes of a transaction. The feed comes last among them, as all of a merchant's sales wait for the feed's lock.
 func (all *transaction) finish(ctx context.Context) error {
@@ -35,7 +41,26 @@ func (all *transaction) finish(ctx context.Context) error {
 	for _, merchant := range merchants {
 		all.addToFeed(merchant, events[merchant], all.saved[len(all.saved)-1].Now)
 	}
-	return all.flush(ctx)
+	err := all.flush(ctx)
+	for i := 0; i < len(all.saved) && err == nil; i++ {
+		err = all.saved[i].saveMilestones(ctx)
+	}
+	return err
+}
+
+func (t *saleTx) saveMilestones(ctx context.Context) error {
+	for _, kind := range t.milestones {
+		var number, position int64
+		err := store.ScanRow(ctx, t.tx, takeMilestoneSQL, []any{t.Sale.MerchantID}, &number, &position)
+		if err == nil {
+			err = t.tx.Milestone.Create().SetSaleID(t.Sale.ID).SetMerchantID(t.Sale.MerchantID).
+				SetNumber(number).SetPosition(position).SetKind(kind).SetAt(t.Now).Exec(ctx)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (all *transaction) addToFeed(merchant uuid.UUID, events []rules.OrderEvent, at time.Time) {

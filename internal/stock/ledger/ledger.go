@@ -17,6 +17,7 @@ import (
 	"seckill/ent"
 	"seckill/ent/column"
 	"seckill/ent/goods"
+	"seckill/ent/milestone"
 	"seckill/ent/orderevent"
 	"seckill/ent/sale"
 	"seckill/internal/platform/batch"
@@ -97,6 +98,8 @@ type saleTx struct {
 	pending *writes
 	// keepVersion is set by a change that wrote nothing which follows the sale's version.
 	keepVersion bool
+	// milestones go to the merchant's feed, behind the change's order events.
+	milestones []milestone.Kind
 	// refused are counted once the change is committed.
 	refused []fault.Code
 }
@@ -137,6 +140,7 @@ func (all *transaction) change(ctx context.Context, saleID uuid.UUID, locks scop
 	if err := fn(t); err != nil || t.keepVersion {
 		return before, err
 	}
+	t.milestones = rules.Milestones(before, t.Sale, t.Now)
 	all.saved = append(all.saved, t)
 	return t.Sale, t.save(ctx)
 }

@@ -3,6 +3,7 @@ package rules
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 
@@ -118,6 +119,11 @@ func (o *Order) findPayment(matches func(*ent.Payment) bool) *ent.Payment {
 
 // Number returns what people call an order: the last eight characters of its id.
 func Number(id uuid.UUID) string { return id.String()[28:] }
+
+// IsNumber reports whether text has the form of a Number.
+func IsNumber(text string) bool {
+	return len(text) == 8 && strings.Trim(text, "0123456789abcdef") == ""
+}
 
 // Total returns what an order costs.
 func Total(o *ent.Order) money.Money {
