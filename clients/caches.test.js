@@ -213,6 +213,7 @@ for (const [library, connect] of Object.entries(libraries)) {
       await ordered;
       const { myPlace } = client.cached("PlaceQuery", id);
       assert.deepEqual([myPlace.status, myPlace.order.status], ["ORDERED", "UNPAID"]);
+      assert.notEqual(myPlace.order.id, myPlace.id);
     });
 
     quietTest("an order becomes PAID, and its history does not undo that", async () => {

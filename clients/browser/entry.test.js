@@ -170,7 +170,7 @@ test("a merchant bars entrants from the list and from pasted ids, and the draw s
   await inDialog(merchant, "Disqualify").click();
   await merchant.getByText("Buyers barred: 2.").waitFor();
   await page.getByText("The shop has barred you from this sale.").waitFor();
-  await page.getByText(/has disqualified\s*2/).waitFor();
+  await page.getByText(/has barred\s*2.*has disqualified\s*2, of which 0 after the draw/).waitFor();
   await merchant.goBack();
   await merchant.getByText("2 barred: One card").waitFor();
 });

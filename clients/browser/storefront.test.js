@@ -268,7 +268,7 @@ test("a buyer enters a draw, leaves, enters again and wins; the next in line get
     later.push(next);
   }
   const { draw } = await shop.call(null, "query ($id: ID!) { sale(id: $id) { draw { seed seedHash } } }", { id });
-  for (const hex of [draw.seed, draw.seedHash]) await later[0].getByText(hex).waitFor();
+  for (const hex of [draw.seed, draw.seedHash]) await later[0].getByText(hex, { exact: true }).waitFor();
 
   await shop.call(buyer, "mutation ($id: ID!) { cancelOrder(id: $id) { userErrors { message } } }", { id: shownOrder(page) });
   await won(later[0]);

@@ -20,6 +20,7 @@ import { keepZone } from "./zone.js";
 /** @import { OwnGoods, Sale } from "./model.js" */
 
 const ADMISSIONS = /** @type {const} */ (["FIRST_COME", "LINE"]);
+const LATE_ENTRIES = /** @type {const} */ (["JOIN_BEHIND", "CLOSE_AT_DRAW"]);
 const CAPTCHA_KINDS = /** @type {const} */ (["PICTURE", "PROOF_OF_WORK"]);
 const AUDIENCES = /** @type {const} */ (["ANYONE", "PASS_FIRST", "PASS_ONLY"]);
 
@@ -62,6 +63,7 @@ function editor(goods, sale, save, signal) {
   const audience = !sale?.passUntil ? "ANYONE" : sale.membersOnly ? "PASS_ONLY" : "PASS_FIRST";
   const passUntil = times.time("passUntil", audience === "PASS_FIRST" ? sale?.passUntil : null);
   const passField = field(t("passUntil"), passUntil);
+  const lateEntries = choices(t("lateEntries"), LATE_ENTRIES, (value) => ({ type: "radio", name: "lateEntries", value, checked: value === (sale?.closesAtDraw ? "CLOSE_AT_DRAW" : "JOIN_BEHIND") }));
   // A number in one currency says nothing about a price in another.
   const hasOldCurrency = sale !== undefined && sale.price.currency !== currency;
   const priceHint = t(hasOldCurrency ? "currencyChanged" : "salePriceHint", { currency, regular: formatMoney(goods.price) });
@@ -92,6 +94,7 @@ function editor(goods, sale, save, signal) {
       perBuyerLimit: values.perBuyerLimit ? Number(values.perBuyerLimit) : null,
       payWithinSeconds: Math.round(Number(values.payWithinSeconds) * 60),
       admission: values.admission,
+      closesAtDraw: values.admission === "LINE" && values.lateEntries === "CLOSE_AT_DRAW",
       captchaKinds: CAPTCHA_KINDS.filter((kind) => values[kind]),
     };
     const id = await save(input, draftId);
@@ -100,7 +103,7 @@ function editor(goods, sale, save, signal) {
   }
 
   const chosen = (/** @type {string} */ name) => String(new FormData(fields).get(name));
-  const warned = () => warnings(goods, { ...units.read(), ...times.peek(), admission: chosen("admission") }, times.zone.value);
+  const warned = () => warnings(goods, { ...units.read(), ...times.peek(), admission: chosen("admission"), closesAtDraw: chosen("lateEntries") === "CLOSE_AT_DRAW" }, times.zone.value);
   const notices = keyed(h("div", { class: "stack", role: "status" }), warned, () => warningNotices(warned()));
   /** @type {HTMLFormElement} */
   const fields = form(
@@ -120,6 +123,7 @@ function editor(goods, sale, save, signal) {
       field(t("minutesToPay"), h("input", { name: "payWithinSeconds", type: "number", step: "any", min: 0.01, max: 10_080, value: minutes, required: true }), t("minutesHint")),
     ),
     choices(t("admission"), ADMISSIONS, (value) => ({ type: "radio", name: "admission", value, checked: value === (sale?.admission ?? "FIRST_COME") })),
+    lateEntries,
     choices(t("whoMayBuy"), AUDIENCES, (value) => ({ type: "radio", name: "audience", value, checked: value === audience })),
     passField,
     choices(t("captcha"), CAPTCHA_KINDS, (name) => ({ type: "checkbox", name, checked: sale?.captchaKinds.includes(name) })),
@@ -128,6 +132,7 @@ function editor(goods, sale, save, signal) {
 
   function update() {
     passField.hidden = passUntil.disabled = chosen("audience") !== "PASS_FIRST";
+    lateEntries.hidden = chosen("admission") !== "LINE";
     notices.update();
   }
 
@@ -142,7 +147,7 @@ function editor(goods, sale, save, signal) {
 }
 
 /**
- * @template {Sale["admission"] | Sale["captchaKinds"][number] | (typeof AUDIENCES)[number]} Key
+ * @template {Sale["admission"] | Sale["captchaKinds"][number] | (typeof AUDIENCES | typeof LATE_ENTRIES)[number]} Key
  * @param {string} legend
  * @param {readonly Key[]} keys
  * @param {(key: Key) => import("../shared/dom.js").Attributes} attributes of each input

@@ -6,6 +6,7 @@ import { translator } from "../shared/i18n.js";
 import { facts } from "../shared/parts.js";
 import { count } from "./parts.js";
 import { t as word } from "./words.js";
+import { zoneOf } from "./zone.js";
 
 /** @typedef {{paths: number, purchases: number, joins: number, refusals: {code: Parameters<typeof t>[0], count: number}[]}} Funnel */
 /** @typedef {Record<"ordered" | "waiting" | "missed" | "left" | "disqualified", number>} EntrantTotals */
@@ -63,9 +64,11 @@ export function funnelCard({ funnel, admission }) {
   );
 }
 
-/** @param {Crowd} sale */
-export function drawCard(sale) {
-  const totals = sale.entrantTotals;
+/**
+ * @param {import("./model.js").Sale} sale
+ * @param {EntrantTotals | null} totals
+ */
+export function drawCard(sale, totals) {
   if (!sale.draw || !totals) return null;
   const figures = facts(
     [word("place_ORDERED"), count(totals.ordered)],
@@ -74,5 +77,5 @@ export function drawCard(sale) {
     [word("place_LEFT"), count(totals.left)],
     [word("place_DISQUALIFIED"), count(totals.disqualified)],
   );
-  return h("section", { class: "card stack" }, h("h2", {}, t("draw")), h("dl", { class: "totals digits" }, figures.map((pair) => h("div", {}, pair))), drawFacts(sale));
+  return h("section", { class: "card stack" }, h("h2", {}, t("draw")), h("dl", { class: "totals digits" }, figures.map((pair) => h("div", {}, pair))), drawFacts(sale, zoneOf(sale.id)));
 }

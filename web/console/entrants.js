@@ -5,21 +5,29 @@ import { confirmed } from "../shared/dialog.js";
 import { fill, h } from "../shared/dom.js";
 import { enter } from "../shared/draft.js";
 import { field, form } from "../shared/form.js";
-import { formatName, formatTime } from "../shared/format.js";
+import { formatName, formatTime, orderNumber } from "../shared/format.js";
 import { emptyState, pagedList } from "../shared/states.js";
+import { badge } from "../shared/status.js";
 import { toast } from "../shared/toast.js";
 import { PAGE_INFO, findSale } from "./model.js";
 import { filtered, heading, notFound, select } from "./parts.js";
 import { t } from "./words.js";
 import { zoneOf } from "./zone.js";
 
-/** @typedef {{buyer: {id: string, externalId: string | null, nickname: string}, place: {status: (typeof STATUSES)[number], joinedAt: string, choices: {name: string}[]}}} Entrant */
+/**
+ * @typedef {object} Entrant
+ * @property {{id: string, externalId: string | null, nickname: string}} buyer
+ * @property {{status: (typeof STATUSES)[number], joinedAt: string, choices: {name: string}[]}} place
+ * @property {string | null} variantName
+ * @property {import("../shared/model.js").Order["status"] | null} orderStatus
+ * @property {string | null} orderNumber
+ */
 
 const STATUSES = /** @type {const} */ (["WAITING", "ORDERED", "MISSED", "LEFT", "DISQUALIFIED"]);
 const MAX_BUYERS = 1000;
 const ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
-const ENTRANTS = `query Entrants($id: ID!, $after: String, $status: [PlaceStatus!]) { sale(id: $id) { entrants(after: $after, status: $status) {
-  nodes { buyer { id externalId nickname } place { status joinedAt choices { name } } } ${PAGE_INFO} } } }`;
+const ENTRANTS = `query Entrants($id: ID!, $after: String, $status: [PlaceStatus!], $search: String) { sale(id: $id) { entrants(after: $after, status: $status, search: $search) {
+  nodes { buyer { id externalId nickname } place { status joinedAt choices { name } } variantName orderStatus orderNumber } ${PAGE_INFO} } } }`;
 const DISQUALIFY = `mutation Disqualify($id: ID!, $buyerIds: [ID!]!, $reason: String!) { disqualify(saleId: $id, buyerIds: $buyerIds, reason: $reason) { ${USER_ERRORS} } }`;
 
 /** @type {import("../shared/shell.js").View} */
@@ -29,30 +37,32 @@ export async function entrantsView({ id, params, signal }) {
   const ids = h("textarea", { name: "buyerIds", rows: 4, required: true });
   const reason = h("input", { name: "reason", autocomplete: "off", required: true });
   const status = select("status", [["", t("all")], ...STATUSES.map((name) => /** @type {[string, string]} */ ([name, t(`place_${name}`)]))], params.get("status"));
+  const search = h("input", { name: "search", type: "search", maxlength: 100, placeholder: t("entrantSearchHint"), value: params.get("search") });
   const list = h("div", { class: "stack" });
 
   /** @param {Entrant} entrant */
-  function row({ buyer, place }) {
+  function row({ buyer, place, variantName, orderStatus, orderNumber: number }) {
     const onclick = () => enter(ids, `${ids.value.trimEnd()}\n${buyer.id}`.trim());
     const about = [formatTime(place.joinedAt, zoneOf(id)), place.choices.map(({ name }) => name).join(" › "), buyer.externalId].filter(Boolean).join(" · ");
+    const won = orderStatus && number && h("p", { class: "row small" }, h("a", { href: `#/orders?${new URLSearchParams({ number })}` }, orderNumber({ id: number })), variantName && h("bdi", {}, variantName), badge(orderStatus));
     return h(
       "li",
       { class: "row spread" },
-      h("div", {}, h("p", {}, h("b", {}, h("bdi", {}, formatName(buyer))), " ", h("span", { class: "badge" }, t(`place_${place.status}`))), h("p", { class: "muted small" }, about), h("code", {}, buyer.id)),
+      h("div", {}, h("p", {}, h("b", {}, h("bdi", {}, formatName(buyer))), " ", h("span", { class: "badge" }, t(`place_${place.status}`))), won, h("p", { class: "muted small" }, about), h("code", {}, buyer.id)),
       place.status !== "DISQUALIFIED" && h("button", { class: "button small", onclick }, t("addToList")),
     );
   }
 
   /** @type {Parameters<typeof filtered>[1]} */
-  const read = ({ status }, signal) =>
+  const read = ({ status, search }, signal) =>
     pagedList({
-      page: async (after) => (await query(ENTRANTS, { id, after, status: status && [status] }, { signal })).sale.entrants,
+      page: async (after) => (await query(ENTRANTS, { id, after, status: status && [status], search }, { signal })).sale.entrants,
       item: row,
       list: h("ul", { class: "entries" }),
-      empty: emptyState(t(status ? "noMatch" : "noEntrants")),
+      empty: emptyState(t(status || search ? "noMatch" : "noEntrants")),
     });
   const isLine = sale.admission === "LINE";
-  const showList = () => isLine && fill(list, filtered([field(t("status"), status)], read, signal));
+  const showList = () => isLine && fill(list, filtered([field(t("search"), search), field(t("status"), status)], read, signal));
 
   async function submit() {
     const buyerIds = [...new Set(ids.value.normalize("NFKC").toLowerCase().split(/[\s,;、"'\p{Cf}]+/u).filter(Boolean))];

@@ -76,7 +76,8 @@ const CHOICES = ["cause", "state", "stage", "outcome"];
 /** @type {Record<string, Parameters<typeof word>[0]>} the labels of the API's names for terms and for fields of goods */
 const LABELS = {
   price: "price", stock: "units", startsAt: "starts", endsAt: "ends", perBuyerLimit: "limit", payWithinSeconds: "timeToPay", passUntil: "passUntil",
-  membersOnly: "whoMayBuy", admission: "admission", captchaKinds: "captcha", name: "name", title: "subtitle", detail: "description", imageUrl: "pictureUrl", sku: "sku", variants: "variants",
+  membersOnly: "whoMayBuy", admission: "admission", closesAtDraw: "lateEntries", captchaKinds: "captcha",
+  name: "name", title: "subtitle", detail: "description", imageUrl: "pictureUrl", sku: "sku", variants: "variants",
 };
 
 /**
@@ -132,6 +133,7 @@ function termChange(term, from, to, zone) {
   function show(fact) {
     if (term === "payWithinSeconds") return formatDuration(Number(fact.value));
     if (term === "membersOnly") return word(fact.value === "true" ? "PASS_ONLY" : "PASS_FIRST");
+    if (term === "closesAtDraw") return word(fact.value === "true" ? "CLOSE_AT_DRAW" : "JOIN_BEHIND");
     const isWords = fact.value === "none" || term === "admission" || term === "captchaKinds";
     return isWords ? fact.value.split(" or ").map((key) => word(/** @type {"none"} */ (key))).join(" / ") : formatValue(fact, zone);
   }

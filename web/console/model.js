@@ -1,7 +1,7 @@
 // What the console reads of goods and sales, and how it changes a sale.
 
 import { USER_ERRORS, hasCode, mutate, query } from "../shared/api.js";
-import { SALE, VARIANTS, statusNow } from "../shared/model.js";
+import { SALE, SALE_DETAIL, statusNow } from "../shared/model.js";
 import { currentUser } from "../shared/session.js";
 
 /** @import { Money } from "../shared/format.js" */
@@ -33,7 +33,7 @@ export const GOODS = "id sku name title imageUrl price { amount currency } stock
 /** @typedef {import("../shared/model.js").Sale & Insight} Sale */
 
 export const LISTED_SALE = `${SALE} review membersOnly merchant { id nickname }`;
-export const OWN_SALE = `${LISTED_SALE} ${VARIANTS} reviewNote goods { id sku detail stock variants { id name sku stock } }`;
+export const OWN_SALE = `${LISTED_SALE} ${SALE_DETAIL} closesAtDraw reviewNote goods { id sku detail stock variants { id name sku stock } }`;
 export const PAGE_INFO = "pageInfo { hasNextPage endCursor }";
 
 export const isOperator = () => currentUser()?.role === "OPERATOR";

@@ -3,8 +3,9 @@
 import { query } from "../shared/api.js";
 import { everyTick, now } from "../shared/clock.js";
 import { h, setText } from "../shared/dom.js";
+import { drawProgress } from "../shared/draw.js";
 import { formatCountdown } from "../shared/format.js";
-import { SALE_STATE, VARIANTS, absorb } from "../shared/model.js";
+import { SALE_DETAIL, SALE_STATE, absorb } from "../shared/model.js";
 import { keyed } from "../shared/parts.js";
 import { poll } from "../shared/poll.js";
 import { subscribe } from "../shared/socket.js";
@@ -54,8 +55,9 @@ export async function saleView({ id, signal }) {
   const timer = h("span", { class: "muted small digits", role: "timer" });
   const note = keyed(h("div", { class: "slot stack" }), () => [sale.review, sale.review === "APPROVED" || sale.version], () => reviewNotices(sale));
   const buttons = keyed(h("div", { class: "actions" }), () => [sale.review, stage(sale) === "UPCOMING", stage(sale) === "ENDED", sale.paused], () => controls(sale, show));
+  const progress = drawProgress(sale);
   const live = liveView(sale, report);
-  const crowd = keyed(h("div", { class: "slot pair wide" }), () => [report.review, report.funnel, report.entrantTotals, report.draw], () => report.review === "APPROVED" && [funnelCard(report), drawCard(report)]);
+  const crowd = keyed(h("div", { class: "slot pair wide" }), () => [report.review, report.funnel, report.entrantTotals, sale.draw, stage(sale)], () => report.review === "APPROVED" && [funnelCard(report), drawCard(sale, report.entrantTotals)]);
   const agreed = keyed(h("section", { class: "card stack" }), () => [report.version, sale.review === "APPROVED" || sale.version, sale.stock, sale.startsAt, sale.endsAt], () => [
     h("h2", {}, t("terms")),
     terms(sale),
@@ -66,10 +68,12 @@ export async function saleView({ id, signal }) {
   let following = false;
   function update() {
     for (const part of [state, note, buttons, live, crowd, agreed, history]) part.update();
+    if (sale.draw) progress.update();
+    else progress.element.hidden = true;
     setText(timer, countdown(sale));
     if (following || sale.review !== "APPROVED") return;
     following = true;
-    subscribe(`subscription SaleStatus($id: ID!) { saleStatus(saleId: $id) { ${SALE_STATE} ${VARIANTS} } }`, { id }, { signal, next: (next) => absorb(sale, next) });
+    subscribe(`subscription SaleStatus($id: ID!) { saleStatus(saleId: $id) { ${SALE_STATE} ${SALE_DETAIL} } }`, { id }, { signal, next: (next) => absorb(sale, next) });
   }
 
   everyTick(update, signal);
@@ -79,6 +83,7 @@ export async function saleView({ id, signal }) {
     { class: "stack" },
     h("div", { class: "row spread" }, h("div", { class: "intro" }, heading(sale.goods.name), h("p", { class: "row" }, state.element, timer)), buttons.element),
     note.element,
+    progress.element,
     live.element,
     crowd.element,
     h("div", { class: "pair wide" }, agreed.element, history.element),

@@ -29,7 +29,8 @@ export function terms(sale) {
       [t("limit"), sale.perBuyerLimit ? count(sale.perBuyerLimit) : t("none")],
       [t("timeToPay"), formatDuration(sale.payWithinSeconds)],
       [t("admission"), t(sale.admission)],
-      [t("captcha"), sale.captchaKinds.map((kind) => t(kind)).join(" / ") || t("none")],
+      [t("lateEntries"), sale.admission === "LINE" && t(sale.closesAtDraw ? "CLOSE_AT_DRAW" : "JOIN_BEHIND")],
+    [t("captcha"), sale.captchaKinds.map((kind) => t(kind)).join(" / ") || t("none")],
     ),
   );
 }
@@ -52,10 +53,10 @@ export function reviewedGoods({ id, goods }) {
 /**
  * What would have the terms refused at approval, or work otherwise than they read. The merchant may still send them.
  * @param {Goods & Partial<OwnGoods>} goods
- * @param {{stock: number, variants: {variant: {id: string}, stock: number}[], admission: string, startsAt?: string, endsAt?: string}} proposed
+ * @param {{stock: number, variants: {variant: {id: string}, stock: number}[], admission: string, closesAtDraw?: boolean, startsAt?: string, endsAt?: string}} proposed
  * @param {string} zone
  */
-export function warnings(goods, { stock, variants, admission, startsAt = "", endsAt = "" }, zone) {
+export function warnings(goods, { stock, variants, admission, closesAtDraw, startsAt = "", endsAt = "" }, zone) {
   const offeredOf = (/** @type {string} */ id) => variants.find(({ variant }) => variant.id === id)?.stock ?? 0;
   const asked = goods.variants.length ? goods.variants.map((variant) => ({ ...variant, units: offeredOf(variant.id) })) : [{ ...goods, units: stock }];
   const short = asked.filter(({ units, stock }) => stock !== null && units > stock);
@@ -63,7 +64,7 @@ export function warnings(goods, { stock, variants, admission, startsAt = "", end
   return [
     ...short.map(({ name, units, stock }) => t("stockShort", { name, units, stock: stock ?? 0 })),
     other && t("overlap", { from: formatTime(other.startsAt, zone), to: formatTime(other.endsAt, zone) }),
-    Date.parse(startsAt) <= now() && t(admission === "LINE" ? "pastStartOfLine" : "pastStart"),
+    Date.parse(startsAt) <= now() && t(admission !== "LINE" ? "pastStart" : closesAtDraw ? "pastStartOfClosedLine" : "pastStartOfLine"),
   ].filter((text) => typeof text === "string");
 }
 

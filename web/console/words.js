@@ -87,7 +87,12 @@ export const t = translator({
   FIRST_COME: ["First come", "先到先得"],
   FIRST_COME_hint: ["Units go to whoever is quickest.", "谁先下单，谁先获得。"],
   LINE: ["Draw and line", "抽签排队"],
-  LINE_hint: ["Early entries are shuffled. Later ones join at the back.", "开始前报名的随机排序，之后加入的排在队尾。"],
+  LINE_hint: ["Those who enter before the start are shuffled into a line.", "开始前报名的买家随机排成一队。"],
+  lateEntries: ["After the start", "活动开始后"],
+  JOIN_BEHIND: ["Latecomers may join", "仍可加入排队"],
+  JOIN_BEHIND_hint: ["They stand behind everyone in the draw.", "排在所有参加抽签的人之后。"],
+  CLOSE_AT_DRAW: ["Entries close", "报名截止"],
+  CLOSE_AT_DRAW_hint: ["Only those in the draw can win.", "只有参加抽签的人才能中签。"],
   whoMayBuy: ["Who may buy", "购买资格"],
   ANYONE: ["Anyone", "所有人"],
   ANYONE_hint: ["Every buyer with an account.", "所有已登录的买家。"],
@@ -101,6 +106,7 @@ export const t = translator({
   overlap: ["These goods have another sale from {from} to {to}. This one cannot be approved while they overlap.", "该商品在 {from} 至 {to} 已有其他活动，时间重叠将无法通过审核。"],
   pastStart: ["The start has passed, so the sale opens as soon as it is approved.", "开始时间已过，活动将在通过审核后立即开始。"],
   pastStartOfLine: ["The start has passed, so there will be no draw. Buyers are served in the order in which they join.", "开始时间已过，将不会抽签，买家按加入顺序排队。"],
+  pastStartOfClosedLine: ["The start has passed and entries close at the start, so nobody can enter.", "开始时间已过，而报名在开始时截止，将无人能够报名。"],
   captcha: ["Captcha", "验证码"],
   PICTURE: ["Picture of a sum", "算式图片"],
   PICTURE_hint: ["Alone, it shuts out buyers who cannot see it.", "若只选此项，视障买家将无法购买。"],
@@ -166,6 +172,7 @@ export const t = translator({
   // Entrants
   entrants: ["Entrants", "报名名单"],
   noEntrants: ["Nobody has joined yet", "还没有人报名"],
+  entrantSearchHint: ["Nickname, buyer's id or ticket", "昵称、买家 ID 或签号"],
   place_WAITING: ["Waiting", "排队中"],
   place_ORDERED: ["Won", "已中签"],
   place_MISSED: ["Missed", "未中签"],
@@ -178,7 +185,7 @@ export const t = translator({
   buyerIds: ["Buyers to disqualify", "要取消资格的买家"],
   buyerIdsHint: ["Paste up to 1,000 buyers' ids, on lines or with commas between them.", "粘贴买家 ID，每行一个或用逗号分隔，最多 1,000 个。"],
   disqualifyTitle: ["Bar these buyers ({count}) for good?", "确定永久取消这 {count} 位买家的资格？"],
-  disqualifyText: ["Their places end and their unpaid orders are cancelled. Paid orders stay, for you to refund.", "其排队位置和未付款订单将被取消。已付款订单保留，可由你退款。"],
+  disqualifyText: ["Their places end and their unpaid orders are cancelled. Paid orders stay, for you to refund. Other accounts of the same person are barred too. In a line, everyone can see how many you bar.", "其排队位置和未付款订单将被取消。已付款订单保留，可由你退款。同一人的其他账号也会被取消资格。抽签活动中，被取消资格的人数对所有人公开。"],
   disqualifiedToast: ["Buyers barred: {count}.", "已取消 {count} 位买家的资格。"],
 
   // Reviewing

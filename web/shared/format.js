@@ -20,14 +20,16 @@ export function formatMoney({ amount, currency }) {
  * A date and time with its zone, by default the device's.
  * @param {string | number} time
  * @param {string} [timeZone]
+ * @param {"2-digit"} [second]
  */
-export function formatTime(time, timeZone) {
+export function formatTime(time, timeZone, second) {
   return new Date(time).toLocaleString(locale, {
     year: "numeric",
     month: "short",
     day: "numeric",
     hour: "numeric",
     minute: "2-digit",
+    second,
     timeZoneName: "short",
     timeZone,
   });

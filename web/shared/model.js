@@ -5,6 +5,20 @@ import { now } from "./clock.js";
 /** @import { Money } from "./format.js" */
 /** @typedef {"UPCOMING" | "OPEN" | "SOLD_OUT" | "PAUSED" | "ENDED"} Status */
 /** @typedef {{variant: {id: string, name: string}, stock: number, remaining: number}} SaleVariant */
+/** @typedef {{chain: string, round: number, dueAt: string, late: boolean, overdue: boolean}} Beacon */
+
+/**
+ * @typedef {object} Draw
+ * @property {string} seedHash
+ * @property {string | null} seed
+ * @property {string | null} ticketsHash
+ * @property {string | null} randomness
+ * @property {string | null} drawnAt
+ * @property {number} barred
+ * @property {number} disqualified
+ * @property {number} disqualifiedAfterDraw
+ * @property {Beacon | null} beacon
+ */
 
 /**
  * @typedef {object} Sale
@@ -22,19 +36,21 @@ import { now } from "./clock.js";
  * @property {string | null} passUntil
  * @property {SaleVariant[]} variants
  * @property {number} waiting
- * @property {{seedHash: string, seed: string | null, drawnAt: string | null, disqualified: number} | null} draw
+ * @property {Draw | null} [draw]
  * @property {Money} price
  * @property {number | null} perBuyerLimit
  * @property {number} payWithinSeconds
  * @property {"FIRST_COME" | "LINE"} admission
+ * @property {boolean} [closesAtDraw]
  * @property {("PICTURE" | "PROOF_OF_WORK")[]} captchaKinds
  * @property {{name: string, title: string | null, detail?: string | null, imageUrl: string | null, price: Money}} goods
  */
 
 /** The fields that can change once a sale is approved. All are public, so a CDN may keep them. */
-export const SALE_STATE = "version status paused startsAt endsAt passUntil stock remaining unpaid sold soldOutAt waiting draw { seedHash seed drawnAt disqualified }";
-/** A list leaves these out, as a sale can have a hundred. */
-export const VARIANTS = "variants { variant { id name } stock remaining }";
+export const SALE_STATE = "version status paused startsAt endsAt passUntil stock remaining unpaid sold soldOutAt waiting";
+/** The rest of them, which a list leaves out: it shows no draw, and a sale can have a hundred variants. */
+export const SALE_DETAIL = `variants { variant { id name } stock remaining }
+  draw { seedHash seed ticketsHash randomness drawnAt barred disqualified disqualifiedAfterDraw beacon { chain round dueAt late overdue } }`;
 export const SALE = `id ${SALE_STATE} price { amount currency } perBuyerLimit payWithinSeconds admission captchaKinds
   goods { name title imageUrl price { amount currency } }`;
 
@@ -104,6 +120,18 @@ export function statusNow(sale) {
  */
 export function shownStatus(sale) {
   return sale.paused && statusNow(sale) === "UPCOMING" ? "PAUSED" : statusNow(sale);
+}
+
+/**
+ * How far the draw of an approved line has come.
+ * @param {Sale} sale
+ */
+export function drawStage(sale) {
+  const status = statusNow(sale);
+  if (sale.draw?.drawnAt) return "drawn";
+  if (status === "ENDED") return "undrawn";
+  if (sale.draw?.ticketsHash) return sale.draw.beacon?.overdue ? "overdue" : "waiting";
+  return status === "UPCOMING" ? "open" : "closing";
 }
 
 /**

@@ -52,6 +52,7 @@ export const reasons = {
   CODE_WRONG: ["The code is wrong. Only the latest one counts.", "验证码错误，请以最新收到的为准。"],
   CODE_EXPIRED: ["The code has expired or is used up. Send a new one.", "验证码已失效，请重新获取。"],
   NO_ACCOUNT: ["This number has no account. You can create one with the same code.", "该手机号尚未注册，可使用同一验证码注册。"],
+  IS_BARRED: ["The shop has barred you from a sale that is not over. Wait for its end, or ask the shop.", "你在一场尚未结束的活动中被取消了资格，请等活动结束或联系商家。"],
   STAFF_ACCOUNT: ["This is a staff account. Ask an operator for a new password.", "这是工作人员账号，请联系运营人员重设密码。"],
 
   // Buying
@@ -72,6 +73,7 @@ export const reasons = {
   PASS_OF_OTHER_BUYER: ["This pass is for another account. Sign in with the one that it was sent to.", "该购买资格属于其他账号，请使用对应的账号登录。"],
   DISQUALIFIED: ["The shop has barred you from this sale.", "商家已取消你参加本场活动的资格。"],
   PERSON_IN_LINE: ["Another account of yours has a place in this line.", "你的另一个账号已在排队。"],
+  ENTRIES_CLOSED: ["Entries closed at the start, and only those in the draw can win.", "报名已在活动开始时截止，只有参加抽签的人才能中签。"],
   LINE_FULL: ["The line is full.", "排队人数已满。"],
   TOO_MANY_JOINS: ["You have joined this line {max} times, which is the most.", "你已排队 {max} 次，达到上限。"],
   PLACE_STATUS: ["You are no longer waiting in this line.", "你已不在排队中。"],
@@ -126,6 +128,7 @@ export const reasons = {
   BELOW_HELD: ["This must be at least {held}, the units that orders hold.", "不能少于订单已占用的 {held} 件。"],
   BEFORE_START: ["The end must be after the start.", "结束时间须晚于开始时间。"],
   IN_THE_PAST: ["The end must be in the future.", "结束时间须晚于当前时间。"],
+  TOO_FAR_OFF: ["The start is too far off for the source of the draw's random number.", "开始时间过于遥远，超出了抽签随机数来源的范围。"],
   NO_PASS_SECRET: ["This sale needs passes, but its merchant has no pass secret yet. Make one first.", "该活动需要购买资格，但商家还没有资格密钥，请先生成。"],
   NO_EARLY_ACCESS: ["This must be after buyers can first take part, and before the end.", "须晚于买家最早可参加的时间，且早于结束时间。"],
   OVERLAP: ["These goods have another sale from {from} to {until}.", "该商品在 {from} 至 {until} 已有其他活动。"],

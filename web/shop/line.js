@@ -26,19 +26,21 @@ import { t } from "./words.js";
  * @property {"WAITING" | "ORDERED" | "LEFT" | "MISSED" | "DISQUALIFIED"} status
  * @property {number} quantity
  * @property {{id: string, name: string}[]} choices
+ * @property {string} joinedAt
+ * @property {boolean} soldOut
  * @property {number | null} position
  * @property {number | null} unitsAhead
  * @property {{id: string, status: string} | null} order
  */
 
-const PLACE = "ticket status quantity choices { id name } position unitsAhead order { id status }";
+const PLACE = "ticket status quantity choices { id name } joinedAt soldOut position unitsAhead order { id status }";
 const POLL_MS = 15_000;
 const ORDER_POLL_MS = 5_000;
 
 /**
  * @param {Sale} sale
  * @param {AbortSignal} signal
- * @returns {Part}
+ * @returns {Part & {ticketInDraw: () => string | undefined}}
  */
 export function linePanel(sale, signal) {
   const variables = { id: sale.id };
@@ -94,7 +96,7 @@ export function linePanel(sale, signal) {
   /** @param {SubmitEvent} event */
   async function join(event) {
     event.preventDefault();
-    if (step || isClosed(sale) || lacksPass(sale) || !(await signIn()) || step) return;
+    if (step || whyClosed(sale) || lacksPass(sale) || !(await signIn()) || step) return;
     const onStep = (/** @type {typeof step} */ next) => {
       step = next;
       update();
@@ -129,29 +131,43 @@ export function linePanel(sale, signal) {
 
   function update() {
     const status = statusNow(sale);
-    const closed = isClosed(sale);
+    const closed = whyClosed(sale);
     joining.hidden = place !== null && !mayJoinAgain(place);
     leaveButton.hidden = place?.status !== "WAITING";
     standing.element.hidden = !place || place.status === "LEFT" || (place.order !== null && isReleased(place.order));
-    button.setAttribute("aria-disabled", String(Boolean(step) || closed || lacksPass(sale)));
-    setText(button, t(step ? "joining" : closed ? status : lacksPass(sale) ? "needsPass" : status === "UPCOMING" ? "enterDraw" : "joinLine"));
-    setText(note, step ? t(step) : closed ? t(`${status}_note`) : t(status === "UPCOMING" ? "drawNote" : "lineNote"));
+    button.setAttribute("aria-disabled", String(Boolean(step || closed) || lacksPass(sale)));
+    setText(button, t(step ? "joining" : (closed ?? (lacksPass(sale) ? "needsPass" : status === "UPCOMING" ? "enterDraw" : "joinLine"))));
+    setText(note, step ? t(step) : closed ? t(`${closed}_note`) : t(status === "UPCOMING" ? "drawNote" : "lineNote"));
     for (const part of [outcome, standing, ranking, refusal]) part.update();
   }
 
   onUserChange(refresh, signal);
   void refresh();
   poll(ORDER_POLL_MS, signal, async () => place?.order?.status === "UNPAID" && refresh());
-  return { element: h("div", { class: "stack" }, outcome.element, standing.element, joining, leaveButton, refusal.element), update };
+  return {
+    element: h("div", { class: "stack" }, outcome.element, standing.element, joining, leaveButton, refusal.element),
+    update,
+    ticketInDraw: () => (place && isInDraw(place, sale) ? place.ticket : undefined),
+  };
 }
 
 /**
  * A line stays open while an unpaid unit could still return.
  * @param {Sale} sale
  */
-function isClosed(sale) {
+function whyClosed(sale) {
   const status = statusNow(sale);
-  return status === "ENDED" || (status === "SOLD_OUT" && !sale.unpaid);
+  if (status === "ENDED" || (status === "SOLD_OUT" && !sale.unpaid)) return status;
+  return sale.closesAtDraw && status !== "UPCOMING" ? "entriesClosed" : undefined;
+}
+
+/**
+ * A place that was given up or barred counts as outside it, as that may have come before the list was closed.
+ * @param {Place} place
+ * @param {Sale} sale
+ */
+function isInDraw({ status, joinedAt, order }, sale) {
+  return Date.parse(joinedAt) < Date.parse(sale.startsAt) && (order !== null || status === "WAITING" || status === "MISSED");
 }
 
 /** @param {Place} place */
@@ -161,11 +177,13 @@ const mayJoinAgain = ({ status, order }) => (order ? isReleased(order) && status
  * @param {Place} place
  * @param {Sale} sale
  */
-function stateOf({ status, position, quantity, choices, order }, sale) {
-  if (status === "DISQUALIFIED") return "youAreBarred";
-  if (order) return !isReleased(order) ? "yourTurnCame" : isClosed(sale) ? "yourTurnPassed" : "tryAnotherTurn";
+function stateOf(place, sale) {
+  const { status, position, quantity, choices, order } = place;
+  if (status === "DISQUALIFIED") return order && !isReleased(order) && order.status !== "UNPAID" ? "barredWithOrder" : "youAreBarred";
+  if (order) return !isReleased(order) ? "yourTurnCame" : whyClosed(sale) ? "yourTurnPassed" : "tryAnotherTurn";
   if (status !== "WAITING") return status === "LEFT" ? "youLeft" : "youMissed";
-  if (!position) return "inTheDraw";
+  if (!position) return statusNow(sale) === "UPCOMING" ? "inTheDraw" : isInDraw(place, sale) ? "awaitingDraw" : "behindTheDraw";
+  if (place.soldOut) return "allPaidFor";
   const wanted = sale.variants.filter(({ variant }) => choices.some(({ id }) => id === variant.id));
   const free = choices.length ? Math.max(...wanted.map(({ remaining }) => remaining)) : sale.remaining;
   if (sale.remaining === 0 || free >= quantity) return "waitingInLine";
@@ -178,7 +196,7 @@ function stateOf({ status, position, quantity, choices, order }, sale) {
  */
 function describe(place, sale) {
   const state = stateOf(place, sale);
-  const tone = state === "yourTurnCame" ? "good" : place.status === "WAITING" ? "info" : "";
+  const tone = state === "yourTurnCame" ? "good" : place.status === "WAITING" && state !== "allPaidFor" ? "info" : "";
   return h("p", { class: `notice row spread ${tone}` }, t(state, { count: place.quantity }), place.order && orderLink(place.order));
 }
 

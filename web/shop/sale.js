@@ -3,9 +3,9 @@
 import { hasCode, query } from "../shared/api.js";
 import { everyTick } from "../shared/clock.js";
 import { h } from "../shared/dom.js";
-import { drawFacts } from "../shared/draw.js";
+import { drawProgress } from "../shared/draw.js";
 import { formatDuration, formatTime } from "../shared/format.js";
-import { SALE, SALE_STATE, VARIANTS, absorb } from "../shared/model.js";
+import { SALE, SALE_DETAIL, SALE_STATE, absorb } from "../shared/model.js";
 import { facts, keyed, picture } from "../shared/parts.js";
 import { poll } from "../shared/poll.js";
 import { subscribe } from "../shared/socket.js";
@@ -14,6 +14,7 @@ import { buyPanel } from "./buy.js";
 import { linePanel } from "./line.js";
 import { countdown, prices, shareSold, toSales } from "./parts.js";
 import { passNotice, takePass } from "./pass.js";
+import { proofCard } from "./proof.js";
 import { renewBeforeStart } from "./renew.js";
 import { t } from "./words.js";
 
@@ -26,20 +27,26 @@ export async function saleView({ id, params, signal }) {
   takePass(id, params);
   const options = { cacheable: true, signal };
   /** @type {{sale: Sale | null}} */
-  const { sale } = await query(`query Sale($id: ID!) { sale(id: $id) { ${SALE} ${VARIANTS} goods { detail } } }`, { id }, options).catch((error) =>
+  const { sale } = await query(`query Sale($id: ID!) { sale(id: $id) { ${SALE} ${SALE_DETAIL} closesAtDraw goods { detail } } }`, { id }, options).catch((error) =>
     hasCode(error, "BAD_USER_INPUT") ? { sale: null } : Promise.reject(error),
   );
   if (!sale) return emptyState(t("noSale"), t("noSaleText"), toSales());
 
-  subscribe(`subscription SaleStatus($id: ID!) { saleStatus(saleId: $id) { ${SALE_STATE} ${VARIANTS} } }`, { id }, { signal, next: (next) => absorb(sale, next) });
-  poll(POLL_MS, signal, async () => absorb(sale, (await query(`query SaleState($id: ID!) { sale(id: $id) { ${SALE_STATE} ${VARIANTS} } }`, { id }, options)).sale));
+  const line = sale.admission === "LINE" ? linePanel(sale, signal) : undefined;
+  const draw = line ? [proofCard(sale, line.ticketInDraw)] : [];
+  const show = (/** @type {Sale} */ next) => {
+    absorb(sale, next);
+    // A tab in the background may not tick before the beacon's round is due.
+    for (const part of draw) part.update();
+  };
+
+  subscribe(`subscription SaleStatus($id: ID!) { saleStatus(saleId: $id) { ${SALE_STATE} ${SALE_DETAIL} } }`, { id }, { signal, next: show });
+  poll(POLL_MS, signal, async () => show((await query(`query SaleState($id: ID!) { sale(id: $id) { ${SALE_STATE} ${SALE_DETAIL} } }`, { id }, options)).sale));
 
   renewBeforeStart(sale, signal);
 
-  const isLine = sale.admission === "LINE";
-  const offer = [countdown(sale), shareSold(sale), passNotice(sale), isLine ? linePanel(sale, signal) : buyPanel(sale, signal)];
+  const offer = [countdown(sale), shareSold(sale), passNotice(sale), ...(line ? [drawProgress(sale), line] : [buyPanel(sale, signal)])];
   const terms = keyed(h("dl", { class: "facts" }), () => [sale.startsAt, sale.endsAt], () => termsOf(sale));
-  const draw = isLine ? [keyed(h("section", { class: "card stack" }), () => sale.draw, () => [h("h2", {}, t("howTheDrawWorks")), h("p", {}, t("drawExplained")), drawFacts(sale)])] : [];
   everyTick(() => [...offer, terms, ...draw].forEach((part) => part.update()), signal);
 
   const { name, title, detail, imageUrl } = sale.goods;
@@ -67,6 +74,7 @@ export async function saleView({ id, params, signal }) {
 function termsOf(sale) {
   return facts(
     [t("starts"), formatTime(sale.startsAt)],
+    [t("entries"), sale.closesAtDraw && t("closeAtStart")],
     [t("ends"), formatTime(sale.endsAt)],
     [t("limit"), sale.perBuyerLimit ? t("perBuyer", { count: sale.perBuyerLimit }) : t("noLimit")],
     [t("timeToPay"), formatDuration(sale.payWithinSeconds)],

@@ -82,6 +82,16 @@ export const t = translator({
   drawNote: ["Everyone who enters before the start has the same chance.", "开始前报名，人人机会相同。"],
   lineNote: ["You join at the back. Units that are not paid for go to the next in line.", "你将排在队尾，未付款的商品会依次让给后面的人。"],
   inTheDraw: ["You are in the draw. Be here at the start: if you win, your time to pay begins at once.", "报名成功。请在开始时回到本页，中签后即开始计算付款时限。"],
+  awaitingDraw: ["You are in the draw. Keep this page open: if you win, your time to pay begins at once.", "你已在抽签名单中。请留在本页，中签后即开始计算付款时限。"],
+  behindTheDraw: ["You joined after the start, so your place is behind everyone in the draw.", "你在活动开始后加入，将排在所有参加抽签的人之后。"],
+  allPaidFor: [
+    "What you chose is sold out and paid for. You keep your place until the sale ends, in case a refund or new stock frees a unit.",
+    "你选的商品已全部售出并付款。你的位置会保留到活动结束，如有退款或补货将依次分配。",
+  ],
+  entries: ["Entries", "报名"],
+  closeAtStart: ["Close at the start", "活动开始时截止"],
+  entriesClosed: ["Entries are closed", "报名已截止"],
+  entriesClosed_note: ["Only those who entered before the start can win.", "只有在活动开始前报名的人才能中签。"],
   waitingInLine: ["You are in line. Keep this page open: when your turn comes, your time to pay begins.", "排队中。请留在本页，轮到你时即开始计算付款时限。"],
   yourTurnCame: ["Your turn came, and an order was made.", "已轮到你，订单已生成。"],
   yourTurnPassed: ["You had a turn, and its order is closed.", "已轮到过你，该订单已关闭。"],
@@ -92,6 +102,7 @@ export const t = translator({
   ],
   choicesGone: ["All of your choices are gone for now. You keep your place in case one comes back.", "你选的规格暂时都已抢光。你的位置仍会保留，有退回时依次分配。"],
   youAreBarred: ["The shop has barred you from this sale.", "商家已取消你参加本场活动的资格。"],
+  barredWithOrder: ["The shop has barred you from this sale. The order that you paid for stands unless the shop refunds it.", "商家已取消你参加本场活动的资格。已付款的订单仍然有效，除非商家退款。"],
   choiceNumber: ["Choice {rank}", "第 {rank} 志愿"],
   pleaseChoose: ["Please choose", "请选择"],
   noOther: ["No other", "不再选择"],
@@ -106,11 +117,6 @@ export const t = translator({
   leaveLine: ["Leave the line", "退出排队"],
   leaveTitle: ["Leave the line?", "确定退出排队？"],
   leaveText: ["You give up your place. You can join again as a newcomer.", "退出后将失去当前位置，再次加入需重新排队。"],
-  howTheDrawWorks: ["How the draw works", "抽签规则"],
-  drawExplained: [
-    "At the start, all tickets are shuffled into one line, and units go to its head. The shuffle follows from a secret seed. Its hash is published beforehand and the seed afterwards, so anyone can work out the order again.",
-    "活动开始时，所有签号随机排成一队，商品从队首依次分配。顺序由一个随机种子决定：种子的哈希值提前公布，种子在抽签后公开，任何人都可以复算。",
-  ],
 
   // Orders
   UNPAID_title: ["You got it", "抢购成功"],
