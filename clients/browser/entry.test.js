@@ -8,12 +8,14 @@ import { button, inDialog, intercept, link, markup, showsAsText, shownId, won } 
 
 const shop = useShop();
 
-/** Opens a sale with one unit of each size. */
-async function newShoes(sizes, terms) {
+/** The terms that offer one unit of each size of new shoes. */
+async function sizesOf(sizes) {
   const goodsId = await shop.newGoods({ name: "Shoes", variants: sizes.map((name) => ({ name })) });
   const { variants } = await shop.call(shop.merchant, "query ($goodsId: ID!) { goodsDetail(id: $goodsId) { variants { id } } }", { goodsId });
-  return shop.newSale({ goodsId, stock: sizes.length, variants: variants.map(({ id }) => ({ variantId: id, stock: 1 })), ...terms });
+  return { goodsId, stock: sizes.length, variants: variants.map(({ id }) => ({ variantId: id, stock: 1 })) };
 }
+
+const newShoes = async (sizes, terms) => shop.newSale({ ...(await sizesOf(sizes)), ...terms });
 
 const asNewBuyer = async (t, id) => shop.open(t, `/#/sales/${id}`, { as: await shop.newBuyer() });
 
@@ -173,6 +175,42 @@ test("a merchant bars entrants from the list and from pasted ids, and the draw s
   await page.getByText(/has barred\s*2.*has disqualified\s*2, of which 0 after the draw/).waitFor();
   await merchant.goBack();
   await merchant.getByText("2 barred: One card").waitFor();
+});
+
+test("a raffle closes at its draw, keeps the loser's place, and shows a winner who is barred after paying", async (t) => {
+  const id = await shop.newApplication({ ...(await sizesOf(["41"])), admission: "LINE", opensInMs: 600_000 });
+  const merchant = await shop.openConsole(t, `/sales/${id}/edit`);
+  await merchant.getByLabel("Entries close").check();
+  await button(merchant, "Save").click();
+  await merchant.getByText("After the start: from Latecomers may join to Entries close").waitFor();
+  await shop.approve(id);
+
+  const pages = new Map();
+  for (const nickname of ["Early bird", "Night owl"]) {
+    const page = await shop.open(t, `/#/sales/${id}`, { as: await shop.newBuyer(nickname) });
+    await page.getByLabel("Choice 1").selectOption({ index: 1 });
+    await button(page, "Enter the draw").click();
+    await page.getByText("You are in the draw.").waitFor();
+    pages.set(nickname, page);
+  }
+  await shop.startIn(id, 1_000);
+  const name = await Promise.any([...pages].map(([nickname, page]) => won(page).then(() => nickname)));
+  const [winner, loser] = [pages.get(name), [...pages].find(([nickname]) => nickname !== name)[1]];
+  assert(await button(await asNewBuyer(t, id), "Entries are closed").isDisabled());
+  await shop.markPaid(shownId(winner));
+  await loser.getByText("What you chose is sold out and paid for.").waitFor();
+
+  await link(merchant, "Entrants").click();
+  await merchant.getByLabel("Search").fill(name.slice(0, 5));
+  await merchant.keyboard.press("Enter");
+  await merchant.getByText(new RegExp(`^#${shownId(winner).slice(-8)}41Paid$`, "i")).waitFor();
+  await button(merchant, "Add to the list").click();
+  await merchant.getByLabel("Reason").fill("Resold");
+  await button(merchant, "Disqualify").click();
+  await inDialog(merchant, "Disqualify").click();
+  await loser.getByText("1, of which 1 after the draw").waitFor();
+  await winner.goto(`/#/sales/${id}`);
+  await winner.getByText("The order that you paid for stands").waitFor();
 });
 
 test("a buyer at the limit is shown their order in place of the button", async (t) => {

@@ -1,4 +1,4 @@
-// A shop of two instances with Postgres, Redis and a stand-in for Stripe, and what tests do at that Stripe.
+// A shop of two instances with Postgres, Redis and stand-ins for Stripe and a drand relay, and what tests do at that Stripe.
 
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
@@ -16,8 +16,8 @@ export async function startHosted() {
   const exited = once(child, "exit");
   process.once("exit", () => child.kill());
   for await (const line of createInterface(child.stdout)) {
-    const [url, payUrl] = line.split(" ");
-    return { url, payUrl, stop: () => (child.kill(), exited) };
+    const [url, payUrl, relayUrl] = line.split(" ");
+    return { url, payUrl, relayUrl, stop: () => (child.kill(), exited) };
   }
   throw new Error("hostedshop ended before it was ready");
 }

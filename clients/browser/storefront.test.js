@@ -256,7 +256,7 @@ test("a buyer enters a draw, leaves, enters again and wins; the next in line get
   await page.getByText("You are in the draw.").waitFor();
   await page.reload();
   await page.getByText("You are in the draw.").waitFor();
-  await page.getByText("Secret until the draw").waitFor();
+  for (const text of ["Secret until the draw", "must trust those who run the server"]) await page.getByText(text).waitFor();
   await shop.startIn(id, 3_000);
   await won(page);
 

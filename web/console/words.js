@@ -172,7 +172,7 @@ export const t = translator({
   // Entrants
   entrants: ["Entrants", "报名名单"],
   noEntrants: ["Nobody has joined yet", "还没有人报名"],
-  entrantSearchHint: ["Nickname, buyer's id or ticket", "昵称、买家 ID 或签号"],
+  entrantSearchHint: ["Name, phone, id, ticket or order", "昵称、手机号、ID、签号或订单编号"],
   place_WAITING: ["Waiting", "排队中"],
   place_ORDERED: ["Won", "已中签"],
   place_MISSED: ["Missed", "未中签"],
