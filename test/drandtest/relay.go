@@ -33,7 +33,10 @@ type Chain struct {
 }
 
 // NewChain makes a chain that began an hour ago. It follows from crypto/rand and the clock alone.
-func NewChain(t testing.TB) *Chain {
+func NewChain(t interface {
+	Helper()
+	Fatal(args ...any)
+}) *Chain {
 	t.Helper()
 	secret := make([]byte, 32)
 	_, _ = rand.Read(secret)

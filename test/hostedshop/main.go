@@ -1,5 +1,5 @@
 // Command hostedshop runs a shop as it is hosted, for the browser tests: two instances behind one
-// address, Postgres, Redis and a Stripe test server. It has the demo's staff, and stops on SIGTERM.
+// address, Postgres, Redis, a Stripe test server and a drand relay. It has the demo's staff, and stops on SIGTERM.
 //
 // Usage: hostedshop PATH-OF-SECKILL
 package main
@@ -19,6 +19,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"seckill/test/drandtest"
 	"seckill/test/stripetest"
 	"seckill/test/testenv"
 )
@@ -58,9 +59,11 @@ func run() error {
 	}})
 	origin := "http://" + front.Listener.Addr().String()
 	stripe := newStripe(origin + "/payments/stripe/webhook")
+	relayURL, chain := newRelay()
 	for i := range instances {
 		serve := program.Command(ctx, "serve", "--register", "--redis-url", stores.Redis.URL(), "--public-url", origin, "--stripe-url", stripe.URL,
-			"--stripe-key", stripetest.Key, "--stripe-webhook-secret", stripetest.WebhookSecret, "--stripe-rate", stripeRate)
+			"--stripe-key", stripetest.Key, "--stripe-webhook-secret", stripetest.WebhookSecret, "--stripe-rate", stripeRate,
+			"--beacon-url", relayURL+"/"+chain)
 		var output testenv.Output
 		in, err := testenv.Serve(ctx, serve, &output)
 		if err != nil {
@@ -72,7 +75,7 @@ func run() error {
 		}
 	}
 	front.Start()
-	_, err = fmt.Fprintln(os.Stdout, origin, stripe.URL)
+	_, err = fmt.Fprintln(os.Stdout, origin, stripe.URL, relayURL)
 	<-ctx.Done()
 	return err
 }
@@ -111,9 +114,21 @@ func newStripe(webhook string) *stripetest.Server {
 	return stripe
 }
 
+// newRelay starts the relay of a new chain. A POST to /down makes it fail, until one to /up.
+func newRelay() (origin, chain string) {
+	relay := drandtest.NewChain(untilExit{}).Relay()
+	mux := http.NewServeMux()
+	mux.Handle("/", relay)
+	mux.HandleFunc("POST /down", func(http.ResponseWriter, *http.Request) { relay.Set(drandtest.Down) })
+	mux.HandleFunc("POST /up", func(http.ResponseWriter, *http.Request) { relay.Set(drandtest.Honest) })
+	return httptest.NewServer(mux).URL, relay.Chain.Hash
+}
+
 // untilExit owns a server that lives as long as the program.
 type untilExit struct{}
 
 func (untilExit) Cleanup(func())                    {}
+func (untilExit) Helper()                           {}
+func (untilExit) Fatal(args ...any)                 { log.Fatal(args...) }
 func (untilExit) Errorf(format string, args ...any) { log.Printf(format, args...) }
 func (untilExit) Logf(format string, args ...any)   { log.Printf(format, args...) }
