@@ -27,6 +27,7 @@ const (
 	LosersAreCheap    Rule = "promise 6"
 
 	Entry    Rule = "entry"
+	FairDraw Rule = "draw"
 	Terms    Rule = "terms"
 	Erasure  Rule = "erasure"
 	Versions Rule = "versions"
@@ -49,6 +50,19 @@ var checks = []func(*checker){
 	(*checker).placesHaveOneOutcome,
 	(*checker).nobodyIsPassedOver,
 	(*checker).nobodyWaitsBesideFreeUnits,
+	(*checker).placesLastUntilTheEnd,
+	(*checker).soldOutIsTrue,
+	(*checker).closedEntriesStayClosed,
+	(*checker).drawsCanBeWorkedOut,
+	(*checker).whatADrawPublishedStands,
+	(*checker).nothingPrecedesItsStep,
+	(*checker).theRoundFollowsTheStart,
+	(*checker).drawsComeInTime,
+	(*checker).theListIsTheLineAtTheStart,
+	(*checker).barsHoldForThePerson,
+	(*checker).barsEndPlaces,
+	(*checker).barsAreCounted,
+	(*checker).barredBuyersStay,
 	(*checker).excludedBuyersTakeNothing,
 	(*checker).entryFollowsTheTerms,
 	(*checker).passUntilKeepsItsMeaning,
@@ -66,6 +80,7 @@ var checks = []func(*checker){
 	(*checker).eventsHaveCauses,
 	(*checker).repliesMatchTheFeed,
 	(*checker).readersMissNothing,
+	(*checker).webhooksHearOfSalesIfTheyAsk,
 	(*checker).callersHaveTheRight,
 	(*checker).repliesShowOnlyWhatIsTheirs,
 	(*checker).sessionsEndWhenTold,
@@ -74,7 +89,6 @@ var checks = []func(*checker){
 	(*checker).eachPlaceHasItsOwnJoin,
 	(*checker).eachOrderHasItsOwnPath,
 	(*checker).buyersKeepTheirPlace,
-	(*checker).nobodyMissesFreeUnits,
 	(*checker).onlyOutagesStopTheCrowd,
 	(*checker).logoutsHoldThoughTheirReplyIsLost,
 	(*checker).everyUnitSells,
@@ -107,6 +121,10 @@ type checker struct {
 	shownOrders map[string][]shown[Order]
 	shownSales  map[string][]shown[Sale]
 	shownPlaces map[string][]shown[Place]
+	// orderOf has the order of each ticket that had its turn.
+	orderOf map[string]string
+	// persons has those whom passes named, by sale and account.
+	persons map[[2]string][]string
 	// holds has each sale's, in the order in which they began.
 	holds    map[string][]hold
 	running  int
@@ -134,6 +152,7 @@ func newChecker(h *History) *checker {
 	k := &checker{
 		History: h, sales: map[string]Sale{}, orders: map[string]Order{}, events: map[string][]Event{},
 		byField: map[string][]Call{}, byPath: map[int][]Call{}, holds: map[string][]hold{},
+		orderOf: map[string]string{}, persons: map[[2]string][]string{},
 		shownOrders: map[string][]shown[Order]{}, shownSales: map[string][]shown[Sale]{}, shownPlaces: map[string][]shown[Place]{},
 	}
 	for _, s := range h.Sales {
@@ -164,6 +183,10 @@ func (k *checker) index(c *Call) {
 	}
 	for _, p := range c.Places {
 		k.shownPlaces[p.Ticket] = append(k.shownPlaces[p.Ticket], shown[Place]{c, p})
+		k.orderOf[p.Ticket] = cmp.Or(k.orderOf[p.Ticket], p.Order)
+	}
+	if by := [2]string{c.Sale, c.Caller}; c.Person != "" && !slices.Contains(k.persons[by], c.Person) {
+		k.persons[by] = append(k.persons[by], c.Person)
 	}
 }
 

@@ -60,18 +60,20 @@ var wrongs = map[string]map[string]func(*shop){
 	"placesHaveOneOutcome": {
 		"was MISSED before":    func(h *shop) { h.look(25*s, "second", "bob", "MISSED") },
 		"no such order":        func(h *shop) { h.look(40*s, "second", "bob", "ORDERED") },
+		"a ticket for its id":  func(h *shop) { h.call("myPlace").Places[0].Order = "second" },
 		"committed later":      func(h *shop) { h.look(22*s, "first", "ann", "ORDERED") },
-		"got an order at":      func(h *shop) { h.look(40*s, "first", "ann", "WAITING") },
+		"got an order at":      func(h *shop) { h.look(25*s, "first", "ann", "WAITING") },
 		"never asked to leave": func(h *shop) { h.look(40*s, "second", "bob", "LEFT") },
 		"third beside first":   func(h *shop) { h.join(40*s, "third", "ann") },
 		"third beside second":  func(h *shop) { h.join(25*s, "third", "bob") },
 	},
 	"nobodyIsPassedOver": {
 		"first was served before early":  func(h *shop) { h.join(20*s, "early", "dan"); h.look(40*s, "early", "dan", "WAITING") },
-		"first was served before second": func(h *shop) { h.Sales[1].Draw = []string{"second", "first"} },
+		"first was served before second": func(h *shop) { h.Sales[1].Draw.Tickets = []string{"second", "first"} },
 	},
 	"nobodyWaitsBesideFreeUnits": {
-		"room for second": func(h *shop) { h.add(25*s, Call{Field: "setSaleStock", Sale: "line", Stock: map[string]int{"": 2}}) },
+		"room for second":         func(h *shop) { h.add(25*s, Call{Field: "setSaleStock", Sale: "line", Stock: map[string]int{"": 2}}) },
+		"room for second from 40": func(h *shop) { h.happen(40*s, "won", "REFUNDED", "REFUNDED"); h.look(61*s, "second", "bob", "MISSED") },
 	},
 	"excludedBuyersTakeNothing": {
 		"who was erased":    func(h *shop) { h.act(35*s, "deleteAccount", "cat", ""); h.payMerchant(40*s, "expired") },
@@ -125,7 +127,7 @@ var wrongs = map[string]map[string]func(*shop){
 			h.read(40*s, "paid", func(o *Order) { o.Payments = []Payment{{Refund: "DUE"}} })
 			h.read(41*s, "paid", func(*Order) {})
 		},
-		"was shown after":   func(h *shop) { h.read(40*s, "first", func(o *Order) { o.Version = 0 }) },
+		"was shown after":   func(h *shop) { h.read(40*s, "won", func(o *Order) { o.Version = 0 }) },
 		"two sets of terms": func(h *shop) { h.readSale(40*s, func(sale *Sale) { sale.EndsAt += s }) },
 	},
 	"staleVersionsAreRefused": {
@@ -170,8 +172,8 @@ var wrongs = map[string]map[string]func(*shop){
 			h.Charges[0].Pretend, h.WentLive = true, 30*s
 			h.add(40*s, Call{Field: "refundOrder", Order: "paid", Code: "INVALID_STATE", Reason: "DISPUTED"})
 		},
-		"first ended HELD": func(h *shop) { h.happen(40*s, "first", "HELD", "HELD") },
-		"paid ended PAID":  func(h *shop) { h.order("paid").Status, h.Charges[0].Dispute.Status = "PAID", "INQUIRY" },
+		"won ended HELD":  func(h *shop) { h.happen(40*s, "won", "HELD", "HELD") },
+		"paid ended PAID": func(h *shop) { h.order("paid").Status, h.Charges[0].Dispute.Status = "PAID", "INQUIRY" },
 	},
 	"paidOrdersChangeByEvents": {
 		"without an event": func(h *shop) {
@@ -191,8 +193,8 @@ var wrongs = map[string]map[string]func(*shop){
 	"eventsHaveCauses": {
 		"no order of theirs":     func(h *shop) { h.Sales[1].Merchant = "other" },
 		"from CANCELLED to PAID": func(h *shop) { h.payMerchant(40*s, "cancelled") },
-		"from HELD to SHIPPED":   func(h *shop) { h.happen(40*s, "first", "HELD", "HELD"); h.happen(41*s, "first", "SHIPPED", "SHIPPED") },
-		"the event HELD, which":  func(h *shop) { h.happen(40*s, "first", "HELD", "HELD") },
+		"from HELD to SHIPPED":   func(h *shop) { h.happen(40*s, "won", "HELD", "HELD"); h.happen(41*s, "won", "SHIPPED", "SHIPPED") },
+		"the event HELD, which":  func(h *shop) { h.happen(40*s, "won", "HELD", "HELD") },
 		"the event DISPUTE_CLOSED, which": func(h *shop) {
 			h.Charges[0].Dispute = Dispute{Status: "OPEN", ClosedAt: Never}
 			h.happen(40*s, "paid", "DISPUTE_CLOSED", "SHIPPED")
@@ -263,9 +265,6 @@ var wrongs = map[string]map[string]func(*shop){
 		"had a place": func(h *shop) { h.call("myPlace").Places = nil },
 		"still stood": func(h *shop) { h.join(40*s, "again", "ann") },
 	},
-	"nobodyMissesFreeUnits": {
-		"there was room": func(h *shop) { h.call("submitSale").Stock[""] = 2; h.look(40*s, "second", "bob", "MISSED") },
-	},
 	"onlyOutagesStopTheCrowd": {"no reason": func(h *shop) { h.Drill = &Drill{}; h.ask(25*s, NoAnswer) }},
 	"logoutsHoldThoughTheirReplyIsLost": {
 		"had been ended": func(h *shop) {
@@ -327,8 +326,12 @@ func TestEachCheckCanFail(t *testing.T) {
 	for _, run := range checks {
 		name := runtime.FuncForPC(reflect.ValueOf(run).Pointer()).Name()
 		name = name[strings.LastIndex(name, ".")+1:]
-		assert.NotEmpty(t, wrongs[name], "nothing shows that %s can fail", name)
-		for complaint, spoil := range wrongs[name] {
+		cases := wrongs[name]
+		if cases == nil {
+			cases = lineWrongs[name]
+		}
+		assert.NotEmpty(t, cases, "nothing shows that %s can fail", name)
+		for complaint, spoil := range cases {
 			t.Run(name+"/"+complaint, func(t *testing.T) {
 				h := honest()
 				spoil(h)
@@ -359,8 +362,8 @@ func TestWhatSomeOrderOfEventsExplainsIsNoBreach(t *testing.T) {
 		"a suspension whose reply was lost":     func(h *shop) { h.act(22*s, "suspendUser", "ann", NoAnswer) },
 		"a cancellation whose reply was lost":   func(h *shop) { c := h.call("cancelOrder"); c.Code, c.Orders = NoAnswer, nil },
 		"a person whose other account is erased": func(h *shop) {
-			h.change(32*s, "first", "REFUNDED", "REFUNDED", Call{Field: "refundOrder", Caller: "merchant"})
-			h.order("first").Payments = []Payment{{Provider: "MANUAL", Status: "PAID", Reference: "receipt", Refund: "DONE", Real: true}}
+			h.change(32*s, "won", "REFUNDED", "REFUNDED", Call{Field: "refundOrder", Caller: "merchant"})
+			h.order("won").Payments = []Payment{{Provider: "MANUAL", Status: "PAID", Reference: "receipt", Refund: "DONE", Real: true}}
 			h.Books.Revenue, h.Books.Exported = 990, 990
 			h.act(35*s, "deleteAccount", "ann", "")
 			h.buy(40*s, "again", "dan", "person1")

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"slices"
 	"time"
 )
 
@@ -49,7 +48,9 @@ func (k *checker) isExplained(c Call) bool {
 		// shortagesAreReal and failuresHaveCauses judge these.
 		return true
 	case "INVALID_STATE", "ORDER_RELEASED":
-		return c.Order != "" || c.is("leaveLine", "deleteAccount")
+		return c.Order != "" || c.is("leaveLine", "deleteAccount") || c.Reason == "ENTRIES_CLOSED"
+	case "DISQUALIFIED":
+		return k.mayBeBarred(c.Sale, c.Caller, c.Answered)
 	case "PASS_REQUIRED":
 		return !c.Pass
 	case "ENDED":
@@ -96,20 +97,5 @@ func (k *checker) everyUnitSells() {
 func (k *checker) losersAreCheap() {
 	if d := k.Drill; d != nil && d.ProbeRequests > d.Probes/2 {
 		k.broke(LosersAreCheap, Never, nil, "%d sold-out calls made %d requests to the stores", d.Probes, d.ProbeRequests)
-	}
-}
-
-// nobodyMissesFreeUnits wants a reason for a place that is MISSED in a sale that has been open all along.
-func (k *checker) nobodyMissesFreeUnits() {
-	for _, all := range k.shownPlaces {
-		i := slices.IndexFunc(all, func(seen shown[Place]) bool { return seen.as.Status == "MISSED" })
-		if i < 0 {
-			continue
-		}
-		p, c := all[i].as, *all[i].in
-		moved := k.anyCall(func(other Call) bool { return other.Sale == p.Sale && other.Sent <= c.Answered }, "endSale", "rescheduleSale")
-		if !moved && c.Answered < k.sales[p.Sale].EndsAt && !k.booksOf(p.Sale).lacked("", p.Units, 0, p.JoinedAt-k.Lag, c.Answered, 0) {
-			k.blame(NeverUndersold, c, "there was room for %s all the while", p.Ticket)
-		}
 	}
 }

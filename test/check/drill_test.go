@@ -24,7 +24,7 @@ func newDrilled() *drilled {
 		Drill: &check.Drill{Calm: sec(20), SellsOut: "sale", Probes: 1000, ProbeRequests: 12},
 		Sales: []check.Sale{
 			{ID: "sale", Merchant: "shop", Limit: 1, Price: 5, EndsAt: sec(30)},
-			{ID: "line", Merchant: "shop", Limit: 1, Price: 5, StartsAt: sec(1), EndsAt: sec(30), Line: true},
+			{ID: "line", Merchant: "shop", Limit: 1, Price: 5, StartsAt: sec(1), EndsAt: sec(30), Line: true, Draw: check.Draw{DrawnAt: sec(1)}},
 		},
 	}}
 	d.told(0, 0, check.Call{Field: "submitSale", Caller: "shop", Made: "sale", Stock: map[string]int{"": 2}})
@@ -44,7 +44,7 @@ func newDrilled() *drilled {
 	d.told(14, 14, check.Call{Field: "me", Caller: "b5", Code: "UNAUTHENTICATED"})
 
 	d.told(2, 2, inLine("joinLine", "b7", "t7", "WAITING", 2))
-	d.order("line", "t7", "b7", 4)
+	d.turn("t7", "b7", 2, 4)
 	d.told(3, 3, inLine("joinLine", "b8", "t8", "WAITING", 3))
 	d.told(10, 10, inLine("myPlace", "b8", "t8", "WAITING", 3))
 	return d
@@ -123,10 +123,15 @@ func (d *drilled) lastUnitSoldAt(at float64, refusedField string) {
 // unheardPlace gives b9 a place and an order that come and go, and of which only the shop hears.
 func (d *drilled) unheardPlace(ticket string, at float64) {
 	d.stock("line", 2)
-	d.order("line", ticket, "b9", at)
-	d.event(ticket, "EXPIRED", at+3)
-	entrants := inLine("sale", "b9", ticket, "ORDERED", at)
-	entrants.Caller = "shop"
+	d.turn(ticket, "b9", at, at)
+	d.event("order of "+ticket, "EXPIRED", at+3)
+}
+
+// turn gives a place its order, which the shop sees among the entrants at the end.
+func (d *drilled) turn(ticket, buyer string, joined, at float64) {
+	d.order("line", "order of "+ticket, buyer, at)
+	entrants := inLine("sale", buyer, ticket, "ORDERED", joined)
+	entrants.Caller, entrants.Places[0].Order = "shop", "order of "+ticket
 	d.told(40, 40, entrants)
 }
 
@@ -173,7 +178,7 @@ func TestEachBreachOfADrillIsFoundAndExcusesAreNarrow(t *testing.T) {
 	}
 	frozenFrom := func(from float64) func(*drilled) {
 		return func(d *drilled) {
-			d.event("t7", "EXPIRED", 7.5)
+			d.event("order of t7", "EXPIRED", 7.5)
 			d.Outages = []check.Outage{{Name: check.Freeze, Part: check.Instance, Instance: 1, From: sec(from), To: sec(from + 4)}}
 		}
 	}
@@ -207,7 +212,7 @@ func TestEachBreachOfADrillIsFoundAndExcusesAreNarrow(t *testing.T) {
 			d.order("sale", "d", "b1", 4)
 		}, over},
 		"released unasked":          {func(d *drilled) { d.call("cancelOrder", "b2").Field = "me" }, rules{check.Feed}},
-		"expired early":             {func(d *drilled) { d.event("t7", "EXPIRED", 6); d.call("myPlace", "b8").Sent = sec(5) }, over},
+		"expired early":             {func(d *drilled) { d.event("order of t7", "EXPIRED", 6); d.call("myPlace", "b8").Sent = sec(5) }, over},
 		"books that do not balance": {func(d *drilled) { d.Audit = "off by one" }, over},
 
 		"sold out with a unit free":                           {at(10, pathRefused("SOLD_OUT")), under},
@@ -253,10 +258,13 @@ func TestEachBreachOfADrillIsFoundAndExcusesAreNarrow(t *testing.T) {
 		"money for a cancelled order, returned": {func(d *drilled) { d.Charges = []check.Charge{charged("b", 5)} }, nil},
 		"money for a cancelled order, kept":     {func(d *drilled) { d.Charges = []check.Charge{charged("b", 0)} }, rules{check.Money}},
 		"paid by money that nobody paid":        {paidOnline, rules{check.Feed, check.Money}},
-		"paid in time and expired":              {func(d *drilled) { d.event("t7", "EXPIRED", 11); d.Charges = []check.Charge{charged("t7", 5)} }, rules{check.Money}},
+		"paid in time and expired": {func(d *drilled) {
+			d.event("order of t7", "EXPIRED", 11)
+			d.Charges = []check.Charge{charged("order of t7", 5)}
+		}, rules{check.Money}},
 
-		"an oversold line":                                    {func(d *drilled) { d.stock("line", 0) }, over},
-		"waiting beside a free unit":                          {func(d *drilled) { d.event("t7", "EXPIRED", 7.5) }, under},
+		"an oversold line":                                    {func(d *drilled) { d.stock("line", 0) }, rules{check.NeverOversold, check.NeverUndersold}},
+		"waiting beside a free unit":                          {func(d *drilled) { d.event("order of t7", "EXPIRED", 7.5) }, under},
 		"the same, while a frozen instance may keep the lock": {frozenFrom(7), nil},
 		"the same, after it has lost the lock":                {frozenFrom(5), under},
 		"the same, for longer than it can keep the lock":      {func(d *drilled) { frozenFrom(7)(d); d.stock("line", 2) }, under},
@@ -264,16 +272,16 @@ func TestEachBreachOfADrillIsFoundAndExcusesAreNarrow(t *testing.T) {
 			d.stock("line", 2)
 			d.call("myPlace", "b8").Places[0].Status = "MISSED"
 		}, under},
-		"served out of turn":       {func(d *drilled) { d.stock("line", 2); d.order("line", "t8", "b8", 9); d.move("t7CREATED", 9.5) }, under},
+		"served out of turn":       {func(d *drilled) { d.stock("line", 2); d.turn("t8", "b8", 3, 9); d.move("order of t7CREATED", 9.5) }, under},
 		"a turn without an order":  {at(12, inLine("myPlace", "b8", "t8", "ORDERED", 3)), final},
 		"a place that was lost":    {at(12, check.Call{Field: "myPlace", Caller: "b8", Sale: "line"}), once},
 		"an order without a place": {func(d *drilled) { d.unheardPlace("t6", 11); d.Calls = d.Calls[:len(d.Calls)-1]; d.lostJoin(15) }, once},
 		"a second place beside an order": {func(d *drilled) {
-			d.event("t7", "EXPIRED", 13)
+			d.event("order of t7", "EXPIRED", 13)
 			d.told(12, 12, inLine("joinLine", "b7", "t9", "WAITING", 12))
 		}, once},
 		"a second place after the order has lapsed": {func(d *drilled) {
-			d.event("t7", "EXPIRED", 11)
+			d.event("order of t7", "EXPIRED", 11)
 			d.told(12, 12, inLine("joinLine", "b7", "t9", "WAITING", 12))
 		}, nil},
 		"a lost join whose order lapsed before the repeat": {func(d *drilled) { d.unheardPlace("t6", 11); d.lostJoin(15) }, nil},

@@ -6,10 +6,6 @@ func (k *checker) suspended(account string, from, to Moment) (mayBe, mayNotBe bo
 	return k.switched("suspendUser", "unsuspendUser", func(c Call) bool { return c.targets(account) }, from, to)
 }
 
-func (k *checker) barred(sale, buyer string, from, to Moment) (mayBe, mayNotBe bool) {
-	return k.switched("disqualify", "", func(c Call) bool { return c.Sale == sale && c.targets(buyer) }, from, to)
-}
-
 func (k *checker) paused(sale string, from, to Moment) (mayBe, mayNotBe bool) {
 	return k.switched("pauseSale", "resumeSale", func(c Call) bool { return c.Sale == sale }, from, to)
 }
@@ -31,8 +27,7 @@ func (k *checker) excludedBuyersTakeNothing() {
 	for sale, holds := range k.holds {
 		for _, h := range holds {
 			_, mayBeActive := k.suspended(h.Buyer, h.from, h.from)
-			_, mayBeAllowed := k.barred(sale, h.Buyer, h.from, h.from)
-			for standing, applies := range map[string]bool{"erased": k.isErased(h.Buyer, h.from), "suspended": !mayBeActive, "barred": !mayBeAllowed} {
+			for standing, applies := range map[string]bool{"erased": k.isErased(h.Buyer, h.from), "suspended": !mayBeActive, "barred": k.isBarred(sale, h.Buyer, h.from)} {
 				if applies {
 					k.broke(Entry, h.from, about{h.ID, h.Buyer}, "%s was %s for %s, who was %s", h.ID, verbs[h.revived], h.Buyer, standing)
 				}
@@ -101,14 +96,13 @@ func (k *checker) isAlone(c Call) bool {
 }
 
 func (k *checker) wrongRefusal(c Call, s Sale) string {
-	mayBeBarred, _ := k.barred(s.ID, c.Caller, c.Sent, c.Answered)
 	mayBeSuspended, _ := k.suspended(c.Caller, c.Sent-k.Lag, c.Answered)
 	switch {
 	case c.Code == "NOT_STARTED" && c.Sent >= s.StartsAt, c.Code == "ENDED" && c.Answered < s.EndsAt:
 		return "the call came in the window"
 	case c.Code == "PAUSED" && !k.mayBePaused(s, c.Sent, c.Answered):
 		return "the sale was not paused"
-	case c.Code == "DISQUALIFIED" && !mayBeBarred:
+	case c.Code == "DISQUALIFIED" && !k.mayBeBarred(s.ID, c.Caller, c.Answered):
 		return "the buyer was not barred"
 	case c.Code == "ACCOUNT_SUSPENDED" && !mayBeSuspended && !k.mayBeErased(c.Caller, c.Answered):
 		return "the account was neither suspended nor erased"
@@ -121,13 +115,12 @@ func (k *checker) wrongRefusal(c Call, s Sale) string {
 
 func (k *checker) wrongEntry(c Call, s Sale, captchaIsSpent bool) string {
 	_, mayBeRunning := k.paused(s.ID, c.Sent-k.Lag, c.Answered)
-	_, mayBeAllowed := k.barred(s.ID, c.Caller, c.Sent-k.Lag, c.Answered)
 	switch {
 	case c.Sent >= s.EndsAt, !s.Line && c.Answered < s.StartsAt:
 		return "the call came outside the window"
 	case !mayBeRunning:
 		return "the sale was paused"
-	case !mayBeAllowed:
+	case k.isBarred(s.ID, c.Caller, c.Sent-k.Lag):
 		return "the buyer was barred"
 	case s.PassUntil != nil && c.Answered < *s.PassUntil && !c.Pass:
 		return "the buyer had no right pass"

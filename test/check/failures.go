@@ -22,7 +22,9 @@ func (k *checker) aKeyMakesOneThing() {
 func (k *checker) failuresHaveCauses() {
 	for _, c := range k.Calls {
 		asksProvider := c.is("startPayment") && k.troubled(Everyone, c.Sent, c.Answered, Provider)
-		if c.Code == "INTERNAL" || c.Code == "BAD_USER_INPUT" || (c.Code == "UNAVAILABLE" && !k.inTheDark(c) && !asksProvider) {
+		// An instance that started while the relay was away learns the chain a little after its return.
+		lacksChain := c.is("approveSale") && k.troubled(Everyone, c.Sent-2*PromisedWithin, c.Answered, Relay)
+		if c.Code == "INTERNAL" || c.Code == "BAD_USER_INPUT" || (c.Code == "UNAVAILABLE" && !k.inTheDark(c) && !asksProvider && !lacksChain) {
 			k.blame(Failures, c, "nothing explains this")
 		}
 	}

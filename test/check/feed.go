@@ -68,7 +68,7 @@ var leadsTo = map[string]string{
 func (k *checker) causes(o Order, e Event) (calls []Call) {
 	for field := range strings.FieldsSeq(changes[e.Kind].by) {
 		calls = append(calls, keep(k.byField[field], func(c Call) bool {
-			concerns := c.Order == o.ID || (c.targets(o.Buyer) && cmp.Or(c.Sale, o.Sale) == o.Sale)
+			concerns := c.Order == o.ID || (c.targets(o.Buyer) && c.Sale == "") || k.mayBar(c, o.Sale, o.Buyer)
 			// Only money that is not taken leaves its mark by a call that is refused.
 			marks := c.mayHaveActed() || e.Kind == "PAYMENT_NOT_TAKEN"
 			return concerns && marks && k.overlaps(c, e.At, e.At) && (field != "deleteAccount" || k.mayBeErased(o.Buyer, e.At))

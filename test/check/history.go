@@ -32,6 +32,9 @@ type History struct {
 	Charges  []Charge
 	// WentLive is when a shop that had a test key was stopped to get a live one. It is zero if that never happened.
 	WentLive Moment
+	// Chain is that of the shop's beacon, if it has one. Signatures has the true ones of the rounds that draws name.
+	Chain      string
+	Signatures map[int]string
 	// Books is nil if they were not read.
 	Books *Books
 
@@ -52,6 +55,7 @@ const (
 	Database Part = "database"
 	Redis    Part = "Redis"
 	Provider Part = "payment provider"
+	Relay    Part = "beacon's relay"
 )
 
 // Everyone is the Instance of an outage that all instances feel.
@@ -101,4 +105,15 @@ type Webhook struct {
 	Messages [][]string
 	// Deleted excuses the events that never came.
 	Deleted bool
+	// SaleEvents says that it asked for those, and Heard has the ones that it accepted.
+	SaleEvents bool
+	Heard      []SaleEvent
+}
+
+// SaleEvent is a sale's own event as a webhook got it.
+type SaleEvent struct {
+	ID, Sale, Kind string
+	At             Moment
+	// Behind is how many of the webhook's Messages came before it.
+	Behind int
 }

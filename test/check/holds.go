@@ -28,7 +28,7 @@ func (k *checker) replay(feed []Event) {
 			delete(open, o.ID)
 		case !holding && !released:
 			open[o.ID] = len(k.holds[o.Sale])
-			k.holds[o.Sale] = append(k.holds[o.Sale], hold{o, k.personOf(o), e.At, Never, position, len(feed), e.Kind != "CREATED"})
+			k.holds[o.Sale] = append(k.holds[o.Sale], hold{o, k.personIn(k.sales[o.Sale], k.origins(o)), e.At, Never, position, len(feed), e.Kind != "CREATED"})
 		}
 	}
 }
@@ -61,10 +61,10 @@ func (k *checker) origins(o Order) (calls []Call) {
 	return calls
 }
 
-// outcomeOf returns the order of a call's path, which is empty after a refusal, or the ticket that the call was given.
+// outcomeOf returns the order of a call's path, or of the place that it was given. It is empty if there was none.
 func (k *checker) outcomeOf(c Call) (id string, heard bool) {
 	if len(c.Places) > 0 {
-		return c.Places[0].Ticket, true
+		return k.orderOf[c.Places[0].Ticket], true
 	}
 	for _, other := range k.byPath[c.Path] {
 		if other.final() {
@@ -74,9 +74,9 @@ func (k *checker) outcomeOf(c Call) (id string, heard bool) {
 	return "", false
 }
 
-func (k *checker) personOf(o Order) string {
-	calls := k.origins(o)
-	if len(calls) == 0 || k.sales[o.Sale].PassUntil == nil || slices.ContainsFunc(calls, func(c Call) bool { return c.Person != calls[0].Person }) {
+// personIn returns the person whom the passes of some calls all named, if the sale reads passes.
+func (k *checker) personIn(s Sale, calls []Call) string {
+	if len(calls) == 0 || s.PassUntil == nil || slices.ContainsFunc(calls, func(c Call) bool { return c.Person != calls[0].Person }) {
 		return ""
 	}
 	return calls[0].Person

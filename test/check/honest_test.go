@@ -11,12 +11,13 @@ const s = time.Second
 // shop builds a history. In the honest one, the merchant has a sale for members with two units and a line with one.
 //
 // "paid" is Ann's order, paid at the provider and shipped. "cancelled" is Bob's, and "expired" is Cat's, who is one person
-// with Bob. In the line, Ann's ticket "first" gets the unit and pays the merchant, while Bob's "second" waits.
+// with Bob. In the line, Ann's ticket "first" gets the order "won" and she pays the merchant, while Bob's "second" waits.
 type shop struct{ History }
 
 func honest() *shop {
 	members := Sale{ID: "sale", Goods: "kettle", Merchant: "merchant", Version: 2, Review: "APPROVED", StartsAt: 2 * s, EndsAt: 60 * s, PassUntil: new(60 * s), Limit: 1, Price: 990}
 	line := Sale{ID: "line", Goods: "kettle", Merchant: "merchant", Version: 2, Review: "APPROVED", StartsAt: 2 * s, EndsAt: 60 * s, Price: 990, Line: true}
+	line.Draw.SeedHash = hashOf("5eed")
 	h := &shop{History{
 		Operators: []string{"operator"}, Sales: []Sale{members, line}, Feeds: map[string][]Event{},
 		Goods:   []Goods{{ID: "kettle", Merchant: "merchant", Stock: map[string]int{"": 8}}},
@@ -24,6 +25,7 @@ func honest() *shop {
 		Books:   &Books{Balance: 990, Revenue: 1980, Exported: 1980},
 	}}
 	h.Sales[0].Sold, h.Sales[1].Sold = 1, 1
+	h.Sales[1].Draw = Draw{Seed: "5eed", SeedHash: line.Draw.SeedHash, TicketsHash: hashOf(), Randomness: hashOf("07"), DrawnAt: 2 * s}
 	h.add(0, Call{Field: "setUserRole", Caller: "operator", Targets: []string{"merchant"}, Role: "MERCHANT"})
 	h.add(0, Call{Field: "rotatePassSecret", Caller: "merchant", Targets: []string{"merchant"}, Key: "rotation", Made: "secret"})
 	h.add(0, Call{Field: "createGoods", Caller: "merchant", Made: "kettle", Stock: map[string]int{"": 10}})
@@ -51,8 +53,9 @@ func honest() *shop {
 
 	h.join(21*s, "first", "ann")
 	h.join(22*s, "second", "bob")
-	h.create(23*s, "first", "line", "ann")
-	h.payMerchant(24*s, "first")
+	h.create(23*s, "won", "line", "ann")
+	h.payMerchant(24*s, "won")
+	h.look(29*s, "first", "ann", "ORDERED")
 	h.look(30*s, "second", "bob", "WAITING")
 	h.add(31*s, Call{Field: "orderEvents", Caller: "merchant", Targets: []string{"merchant"}, After: "event2", Events: h.feed()[2:5]})
 	h.Webhooks = []Webhook{{ID: "webhook", Merchant: "merchant", Messages: [][]string{idsOf(h.feed()[:4]), idsOf(h.feed()[2:])}}}
@@ -136,7 +139,10 @@ func (h *shop) join(at Moment, ticket, buyer string) {
 func (h *shop) look(at Moment, ticket, buyer, status string) {
 	i := slices.IndexFunc(h.Calls, func(c Call) bool { return len(c.Places) > 0 && c.Places[0].Ticket == ticket })
 	place := h.Calls[i].Places[0]
-	place.Status = status
+	// The line's one unit is paid for at 24 s.
+	if place.Status, place.SoldOut = status, status == "WAITING"; ticket == "first" {
+		place.Order = "won"
+	}
 	h.add(at, Call{Field: "myPlace", Caller: buyer, Sale: "line", Places: []Place{place}})
 }
 

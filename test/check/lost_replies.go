@@ -33,7 +33,7 @@ func (k *checker) eachPlaceHasItsOwnJoin() {
 		}
 	}
 	for _, o := range k.Orders {
-		if k.sales[o.Sale].Line && len(k.shownPlaces[o.ID]) == 0 {
+		if k.sales[o.Sale].Line && !slices.ContainsFunc(places, func(p Place) bool { return k.orderOf[p.Ticket] == o.ID }) {
 			k.broke(APathBuysOnce, k.createdAt(o.ID), about{o.ID, o.Buyer}, "%s belongs to no place", o.ID)
 		}
 	}
@@ -52,7 +52,7 @@ func (k *checker) buyersKeepTheirPlace() {
 	for _, c := range keep(k.byField["joinLine"], func(c Call) bool { return len(c.Places) > 0 }) {
 		for _, h := range k.holds[c.Sale] {
 			// A revived order may hold units beside a later place.
-			if h.Buyer == c.Caller && h.ID != c.Places[0].Ticket && h.from == k.createdAt(h.ID) && h.from+tick < c.Sent && c.Answered < h.to {
+			if h.Buyer == c.Caller && h.ID != k.orderOf[c.Places[0].Ticket] && h.from == k.createdAt(h.ID) && h.from+tick < c.Sent && c.Answered < h.to {
 				k.blame(APathBuysOnce, c, "the order %s of the buyer's last place still stood", h.ID)
 			}
 		}

@@ -1,6 +1,10 @@
 package check
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+	"time"
+)
 
 // Goods are goods as a reply showed them.
 type Goods struct {
@@ -23,9 +27,35 @@ type Sale struct {
 	Price         int64
 	Line, Captcha bool `json:",omitzero"`
 	Sold          int
-	// Draw has the tickets in the order drawn.
-	Draw []string `json:",omitzero"`
+	// ClosesAtDraw and Draw are those of a line.
+	ClosesAtDraw bool `json:",omitzero"`
+	Draw         Draw `json:",omitzero"`
 }
+
+// Draw is what a sale publishes of its shuffle. Bytes are in hex, and what is null is zero.
+type Draw struct {
+	SeedHash, Seed, TicketsHash, Randomness string `json:",omitzero"`
+	DrawnAt                                 Moment `json:",omitzero"`
+	Beacon                                  Beacon `json:",omitzero"`
+	// Tickets is nil if it was not read. History.Sales needs it.
+	Tickets                                     []string `json:",omitzero"`
+	Barred, Disqualified, DisqualifiedAfterDraw int      `json:",omitzero"`
+}
+
+// Beacon is the round that decides a draw.
+type Beacon struct {
+	Chain, Signature string
+	Round            int
+	DueAt, Genesis   Moment
+	Period           time.Duration
+	Late, Overdue    bool
+}
+
+func (d Draw) sealed() bool { return d.TicketsHash != "" }
+
+func (d Draw) drawn() bool { return d.DrawnAt != 0 }
+
+func (s Sale) drawnAt() Moment { return cmp.Or(s.Draw.DrawnAt, Never) }
 
 func (s Sale) approved() bool { return s.Review == "APPROVED" }
 
@@ -91,13 +121,15 @@ func (e Event) String() string {
 	return fmt.Sprintf("%s  the feed: %s %s", clock(e.At), e.Order, e.Kind)
 }
 
-// Place is a place in a line as a reply showed it. Its order has the ticket for an id.
+// Place is a place in a line as a reply showed it.
 type Place struct {
 	Ticket, Sale, Buyer string
 	Status              string
 	Units               int
 	Choices             []string `json:",omitzero"`
 	JoinedAt            Moment
+	Order               string `json:",omitzero"`
+	SoldOut             bool   `json:",omitzero"`
 }
 
 func (p Place) String() string { return "the place " + p.Ticket + " " + p.Status }

@@ -88,7 +88,7 @@ func (k *checker) approvedTermsAreSound() {
 			case !s.approved():
 			case s.PassUntil != nil && !k.anyCall(madeSecret, "rotatePassSecret"):
 				problem = "needs passes that nobody can sign"
-			case !last.approved() || s.Limit != last.Limit || s.Price != last.Price || s.Line != last.Line || s.Captcha != last.Captcha:
+			case !last.approved() || s.Limit != last.Limit || s.Price != last.Price || s.Line != last.Line || s.ClosesAtDraw != last.ClosesAtDraw || s.Captcha != last.Captcha:
 				problem = "had other terms in the end"
 			}
 			if problem != "" {

@@ -76,8 +76,8 @@ func (a *actor) standInLine(s *sale, by *session, units int, about check.Call, i
 		a.pause(a.between(200*time.Millisecond, time.Duration(1+3*looks)*time.Second))
 		told = a.call(by, request{Call: check.Call{Field: "myPlace", Sale: s.ID}, args: vars{"saleId": s.ID}})
 	}
-	if told.Place != nil && told.Place.Status == "ORDERED" && a.order(told.Place.Ticket) == nil {
-		a.readOrder(by, told.Place.Ticket)
+	if told.Place != nil && told.Place.Status == "ORDERED" && a.order(told.Place.Order.ID) == nil {
+		a.readOrder(by, told.Place.Order.ID)
 	}
 }
 
@@ -85,4 +85,15 @@ func (a *actor) leaveLine() {
 	if s := a.pickSale(func(s *sale) bool { return a.isLive(s) && s.Line }); s != nil {
 		a.call(a.sessionOf(a.pickBuyer()), request{Call: check.Call{Field: "leaveLine", Sale: s.ID}, args: vars{"saleId": s.ID}})
 	}
+}
+
+// lookAtLine is a buyer who comes back to see their place, and checks the draw.
+func (a *actor) lookAtLine() {
+	s := a.pickSale(func(s *sale) bool { return a.isLive(s) && s.Line })
+	if s == nil {
+		return
+	}
+	by := a.sessionOf(a.pickBuyer())
+	a.call(by, request{Call: check.Call{Field: "myPlace", Sale: s.ID}, args: vars{"saleId": s.ID}})
+	a.call(by, request{Call: check.Call{Field: "sale", Sale: s.ID}, args: vars{"id": s.ID}, more: map[string]string{"Sale": "draw { tickets }"}})
 }

@@ -100,6 +100,12 @@ func (a *actor) drawPassUntil(start, end check.Moment, about *check.Call, input 
 
 func (a *actor) drawLimit() any { return oneOf[any](a.day, 1, 1, 1, 2, 2, 3, nil) }
 
+func (a *actor) drawAdmission(input vars) {
+	if input["admission"], input["closesAtDraw"] = "FIRST_COME", false; a.chance(45) {
+		input["admission"], input["closesAtDraw"] = "LINE", a.chance(25)
+	}
+}
+
 func (a *actor) submitSale() {
 	if len(slices.DeleteFunc(slices.Clone(a.sales), func(s *sale) bool { return s.EndsAt < a.now() })) >= maxSales {
 		return
@@ -115,8 +121,9 @@ func (a *actor) submitSale() {
 	about := check.Call{Field: "submitSale", Goods: g.id, Key: a.names.next("application")}
 	input := vars{
 		"goodsId": g.id, "idempotencyKey": about.Key, "startsAt": a.clock(start), "endsAt": a.clock(end), "price": yuan(990),
-		"perBuyerLimit": a.drawLimit(), "payWithinSeconds": oneOf(a.day, 2, 3, 5, 8, 12), "admission": oneOf(a.day, "FIRST_COME", "FIRST_COME", "LINE"),
+		"perBuyerLimit": a.drawLimit(), "payWithinSeconds": oneOf(a.day, 2, 3, 5, 8, 12),
 	}
+	a.drawAdmission(input)
 	if a.chance(6) {
 		input["price"] = yuan(0)
 	}
@@ -201,7 +208,8 @@ func (a *actor) updateSale() {
 		a.drawStock(s.goods, &about, input)
 	}
 	if a.chance(30) {
-		input["perBuyerLimit"], input["admission"] = a.drawLimit(), oneOf(a.day, "FIRST_COME", "LINE")
+		input["perBuyerLimit"] = a.drawLimit()
+		a.drawAdmission(input)
 	}
 	a.changeSale(a.asMerchant(s.goods.merchant), s, about, vars{"input": input})
 }

@@ -104,6 +104,9 @@ func (a *actor) solve(c captchaReply) int {
 }
 
 func (a *actor) disqualify() {
+	if a.chance(50) {
+		a.pickOrder("UNPAID", "PAID")
+	}
 	s := a.pickSale(a.isLive)
 	buyers := []string{a.pickBuyer().account}
 	if a.chance(20) {
@@ -115,4 +118,7 @@ func (a *actor) disqualify() {
 	a.call(a.asMerchant(s.goods.merchant), request{
 		Call: check.Call{Field: "disqualify", Sale: s.ID, Targets: buyers}, args: vars{"saleId": s.ID, "buyerIds": buyers, "reason": "One card for many accounts"},
 	})
+	if a.chance(30) {
+		a.erase(a.sessionOf(a.accounts[buyers[0]]), buyers[0])
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"seckill/test/check"
+	"seckill/test/drandtest"
 	"seckill/test/stripetest"
 )
 
@@ -12,8 +13,14 @@ func (a *actor) noteOutage(name string, part check.Part, from check.Moment) {
 	a.history.Outages = append(a.history.Outages, check.Outage{Name: name, Part: part, Instance: check.Everyone, From: from, To: a.now()})
 }
 
-// crash waits a moment, so that it catches the calls of its burst halfway.
-func (a *actor) crash() { a.restart("the instance crashes, and starts again", func() {}) }
+// crash waits a moment, so that it catches the calls of its burst halfway. Some last long enough to make a list late for its round.
+func (a *actor) crash() {
+	a.restart("the instance crashes, and starts again", func() {
+		if a.relay != nil && a.chance(50) {
+			a.pause(a.between(7*time.Second, 10*time.Second))
+		}
+	})
+}
 
 // goLive gives the live key to a shop that has been tried with a test key.
 func (a *actor) goLive() {
@@ -70,4 +77,20 @@ func (a *actor) troubleProvider() {
 	trouble.end()
 	a.providerAway = false
 	a.noteOutage(trouble.name, check.Provider, from)
+}
+
+func (a *actor) troubleRelay() {
+	if a.relay == nil || a.relayAway {
+		return
+	}
+	from, name, behaviour := a.now(), "the relay is down", drandtest.Down
+	if a.chance(40) {
+		name, behaviour = "the relay lies", oneOf(a.day, drandtest.Lying, drandtest.Uncompressed)
+	}
+	a.relayAway = true
+	a.relay.Set(behaviour)
+	a.pause(a.upTo(14 * time.Second))
+	a.relay.Set(drandtest.Honest)
+	a.relayAway = false
+	a.noteOutage(name, check.Relay, from)
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"time"
 
 	"seckill/test/check"
 )
@@ -33,6 +34,7 @@ func (a *actor) readPage(by *session, merchant, cursor, lastEvent string, size i
 // receiver is the endpoint of one webhook.
 type receiver struct {
 	merchant *merchant
+	began    time.Time
 
 	mu sync.Mutex
 	check.Webhook
@@ -41,7 +43,16 @@ type receiver struct {
 }
 
 func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	var message struct{ Data struct{ Events []identified } }
+	var message struct {
+		Type string
+		Data struct {
+			Events []struct {
+				ID, Kind string
+				At       time.Time
+				Sale     identified
+			}
+		}
+	}
 	err := json.NewDecoder(request.Body).Decode(&message)
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -50,6 +61,12 @@ func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		// This is longer than the program's own first waits, which it draws by chance.
 		w.Header().Set("Retry-After", "9")
 		w.WriteHeader(http.StatusServiceUnavailable)
+		return
+	}
+	if message.Type == "sale.events" {
+		for _, e := range message.Data.Events {
+			r.Heard = append(r.Heard, check.SaleEvent{ID: e.ID, Sale: e.Sale.ID, Kind: e.Kind, At: e.At.Sub(r.began), Behind: len(r.Messages)})
+		}
 		return
 	}
 	var ids []string
@@ -64,6 +81,16 @@ func (r *receiver) has(event string) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return r.Deleted || slices.ContainsFunc(r.Messages, func(ids []string) bool { return slices.Contains(ids, event) })
+}
+
+// awaitsAnEnd reports whether the receiver has still to hear that one of its merchant's sales has ended.
+func (r *receiver) awaitsAnEnd(sales []*sale) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.SaleEvents && !r.Deleted && slices.ContainsFunc(sales, func(s *sale) bool {
+		return s.goods.merchant == r.merchant && s.Review == "APPROVED" &&
+			!slices.ContainsFunc(r.Heard, func(e check.SaleEvent) bool { return e.Sale == s.ID && e.Kind == "ENDED" })
+	})
 }
 
 func (a *actor) manageWebhooks() {
@@ -87,11 +114,12 @@ func (a *actor) manageWebhooks() {
 }
 
 func (a *actor) createWebhook(of *merchant) {
-	name, hook := a.names.next("endpoint"), &receiver{merchant: of}
+	name, hook := a.names.next("endpoint"), &receiver{merchant: of, began: a.history.Began}
+	hook.SaleEvents = a.chance(60)
 	a.receivers.Store(name, hook)
 	told := a.call(a.asOperator(), request{
 		Call: check.Call{Field: "createWebhook", Targets: []string{of.id}}, once: true,
-		args: vars{"input": vars{"merchantId": of.id, "url": endpointsURL + "/webhooks/" + name, "after": of.start}},
+		args: vars{"input": vars{"merchantId": of.id, "url": endpointsURL + "/webhooks/" + name, "after": of.start, "saleEvents": hook.SaleEvents}},
 	})
 	if told.call.Succeeded() {
 		hook.ID, hook.Merchant = a.names.of("webhook", told.Webhook.ID), of.id

@@ -22,7 +22,7 @@ var actions = []action{
 	{2, (*actor).endSale, "endSale"},
 	{10, (*actor).updateGoods, "updateGoods"},
 	{4, (*actor).rotatePassSecret, "rotatePassSecret"},
-	{5, (*actor).disqualify, "disqualify"},
+	{10, (*actor).disqualify, "disqualify"},
 
 	{300, (*actor).enter, "requestCaptcha requestPath purchase joinLine"},
 	{15, (*actor).replayPath, "purchase"},
@@ -57,12 +57,14 @@ var actions = []action{
 
 	{30, (*actor).lookAtOrder, ""},
 	{15, (*actor).lookAtSale, ""},
+	{40, (*actor).lookAtLine, ""},
 	{15, (*actor).readFeed, ""},
 	{8, (*actor).tryAnySession, ""},
 
 	{2, (*actor).crash, ""},
 	{3, (*actor).cutOffDatabase, ""},
 	{5, (*actor).troubleProvider, ""},
+	{12, (*actor).troubleRelay, ""},
 }
 
 // leftOut has each mutation that no action plays, with the reason.

@@ -9,17 +9,19 @@ import (
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"seckill/graph/generated"
+	"seckill/test/check"
 )
 
 const (
-	placeFields = `ticket saleId status quantity joinedAt choices { id }`
+	placeFields = `ticket saleId status quantity joinedAt choices { id } soldOut order { id }`
 	eventFields = `id kind status at note`
 )
 
 // selections has what is read of each type. Of any other type, such as a payload, every field is.
 var selections = map[string]string{
 	"Goods": `id stock variants { id stock }`,
-	"Sale":  `id version review startsAt endsAt passUntil perBuyerLimit admission captchaKinds sold price { amount } goods { id }`,
+	"Sale": `id version review startsAt endsAt passUntil perBuyerLimit admission captchaKinds sold price { amount } goods { id } ` +
+		`closesAtDraw draw { ` + check.DrawFields + ` }`,
 	"Order": `id version status quantity payBy total { amount } sale { id } variant { id } buyer { id nickname } ` +
 		`address { address } shipment { trackingNumber } refunded { amount } ` +
 		`payments { id provider status reference refund real amount { amount } refunds { status cause reason amount { amount } } disputes { status } }`,

@@ -3,6 +3,7 @@ package sim
 import (
 	"bytes"
 	"encoding/csv"
+	"encoding/hex"
 	"fmt"
 	"net/http"
 	"slices"
@@ -27,6 +28,7 @@ func (a *actor) closeShop() {
 	}
 	for _, s := range a.sales {
 		a.changeSale(a.asOperator(), s, check.Call{Field: "endSale"}, vars{})
+		a.readSale(a.asOperator(), s)
 	}
 	a.finishPendingRefunds()
 	a.awaitOthers()
@@ -70,7 +72,7 @@ func (a *actor) isSettled() bool {
 	}
 	return settled && !slices.ContainsFunc(a.webhooks, func(hook *receiver) bool {
 		feed := a.history.Feeds[hook.Merchant]
-		return len(feed) > 0 && !hook.has(feed[len(feed)-1].ID)
+		return (len(feed) > 0 && !hook.has(feed[len(feed)-1].ID)) || hook.awaitsAnEnd(a.sales)
 	})
 }
 
@@ -148,9 +150,15 @@ func (a *actor) readCharges() {
 	}
 }
 
-// readOutside adds what the provider holds, and what the webhooks' endpoints have got.
+// readOutside adds what the provider holds, what the beacon has signed, and what the webhooks' endpoints have got.
 func (a *actor) readOutside() {
 	a.readCharges()
+	a.history.Signatures = map[int]string{}
+	for _, s := range a.history.Sales {
+		if round := s.Draw.Beacon.Round; round != 0 {
+			a.history.Signatures[round] = hex.EncodeToString(a.relay.Chain.Signature(int64(round)))
+		}
+	}
 	for _, hook := range a.webhooks {
 		hook.mu.Lock()
 		a.history.Webhooks = append(a.history.Webhooks, hook.Webhook)

@@ -58,13 +58,17 @@ func (in *instance) Before(ctx context.Context, kind step.Kind) error {
 }
 
 func (d *day) settings() inprocess.Settings {
-	return inprocess.Settings{
+	settings := inprocess.Settings{
 		"SECKILL_DATABASE_URL=" + d.database, "SECKILL_WEB=false", "SECKILL_PUBLIC_URL=http://" + shopAddress,
 		"SECKILL_BUYER_RATE=0", "SECKILL_KEY_RATE=0", "SECKILL_IP_RATE=0",
 		"SECKILL_STRIPE_URL=" + d.stripe.URL, "SECKILL_STRIPE_KEY=" + d.stripeKey, "SECKILL_STRIPE_WEBHOOK_SECRET=" + stripetest.WebhookSecret,
 		"SECKILL_OIDC_ISSUER=" + d.issuer.Name, "SECKILL_OIDC_AUDIENCE=" + issuer.Audience,
 		"SECKILL_PHONE_CODE_URL=" + endpointsURL + "/sms", "SECKILL_PHONE_CODE_SECRET=" + smsSecret,
 	}
+	if d.relay != nil {
+		settings = append(settings, "SECKILL_BEACON_URL="+endpointsURL+"/"+d.history.Chain)
+	}
+	return settings
 }
 
 func (a *actor) startInstance() {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"seckill/internal/account/idp/issuer"
+	"seckill/test/drandtest"
 	"seckill/test/stripetest"
 )
 
@@ -23,6 +24,8 @@ type outside struct {
 	// stripeKey is the one that the next instance gets.
 	stripeKey string
 	issuer    *issuer.Issuer
+	// relay is nil on a day without a beacon.
+	relay *drandtest.Relay
 	// codes has the latest code by phone number, and receivers each webhook's receiver by its name.
 	codes, receivers sync.Map
 	// stripeHangsUntil is a moment.
@@ -57,6 +60,11 @@ func (d *day) serveOutside() {
 		found, _ := d.receivers.Load(r.PathValue("name"))
 		found.(*receiver).ServeHTTP(w, r)
 	})
+	if d.chance(40) {
+		d.relay = drandtest.NewChain(d.t).Relay()
+		d.history.Chain = d.relay.Chain.Hash
+		endpoints.Handle("GET /"+d.history.Chain+"/", d.relay)
+	}
 	for address, handler := range map[string]http.Handler{
 		"stripe.test:80": http.HandlerFunc(d.serveStripe), "id.test:80": d.issuer.Handler(), "localhost:80": endpoints,
 	} {

@@ -87,7 +87,8 @@ type saleReply struct {
 	CaptchaKinds                 []string
 	Price                        money
 	Totals                       struct{ Revenue money }
-	Draw                         struct{ Tickets []string }
+	Draw                         check.DrawReply
+	ClosesAtDraw                 bool
 	Entrants                     connection[struct {
 		Buyer identified
 		Place placeReply
@@ -128,6 +129,8 @@ type placeReply struct {
 	Quantity               int
 	JoinedAt               time.Time
 	Choices                []identified
+	Order                  identified
+	SoldOut                bool
 }
 
 // note adds to a call what its reply showed.
@@ -167,7 +170,8 @@ func (d *day) saleOf(s saleReply) check.Sale {
 	shown := check.Sale{
 		ID: d.names.of("sale", s.ID), Goods: s.Goods.ID, Merchant: s.Merchant.ID, Version: s.Version, Review: s.Review,
 		StartsAt: d.moment(s.StartsAt), EndsAt: d.moment(s.EndsAt), Limit: s.PerBuyerLimit, Price: s.Price.minor(),
-		Line: s.Admission == "LINE", Captcha: len(s.CaptchaKinds) > 0, Sold: s.Sold, Draw: s.Draw.Tickets,
+		Line: s.Admission == "LINE", Captcha: len(s.CaptchaKinds) > 0, Sold: s.Sold,
+		ClosesAtDraw: s.ClosesAtDraw, Draw: s.Draw.Since(d.history.Began),
 	}
 	if s.PassUntil != nil {
 		shown.PassUntil = new(d.moment(*s.PassUntil))
@@ -214,6 +218,7 @@ func (d *day) eventsOf(events []eventReply, order string) (all []check.Event) {
 func (d *day) placeOf(p placeReply, buyer string) check.Place {
 	shown := check.Place{
 		Ticket: d.names.of("ticket", p.Ticket), Sale: p.SaleID, Buyer: buyer, Status: p.Status, Units: p.Quantity, JoinedAt: d.moment(p.JoinedAt),
+		Order: p.Order.ID, SoldOut: p.SoldOut,
 	}
 	for _, choice := range p.Choices {
 		shown.Choices = append(shown.Choices, choice.ID)

@@ -19,7 +19,8 @@ type Report struct {
 	Digest string
 	// Succeeded counts the calls that did, by field.
 	Succeeded map[string]int
-	// Happened has the kinds of event, the causes of refunds and the statuses of disputes that the day ended with.
+	// Happened has the kinds of event, the causes of refunds and the statuses of disputes that the day ended with,
+	// the reasons of its refusals, and what its lines went through.
 	Happened []string
 }
 
@@ -56,6 +57,27 @@ func (d *day) happened() (all []string) {
 			for _, r := range p.Refunds {
 				all = append(all, r.Cause)
 			}
+		}
+	}
+	for _, c := range d.history.Calls {
+		all = append(all, c.Reason)
+		for _, s := range c.Sales {
+			for what, happened := range map[string]bool{
+				"drawn by a beacon": s.Draw.Beacon.Signature != "", "an overdue round": s.Draw.Beacon.Overdue, "a late list": s.Draw.Beacon.Late,
+				"a bar after the draw": s.Draw.DisqualifiedAfterDraw > 0,
+			} {
+				if happened {
+					all = append(all, what)
+				}
+			}
+		}
+		if slices.ContainsFunc(c.Places, func(p check.Place) bool { return p.SoldOut }) {
+			all = append(all, "a place that is sold out")
+		}
+	}
+	for _, hook := range d.history.Webhooks {
+		for _, e := range hook.Heard {
+			all = append(all, "a sale's "+e.Kind)
 		}
 	}
 	slices.Sort(all)

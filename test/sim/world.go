@@ -21,8 +21,8 @@ type world struct {
 	paths     []*path
 	webhooks  []*receiver
 	focus     focus
-	// providerAway keeps one outage of the provider from ending another.
-	providerAway bool
+	// providerAway and relayAway keep one outage from ending another.
+	providerAway, relayAway bool
 	// solvedCaptcha says that the day has had its proof of work, which takes as long as hundreds of calls.
 	solvedCaptcha bool
 }

@@ -14,8 +14,8 @@ const (
 	orderFields    = `id version status payBy address { address } shipment { trackingNumber }`
 	orderPayload   = `{ order { ` + orderFields + ` } ` + refusalFields + ` }`
 	purchaseFields = `id status order { ` + orderFields + ` } refusal { code reason }`
-	placeFields    = `ticket status joinedAt`
-	saleFields     = `id version review admission startsAt endsAt passUntil perBuyerLimit price { amount } sold`
+	placeFields    = `ticket status joinedAt soldOut order { id }`
+	saleFields     = `id version review admission startsAt endsAt passUntil perBuyerLimit price { amount } sold closesAtDraw draw { ` + check.DrawFields + ` }`
 	salePayload    = `{ sale { ` + saleFields + ` } ` + refusalFields + ` }`
 )
 
@@ -72,7 +72,7 @@ type saleAnswer struct {
 	PassUntil                        *time.Time
 	Price                            money
 	PerBuyerLimit, Remaining, Unpaid int
-	Draw                             struct{ Tickets []string }
+	Draw                             check.DrawReply
 	Entrants                         page[struct {
 		Buyer withID
 		Place placeAnswer
@@ -100,6 +100,8 @@ type placeAnswer struct {
 	JoinedAt       time.Time
 	Quantity       int
 	Choices        []withID
+	Order          withID
+	SoldOut        bool
 }
 
 // note adds to a call what its answer showed.
@@ -136,7 +138,7 @@ func (n *historyWriter) note(c *check.Call, got answer) {
 
 func (n *historyWriter) sale(got saleAnswer) check.Sale {
 	s := got.Sale
-	s.StartsAt, s.EndsAt, s.Draw = n.at(got.StartsAt), n.at(got.EndsAt), got.Draw.Tickets
+	s.StartsAt, s.EndsAt, s.Draw = n.at(got.StartsAt), n.at(got.EndsAt), got.Draw.Since(n.Began)
 	s.Limit, s.Price, s.Line = got.PerBuyerLimit, got.Price.fen(), got.Admission == "LINE"
 	if got.PassUntil != nil {
 		s.PassUntil = new(n.at(*got.PassUntil))
@@ -154,6 +156,7 @@ func (n *historyWriter) order(got orderAnswer) check.Order {
 
 func (n *historyWriter) place(got placeAnswer, p check.Place) check.Place {
 	p.Ticket, p.Status, p.JoinedAt = got.Ticket, got.Status, n.at(got.JoinedAt)
+	p.Order, p.SoldOut = got.Order.ID, got.SoldOut
 	return p
 }
 

@@ -14,6 +14,8 @@ const (
 	drawAfter = 2 * time.Second
 	joinEvery = 100 * time.Millisecond
 	lookEvery = time.Second
+	// barOneIn is for the buyers who have had their turn, or have waited to the end.
+	barOneIn = 8
 	// lineUnitEvery sets the line's stock by the length of the drill, so that it lasts for most of it.
 	lineUnitEvery = time.Second / 2
 
@@ -55,11 +57,18 @@ func (d *drill) standInLine(ctx context.Context, random *rand.Rand, account stri
 			}
 		case 1:
 			join()
+		case 2, 3:
+			d.ask(ctx, call{Field: "sale", Caller: account, Sale: d.line.id}, `query($sale: ID!) { sale(id: $sale) { `+saleFields+` draw { tickets } } }`, sale)
 		default:
 		}
 		place = about("myPlace", `query($sale: ID!) { place: myPlace(saleId: $sale) { `+placeFields+` } }`, sale)
 	}
-	if place.Status == apiclient.Ordered {
-		d.conclude(ctx, random, win{account, place.Ticket, units})
+	if place.Status != "" && random.IntN(barOneIn) == 0 {
+		d.ask(ctx, call{Field: "disqualify", Caller: d.operator, Sale: d.line.id, Targets: []string{account}},
+			`mutation($sale: ID!, $buyer: ID!) { disqualify(saleId: $sale, buyerIds: [$buyer], reason: "A reseller") `+salePayload+` }`,
+			variables{"sale": d.line.id, "buyer": account})
+		join()
+	} else if place.Status == apiclient.Ordered {
+		d.conclude(ctx, random, win{account, place.Order.ID, units})
 	}
 }

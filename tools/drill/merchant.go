@@ -32,6 +32,7 @@ type terms struct {
 	stock, variants int
 	start           time.Time
 	passesFor       time.Duration
+	closesAtDraw    bool
 }
 
 func yuan(amount int) variables { return variables{"amount": strconv.Itoa(amount), "currency": "CNY"} }
@@ -47,6 +48,7 @@ func (d *drill) manage(ctx context.Context, c call, operation string, given vari
 }
 
 // openSales gives even seeds variants. The first sale is for members only, or on every third seed for members first.
+// On every fifth, the line closes at the draw.
 func (d *drill) openSales(ctx context.Context, password string, seed uint64, length time.Duration) error {
 	login, err := d.manage(ctx, call{Field: "login"}, `mutation($input: LoginInput!) { login(input: $input) { session { accessToken user { id } } `+refusalFields+` } }`,
 		variables{"input": variables{"phone": operatorPhone, "password": password}})
@@ -73,7 +75,9 @@ func (d *drill) openSales(ctx context.Context, password string, seed uint64, len
 	}
 	// Other instances learn of both sales within the promised time.
 	d.opened = time.Now().Add(check.PromisedWithin)
-	d.line, err = d.putOnSale(ctx, terms{admission: "LINE", stock: max(int(length/lineUnitEvery), 4), variants: first.variants, start: d.opened.Add(drawAfter)})
+	d.line, err = d.putOnSale(ctx, terms{
+		admission: "LINE", stock: max(int(length/lineUnitEvery), 4), variants: first.variants, start: d.opened.Add(drawAfter), closesAtDraw: seed%5 == 0,
+	})
 	pause(ctx, time.Until(d.opened))
 	return err
 }
@@ -102,7 +106,7 @@ func (d *drill) putOnSale(ctx context.Context, t terms) (sale, error) {
 	}
 	start := t.start.Truncate(time.Millisecond)
 	input := variables{
-		"goodsId": submission.Goods, "price": yuan(unitPrice), "stock": each * len(s.variants), "variants": offered, "admission": t.admission,
+		"goodsId": submission.Goods, "price": yuan(unitPrice), "stock": each * len(s.variants), "variants": offered, "admission": t.admission, "closesAtDraw": t.closesAtDraw,
 		"perBuyerLimit": perBuyerLimit, "payWithinSeconds": payWithin / time.Second, "startsAt": start, "endsAt": start.Add(saleLength),
 	}
 	if until := start.Add(t.passesFor).Truncate(time.Millisecond); t.passesFor > 0 {

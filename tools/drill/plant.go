@@ -34,6 +34,8 @@ var bugs = map[string]bug{
 	"unstored-refusal": {check.OutcomesAreFinal, "internal/stock/ledger/purchase.go", "else if outcome.Final {", "else if outcome.Final && outcome.Refusal != fault.Interrupted {"},
 	// Money for an order that can no longer take it is kept.
 	"kept-money": {check.Money, "internal/stock/rules/payment_report.go", "refund.CauseUnwanted)", "refund.CauseUnwanted).Status = refund.StatusDone"},
+	// The draw's key leaves out the bytes that came after the list, so whoever reads the seed can foresee it.
+	"foreseen-draw": {check.FairDraw, "internal/stock/rules/line_draw.go", "slices.Concat(seed, ticketsHash, randomness)", "slices.Concat(seed, ticketsHash)"},
 	// Other instances do not hear of a logout.
 	"local-logout": {check.RedisIsDisposable, "internal/account/logout.go", ".SetEnded(true).SetChangedAt(now)", ".SetEnded(true)"},
 }
