@@ -30,6 +30,8 @@ type tally struct {
 	latencies map[string][]time.Duration
 	orders    []string
 	lastOrder time.Time
+	// won has the tickets of the places that got an order.
+	won []string
 	// tickets are set for the whole crowd at once, and add leaves them alone.
 	tickets []string
 }
@@ -48,7 +50,7 @@ func (t *tally) add(other tally) {
 	for step, samples := range other.latencies {
 		t.latencies[step] = append(t.latencies[step], samples...)
 	}
-	t.orders = append(t.orders, other.orders...)
+	t.orders, t.won = append(t.orders, other.orders...), append(t.won, other.won...)
 	if other.lastOrder.After(t.lastOrder) {
 		t.lastOrder = other.lastOrder
 	}

@@ -44,7 +44,11 @@ func (r Runner) sendToLine(ctx context.Context, plan Plan, saleID uuid.UUID, tok
 	timing.JoinSeconds = time.Since(began).Seconds()
 	timing.JoinsPerSecond = float64(plan.Buyers) / timing.JoinSeconds
 
-	stored, err := r.DB.Sale.Get(ctx, saleID)
+	start := r.DB.Now().Add(drawNotice)
+	if _, err := r.Ledger.ChangeSale(ctx, saleID, rules.Reschedule(start, start.Add(life), rules.Server)); err != nil {
+		return seen, timing, fmt.Errorf("start the sale: %w", err)
+	}
+	key, err := r.awaitKey(ctx, plan, saleID)
 	if err != nil {
 		return seen, timing, err
 	}
@@ -52,12 +56,11 @@ func (r Runner) sendToLine(ctx context.Context, plan Plan, saleID uuid.UUID, tok
 	for i, ticket := range tickets {
 		ids[i], _ = uuid.Parse(ticket)
 	}
-	winners := len(plan.winners(line.InDrawOrder(stored.Seed, ids), tickets))
-
-	start := r.DB.Now().Add(drawNotice)
-	if _, err := r.Ledger.ChangeSale(ctx, saleID, rules.Reschedule(start, start.Add(life), rules.Server)); err != nil {
-		return seen, timing, fmt.Errorf("start the sale: %w", err)
+	// Only with variants does the number of winners depend on their order.
+	if len(plan.offered) > 0 {
+		rules.SortTickets(ids, key)
 	}
+	winners := len(plan.winners(ids, tickets))
 	if err := timing.watch(ctx, plan, sale, start.Add(r.DB.Ahead()), winners); err != nil {
 		return seen, timing, err
 	}
@@ -82,11 +85,31 @@ func (r Runner) sendToLine(ctx context.Context, plan Plan, saleID uuid.UUID, tok
 	return seen, timing, err
 }
 
+// awaitKey waits for the server to draw, within the plan's patience.
+func (r Runner) awaitKey(ctx context.Context, plan Plan, saleID uuid.UUID) (key []byte, err error) {
+	if err := sleep(ctx, drawNotice); err != nil {
+		return nil, err
+	}
+	plan.Buyers, plan.Connections = 1, 1
+	_, err = eachBuyer(ctx, plan, func(ctx context.Context, _ *connection, _ int) error {
+		for {
+			stored, err := r.DB.Sale.Get(ctx, saleID)
+			if err != nil {
+				return err
+			}
+			if key = rules.KeyOf(stored); key != nil {
+				return nil
+			}
+			if err := sleep(ctx, watchEvery); err != nil {
+				return err
+			}
+		}
+	})
+	return key, err
+}
+
 // watch follows the sale's stock until every winner has an order. Each order counts as an answer against the plan's patience.
 func (timing *Line) watch(ctx context.Context, plan Plan, saleID string, start time.Time, winners int) error {
-	if err := sleep(ctx, time.Until(start)); err != nil {
-		return err
-	}
 	request := plan.Endpoint.Request("", `query($id: ID!) { sale(id: $id) { unpaid } }`, apiclient.Variables{"id": saleID})
 	plan.Buyers, plan.Connections = winners, 1
 	orders := 0
@@ -119,7 +142,7 @@ func (l *connection) awaitTurn(ctx context.Context, request apiclient.Request) e
 		if place.Status != apiclient.Waiting {
 			l.outcomes[place.Status]++
 			if place.Order != nil {
-				l.orders = append(l.orders, place.Order.ID)
+				l.orders, l.won = append(l.orders, place.Order.ID), append(l.won, place.Ticket)
 			}
 			return nil
 		}
@@ -140,7 +163,7 @@ func checkDraw(ctx context.Context, plan Plan, saleID uuid.UUID, seen tally) ([]
 	if absent, extra := compare(seen.tickets, drawn); absent+extra > 0 {
 		differences = append(differences, fmt.Sprintf("the draw lacks %d buyers' tickets, and has %d that nobody was given", absent, extra))
 	}
-	if _, passed := compare(seen.orders, plan.winners(draw.Tickets, seen.tickets)); passed > 0 {
+	if _, passed := compare(seen.won, plan.winners(draw.Tickets, seen.tickets)); passed > 0 {
 		differences = append(differences, fmt.Sprintf("%d buyers at the head of the draw were told of no order", passed))
 	}
 	return differences, nil

@@ -64,10 +64,12 @@ func TestRehearsalNoticesATicketLeftOutOfTheDraw(t *testing.T) {
 	report := mustRun(t, open(t, settings), plan)
 
 	assert.False(t, report.Balanced)
+	require.NotEmpty(t, report.Differences)
+	assert.Contains(t, report.Differences[0], "The tickets hash to")
 	assert.Equal(t, []string{
 		"the draw lacks 1 buyers' tickets, and has 0 that nobody was given",
 		"1 buyers at the head of the draw were told of no order",
-	}, report.Differences)
+	}, report.Differences[1:])
 }
 
 func TestRehearsalInterruptedWhileJoiningLeavesNothingBehind(t *testing.T) {
