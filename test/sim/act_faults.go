@@ -13,13 +13,15 @@ func (a *actor) noteOutage(name string, part check.Part, from check.Moment) {
 	a.history.Outages = append(a.history.Outages, check.Outage{Name: name, Part: part, Instance: check.Everyone, From: from, To: a.now()})
 }
 
-// crash waits a moment, so that it catches the calls of its burst halfway. Some last long enough to make a list late for its round.
-func (a *actor) crash() {
-	a.restart("the instance crashes, and starts again", func() {
-		if a.relay != nil && a.chance(50) {
-			a.pause(a.between(7*time.Second, 10*time.Second))
-		}
-	})
+// crash waits a moment, so that it catches the calls of its burst halfway.
+func (a *actor) crash() { a.restart("the instance crashes, and starts again", func() {}) }
+
+// missAStart keeps the instance down at the start of a line, often for so long that its list is late for its round.
+func (a *actor) missAStart() {
+	if s := pick(a.day, a.sales, func(s *sale) bool { return s.Draw.Beacon.Round != 0 && a.now() < s.StartsAt }); s != nil {
+		a.pause(max(s.StartsAt-a.now()-2*slow, 0))
+		a.restart("the instance is down at a start", func() { a.pause(a.between(5*time.Second, 9*time.Second)) })
+	}
 }
 
 // goLive gives the live key to a shop that has been tried with a test key.
@@ -79,6 +81,7 @@ func (a *actor) troubleProvider() {
 	a.noteOutage(trouble.name, check.Provider, from)
 }
 
+// troubleRelay lasts past the next round that a draw needs, if there is one.
 func (a *actor) troubleRelay() {
 	if a.relay == nil || a.relayAway {
 		return
@@ -89,7 +92,11 @@ func (a *actor) troubleRelay() {
 	}
 	a.relayAway = true
 	a.relay.Set(behaviour)
-	a.pause(a.upTo(14 * time.Second))
+	until := from
+	if s := pick(a.day, a.sales, func(s *sale) bool { return s.Draw.Beacon.Round != 0 && from < s.Draw.Beacon.DueAt }); s != nil {
+		until = s.Draw.Beacon.DueAt
+	}
+	a.pause(until - from + a.upTo(10*time.Second))
 	a.relay.Set(drandtest.Honest)
 	a.relayAway = false
 	a.noteOutage(name, check.Relay, from)

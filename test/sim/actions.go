@@ -62,6 +62,7 @@ var actions = []action{
 	{8, (*actor).tryAnySession, ""},
 
 	{2, (*actor).crash, ""},
+	{12, (*actor).missAStart, ""},
 	{3, (*actor).cutOffDatabase, ""},
 	{5, (*actor).troubleProvider, ""},
 	{12, (*actor).troubleRelay, ""},

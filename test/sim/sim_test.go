@@ -27,7 +27,8 @@ const enoughSeeds = 80
 var mustHappen = []string{
 	"HELD for dispute", "HELD for pretend money", "FREED", "PARTLY_REFUNDED", "REFUND_CHANGED",
 	"PROVIDER", "DISPUTE", "UNWANTED", "INQUIRY", "DROPPED", "OPEN", "WON", "LOST",
-	"ENTRIES_CLOSED", "IS_BARRED", "drawn by a beacon", "an overdue round", "a bar after the draw", "a place that is sold out",
+	"ENTRIES_CLOSED", "IS_BARRED", "drawn by a beacon", "an overdue round", "a late list",
+	"a bar after the draw", "a place that is sold out",
 	"a sale's MOVED", "a sale's DRAWN", "a sale's SOLD_OUT",
 }
 
