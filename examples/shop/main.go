@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"flag"
 	"fmt"
@@ -17,8 +18,9 @@ import (
 )
 
 const (
-	maxBody = 4 << 20
-	timeout = 10 * time.Second
+	maxBody  = 4 << 20
+	maxEnded = 100
+	timeout  = 10 * time.Second
 )
 
 func main() {
@@ -57,7 +59,12 @@ func run(listen, endpoint string) error {
 	if secret := os.Getenv("SHOP_PASS_SECRET"); secret != "" {
 		mux.Handle("POST /pass", passes{secret, strings.TrimSuffix(api.url, "graphql"), customers})
 	}
-	mux.Handle("POST /webhook", newWarehouse(api, verifier))
+	losers := raffle{api, make(chan string, maxEnded)}
+	go losers.run()
+	mux.Handle("POST /webhook", &webhook{verifier: verifier, handled: map[string]bool{}, byType: map[string]func(context.Context, event) error{
+		"order.events": warehouse{api, map[string]bool{}}.handle,
+		"sale.events":  losers.handle,
+	}})
 	slog.Info("the shop is open", "url", customers.url)
 	server := &http.Server{Handler: http.MaxBytesHandler(mux, maxBody), ReadTimeout: timeout}
 	return server.Serve(listener)

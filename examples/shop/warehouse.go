@@ -2,71 +2,18 @@ package main
 
 import (
 	"context"
-	"encoding/json"
-	"io"
 	"log/slog"
-	"net/http"
-	"sync"
-
-	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 )
 
 // warehouse ships each order that is paid and has an address, whichever came first.
 // An order in dispute is HELD, not PAID, and the event that frees it shows it as PAID again.
-// A real one keeps its two maps in a database.
 type warehouse struct {
-	api      seckill
-	verifier *standardwebhooks.Webhook
-
-	mu sync.Mutex
-	// handled holds the ids of events, since any event may come more than once.
-	handled map[string]bool
-	// shipped holds the ids of orders, since several events may show the same order ready.
+	api seckill
+	// shipped holds the ids of orders, since several events may show the same order ready. A real one keeps them in a database.
 	shipped map[string]bool
 }
 
-func newWarehouse(api seckill, verifier *standardwebhooks.Webhook) *warehouse {
-	return &warehouse{api: api, verifier: verifier, handled: map[string]bool{}, shipped: map[string]bool{}}
-}
-
-type event struct {
-	ID    string
-	Order struct {
-		ID, Status, SKU, GoodsName string
-		Quantity, Version          int
-		Address                    *struct{ Recipient, Phone, Address string }
-	}
-}
-
-func (h *warehouse) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(r.Body)
-	if err != nil || h.verifier.Verify(body, r.Header) != nil {
-		http.Error(w, "the signature is wrong", http.StatusUnauthorized)
-		return
-	}
-	var message struct{ Data struct{ Events []event } }
-	if err := json.Unmarshal(body, &message); err != nil {
-		http.Error(w, "the body is not a message", http.StatusBadRequest)
-		return
-	}
-
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	for _, e := range message.Data.Events {
-		if h.handled[e.ID] {
-			continue
-		}
-		if err := h.handle(r.Context(), e); err != nil {
-			// seckill will send the whole message again.
-			tryAgain(w, err)
-			return
-		}
-		h.handled[e.ID] = true
-	}
-	w.WriteHeader(http.StatusNoContent)
-}
-
-func (h *warehouse) handle(ctx context.Context, e event) error {
+func (h warehouse) handle(ctx context.Context, e event) error {
 	order := e.Order
 	if order.Status != "PAID" || order.Address == nil || h.shipped[order.ID] {
 		return nil

@@ -80,11 +80,12 @@ func (s *Service) findByNickname(ctx context.Context, of *ent.Sale, request page
 		JoinedAt time.Time `sql:"joined_at"`
 		Nickname string    `sql:"nickname"`
 	}
-	stretch := page.Request{Size: maxCompared, After: request.After}
-	err = s.db.Place.Query().Where(place.SaleID(of.ID), wanted, stretch.Oldest(place.FieldJoinedAt)).
-		Select(place.FieldID, place.FieldJoinedAt).Aggregate(func(*sql.Selector) string {
+	nickname := func(*sql.Selector) string {
 		return "(SELECT nickname FROM users WHERE users.id = places.buyer_id) AS nickname"
-	}).Scan(ctx, &rows)
+	}
+	err = s.inOrderOfJoining(ctx, page.Request{Size: maxCompared, After: request.After}, func(places *ent.PlaceQuery) error {
+		return places.Where(place.SaleID(of.ID), wanted).Select(place.FieldID, place.FieldJoinedAt).Aggregate(nickname).Scan(ctx, &rows)
+	})
 	words := text.Words(typed)
 	for i, row := range rows {
 		if i == maxCompared {

@@ -42,7 +42,11 @@ func (s *Service) Entrants(ctx context.Context, of *ent.Sale, request page.Reque
 		}
 		among = place.IDIn(tickets...)
 	}
-	rows, err := s.db.Place.Query().Where(among, wanted, request.Oldest(place.FieldJoinedAt)).All(ctx)
+	var rows []*ent.Place
+	err = s.inOrderOfJoining(ctx, request, func(places *ent.PlaceQuery) (err error) {
+		rows, err = places.Where(among, wanted).All(ctx)
+		return err
+	})
 	if err != nil {
 		return found, err
 	}
@@ -55,6 +59,19 @@ func (s *Service) Entrants(ctx context.Context, of *ent.Sale, request page.Reque
 		found.HasNext, found.End = true, readTo
 	}
 	return found, s.addOrders(ctx, found.Rows)
+}
+
+// inOrderOfJoining gives read the query for a page. Postgres must follow the index from the cursor
+// on: it takes a new line for a short one, and would read and sort the rest of it for every page.
+func (s *Service) inOrderOfJoining(ctx context.Context, request page.Request, read func(*ent.PlaceQuery) error) error {
+	return s.db.Snapshot(ctx, func(tx *ent.Tx) error {
+		if s.db.Postgres {
+			if err := store.Exec(ctx, tx, "SET LOCAL enable_sort = off"); err != nil {
+				return err
+			}
+		}
+		return read(tx.Place.Query().Where(request.Oldest(place.FieldJoinedAt)))
+	})
 }
 
 func (s *Service) addOrders(ctx context.Context, entrants []Entrant) error {
@@ -75,8 +92,7 @@ func (s *Service) addOrders(ctx context.Context, entrants []Entrant) error {
 	return err
 }
 
-// hasAnyStatus is rules.StatusOf as a condition. No index can serve it, so a page is read in the order of joining
-// from its cursor on. By the index of statuses or of versions, every page of the losers would read and sort them all.
+// hasAnyStatus is rules.StatusOf as a condition. It is an expression, which keeps a planner off the indexes of statuses and versions.
 func hasAnyStatus(statuses []Status, of *ent.Sale) predicate.Place {
 	return func(s *sql.Selector) {
 		if len(statuses) == 0 {

@@ -2,6 +2,7 @@ package apptest
 
 import (
 	"encoding/json"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -39,9 +41,9 @@ func startExampleShop(s *shop) (example *exampleShop, merchant client) {
 	example = &exampleShop{t: t, url: "http://" + reserved.Addr().String()}
 	in := s.serve("SECKILL_REGISTER=false", "SECKILL_OIDC_ISSUER="+example.url, "SECKILL_OIDC_AUDIENCE=seckill")
 	merchant = s.user("merchant")
-	key := must[struct{ Secret string }](merchant, `mutation { createApiKey(input: {name: "Shop", scopes: [ORDERS, PAYMENTS]}) { secret } }`, nil)
+	key := must[struct{ Secret string }](merchant, `mutation { createApiKey(input: {name: "Shop", scopes: [ORDERS, PAYMENTS, ENTRANTS]}) { secret } }`, nil)
 	hook := must[struct{ Secret string }](s.operator(), createWebhookMutation,
-		vars{"input": vars{"merchantId": merchant.me().ID, "url": example.url + "/webhook"}})
+		vars{"input": vars{"merchantId": merchant.me().ID, "url": example.url + "/webhook", "saleEvents": true}})
 
 	cmd := exec.Command(program, "-listen", reserved.Addr().String(), "-seckill", in.url+"/graphql")
 	cmd.Env = append(os.Environ(), "SHOP_API_KEY="+key.Secret, "SHOP_WEBHOOK_SECRET="+hook.Secret, "SHOP_PASS_SECRET="+merchant.rotatePassSecret())
@@ -135,4 +137,29 @@ func TestTheExampleShopsPassLetsItsCustomerIn(t *testing.T) {
 	require.NoError(t, json.Unmarshal(body, &answer))
 	assert.Equal(t, merchant.in.url+"/#/sales/"+members.id+"?pass="+answer.Pass, answer.Link)
 	assert.NotEmpty(t, buyer.askForPath(members, vars{"pass": answer.Pass}).Path)
+}
+
+func TestTheExampleShopTellsEachLoserOfARaffleOnce(t *testing.T) {
+	t.Parallel()
+	s := newShop(t)
+	example, merchant := startExampleShop(s)
+	raffle := sale{shop: s, id: merchant.applyFor(merchant.createGoods(), 1, vars{"admission": "LINE"}, window(time.Now().Add(time.Hour), time.Hour)).ID}
+	s.operator().mustAct("approveSale", raffle.id, "")
+	customers := map[string]string{}
+	// The losers fill more than a page.
+	for i := range 103 {
+		customer := fmt.Sprint("customer-", i)
+		customers[merchant.in.loginWith(vars{"token": example.login(customer)}).mustJoin(raffle).Ticket] = customer
+	}
+	drawn := raffle.startDraw().Tickets
+	raffle.awaitRemaining(0)
+	found, _ := merchant.searchEntrants(raffle, customers[drawn[0]], vars{"status": "ORDERED"})
+	assert.Equal(t, drawn[:1], found, "the winner, by the shop's own id")
+
+	merchant.mustAct("endSale", raffle.id, "")
+	eventually(t, func(c *assert.CollectT) { assert.Contains(c, example.log.String(), "the losers are told") })
+	for _, ticket := range drawn[1:] {
+		assert.Contains(t, example.log.String(), "customer="+customers[ticket]+" ")
+	}
+	assert.Equal(t, len(drawn)-1, strings.Count(example.log.String(), "no luck this time"))
 }

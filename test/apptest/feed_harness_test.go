@@ -11,7 +11,9 @@ type feedEvent struct {
 	ID, Cursor, Kind, Status string
 	At                       time.Time
 	Note                     *string
-	Order                    struct {
+	// Sale is for a sale's own event, which has no Order.
+	Sale  struct{ ID string }
+	Order struct {
 		ID, Status, GoodsName string
 		Sale                  struct{ ID string }
 		SKU                   *string

@@ -1,6 +1,7 @@
 package apptest
 
 import (
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -49,6 +50,14 @@ var newFeatures = map[string]newFeature{
 		return func() string { return m.fresh.once().refundPart(o, "1.00", "box").Code }, func(code string) {
 			assert.Empty(m.t, code)
 			m.fresh.awaitMoney(o, "PAID", "1.00 MERCHANT DONE")
+		}
+	},
+	"a webhook for sale events": func(m mixedShop) (func() string, func(string)) {
+		merchant := m.fresh.in.login(m.addUser("merchant"))
+		input := vars{"input": vars{"merchantId": merchant.me().ID, "url": newEndpoint(m.t, httptest.NewServer).URL, "saleEvents": true}}
+		return func() string { return m.fresh.once().objection(createWebhookMutation, input).Code }, func(code string) {
+			assert.Empty(m.t, code)
+			assert.Equal(m.t, []vars{{"saleEvents": true}}, must[[]vars](merchant, `{ webhooks { saleEvents } }`, nil))
 		}
 	},
 	"a dispute": func(m mixedShop) (func() string, func(string)) {

@@ -32,9 +32,9 @@ const (
 
 // webhookCall is a request that reached an endpoint.
 type webhookCall struct {
-	id     string
-	at     time.Time
-	events []feedEvent
+	id, kind string
+	at       time.Time
+	events   []feedEvent
 }
 
 // endpoint is a merchant's receiver. It fails the test on a request whose signature is wrong, or whose body is too large.
@@ -82,13 +82,16 @@ func (e *endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	var message struct{ Data struct{ Events []feedEvent } }
+	var message struct {
+		Type string
+		Data struct{ Events []feedEvent }
+	}
 	assert.NoError(e.t, json.Unmarshal(body, &message))
 	assert.LessOrEqual(e.t, len(body), 20_000)
 	answer := e.answer.Load()
 	e.mu.Lock()
 	verifier, err := standardwebhooks.NewWebhook(e.secret)
-	e.seen = append(e.seen, webhookCall{r.Header.Get("webhook-id"), time.Now(), message.Data.Events})
+	e.seen = append(e.seen, webhookCall{r.Header.Get("webhook-id"), message.Type, time.Now(), message.Data.Events})
 	e.mu.Unlock()
 	if assert.NoError(e.t, err) && assert.NoError(e.t, verifier.Verify(body, r.Header)) && answer != nil {
 		(*answer)(w, r)
