@@ -66,10 +66,12 @@ test("a buyer sees a draw wait for its beacon, and the command that the page off
   await page.reload();
   for (const text of ["The draw has been made.", noted, "--ticket "]) await page.getByText(text).waitFor();
   await showsAsText(page);
-  const { draw } = await shop.readSale(id, "draw { seedHash ticketsHash tickets }");
+  const { draw } = await shop.readSale(id, "draw { seedHash ticketsHash tickets beacon { chain } }");
   const [, ...args] = (await commandOf(page)).split(" ");
-  assert.deepEqual(args.slice(3), ["--ticket", draw.tickets[0], "--seed-hash", draw.seedHash, "--tickets-hash", draw.ticketsHash]);
-  await promisify(execFile)(binary, args);
+  assert.deepEqual(args.slice(3, 9), ["--ticket", draw.tickets[0], "--seed-hash", draw.seedHash, "--tickets-hash", draw.ticketsHash]);
+  const verify = async (...more) => (await promisify(execFile)(binary, [...args, ...more])).stdout;
+  assert.match(await verify(), /It is not proved.*\n- The chain is not quicknet.*\n$/);
+  assert.match(await verify("--chain", draw.beacon.chain), /^Proved:/m);
 });
 
 test("a sale that ends while it waits for its beacon says that nobody won", async (t) => {
@@ -107,7 +109,7 @@ test("a list that was noted in time on quicknet can be proved, until the server 
     await say({ ...announced, ticketsHash: first, ...draw });
     await page.getByText(`the shop has changed ${what}.`).waitFor();
     assert.equal(await page.getByText(PROVABLE).count(), 0);
-    assert.match(await commandOf(page), new RegExp(`--tickets-hash ${first} --chain ${QUICKNET}$`));
+    assert.match(await commandOf(page), new RegExp(`--tickets-hash ${first} --round ${announced.beacon.round} --noted-at \\S+ --chain ${QUICKNET}$`));
   }
 });
 

@@ -86,10 +86,13 @@ export function doubts(note, { beacon }) {
  * @param {string} [ticket]
  */
 export function verifyCommand(note, { beacon }, ticket) {
+  const list = beacon && isInTime(note, beacon) ? note.list : undefined;
   const flags = {
     ticket,
     "seed-hash": note.seedWasSecret && note.seedHash,
-    "tickets-hash": beacon && isInTime(note, beacon) && note.list?.hash,
+    "tickets-hash": list?.hash,
+    round: list && note.announced.round,
+    "noted-at": list && new Date(list.seenAt).toISOString(),
     chain: note.chain === QUICKNET && note.chain,
   };
   const given = Object.entries(flags).flatMap(([name, value]) => (value ? `--${name} ${value}` : []));
