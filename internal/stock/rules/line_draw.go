@@ -111,15 +111,16 @@ func (c *Change) prepareDraw() (err error) {
 	if c.Sale.Beacon.Chain, err = c.Review.Chain(); err != nil || c.Sale.Beacon.Chain.Hash == "" {
 		return err
 	}
-	return cmp.Or(announceRound(c.Sale, c.Now), c.RequireFormat())
+	return cmp.Or(announceRound(c.Sale), c.RequireFormat())
 }
 
-// announceRound follows the start of a sale whose list is open.
-func announceRound(s *ent.Sale, now time.Time) error {
+// announceRound follows the start of a sale whose list is open. Buyers check the round against
+// the start, so that holds even for one in the past: Seal then takes a later round, and says so.
+func announceRound(s *ent.Sale) error {
 	if s.Beacon.Chain.Hash == "" {
 		return nil
 	}
-	s.Beacon.Round = s.Beacon.Chain.FirstRoundFrom(slices.MaxFunc([]time.Time{s.StartsAt, now}, time.Time.Compare).Add(BeaconDelay))
+	s.Beacon.Round = s.Beacon.Chain.FirstRoundFrom(s.StartsAt.Add(BeaconDelay))
 	if s.Beacon.Round > math.MaxInt32 {
 		return fault.Invalid("startsAt", "TOO_FAR_OFF", "is too far off for the rounds of the beacon's chain")
 	}

@@ -36,7 +36,7 @@ func Reschedule(startsAt, endsAt time.Time, actor access.Actor) SaleChange {
 		}
 		s.StartsAt, s.EndsAt, s.PassUntil = moved.StartsAt, moved.EndsAt, moved.PassUntil
 		if !s.StartsAt.Equal(before.StartsAt) {
-			if err := announceRound(s, c.Now); err != nil {
+			if err := announceRound(s); err != nil {
 				return err
 			}
 		}
