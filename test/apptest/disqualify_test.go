@@ -71,15 +71,17 @@ func TestARingIsRemovedFromALineAndTheDrawStillChecksOut(t *testing.T) {
 		assert.Subset(t, tickets[9:], winners)
 
 		paid, unpaid := buyers[slices.Index(tickets, winners[0])], buyers[slices.Index(tickets, winners[1])]
-		require.Zero(t, merchant.markPaid(order{ID: winners[0]}, "1", money{"9.90", "CNY"}))
+		require.Zero(t, merchant.markPaid(*paid.awaitPlace(drawn, "ORDERED", 0).Order, "1", money{"9.90", "CNY"}))
 		require.Zero(t, merchant.disqualify(drawn, paid, unpaid))
 		unpaid.awaitPlace(drawn, "DISQUALIFIED", 0)
-		assert.Equal(t, "PAID", paid.awaitPlace(drawn, "ORDERED", 0).Order.Status)
-		within(t, 2*time.Second, func(c *assert.CollectT) { assert.Len(c, merchant.entrants(drawn, "ORDERED"), 3) })
+		assert.Equal(t, "PAID", paid.awaitPlace(drawn, "DISQUALIFIED", 0).Order.Status)
+		within(t, 2*time.Second, func(c *assert.CollectT) { assert.Len(c, merchant.entrants(drawn, "ORDERED"), 2) })
 		assert.Subset(t, tickets[9:], merchant.entrants(drawn, "ORDERED"))
 
 		struck := len(merchant.entrants(drawn, "DISQUALIFIED"))
-		assert.GreaterOrEqual(t, struck, 6)
+		assert.GreaterOrEqual(t, struck, 7)
+		assert.Equal(t, vars{"draw": vars{"barred": 7.0, "disqualified": float64(struck), "disqualifiedAfterDraw": float64(struck - len(ring))}},
+			merchant.fieldsOf("sale", drawn.id, "draw { barred disqualified disqualifiedAfterDraw }"))
 		assert.Contains(t, s.mustRun(s.command("verify-draw", in.url+"/graphql", drawn.id, "--ticket", tickets[0])), fmt.Sprintf("disqualified: %d.", struck))
 		assert.Equal(t, 2, strings.Count(fmt.Sprint(merchant.fieldsOf("sale", drawn.id, "history { note }")), "One ring"))
 		s.audit()

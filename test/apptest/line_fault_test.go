@@ -88,7 +88,7 @@ func TestTheShuffleHappensOnceThoughInstancesDieDuringIt(t *testing.T) {
 			drawn := lined.awaitDraw().Tickets
 			lined.awaitRemaining(0)
 			require.Len(t, drawn, crowd)
-			assert.ElementsMatch(t, drawn[:stock], lined.orderIDs())
+			assert.ElementsMatch(t, lined.ordersOf(moved(holders, others[0]), drawn[:stock]), lined.orderIDs())
 			for _, in := range s.running() {
 				holders[drawn[crowd-1]].at(in).awaitPlace(lined, "WAITING", crowd-stock)
 			}
@@ -96,4 +96,12 @@ func TestTheShuffleHappensOnceThoughInstancesDieDuringIt(t *testing.T) {
 			s.audit()
 		})
 	}
+}
+
+// moved sends all holders to one instance.
+func moved(holders map[string]client, to *instance) map[string]client {
+	for ticket, holder := range holders {
+		holders[ticket] = holder.at(to)
+	}
+	return holders
 }

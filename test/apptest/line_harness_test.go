@@ -20,9 +20,17 @@ type linePayload struct {
 }
 
 type lineDraw struct {
-	SeedHash, Seed string
-	DrawnAt        *time.Time
-	Tickets        []string
+	SeedHash, Seed, TicketsHash, Randomness string
+	DrawnAt                                 *time.Time
+	Tickets                                 []string
+	Beacon                                  *lineBeacon
+}
+
+type lineBeacon struct {
+	Chain, Signature string
+	Round            int64
+	DueAt            time.Time
+	Late, Overdue    bool
 }
 
 const (
@@ -32,7 +40,8 @@ const (
 	leaveLineMutation       = `mutation($id: ID!) { leaveLine(saleId: $id) { place { ` + linePlaceFields + ` } ` + userErrorFields + ` } }`
 	myPlaceQuery            = `query($id: ID!) { myPlace(saleId: $id) { ` + linePlaceFields + ` } }`
 	placeStatusSubscription = `subscription($id: ID!) { placeStatus(saleId: $id) { ` + linePlaceFields + ` } }`
-	lineDrawQuery           = `query($id: ID!) { sale(id: $id) { draw { seedHash seed drawnAt tickets } } }`
+	lineDrawQuery           = `query($id: ID!) { sale(id: $id) { draw { seedHash seed ticketsHash randomness drawnAt tickets
+		beacon { chain round dueAt signature late overdue } } } }`
 )
 
 // openLine approves a LINE sale that starts in an hour, or at startDraw.
@@ -49,8 +58,43 @@ func (s *shop) openLine(stock int, changes ...vars) sale {
 // startDraw starts the sale, and returns the draw once every instance shows the same.
 func (s sale) startDraw() lineDraw {
 	s.shop.t.Helper()
-	require.Zero(s.shop.t, s.shop.operator().reschedule(s, time.Now().Add(200*time.Millisecond)))
+	s.start()
 	return s.awaitDraw()
+}
+
+func (s sale) start() {
+	s.shop.t.Helper()
+	require.Zero(s.shop.t, s.shop.operator().reschedule(s, time.Now().Add(200*time.Millisecond)))
+}
+
+// drawWhen waits until the first instance shows a draw that is ready.
+func (s sale) drawWhen(ready func(lineDraw) bool) (draw lineDraw) {
+	s.shop.t.Helper()
+	eventually(s.shop.t, func(c *assert.CollectT) {
+		shown, err := call[struct{ Draw lineDraw }](s.shop.running()[0].anonymous(), lineDrawQuery, vars{"id": s.id})
+		require.NoError(c, err)
+		draw = shown.Draw
+		assert.True(c, ready(draw), "%+v", draw)
+	})
+	return draw
+}
+
+// ordersOf returns the ids of the orders that the holders of some tickets have got.
+func (s sale) ordersOf(holders map[string]client, tickets []string) (ids []string) {
+	s.shop.t.Helper()
+	for _, ticket := range tickets {
+		ids = append(ids, holders[ticket].awaitPlace(s, "ORDERED", 0).Order.ID)
+	}
+	return ids
+}
+
+func (c client) awaitSoldOut(s sale, soldOut bool) {
+	c.in.t.Helper()
+	eventually(c.in.t, func(collect *assert.CollectT) {
+		shown, err := call[vars](c, `query($id: ID!) { myPlace(saleId: $id) { status soldOut } }`, vars{"id": s.id})
+		require.NoError(collect, err)
+		assert.Equal(collect, vars{"status": "WAITING", "soldOut": soldOut}, shown)
+	})
 }
 
 func (s sale) awaitDraw() lineDraw {

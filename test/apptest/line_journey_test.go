@@ -69,19 +69,24 @@ func TestALineIsADrawAWaitingRoomAndAWaitingList(t *testing.T) {
 		var created []string
 		for _, event := range operator.wholeFeed() {
 			if event.Kind == "CREATED" {
-				assert.Equal(t, holders[event.Order.ID].me().ID, event.Order.Buyer.ID)
+				assert.NotContains(t, drawn, event.Order.ID, "the public list gives no order's id away")
+				assert.Equal(t, holders[drawn[len(created)]].me().ID, event.Order.Buyer.ID)
 				created = append(created, event.Order.ID)
 			}
 		}
-		assert.Equal(t, drawn[:3], created)
+		assert.Equal(t, lined.ordersOf(holders, drawn[:3]), created)
 
 		// Once all is paid for, everyone is told.
 		operator.takeMoneyFor(*first.Order)
 		buyers[6].awaitPlace(lined, "WAITING", 3)
+		buyers[6].awaitSoldOut(lined, false)
 		operator.takeMoneyFor(*third.Order)
+		buyers[6].awaitSoldOut(lined, true)
+		buyers[6].awaitPlace(lined, "WAITING", 3)
+		assert.Equal(t, "SOLD_OUT", s.buyer().objection(joinLineMutation, joinInput(lined)).Code)
+		operator.mustAct("endSale", lined.id, "")
 		assert.Equal(t, linePlace{Ticket: drawn[4], Status: "MISSED", Quantity: 1}, streams[drawn[4]].finalPlace())
 		buyers[5].awaitPlace(lined, "MISSED", 0)
-		assert.Equal(t, "SOLD_OUT", buyers[5].objection(joinLineMutation, joinInput(lined)).Code)
 		assert.Equal(t, draw, lined.awaitDraw(), "the draw never changes")
 		s.audit()
 	})
@@ -206,7 +211,7 @@ func TestAMerchantRunsALine(t *testing.T) {
 		nth(5).awaitPlace(lined, "ORDERED", 0)
 		lined.awaitRemaining(1)
 		lined.setPayWindow(time.Hour)
-		assert.ElementsMatch(t, drawn, lined.orderIDs())
+		assert.ElementsMatch(t, lined.ordersOf(holders, drawn), lined.orderIDs())
 	})
 
 	late := s.buyers(4)

@@ -56,6 +56,7 @@ func TestVerifyDraw(t *testing.T) {
 		clean := verify(in.url+"/graphql", lined.id, "--ticket", mine, "--seed-hash", draw.SeedHash)
 		assert.Zero(t, clean.code, clean.stderr)
 		assert.Contains(t, clean.stdout, "Tickets: 7.\nYour ticket was drawn as number 5.\nThe hash is the one that you noted.")
+		assert.Contains(t, clean.stdout, "This draw has no beacon.")
 		assert.Equal(t, clean, verify(" "+in.url, `"`+lined.id+`"`, "--ticket", strings.ToUpper(mine)+"\n",
 			"--seed-hash", strings.ToUpper(draw.SeedHash[:32])+"\n"+draw.SeedHash[32:]))
 
@@ -75,10 +76,10 @@ func TestVerifyDraw(t *testing.T) {
 		otherSeed := sha256.Sum256([]byte("a seed that suits the shop"))
 		otherHash := sha256.Sum256(otherSeed[:])
 		for problem, tamper := range map[string]func(d *lineDraw){
-			"2 of 7 tickets are not where the seed puts them. Number 2 is " + mine: func(d *lineDraw) { d.Tickets[1], d.Tickets[4] = mine, d.Tickets[1] },
-			"Ticket " + mine + " is not in the draw":                               func(d *lineDraw) { d.Tickets = slices.Delete(d.Tickets, 4, 5) },
-			"1 entries of the list repeat a ticket":                                func(d *lineDraw) { d.Tickets = slices.Insert(d.Tickets, 0, d.Tickets[0]) },
-			"but the published hash is " + draw.SeedHash:                           func(d *lineDraw) { d.Seed = hex.EncodeToString(otherSeed[:]) },
+			"2 of 7 tickets are not where the key puts them. Number 2 is " + mine: func(d *lineDraw) { d.Tickets[1], d.Tickets[4] = mine, d.Tickets[1] },
+			"Ticket " + mine + " is not in the draw":                              func(d *lineDraw) { d.Tickets = slices.Delete(d.Tickets, 4, 5) },
+			"1 entries of the list repeat a ticket":                               func(d *lineDraw) { d.Tickets = slices.Insert(d.Tickets, 0, d.Tickets[0]) },
+			"but the published hash is " + draw.SeedHash:                          func(d *lineDraw) { d.Seed = hex.EncodeToString(otherSeed[:]) },
 			"but you noted " + draw.SeedHash: func(d *lineDraw) {
 				d.Seed, d.SeedHash, d.Tickets = hex.EncodeToString(otherSeed[:]), hex.EncodeToString(otherHash[:]), []string{mine}
 			},
@@ -96,7 +97,7 @@ func TestVerifyDraw(t *testing.T) {
 	})
 
 	s.step("what cannot be checked says why", func(t *testing.T) {
-		otherFirstPage := fmt.Sprintf(`{"data":{"sale":{"draw":{"seedHash":%q,"seed":%[1]q,"tickets":[%q]}}}}`, draw.SeedHash, mine)
+		otherFirstPage := fmt.Sprintf(`{"data":{"sale":{"draw":{"seedHash":%q,"seed":%[1]q,"drawnAt":"2030-01-01T00:00:00Z","tickets":[%q]}}}}`, draw.SeedHash, mine)
 		for problem, got := range map[string]exit{
 			"has not taken place; note its seed hash, " + draw.SeedHash: early,
 			"it is first come, first served":                            verify(in.url, s.openSale(1).id),
@@ -111,6 +112,9 @@ func TestVerifyDraw(t *testing.T) {
 		for problem, got := range map[string]exit{
 			"is not a URL":                      verify("teapot", lined.id),
 			"is not a sale's id":                verify(in.url, "teapot"),
+			"is not a time with a zone":         verify(in.url, lined.id, "--tickets-hash", draw.TicketsHash, "--noted-at", "10:00"),
+			"needs the --tickets-hash":          verify(in.url, lined.id, "--noted-at", "2030-01-01T10:00:00Z"),
+			"--chain must be 64 hex digits":     verify(in.url, lined.id, "--chain", "quicknet"),
 			"is not a ticket":                   verify(in.url, lined.id, "--ticket", "7"),
 			"--seed-hash must be 64 hex digits": verify(in.url, lined.id, "--seed-hash", "abc"),
 		} {

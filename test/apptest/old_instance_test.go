@@ -60,6 +60,19 @@ var newFeatures = map[string]newFeature{
 			assert.Equal(m.t, []vars{{"saleEvents": true}}, must[[]vars](merchant, `{ webhooks { saleEvents } }`, nil))
 		}
 	},
+	"a draw": func(m mixedShop) (func() string, func(string)) {
+		lined := m.openLine(1)
+		early, late := m.old.in.register(m.newPhone()), m.fresh.in.register(m.newPhone())
+		tickets := []string{early.mustJoin(lined).Ticket}
+		return func() string { return late.once().objection(joinLineMutation, joinInput(lined)).Code }, func(code string) {
+			assert.Empty(m.t, code)
+			tickets = append(tickets, late.mustJoin(lined).Ticket)
+			draw := lined.startDraw()
+			assert.ElementsMatch(m.t, tickets, draw.Tickets)
+			assert.NotEmpty(m.t, draw.Randomness)
+			m.mustRun(m.command("verify-draw", m.fresh.in.url, lined.id))
+		}
+	},
 	"a dispute": func(m mixedShop) (func() string, func(string)) {
 		o, p := m.paidAtOld()
 		m.stripe.Dispute(p.URL, false)
@@ -182,6 +195,33 @@ func TestAShopWhoseInstancesWereAllStoppedUsesNewFeaturesAtOnce(t *testing.T) {
 		s.serve()
 		assert.Zero(t, s.operator().once().refundPart(o, "1.00", "box"))
 	})
+}
+
+func TestALineThatTheLastReleaseSoldOutKeepsItsDrawAndItsMissedPlaces(t *testing.T) {
+	t.Parallel()
+	s := stripeShop{newShopOn(t, testenv.SQLitePath(t)), stripetest.New(t)}
+	old := s.serveLastRelease()
+	lined := s.openLine(1)
+	holders := joinAll(lined, []client{old.register(s.newPhone()), old.register(s.newPhone()), old.register(s.newPhone())})
+	lined.start()
+	lined.awaitRemaining(0)
+	s.operator().takeMoneyFor(lined.orders()[0])
+	loser := holders[s.operator().fieldsOf("sale", lined.id, "draw { tickets }")["draw"].(vars)["tickets"].([]any)[1].(string)]
+	loser.awaitPlace(lined, "MISSED", 0)
+	before := s.mustRun(s.command("verify-draw", old.url, lined.id))
+	s.stopAll()
+
+	in := s.serve()
+
+	assert.Equal(t, before, s.mustRun(s.command("verify-draw", in.url, lined.id)))
+	require.Empty(t, s.operator().setStock(lined, 2).UserErrors)
+	newcomers := s.buyers(2)
+	newcomers[0].mustJoin(lined)
+	newcomers[0].awaitPlace(lined, "ORDERED", 0)
+	newcomers[1].mustJoin(lined)
+	newcomers[1].awaitPlace(lined, "WAITING", 1)
+	loser.at(in).awaitPlace(lined, "MISSED", 0)
+	s.audit()
 }
 
 func TestADumpOfTheLastReleaseIsACopyInAnotherCluster(t *testing.T) {

@@ -46,12 +46,22 @@ func TestAShopOfTheFirstReleaseOpensWholeAndGoesOn(t *testing.T) {
 		assert.Equal(t, "ORDERED", buyer.buyUnits(running, 2).code)
 		running.checkBooks(5)
 
+		assert.NotEmpty(t, sale{shop: s, id: old.Line}.startDraw().Randomness, "a line that was not drawn gets the new method")
+		assert.Contains(t, s.mustRun(s.command("verify-draw", in.url, old.Line)), "Tickets: 1.")
 		goodsID := running.shop.operator().fieldsOf("sale", old.Sale, "goods { id }")["goods"].(vars)["id"].(string)
 		assert.Empty(t, s.operator().variantsOf(goodsID))
 		shoes, sizes := s.openShoes([]int{1, 1})
 		buyer.mustBuySize(shoes, sizes[1])
 		s.audit()
 	})
+}
+
+func TestADrawOfTheFirstReleaseStillVerifies(t *testing.T) {
+	t.Parallel()
+	var old struct{ Line string }
+	s := loadShop(t, testenv.SQLitePath(t), "format-1", &old,
+		`UPDATE sales SET starts_at = '2026-01-01 00:00:00+00:00', drawn_at = '2026-01-01 00:00:00+00:00' WHERE admission = 'LINE'`)
+	assert.Regexp(t, `(?s)Tickets: 1\..*its key is the seed`, s.mustRun(s.command("verify-draw", s.serve().url, old.Line)))
 }
 
 // testdata/format-2 is the same for the second release (7058eaa).
@@ -136,7 +146,7 @@ func TestAShopOfTheSecondReleaseOpensWholeAndGoesOn(t *testing.T) {
 		s.step("a drawn line keeps its order and moves on", func(t *testing.T) {
 			lined, winner, second := sale{shop: s, id: old.Line}, buyers[old.Winner], buyers[1-old.Winner]
 			assert.Equal(t, old.Tickets, lined.awaitDraw().Tickets)
-			s.mustRun(s.command("verify-draw", in.url, lined.id, "--seed-hash", old.SeedHash))
+			assert.Contains(t, s.mustRun(s.command("verify-draw", in.url, lined.id, "--seed-hash", old.SeedHash)), "its key is the seed")
 			second.awaitPlace(lined, "WAITING", 1)
 			winner.mustAct("cancelOrder", winner.awaitPlace(lined, "ORDERED", 0).Order.ID, "")
 			assert.Equal(t, old.Tickets[1], second.awaitPlace(lined, "ORDERED", 0).Ticket)

@@ -154,13 +154,13 @@ func TestALineGivesEachTheFirstChoiceThatIsLeft(t *testing.T) {
 		return buyer.mustJoin(shoes, vars{"choices": choices})
 	}
 	sizeOf := func(buyer client) any {
-		return buyer.fieldsOf("order", buyer.awaitPlace(shoes, "ORDERED", 0).Ticket, "variantName")["variantName"]
+		return buyer.fieldsOf("order", buyer.awaitPlace(shoes, "ORDERED", 0).Order.ID, "variantName")["variantName"]
 	}
 	for _, choices := range [][]string{nil, {sizes[0], sizes[0]}, {shoes.id}, slices.Repeat(sizes, 2)} {
 		assert.Equal(t, "choices", must[linePayload](b[0], joinLineMutation, joinInput(shoes, vars{"choices": choices})).refusal().Field)
 	}
 
-	first := join(b[0], sizes[0], sizes[1])
+	join(b[0], sizes[0], sizes[1])
 	join(b[1], sizes[0])
 	join(b[2], sizes[0], sizes[1])
 	join(b[3], sizes[1], sizes[0])
@@ -169,7 +169,7 @@ func TestALineGivesEachTheFirstChoiceThatIsLeft(t *testing.T) {
 	assert.Equal(t, []any{"40", "41", "42"}, []any{sizeOf(b[0]), sizeOf(b[2]), sizeOf(b[4])})
 	b[3].awaitPlace(shoes, "WAITING", 2)
 	assert.Equal(t, vars{"choices": []any{vars{"name": "41"}, vars{"name": "40"}}}, must[vars](b[3], `query($id: ID!) { myPlace(saleId: $id) { choices { name } } }`, vars{"id": shoes.id}))
-	b[0].mustAct("cancelOrder", first.Ticket, "")
+	b[0].mustAct("cancelOrder", b[0].awaitPlace(shoes, "ORDERED", 0).Order.ID, "")
 	assert.Equal(t, "40", sizeOf(b[1]))
 	b[3].awaitPlace(shoes, "WAITING", 1)
 	s.audit()
@@ -182,7 +182,7 @@ func TestARehearsalWithVariantsBalances(t *testing.T) {
 	for _, more := range [][]string{{"--buyers", "60", "--stock", "50"}, {"--buyers", "900", "--stock", "700", "--line"}} {
 		assert.Contains(t, s.mustRun(s.command(append([]string{"rehearse", "--url", in.url + "/graphql", "--variants", "7"}, more...)...)), "The books balance")
 	}
-	assert.Zero(t, s.number(`SELECT COUNT(*) FROM choices`))
+	assert.Zero(t, s.number(`SELECT (SELECT COUNT(*) FROM places) + (SELECT COUNT(*) FROM ticket_pages)`))
 }
 
 func TestASizeKeepsTheNameThatWasApprovedUntilItsSaleEnds(t *testing.T) {
