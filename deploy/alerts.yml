@@ -106,3 +106,9 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: The database's clock seems to be wrong, and sales open and end by it.
+
+      - alert: SeckillDrawOverdue
+        expr: max(seckill_draws_overdue) > 0
+        labels: { severity: critical }
+        annotations:
+          summary: A draw waits for a round that no relay gives, and its sale makes no orders.

@@ -225,3 +225,17 @@ tests:
         exp_alerts:
           - exp_labels: { severity: critical }
             exp_annotations: { summary: "The database's clock seems to be wrong, and sales open and end by it." }
+
+  - name: a draw waits for its round, and then gets it
+    interval: 15s
+    input_series:
+      - series: 'seckill_draws_overdue{job="seckill", instance="a"}'
+        values: 0+0x5 1+0x5 0+0x7
+    alert_rule_test:
+      - { alertname: SeckillDrawOverdue, eval_time: 1m, exp_alerts: [] }
+      - alertname: SeckillDrawOverdue
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: { severity: critical }
+            exp_annotations: { summary: "A draw waits for a round that no relay gives, and its sale makes no orders." }
+      - { alertname: SeckillDrawOverdue, eval_time: 4m, exp_alerts: [] }
