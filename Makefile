@@ -99,5 +99,6 @@ $(STRIPE_MOCK):
 	mv $(@D)/stripe-mock $@
 
 $(OLD_SECKILL):
+	git cat-file -e $(LAST_RELEASE) 2>/dev/null || git fetch --unshallow
 	source=$$(mktemp -d) && trap 'rm -rf "$$source"' EXIT && git archive $(LAST_RELEASE) | tar -x -C "$$source" && \
 		go build -C "$$source" -o "$(CURDIR)/$@" .

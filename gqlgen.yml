@@ -144,3 +144,18 @@ models:
       actor: { resolver: true }
       apiKey: { resolver: true }
       note: { resolver: true }
+  User:
+    extraFields:
+      Row: { type: "*seckill/ent.User" }
+    fields:
+      staff: { resolver: true }
+  ApiKey:
+    extraFields:
+      OwnerID: { type: "github.com/google/uuid.UUID" }
+    fields:
+      owner: { resolver: true }
+  Webhook:
+    extraFields:
+      CreatorID: { type: "*github.com/google/uuid.UUID" }
+    fields:
+      createdBy: { resolver: true }

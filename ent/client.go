@@ -16,6 +16,7 @@ import (
 	"seckill/ent/dispute"
 	"seckill/ent/feed"
 	"seckill/ent/goods"
+	"seckill/ent/invitation"
 	"seckill/ent/keyedcall"
 	"seckill/ent/milestone"
 	"seckill/ent/order"
@@ -59,6 +60,8 @@ type Client struct {
 	Feed *FeedClient
 	// Goods is the client for interacting with the Goods builders.
 	Goods *GoodsClient
+	// Invitation is the client for interacting with the Invitation builders.
+	Invitation *InvitationClient
 	// KeyedCall is the client for interacting with the KeyedCall builders.
 	KeyedCall *KeyedCallClient
 	// Milestone is the client for interacting with the Milestone builders.
@@ -111,6 +114,7 @@ func (c *Client) init() {
 	c.Dispute = NewDisputeClient(c.config)
 	c.Feed = NewFeedClient(c.config)
 	c.Goods = NewGoodsClient(c.config)
+	c.Invitation = NewInvitationClient(c.config)
 	c.KeyedCall = NewKeyedCallClient(c.config)
 	c.Milestone = NewMilestoneClient(c.config)
 	c.Order = NewOrderClient(c.config)
@@ -226,6 +230,7 @@ func (c *Client) Tx(ctx context.Context) (*Tx, error) {
 		Dispute:        NewDisputeClient(cfg),
 		Feed:           NewFeedClient(cfg),
 		Goods:          NewGoodsClient(cfg),
+		Invitation:     NewInvitationClient(cfg),
 		KeyedCall:      NewKeyedCallClient(cfg),
 		Milestone:      NewMilestoneClient(cfg),
 		Order:          NewOrderClient(cfg),
@@ -268,6 +273,7 @@ func (c *Client) BeginTx(ctx context.Context, opts *sql.TxOptions) (*Tx, error) 
 		Dispute:        NewDisputeClient(cfg),
 		Feed:           NewFeedClient(cfg),
 		Goods:          NewGoodsClient(cfg),
+		Invitation:     NewInvitationClient(cfg),
 		KeyedCall:      NewKeyedCallClient(cfg),
 		Milestone:      NewMilestoneClient(cfg),
 		Order:          NewOrderClient(cfg),
@@ -315,9 +321,9 @@ func (c *Client) Close() error {
 // In order to add hooks to a specific client, call: `client.Node.Use(...)`.
 func (c *Client) Use(hooks ...Hook) {
 	for _, n := range []interface{ Use(...Hook) }{
-		c.Bar, c.CallCount, c.Dispute, c.Feed, c.Goods, c.KeyedCall, c.Milestone,
-		c.Order, c.OrderEvent, c.PastRevision, c.Payment, c.PhoneCode, c.Place,
-		c.Refund, c.Refusal, c.Sale, c.SaleEvent, c.SandboxPayment, c.Session,
+		c.Bar, c.CallCount, c.Dispute, c.Feed, c.Goods, c.Invitation, c.KeyedCall,
+		c.Milestone, c.Order, c.OrderEvent, c.PastRevision, c.Payment, c.PhoneCode,
+		c.Place, c.Refund, c.Refusal, c.Sale, c.SaleEvent, c.SandboxPayment, c.Session,
 		c.Setting, c.TicketPage, c.User, c.Webhook,
 	} {
 		n.Use(hooks...)
@@ -328,9 +334,9 @@ func (c *Client) Use(hooks ...Hook) {
 // In order to add interceptors to a specific client, call: `client.Node.Intercept(...)`.
 func (c *Client) Intercept(interceptors ...Interceptor) {
 	for _, n := range []interface{ Intercept(...Interceptor) }{
-		c.Bar, c.CallCount, c.Dispute, c.Feed, c.Goods, c.KeyedCall, c.Milestone,
-		c.Order, c.OrderEvent, c.PastRevision, c.Payment, c.PhoneCode, c.Place,
-		c.Refund, c.Refusal, c.Sale, c.SaleEvent, c.SandboxPayment, c.Session,
+		c.Bar, c.CallCount, c.Dispute, c.Feed, c.Goods, c.Invitation, c.KeyedCall,
+		c.Milestone, c.Order, c.OrderEvent, c.PastRevision, c.Payment, c.PhoneCode,
+		c.Place, c.Refund, c.Refusal, c.Sale, c.SaleEvent, c.SandboxPayment, c.Session,
 		c.Setting, c.TicketPage, c.User, c.Webhook,
 	} {
 		n.Intercept(interceptors...)
@@ -350,6 +356,8 @@ func (c *Client) Mutate(ctx context.Context, m Mutation) (Value, error) {
 		return c.Feed.mutate(ctx, m)
 	case *GoodsMutation:
 		return c.Goods.mutate(ctx, m)
+	case *InvitationMutation:
+		return c.Invitation.mutate(ctx, m)
 	case *KeyedCallMutation:
 		return c.KeyedCall.mutate(ctx, m)
 	case *MilestoneMutation:
@@ -1085,6 +1093,139 @@ func (c *GoodsClient) mutate(ctx context.Context, m *GoodsMutation) (Value, erro
 		return (&GoodsDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
 	default:
 		return nil, fmt.Errorf("ent: unknown Goods mutation op: %q", m.Op())
+	}
+}
+
+// InvitationClient is a client for the Invitation schema.
+type InvitationClient struct {
+	config
+}
+
+// NewInvitationClient returns a client for the Invitation from the given config.
+func NewInvitationClient(c config) *InvitationClient {
+	return &InvitationClient{config: c}
+}
+
+// Use adds a list of mutation hooks to the hooks stack.
+// A call to `Use(f, g, h)` equals to `invitation.Hooks(f(g(h())))`.
+func (c *InvitationClient) Use(hooks ...Hook) {
+	c.hooks.Invitation = append(c.hooks.Invitation, hooks...)
+}
+
+// Intercept adds a list of query interceptors to the interceptors stack.
+// A call to `Intercept(f, g, h)` equals to `invitation.Intercept(f(g(h())))`.
+func (c *InvitationClient) Intercept(interceptors ...Interceptor) {
+	c.inters.Invitation = append(c.inters.Invitation, interceptors...)
+}
+
+// Create returns a builder for creating a Invitation entity.
+func (c *InvitationClient) Create() *InvitationCreate {
+	mutation := newInvitationMutation(c.config, OpCreate)
+	return &InvitationCreate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// CreateBulk returns a builder for creating a bulk of Invitation entities.
+func (c *InvitationClient) CreateBulk(builders ...*InvitationCreate) *InvitationCreateBulk {
+	return &InvitationCreateBulk{config: c.config, builders: builders}
+}
+
+// MapCreateBulk creates a bulk creation builder from the given slice. For each item in the slice, the function creates
+// a builder and applies setFunc on it.
+func (c *InvitationClient) MapCreateBulk(slice any, setFunc func(*InvitationCreate, int)) *InvitationCreateBulk {
+	rv := reflect.ValueOf(slice)
+	if rv.Kind() != reflect.Slice {
+		return &InvitationCreateBulk{err: fmt.Errorf("calling to InvitationClient.MapCreateBulk with wrong type %T, need slice", slice)}
+	}
+	builders := make([]*InvitationCreate, rv.Len())
+	for i := 0; i < rv.Len(); i++ {
+		builders[i] = c.Create()
+		setFunc(builders[i], i)
+	}
+	return &InvitationCreateBulk{config: c.config, builders: builders}
+}
+
+// Update returns an update builder for Invitation.
+func (c *InvitationClient) Update() *InvitationUpdate {
+	mutation := newInvitationMutation(c.config, OpUpdate)
+	return &InvitationUpdate{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOne returns an update builder for the given entity.
+func (c *InvitationClient) UpdateOne(_m *Invitation) *InvitationUpdateOne {
+	mutation := newInvitationMutation(c.config, OpUpdateOne, withInvitation(_m))
+	return &InvitationUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// UpdateOneID returns an update builder for the given id.
+func (c *InvitationClient) UpdateOneID(id uuid.UUID) *InvitationUpdateOne {
+	mutation := newInvitationMutation(c.config, OpUpdateOne, withInvitationID(id))
+	return &InvitationUpdateOne{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// Delete returns a delete builder for Invitation.
+func (c *InvitationClient) Delete() *InvitationDelete {
+	mutation := newInvitationMutation(c.config, OpDelete)
+	return &InvitationDelete{config: c.config, hooks: c.Hooks(), mutation: mutation}
+}
+
+// DeleteOne returns a builder for deleting the given entity.
+func (c *InvitationClient) DeleteOne(_m *Invitation) *InvitationDeleteOne {
+	return c.DeleteOneID(_m.ID)
+}
+
+// DeleteOneID returns a builder for deleting the given entity by its id.
+func (c *InvitationClient) DeleteOneID(id uuid.UUID) *InvitationDeleteOne {
+	builder := c.Delete().Where(invitation.ID(id))
+	builder.mutation.id = &id
+	builder.mutation.op = OpDeleteOne
+	return &InvitationDeleteOne{builder}
+}
+
+// Query returns a query builder for Invitation.
+func (c *InvitationClient) Query() *InvitationQuery {
+	return &InvitationQuery{
+		config: c.config,
+		ctx:    &QueryContext{Type: TypeInvitation},
+		inters: c.Interceptors(),
+	}
+}
+
+// Get returns a Invitation entity by its id.
+func (c *InvitationClient) Get(ctx context.Context, id uuid.UUID) (*Invitation, error) {
+	return c.Query().Where(invitation.ID(id)).Only(ctx)
+}
+
+// GetX is like Get, but panics if an error occurs.
+func (c *InvitationClient) GetX(ctx context.Context, id uuid.UUID) *Invitation {
+	obj, err := c.Get(ctx, id)
+	if err != nil {
+		panic(err)
+	}
+	return obj
+}
+
+// Hooks returns the client hooks.
+func (c *InvitationClient) Hooks() []Hook {
+	return c.hooks.Invitation
+}
+
+// Interceptors returns the client interceptors.
+func (c *InvitationClient) Interceptors() []Interceptor {
+	return c.inters.Invitation
+}
+
+func (c *InvitationClient) mutate(ctx context.Context, m *InvitationMutation) (Value, error) {
+	switch m.Op() {
+	case OpCreate:
+		return (&InvitationCreate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdate:
+		return (&InvitationUpdate{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpUpdateOne:
+		return (&InvitationUpdateOne{config: c.config, hooks: c.Hooks(), mutation: m}).Save(ctx)
+	case OpDelete, OpDeleteOne:
+		return (&InvitationDelete{config: c.config, hooks: c.Hooks(), mutation: m}).Exec(ctx)
+	default:
+		return nil, fmt.Errorf("ent: unknown Invitation mutation op: %q", m.Op())
 	}
 }
 
@@ -3693,14 +3834,16 @@ func (c *WebhookClient) mutate(ctx context.Context, m *WebhookMutation) (Value, 
 // hooks and interceptors per client, for fast access.
 type (
 	hooks struct {
-		Bar, CallCount, Dispute, Feed, Goods, KeyedCall, Milestone, Order, OrderEvent,
-		PastRevision, Payment, PhoneCode, Place, Refund, Refusal, Sale, SaleEvent,
-		SandboxPayment, Session, Setting, TicketPage, User, Webhook []ent.Hook
+		Bar, CallCount, Dispute, Feed, Goods, Invitation, KeyedCall, Milestone, Order,
+		OrderEvent, PastRevision, Payment, PhoneCode, Place, Refund, Refusal, Sale,
+		SaleEvent, SandboxPayment, Session, Setting, TicketPage, User,
+		Webhook []ent.Hook
 	}
 	inters struct {
-		Bar, CallCount, Dispute, Feed, Goods, KeyedCall, Milestone, Order, OrderEvent,
-		PastRevision, Payment, PhoneCode, Place, Refund, Refusal, Sale, SaleEvent,
-		SandboxPayment, Session, Setting, TicketPage, User, Webhook []ent.Interceptor
+		Bar, CallCount, Dispute, Feed, Goods, Invitation, KeyedCall, Milestone, Order,
+		OrderEvent, PastRevision, Payment, PhoneCode, Place, Refund, Refusal, Sale,
+		SaleEvent, SandboxPayment, Session, Setting, TicketPage, User,
+		Webhook []ent.Interceptor
 	}
 )
 

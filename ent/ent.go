@@ -12,6 +12,7 @@ import (
 	"seckill/ent/dispute"
 	"seckill/ent/feed"
 	"seckill/ent/goods"
+	"seckill/ent/invitation"
 	"seckill/ent/keyedcall"
 	"seckill/ent/milestone"
 	"seckill/ent/order"
@@ -100,6 +101,7 @@ func checkColumn(t, c string) error {
 			dispute.Table:        dispute.ValidColumn,
 			feed.Table:           feed.ValidColumn,
 			goods.Table:          goods.ValidColumn,
+			invitation.Table:     invitation.ValidColumn,
 			keyedcall.Table:      keyedcall.ValidColumn,
 			milestone.Table:      milestone.ValidColumn,
 			order.Table:          order.ValidColumn,

@@ -8,6 +8,7 @@ import (
 	"seckill/ent/dispute"
 	"seckill/ent/feed"
 	"seckill/ent/goods"
+	"seckill/ent/invitation"
 	"seckill/ent/keyedcall"
 	"seckill/ent/milestone"
 	"seckill/ent/order"
@@ -68,6 +69,12 @@ func init() {
 	goodsDescID := goodsFields[0].Descriptor()
 	// goods.DefaultID holds the default value on creation for the id field.
 	goods.DefaultID = goodsDescID.Default.(func() uuid.UUID)
+	invitationFields := schema.Invitation{}.Fields()
+	_ = invitationFields
+	// invitationDescID is the schema descriptor for id field.
+	invitationDescID := invitationFields[0].Descriptor()
+	// invitation.DefaultID holds the default value on creation for the id field.
+	invitation.DefaultID = invitationDescID.Default.(func() uuid.UUID)
 	keyedcallFields := schema.KeyedCall{}.Fields()
 	_ = keyedcallFields
 	// keyedcallDescID is the schema descriptor for id field.
@@ -312,6 +319,10 @@ func init() {
 	userDescErased := userFields[13].Descriptor()
 	// user.DefaultErased holds the default value on creation for the erased field.
 	user.DefaultErased = userDescErased.Default.(bool)
+	// userDescStaffReadOnly is the schema descriptor for staff_read_only field.
+	userDescStaffReadOnly := userFields[18].Descriptor()
+	// user.DefaultStaffReadOnly holds the default value on creation for the staff_read_only field.
+	user.DefaultStaffReadOnly = userDescStaffReadOnly.Default.(bool)
 	// userDescID is the schema descriptor for id field.
 	userDescID := userFields[0].Descriptor()
 	// user.DefaultID holds the default value on creation for the id field.
@@ -319,19 +330,19 @@ func init() {
 	webhookFields := schema.Webhook{}.Fields()
 	_ = webhookFields
 	// webhookDescSaleEvents is the schema descriptor for sale_events field.
-	webhookDescSaleEvents := webhookFields[9].Descriptor()
+	webhookDescSaleEvents := webhookFields[10].Descriptor()
 	// webhook.DefaultSaleEvents holds the default value on creation for the sale_events field.
 	webhook.DefaultSaleEvents = webhookDescSaleEvents.Default.(bool)
 	// webhookDescMilestone is the schema descriptor for milestone field.
-	webhookDescMilestone := webhookFields[10].Descriptor()
+	webhookDescMilestone := webhookFields[11].Descriptor()
 	// webhook.DefaultMilestone holds the default value on creation for the milestone field.
 	webhook.DefaultMilestone = webhookDescMilestone.Default.(int64)
 	// webhookDescReplays is the schema descriptor for replays field.
-	webhookDescReplays := webhookFields[11].Descriptor()
+	webhookDescReplays := webhookFields[12].Descriptor()
 	// webhook.DefaultReplays holds the default value on creation for the replays field.
 	webhook.DefaultReplays = webhookDescReplays.Default.(int)
 	// webhookDescFailures is the schema descriptor for failures field.
-	webhookDescFailures := webhookFields[14].Descriptor()
+	webhookDescFailures := webhookFields[15].Descriptor()
 	// webhook.DefaultFailures holds the default value on creation for the failures field.
 	webhook.DefaultFailures = webhookDescFailures.Default.(int)
 	// webhookDescID is the schema descriptor for id field.

@@ -24,6 +24,8 @@ type Tx struct {
 	Feed *FeedClient
 	// Goods is the client for interacting with the Goods builders.
 	Goods *GoodsClient
+	// Invitation is the client for interacting with the Invitation builders.
+	Invitation *InvitationClient
 	// KeyedCall is the client for interacting with the KeyedCall builders.
 	KeyedCall *KeyedCallClient
 	// Milestone is the client for interacting with the Milestone builders.
@@ -196,6 +198,7 @@ func (tx *Tx) init() {
 	tx.Dispute = NewDisputeClient(tx.config)
 	tx.Feed = NewFeedClient(tx.config)
 	tx.Goods = NewGoodsClient(tx.config)
+	tx.Invitation = NewInvitationClient(tx.config)
 	tx.KeyedCall = NewKeyedCallClient(tx.config)
 	tx.Milestone = NewMilestoneClient(tx.config)
 	tx.Order = NewOrderClient(tx.config)

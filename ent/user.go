@@ -48,6 +48,12 @@ type User struct {
 	PassSecret string `json:"-"`
 	// PreviousPassSecret holds the value of the "previous_pass_secret" field.
 	PreviousPassSecret string `json:"-"`
+	// The merchant for whom a buyer works.
+	EmployerID *uuid.UUID `json:"employer_id,omitempty"`
+	// Separated by spaces.
+	StaffScopes string `json:"staff_scopes,omitempty"`
+	// StaffReadOnly holds the value of the "staff_read_only" field.
+	StaffReadOnly bool `json:"staff_read_only,omitempty"`
 	// Rehearsal holds the value of the "rehearsal" field.
 	Rehearsal    *uuid.UUID `json:"rehearsal,omitempty"`
 	selectValues sql.SelectValues
@@ -58,13 +64,13 @@ func (*User) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case user.FieldRehearsal:
+		case user.FieldEmployerID, user.FieldRehearsal:
 			values[i] = &sql.NullScanner{S: new(uuid.UUID)}
-		case user.FieldVouched, user.FieldSuspended, user.FieldErased:
+		case user.FieldVouched, user.FieldSuspended, user.FieldErased, user.FieldStaffReadOnly:
 			values[i] = new(sql.NullBool)
 		case user.FieldLoginCount:
 			values[i] = new(sql.NullInt64)
-		case user.FieldPhone, user.FieldPasswordHash, user.FieldNickname, user.FieldAvatarURL, user.FieldRole, user.FieldIssuer, user.FieldExternalID, user.FieldPassSecret, user.FieldPreviousPassSecret:
+		case user.FieldPhone, user.FieldPasswordHash, user.FieldNickname, user.FieldAvatarURL, user.FieldRole, user.FieldIssuer, user.FieldExternalID, user.FieldPassSecret, user.FieldPreviousPassSecret, user.FieldStaffScopes:
 			values[i] = new(sql.NullString)
 		case user.FieldRegisteredAt, user.FieldLastLoginAt:
 			values[i] = new(sql.NullTime)
@@ -186,6 +192,25 @@ func (_m *User) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.PreviousPassSecret = value.String
 			}
+		case user.FieldEmployerID:
+			if value, ok := values[i].(*sql.NullScanner); !ok {
+				return fmt.Errorf("unexpected type %T for field employer_id", values[i])
+			} else if value.Valid {
+				_m.EmployerID = new(uuid.UUID)
+				*_m.EmployerID = *value.S.(*uuid.UUID)
+			}
+		case user.FieldStaffScopes:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field staff_scopes", values[i])
+			} else if value.Valid {
+				_m.StaffScopes = value.String
+			}
+		case user.FieldStaffReadOnly:
+			if value, ok := values[i].(*sql.NullBool); !ok {
+				return fmt.Errorf("unexpected type %T for field staff_read_only", values[i])
+			} else if value.Valid {
+				_m.StaffReadOnly = value.Bool
+			}
 		case user.FieldRehearsal:
 			if value, ok := values[i].(*sql.NullScanner); !ok {
 				return fmt.Errorf("unexpected type %T for field rehearsal", values[i])
@@ -277,6 +302,17 @@ func (_m *User) String() string {
 	builder.WriteString("pass_secret=<sensitive>")
 	builder.WriteString(", ")
 	builder.WriteString("previous_pass_secret=<sensitive>")
+	builder.WriteString(", ")
+	if v := _m.EmployerID; v != nil {
+		builder.WriteString("employer_id=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
+	}
+	builder.WriteString(", ")
+	builder.WriteString("staff_scopes=")
+	builder.WriteString(_m.StaffScopes)
+	builder.WriteString(", ")
+	builder.WriteString("staff_read_only=")
+	builder.WriteString(fmt.Sprintf("%v", _m.StaffReadOnly))
 	builder.WriteString(", ")
 	if v := _m.Rehearsal; v != nil {
 		builder.WriteString("rehearsal=")

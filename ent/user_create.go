@@ -207,6 +207,48 @@ func (_c *UserCreate) SetNillablePreviousPassSecret(v *string) *UserCreate {
 	return _c
 }
 
+// SetEmployerID sets the "employer_id" field.
+func (_c *UserCreate) SetEmployerID(v uuid.UUID) *UserCreate {
+	_c.mutation.SetEmployerID(v)
+	return _c
+}
+
+// SetNillableEmployerID sets the "employer_id" field if the given value is not nil.
+func (_c *UserCreate) SetNillableEmployerID(v *uuid.UUID) *UserCreate {
+	if v != nil {
+		_c.SetEmployerID(*v)
+	}
+	return _c
+}
+
+// SetStaffScopes sets the "staff_scopes" field.
+func (_c *UserCreate) SetStaffScopes(v string) *UserCreate {
+	_c.mutation.SetStaffScopes(v)
+	return _c
+}
+
+// SetNillableStaffScopes sets the "staff_scopes" field if the given value is not nil.
+func (_c *UserCreate) SetNillableStaffScopes(v *string) *UserCreate {
+	if v != nil {
+		_c.SetStaffScopes(*v)
+	}
+	return _c
+}
+
+// SetStaffReadOnly sets the "staff_read_only" field.
+func (_c *UserCreate) SetStaffReadOnly(v bool) *UserCreate {
+	_c.mutation.SetStaffReadOnly(v)
+	return _c
+}
+
+// SetNillableStaffReadOnly sets the "staff_read_only" field if the given value is not nil.
+func (_c *UserCreate) SetNillableStaffReadOnly(v *bool) *UserCreate {
+	if v != nil {
+		_c.SetStaffReadOnly(*v)
+	}
+	return _c
+}
+
 // SetRehearsal sets the "rehearsal" field.
 func (_c *UserCreate) SetRehearsal(v uuid.UUID) *UserCreate {
 	_c.mutation.SetRehearsal(v)
@@ -286,6 +328,10 @@ func (_c *UserCreate) defaults() {
 		v := user.DefaultErased
 		_c.mutation.SetErased(v)
 	}
+	if _, ok := _c.mutation.StaffReadOnly(); !ok {
+		v := user.DefaultStaffReadOnly
+		_c.mutation.SetStaffReadOnly(v)
+	}
 	if _, ok := _c.mutation.ID(); !ok {
 		v := user.DefaultID()
 		_c.mutation.SetID(v)
@@ -319,6 +365,9 @@ func (_c *UserCreate) check() error {
 	}
 	if _, ok := _c.mutation.Erased(); !ok {
 		return &ValidationError{Name: "erased", err: errors.New(`ent: missing required field "User.erased"`)}
+	}
+	if _, ok := _c.mutation.StaffReadOnly(); !ok {
+		return &ValidationError{Name: "staff_read_only", err: errors.New(`ent: missing required field "User.staff_read_only"`)}
 	}
 	return nil
 }
@@ -414,6 +463,18 @@ func (_c *UserCreate) createSpec() (*User, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.PreviousPassSecret(); ok {
 		_spec.SetField(user.FieldPreviousPassSecret, field.TypeString, value)
 		_node.PreviousPassSecret = value
+	}
+	if value, ok := _c.mutation.EmployerID(); ok {
+		_spec.SetField(user.FieldEmployerID, field.TypeUUID, value)
+		_node.EmployerID = &value
+	}
+	if value, ok := _c.mutation.StaffScopes(); ok {
+		_spec.SetField(user.FieldStaffScopes, field.TypeString, value)
+		_node.StaffScopes = value
+	}
+	if value, ok := _c.mutation.StaffReadOnly(); ok {
+		_spec.SetField(user.FieldStaffReadOnly, field.TypeBool, value)
+		_node.StaffReadOnly = value
 	}
 	if value, ok := _c.mutation.Rehearsal(); ok {
 		_spec.SetField(user.FieldRehearsal, field.TypeUUID, value)

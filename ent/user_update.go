@@ -13,6 +13,7 @@ import (
 	"entgo.io/ent/dialect/sql"
 	"entgo.io/ent/dialect/sql/sqlgraph"
 	"entgo.io/ent/schema/field"
+	"github.com/google/uuid"
 )
 
 // UserUpdate is the builder for updating User entities.
@@ -279,6 +280,60 @@ func (_u *UserUpdate) ClearPreviousPassSecret() *UserUpdate {
 	return _u
 }
 
+// SetEmployerID sets the "employer_id" field.
+func (_u *UserUpdate) SetEmployerID(v uuid.UUID) *UserUpdate {
+	_u.mutation.SetEmployerID(v)
+	return _u
+}
+
+// SetNillableEmployerID sets the "employer_id" field if the given value is not nil.
+func (_u *UserUpdate) SetNillableEmployerID(v *uuid.UUID) *UserUpdate {
+	if v != nil {
+		_u.SetEmployerID(*v)
+	}
+	return _u
+}
+
+// ClearEmployerID clears the value of the "employer_id" field.
+func (_u *UserUpdate) ClearEmployerID() *UserUpdate {
+	_u.mutation.ClearEmployerID()
+	return _u
+}
+
+// SetStaffScopes sets the "staff_scopes" field.
+func (_u *UserUpdate) SetStaffScopes(v string) *UserUpdate {
+	_u.mutation.SetStaffScopes(v)
+	return _u
+}
+
+// SetNillableStaffScopes sets the "staff_scopes" field if the given value is not nil.
+func (_u *UserUpdate) SetNillableStaffScopes(v *string) *UserUpdate {
+	if v != nil {
+		_u.SetStaffScopes(*v)
+	}
+	return _u
+}
+
+// ClearStaffScopes clears the value of the "staff_scopes" field.
+func (_u *UserUpdate) ClearStaffScopes() *UserUpdate {
+	_u.mutation.ClearStaffScopes()
+	return _u
+}
+
+// SetStaffReadOnly sets the "staff_read_only" field.
+func (_u *UserUpdate) SetStaffReadOnly(v bool) *UserUpdate {
+	_u.mutation.SetStaffReadOnly(v)
+	return _u
+}
+
+// SetNillableStaffReadOnly sets the "staff_read_only" field if the given value is not nil.
+func (_u *UserUpdate) SetNillableStaffReadOnly(v *bool) *UserUpdate {
+	if v != nil {
+		_u.SetStaffReadOnly(*v)
+	}
+	return _u
+}
+
 // Mutation returns the UserMutation object of the builder.
 func (_u *UserUpdate) Mutation() *UserMutation {
 	return _u.mutation
@@ -401,6 +456,21 @@ func (_u *UserUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.PreviousPassSecretCleared() {
 		_spec.ClearField(user.FieldPreviousPassSecret, field.TypeString)
+	}
+	if value, ok := _u.mutation.EmployerID(); ok {
+		_spec.SetField(user.FieldEmployerID, field.TypeUUID, value)
+	}
+	if _u.mutation.EmployerIDCleared() {
+		_spec.ClearField(user.FieldEmployerID, field.TypeUUID)
+	}
+	if value, ok := _u.mutation.StaffScopes(); ok {
+		_spec.SetField(user.FieldStaffScopes, field.TypeString, value)
+	}
+	if _u.mutation.StaffScopesCleared() {
+		_spec.ClearField(user.FieldStaffScopes, field.TypeString)
+	}
+	if value, ok := _u.mutation.StaffReadOnly(); ok {
+		_spec.SetField(user.FieldStaffReadOnly, field.TypeBool, value)
 	}
 	if _u.mutation.RehearsalCleared() {
 		_spec.ClearField(user.FieldRehearsal, field.TypeUUID)
@@ -676,6 +746,60 @@ func (_u *UserUpdateOne) ClearPreviousPassSecret() *UserUpdateOne {
 	return _u
 }
 
+// SetEmployerID sets the "employer_id" field.
+func (_u *UserUpdateOne) SetEmployerID(v uuid.UUID) *UserUpdateOne {
+	_u.mutation.SetEmployerID(v)
+	return _u
+}
+
+// SetNillableEmployerID sets the "employer_id" field if the given value is not nil.
+func (_u *UserUpdateOne) SetNillableEmployerID(v *uuid.UUID) *UserUpdateOne {
+	if v != nil {
+		_u.SetEmployerID(*v)
+	}
+	return _u
+}
+
+// ClearEmployerID clears the value of the "employer_id" field.
+func (_u *UserUpdateOne) ClearEmployerID() *UserUpdateOne {
+	_u.mutation.ClearEmployerID()
+	return _u
+}
+
+// SetStaffScopes sets the "staff_scopes" field.
+func (_u *UserUpdateOne) SetStaffScopes(v string) *UserUpdateOne {
+	_u.mutation.SetStaffScopes(v)
+	return _u
+}
+
+// SetNillableStaffScopes sets the "staff_scopes" field if the given value is not nil.
+func (_u *UserUpdateOne) SetNillableStaffScopes(v *string) *UserUpdateOne {
+	if v != nil {
+		_u.SetStaffScopes(*v)
+	}
+	return _u
+}
+
+// ClearStaffScopes clears the value of the "staff_scopes" field.
+func (_u *UserUpdateOne) ClearStaffScopes() *UserUpdateOne {
+	_u.mutation.ClearStaffScopes()
+	return _u
+}
+
+// SetStaffReadOnly sets the "staff_read_only" field.
+func (_u *UserUpdateOne) SetStaffReadOnly(v bool) *UserUpdateOne {
+	_u.mutation.SetStaffReadOnly(v)
+	return _u
+}
+
+// SetNillableStaffReadOnly sets the "staff_read_only" field if the given value is not nil.
+func (_u *UserUpdateOne) SetNillableStaffReadOnly(v *bool) *UserUpdateOne {
+	if v != nil {
+		_u.SetStaffReadOnly(*v)
+	}
+	return _u
+}
+
 // Mutation returns the UserMutation object of the builder.
 func (_u *UserUpdateOne) Mutation() *UserMutation {
 	return _u.mutation
@@ -828,6 +952,21 @@ func (_u *UserUpdateOne) sqlSave(ctx context.Context) (_node *User, err error) {
 	}
 	if _u.mutation.PreviousPassSecretCleared() {
 		_spec.ClearField(user.FieldPreviousPassSecret, field.TypeString)
+	}
+	if value, ok := _u.mutation.EmployerID(); ok {
+		_spec.SetField(user.FieldEmployerID, field.TypeUUID, value)
+	}
+	if _u.mutation.EmployerIDCleared() {
+		_spec.ClearField(user.FieldEmployerID, field.TypeUUID)
+	}
+	if value, ok := _u.mutation.StaffScopes(); ok {
+		_spec.SetField(user.FieldStaffScopes, field.TypeString, value)
+	}
+	if _u.mutation.StaffScopesCleared() {
+		_spec.ClearField(user.FieldStaffScopes, field.TypeString)
+	}
+	if value, ok := _u.mutation.StaffReadOnly(); ok {
+		_spec.SetField(user.FieldStaffReadOnly, field.TypeBool, value)
 	}
 	if _u.mutation.RehearsalCleared() {
 		_spec.ClearField(user.FieldRehearsal, field.TypeUUID)

@@ -29,6 +29,8 @@ type Webhook struct {
 	PreviousSecret string `json:"-"`
 	// RotatedAt holds the value of the "rotated_at" field.
 	RotatedAt *time.Time `json:"rotated_at,omitempty"`
+	// CreatedBy holds the value of the "created_by" field.
+	CreatedBy *uuid.UUID `json:"created_by,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt time.Time `json:"created_at,omitempty"`
 	// That of the last event the endpoint accepted.
@@ -84,7 +86,7 @@ func (*Webhook) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case webhook.FieldLease:
+		case webhook.FieldCreatedBy, webhook.FieldLease:
 			values[i] = &sql.NullScanner{S: new(uuid.UUID)}
 		case webhook.FieldSaleEvents:
 			values[i] = new(sql.NullBool)
@@ -147,6 +149,13 @@ func (_m *Webhook) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.RotatedAt = new(time.Time)
 				*_m.RotatedAt = value.Time
+			}
+		case webhook.FieldCreatedBy:
+			if value, ok := values[i].(*sql.NullScanner); !ok {
+				return fmt.Errorf("unexpected type %T for field created_by", values[i])
+			} else if value.Valid {
+				_m.CreatedBy = new(uuid.UUID)
+				*_m.CreatedBy = *value.S.(*uuid.UUID)
 			}
 		case webhook.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -277,6 +286,11 @@ func (_m *Webhook) String() string {
 	if v := _m.RotatedAt; v != nil {
 		builder.WriteString("rotated_at=")
 		builder.WriteString(v.Format(time.ANSIC))
+	}
+	builder.WriteString(", ")
+	if v := _m.CreatedBy; v != nil {
+		builder.WriteString("created_by=")
+		builder.WriteString(fmt.Sprintf("%v", *v))
 	}
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")

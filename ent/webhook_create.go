@@ -68,6 +68,20 @@ func (_c *WebhookCreate) SetNillableRotatedAt(v *time.Time) *WebhookCreate {
 	return _c
 }
 
+// SetCreatedBy sets the "created_by" field.
+func (_c *WebhookCreate) SetCreatedBy(v uuid.UUID) *WebhookCreate {
+	_c.mutation.SetCreatedBy(v)
+	return _c
+}
+
+// SetNillableCreatedBy sets the "created_by" field if the given value is not nil.
+func (_c *WebhookCreate) SetNillableCreatedBy(v *uuid.UUID) *WebhookCreate {
+	if v != nil {
+		_c.SetCreatedBy(*v)
+	}
+	return _c
+}
+
 // SetCreatedAt sets the "created_at" field.
 func (_c *WebhookCreate) SetCreatedAt(v time.Time) *WebhookCreate {
 	_c.mutation.SetCreatedAt(v)
@@ -368,6 +382,10 @@ func (_c *WebhookCreate) createSpec() (*Webhook, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.RotatedAt(); ok {
 		_spec.SetField(webhook.FieldRotatedAt, field.TypeTime, value)
 		_node.RotatedAt = &value
+	}
+	if value, ok := _c.mutation.CreatedBy(); ok {
+		_spec.SetField(webhook.FieldCreatedBy, field.TypeUUID, value)
+		_node.CreatedBy = &value
 	}
 	if value, ok := _c.mutation.CreatedAt(); ok {
 		_spec.SetField(webhook.FieldCreatedAt, field.TypeTime, value)

@@ -349,6 +349,9 @@ func (_u *WebhookUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if _u.mutation.RotatedAtCleared() {
 		_spec.ClearField(webhook.FieldRotatedAt, field.TypeTime)
 	}
+	if _u.mutation.CreatedByCleared() {
+		_spec.ClearField(webhook.FieldCreatedBy, field.TypeUUID)
+	}
 	if value, ok := _u.mutation.Position(); ok {
 		_spec.SetField(webhook.FieldPosition, field.TypeInt64, value)
 	}
@@ -775,6 +778,9 @@ func (_u *WebhookUpdateOne) sqlSave(ctx context.Context) (_node *Webhook, err er
 	}
 	if _u.mutation.RotatedAtCleared() {
 		_spec.ClearField(webhook.FieldRotatedAt, field.TypeTime)
+	}
+	if _u.mutation.CreatedByCleared() {
+		_spec.ClearField(webhook.FieldCreatedBy, field.TypeUUID)
 	}
 	if value, ok := _u.mutation.Position(); ok {
 		_spec.SetField(webhook.FieldPosition, field.TypeInt64, value)

@@ -105,7 +105,7 @@ func toUser(user *ent.User) *model.User {
 		return nil
 	}
 	return &model.User{
-		ID: user.ID.String(), Phone: user.Phone, ExternalID: user.ExternalID, Nickname: user.Nickname, AvatarURL: user.AvatarURL,
+		Row: user, ID: user.ID.String(), Phone: user.Phone, ExternalID: user.ExternalID, Nickname: user.Nickname, AvatarURL: user.AvatarURL,
 		Role: model.Role(user.Role), RegisteredAt: user.RegisteredAt,
 		LastLoginAt: user.LastLoginAt, LoginCount: int32(user.LoginCount), Suspended: user.Suspended,
 	}

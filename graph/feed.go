@@ -35,7 +35,7 @@ func (r mutationResolver) CreateWebhook(ctx context.Context, input model.Webhook
 	merchant, err := parseID("merchantId", input.MerchantID)
 	var hook *feed.Webhook
 	if err == nil {
-		hook, err = r.Feed.CreateWebhook(ctx, merchant, input.URL, input.After, input.SaleEvents)
+		hook, err = r.Feed.CreateWebhook(ctx, callerOf(ctx), merchant, input.URL, input.After, input.SaleEvents)
 	}
 	return secretPayload(hook, err)
 }
@@ -92,7 +92,7 @@ func toWebhook(hook *feed.Webhook) *model.Webhook {
 		return nil
 	}
 	shown := &model.Webhook{
-		ID: hook.ID.String(), MerchantID: hook.MerchantID.String(), URL: hook.URL, SaleEvents: hook.SaleEvents, CreatedAt: hook.CreatedAt,
+		CreatorID: hook.CreatedBy, ID: hook.ID.String(), MerchantID: hook.MerchantID.String(), URL: hook.URL, SaleEvents: hook.SaleEvents, CreatedAt: hook.CreatedAt,
 		Cursor: hook.Cursor.String(), LagEvents: int32(min(hook.LagEvents, math.MaxInt32)), LagSeconds: scalar.RoundUp(hook.Lag, time.Second),
 		LastDeliveredAt: hook.DeliveredAt, Failures: int32(hook.Failures), LastError: hook.LastError, LastErrorAt: hook.LastErrorAt,
 	}

@@ -7,7 +7,6 @@ import (
 	"seckill/graph/executor"
 	"seckill/graph/model"
 	"seckill/internal/account"
-	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
 )
 
@@ -50,10 +49,7 @@ func (r queryResolver) APIKeys(ctx context.Context, ownerID *string) ([]*model.A
 
 func (r mutationResolver) CreateAPIKey(ctx context.Context, input model.APIKeyInput) (*model.CreateAPIKeyPayload, error) {
 	payload := &model.CreateAPIKeyPayload{}
-	scopes := access.AllScopes
-	if input.Scopes != nil {
-		scopes = access.ScopesNamed(convertEnums[string](input.Scopes))
-	}
+	scopes := fromScopes(input.Scopes, callerOf(ctx).Scopes())
 	key, secret, err := r.Accounts.CreateKey(ctx, callerOf(ctx), input.Name, input.ReadOnly, scopes)
 	if err == nil {
 		payload.APIKey, payload.Secret = toAPIKey(key), &secret
@@ -74,7 +70,7 @@ func toAPIKey(key *ent.Session) *model.APIKey {
 	}
 	return &model.APIKey{
 		ID: key.ID.String(), Name: *key.KeyName, Hint: account.KeyHint(key), ReadOnly: key.ReadOnly, CreatedAt: account.KeyCreatedAt(key),
-		Scopes: convertEnums[model.KeyScope](account.KeyScopes(key).Names()),
+		Scopes: toScopes(account.KeyScopes(key)), OwnerID: key.UserID,
 	}
 }
 

@@ -152,6 +152,34 @@ var (
 			},
 		},
 	}
+	// InvitationsColumns holds the columns for the "invitations" table.
+	InvitationsColumns = []*schema.Column{
+		{Name: "id", Type: field.TypeUUID},
+		{Name: "merchant_id", Type: field.TypeUUID},
+		{Name: "secret_hash", Type: field.TypeBytes},
+		{Name: "scopes", Type: field.TypeString},
+		{Name: "read_only", Type: field.TypeBool},
+		{Name: "expires_at", Type: field.TypeTime},
+		{Name: "accepted_by", Type: field.TypeUUID, Nullable: true},
+	}
+	// InvitationsTable holds the schema information for the "invitations" table.
+	InvitationsTable = &schema.Table{
+		Name:       "invitations",
+		Columns:    InvitationsColumns,
+		PrimaryKey: []*schema.Column{InvitationsColumns[0]},
+		Indexes: []*schema.Index{
+			{
+				Name:    "invitation_secret_hash",
+				Unique:  true,
+				Columns: []*schema.Column{InvitationsColumns[2]},
+			},
+			{
+				Name:    "invitation_merchant_id",
+				Unique:  false,
+				Columns: []*schema.Column{InvitationsColumns[1]},
+			},
+		},
+	}
 	// KeyedCallsColumns holds the columns for the "keyed_calls" table.
 	KeyedCallsColumns = []*schema.Column{
 		{Name: "id", Type: field.TypeUUID},
@@ -866,6 +894,9 @@ var (
 		{Name: "erased", Type: field.TypeBool, Default: false},
 		{Name: "pass_secret", Type: field.TypeString, Nullable: true},
 		{Name: "previous_pass_secret", Type: field.TypeString, Nullable: true},
+		{Name: "employer_id", Type: field.TypeUUID, Nullable: true},
+		{Name: "staff_scopes", Type: field.TypeString, Nullable: true},
+		{Name: "staff_read_only", Type: field.TypeBool, Default: false},
 		{Name: "rehearsal", Type: field.TypeUUID, Nullable: true},
 	}
 	// UsersTable holds the schema information for the "users" table.
@@ -884,6 +915,14 @@ var (
 				Unique:  true,
 				Columns: []*schema.Column{UsersColumns[11], UsersColumns[12]},
 			},
+			{
+				Name:    "user_employer_id",
+				Unique:  false,
+				Columns: []*schema.Column{UsersColumns[16]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "employer_id IS NOT NULL",
+				},
+			},
 		},
 	}
 	// WebhooksColumns holds the columns for the "webhooks" table.
@@ -893,6 +932,7 @@ var (
 		{Name: "secret", Type: field.TypeString},
 		{Name: "previous_secret", Type: field.TypeString, Nullable: true},
 		{Name: "rotated_at", Type: field.TypeTime, Nullable: true},
+		{Name: "created_by", Type: field.TypeUUID, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "position", Type: field.TypeInt64},
 		{Name: "message_end", Type: field.TypeInt64},
@@ -915,7 +955,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "webhooks_users_merchant",
-				Columns:    []*schema.Column{WebhooksColumns[17]},
+				Columns:    []*schema.Column{WebhooksColumns[18]},
 				RefColumns: []*schema.Column{UsersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -924,7 +964,7 @@ var (
 			{
 				Name:    "webhook_merchant_id",
 				Unique:  false,
-				Columns: []*schema.Column{WebhooksColumns[17]},
+				Columns: []*schema.Column{WebhooksColumns[18]},
 			},
 		},
 	}
@@ -935,6 +975,7 @@ var (
 		DisputesTable,
 		FeedsTable,
 		GoodsTable,
+		InvitationsTable,
 		KeyedCallsTable,
 		MilestonesTable,
 		OrdersTable,

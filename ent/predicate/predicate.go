@@ -21,6 +21,9 @@ type Feed func(*sql.Selector)
 // Goods is the predicate function for goods builders.
 type Goods func(*sql.Selector)
 
+// Invitation is the predicate function for invitation builders.
+type Invitation func(*sql.Selector)
+
 // KeyedCall is the predicate function for keyedcall builders.
 type KeyedCall func(*sql.Selector)
 

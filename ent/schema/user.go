@@ -2,8 +2,10 @@ package schema
 
 import (
 	"entgo.io/ent"
+	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/schema/field"
 	"entgo.io/ent/schema/index"
+	"github.com/google/uuid"
 )
 
 // User is a buyer, a merchant or an operator.
@@ -29,11 +31,18 @@ func (User) Fields() []ent.Field {
 		field.Bool("erased").Default(false).Comment("The row stays only for orders and histories to point at."),
 		field.String("pass_secret").Optional().Sensitive().Comment("Signs a merchant's passes, as does the one before it."),
 		field.String("previous_pass_secret").Optional().Sensitive(),
+		field.UUID("employer_id", uuid.UUID{}).Optional().Nillable().Comment("The merchant for whom a buyer works."),
+		field.String("staff_scopes").Optional().Comment("Separated by spaces."),
+		field.Bool("staff_read_only").Default(false),
 		rehearsal(),
 	}
 }
 
 // Indexes of a user.
 func (User) Indexes() []ent.Index {
-	return []ent.Index{index.Fields("role"), index.Fields("issuer", "external_id").Unique()}
+	return []ent.Index{
+		index.Fields("role"),
+		index.Fields("issuer", "external_id").Unique(),
+		index.Fields("employer_id").Annotations(entsql.IndexWhere("employer_id IS NOT NULL")),
+	}
 }

@@ -20,6 +20,7 @@ func (Webhook) Fields() []ent.Field {
 		field.String("secret").Sensitive(),
 		field.String("previous_secret").Optional().Sensitive().Comment("Signs too, for a while after rotated_at."),
 		field.Time("rotated_at").Optional().Nillable(),
+		field.UUID("created_by", uuid.UUID{}).Optional().Nillable().Immutable(),
 		field.Time("created_at").Immutable(),
 		field.Int64("position").Comment("That of the last event the endpoint accepted."),
 		field.Int64("message_end").Comment("Beyond position, the last event of the message that is being tried."),

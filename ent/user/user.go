@@ -44,6 +44,12 @@ const (
 	FieldPassSecret = "pass_secret"
 	// FieldPreviousPassSecret holds the string denoting the previous_pass_secret field in the database.
 	FieldPreviousPassSecret = "previous_pass_secret"
+	// FieldEmployerID holds the string denoting the employer_id field in the database.
+	FieldEmployerID = "employer_id"
+	// FieldStaffScopes holds the string denoting the staff_scopes field in the database.
+	FieldStaffScopes = "staff_scopes"
+	// FieldStaffReadOnly holds the string denoting the staff_read_only field in the database.
+	FieldStaffReadOnly = "staff_read_only"
 	// FieldRehearsal holds the string denoting the rehearsal field in the database.
 	FieldRehearsal = "rehearsal"
 	// Table holds the table name of the user in the database.
@@ -68,6 +74,9 @@ var Columns = []string{
 	FieldErased,
 	FieldPassSecret,
 	FieldPreviousPassSecret,
+	FieldEmployerID,
+	FieldStaffScopes,
+	FieldStaffReadOnly,
 	FieldRehearsal,
 }
 
@@ -90,6 +99,8 @@ var (
 	DefaultSuspended bool
 	// DefaultErased holds the default value on creation for the "erased" field.
 	DefaultErased bool
+	// DefaultStaffReadOnly holds the default value on creation for the "staff_read_only" field.
+	DefaultStaffReadOnly bool
 	// DefaultID holds the default value on creation for the "id" field.
 	DefaultID func() uuid.UUID
 )
@@ -199,6 +210,21 @@ func ByPassSecret(opts ...sql.OrderTermOption) OrderOption {
 // ByPreviousPassSecret orders the results by the previous_pass_secret field.
 func ByPreviousPassSecret(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldPreviousPassSecret, opts...).ToFunc()
+}
+
+// ByEmployerID orders the results by the employer_id field.
+func ByEmployerID(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldEmployerID, opts...).ToFunc()
+}
+
+// ByStaffScopes orders the results by the staff_scopes field.
+func ByStaffScopes(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldStaffScopes, opts...).ToFunc()
+}
+
+// ByStaffReadOnly orders the results by the staff_read_only field.
+func ByStaffReadOnly(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldStaffReadOnly, opts...).ToFunc()
 }
 
 // ByRehearsal orders the results by the rehearsal field.

@@ -125,6 +125,21 @@ func PreviousPassSecret(v string) predicate.User {
 	return predicate.User(sql.FieldEQ(FieldPreviousPassSecret, v))
 }
 
+// EmployerID applies equality check predicate on the "employer_id" field. It's identical to EmployerIDEQ.
+func EmployerID(v uuid.UUID) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldEmployerID, v))
+}
+
+// StaffScopes applies equality check predicate on the "staff_scopes" field. It's identical to StaffScopesEQ.
+func StaffScopes(v string) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldStaffScopes, v))
+}
+
+// StaffReadOnly applies equality check predicate on the "staff_read_only" field. It's identical to StaffReadOnlyEQ.
+func StaffReadOnly(v bool) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldStaffReadOnly, v))
+}
+
 // Rehearsal applies equality check predicate on the "rehearsal" field. It's identical to RehearsalEQ.
 func Rehearsal(v uuid.UUID) predicate.User {
 	return predicate.User(sql.FieldEQ(FieldRehearsal, v))
@@ -898,6 +913,141 @@ func PreviousPassSecretEqualFold(v string) predicate.User {
 // PreviousPassSecretContainsFold applies the ContainsFold predicate on the "previous_pass_secret" field.
 func PreviousPassSecretContainsFold(v string) predicate.User {
 	return predicate.User(sql.FieldContainsFold(FieldPreviousPassSecret, v))
+}
+
+// EmployerIDEQ applies the EQ predicate on the "employer_id" field.
+func EmployerIDEQ(v uuid.UUID) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldEmployerID, v))
+}
+
+// EmployerIDNEQ applies the NEQ predicate on the "employer_id" field.
+func EmployerIDNEQ(v uuid.UUID) predicate.User {
+	return predicate.User(sql.FieldNEQ(FieldEmployerID, v))
+}
+
+// EmployerIDIn applies the In predicate on the "employer_id" field.
+func EmployerIDIn(vs ...uuid.UUID) predicate.User {
+	return predicate.User(sql.FieldIn(FieldEmployerID, vs...))
+}
+
+// EmployerIDNotIn applies the NotIn predicate on the "employer_id" field.
+func EmployerIDNotIn(vs ...uuid.UUID) predicate.User {
+	return predicate.User(sql.FieldNotIn(FieldEmployerID, vs...))
+}
+
+// EmployerIDGT applies the GT predicate on the "employer_id" field.
+func EmployerIDGT(v uuid.UUID) predicate.User {
+	return predicate.User(sql.FieldGT(FieldEmployerID, v))
+}
+
+// EmployerIDGTE applies the GTE predicate on the "employer_id" field.
+func EmployerIDGTE(v uuid.UUID) predicate.User {
+	return predicate.User(sql.FieldGTE(FieldEmployerID, v))
+}
+
+// EmployerIDLT applies the LT predicate on the "employer_id" field.
+func EmployerIDLT(v uuid.UUID) predicate.User {
+	return predicate.User(sql.FieldLT(FieldEmployerID, v))
+}
+
+// EmployerIDLTE applies the LTE predicate on the "employer_id" field.
+func EmployerIDLTE(v uuid.UUID) predicate.User {
+	return predicate.User(sql.FieldLTE(FieldEmployerID, v))
+}
+
+// EmployerIDIsNil applies the IsNil predicate on the "employer_id" field.
+func EmployerIDIsNil() predicate.User {
+	return predicate.User(sql.FieldIsNull(FieldEmployerID))
+}
+
+// EmployerIDNotNil applies the NotNil predicate on the "employer_id" field.
+func EmployerIDNotNil() predicate.User {
+	return predicate.User(sql.FieldNotNull(FieldEmployerID))
+}
+
+// StaffScopesEQ applies the EQ predicate on the "staff_scopes" field.
+func StaffScopesEQ(v string) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldStaffScopes, v))
+}
+
+// StaffScopesNEQ applies the NEQ predicate on the "staff_scopes" field.
+func StaffScopesNEQ(v string) predicate.User {
+	return predicate.User(sql.FieldNEQ(FieldStaffScopes, v))
+}
+
+// StaffScopesIn applies the In predicate on the "staff_scopes" field.
+func StaffScopesIn(vs ...string) predicate.User {
+	return predicate.User(sql.FieldIn(FieldStaffScopes, vs...))
+}
+
+// StaffScopesNotIn applies the NotIn predicate on the "staff_scopes" field.
+func StaffScopesNotIn(vs ...string) predicate.User {
+	return predicate.User(sql.FieldNotIn(FieldStaffScopes, vs...))
+}
+
+// StaffScopesGT applies the GT predicate on the "staff_scopes" field.
+func StaffScopesGT(v string) predicate.User {
+	return predicate.User(sql.FieldGT(FieldStaffScopes, v))
+}
+
+// StaffScopesGTE applies the GTE predicate on the "staff_scopes" field.
+func StaffScopesGTE(v string) predicate.User {
+	return predicate.User(sql.FieldGTE(FieldStaffScopes, v))
+}
+
+// StaffScopesLT applies the LT predicate on the "staff_scopes" field.
+func StaffScopesLT(v string) predicate.User {
+	return predicate.User(sql.FieldLT(FieldStaffScopes, v))
+}
+
+// StaffScopesLTE applies the LTE predicate on the "staff_scopes" field.
+func StaffScopesLTE(v string) predicate.User {
+	return predicate.User(sql.FieldLTE(FieldStaffScopes, v))
+}
+
+// StaffScopesContains applies the Contains predicate on the "staff_scopes" field.
+func StaffScopesContains(v string) predicate.User {
+	return predicate.User(sql.FieldContains(FieldStaffScopes, v))
+}
+
+// StaffScopesHasPrefix applies the HasPrefix predicate on the "staff_scopes" field.
+func StaffScopesHasPrefix(v string) predicate.User {
+	return predicate.User(sql.FieldHasPrefix(FieldStaffScopes, v))
+}
+
+// StaffScopesHasSuffix applies the HasSuffix predicate on the "staff_scopes" field.
+func StaffScopesHasSuffix(v string) predicate.User {
+	return predicate.User(sql.FieldHasSuffix(FieldStaffScopes, v))
+}
+
+// StaffScopesIsNil applies the IsNil predicate on the "staff_scopes" field.
+func StaffScopesIsNil() predicate.User {
+	return predicate.User(sql.FieldIsNull(FieldStaffScopes))
+}
+
+// StaffScopesNotNil applies the NotNil predicate on the "staff_scopes" field.
+func StaffScopesNotNil() predicate.User {
+	return predicate.User(sql.FieldNotNull(FieldStaffScopes))
+}
+
+// StaffScopesEqualFold applies the EqualFold predicate on the "staff_scopes" field.
+func StaffScopesEqualFold(v string) predicate.User {
+	return predicate.User(sql.FieldEqualFold(FieldStaffScopes, v))
+}
+
+// StaffScopesContainsFold applies the ContainsFold predicate on the "staff_scopes" field.
+func StaffScopesContainsFold(v string) predicate.User {
+	return predicate.User(sql.FieldContainsFold(FieldStaffScopes, v))
+}
+
+// StaffReadOnlyEQ applies the EQ predicate on the "staff_read_only" field.
+func StaffReadOnlyEQ(v bool) predicate.User {
+	return predicate.User(sql.FieldEQ(FieldStaffReadOnly, v))
+}
+
+// StaffReadOnlyNEQ applies the NEQ predicate on the "staff_read_only" field.
+func StaffReadOnlyNEQ(v bool) predicate.User {
+	return predicate.User(sql.FieldNEQ(FieldStaffReadOnly, v))
 }
 
 // RehearsalEQ applies the EQ predicate on the "rehearsal" field.

@@ -23,6 +23,8 @@ const (
 	FieldPreviousSecret = "previous_secret"
 	// FieldRotatedAt holds the string denoting the rotated_at field in the database.
 	FieldRotatedAt = "rotated_at"
+	// FieldCreatedBy holds the string denoting the created_by field in the database.
+	FieldCreatedBy = "created_by"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
 	// FieldPosition holds the string denoting the position field in the database.
@@ -68,6 +70,7 @@ var Columns = []string{
 	FieldSecret,
 	FieldPreviousSecret,
 	FieldRotatedAt,
+	FieldCreatedBy,
 	FieldCreatedAt,
 	FieldPosition,
 	FieldMessageEnd,
@@ -136,6 +139,11 @@ func ByPreviousSecret(opts ...sql.OrderTermOption) OrderOption {
 // ByRotatedAt orders the results by the rotated_at field.
 func ByRotatedAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldRotatedAt, opts...).ToFunc()
+}
+
+// ByCreatedBy orders the results by the created_by field.
+func ByCreatedBy(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldCreatedBy, opts...).ToFunc()
 }
 
 // ByCreatedAt orders the results by the created_at field.

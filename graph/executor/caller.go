@@ -43,6 +43,11 @@ func (g *Guard) Authorize(ctx context.Context) (access.Caller, error) {
 	field := graphql.GetFieldContext(ctx)
 	p := policies[field.Object][field.Field.Name]
 	caller, err := g.Accounts.Authenticate(ctx, Token(ctx))
+	// What limits staff in the shop's business must not limit them in their own, so there they lose the shop's rights and no more.
+	mayNotWrite := caller.Staff.ReadOnly && field.Object == "Mutation" && !p.ownRights
+	if !caller.Key && p.who < merchants && (mayNotWrite || !caller.Has(p.scope|p.hiddenScope) || lacksBelow(caller, field) != nil) {
+		caller.Staff, mayNotWrite = access.Staff{}, false
+	}
 	switch {
 	case p.who == anyone && fault.Is(err, fault.Unauthenticated):
 		return access.Caller{}, nil
@@ -50,6 +55,10 @@ func (g *Guard) Authorize(ctx context.Context) (access.Caller, error) {
 		return access.Caller{}, err
 	case p.noKey && caller.Key:
 		return access.Caller{}, fault.New(fault.Forbidden, "An API key cannot call %s. Log in to do this.", field.Field.Name)
+	case p.noStaff && caller.IsStaff():
+		return access.Caller{}, fault.New(fault.Forbidden, "Only the merchant in person may call %s.", field.Field.Name)
+	case mayNotWrite:
+		return access.Caller{}, fault.New(fault.Forbidden, "Your merchant has let you read, but not change anything.")
 	case p.who == operators:
 		err = caller.RequireOperator()
 	case p.who == merchants:
@@ -63,12 +72,16 @@ func (g *Guard) Authorize(ctx context.Context) (access.Caller, error) {
 
 // requireScopes looks at all that is selected below a field too, so that a mutation is refused before it acts.
 func requireScopes(caller access.Caller, field *graphql.FieldContext) error {
-	if caller.Lacks == 0 {
+	if caller.Scopes() == access.AllScopes {
 		return nil
 	}
 	p := policies[field.Object][field.Field.Name]
-	if err := caller.RequireScope(p.scope|p.hiddenScope, field.Field.Name); err != nil {
-		return err
+	return cmp.Or(caller.RequireScope(p.scope|p.hiddenScope, field.Field.Name), lacksBelow(caller, field))
+}
+
+func lacksBelow(caller access.Caller, field *graphql.FieldContext) error {
+	if caller.Scopes() == access.AllScopes {
+		return nil
 	}
 	if below := findField(field.Field.Selections, func(f *ast.Field) bool { return !caller.Has(policyOf(f).scope) }); below != nil {
 		return caller.RequireScope(policyOf(below).scope, below.ObjectDefinition.Name+"."+below.Name)

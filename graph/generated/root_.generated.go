@@ -23,6 +23,7 @@ func NewExecutableSchema(cfg Config) graphql.ExecutableSchema {
 type Config = graphql.Config[ResolverRoot, DirectiveRoot, ComplexityRoot]
 
 type ResolverRoot interface {
+	ApiKey() ApiKeyResolver
 	Draw() DrawResolver
 	Entrant() EntrantResolver
 	Goods() GoodsResolver
@@ -37,6 +38,8 @@ type ResolverRoot interface {
 	SaleEvent() SaleEventResolver
 	SaleViewer() SaleViewerResolver
 	Subscription() SubscriptionResolver
+	User() UserResolver
+	Webhook() WebhookResolver
 }
 
 type DirectiveRoot struct {
@@ -54,6 +57,7 @@ type ComplexityRoot struct {
 		Hint      func(childComplexity int) int
 		ID        func(childComplexity int) int
 		Name      func(childComplexity int) int
+		Owner     func(childComplexity int) int
 		ReadOnly  func(childComplexity int) int
 		Scopes    func(childComplexity int) int
 	}
@@ -206,6 +210,19 @@ type ComplexityRoot struct {
 		UserErrors func(childComplexity int) int
 	}
 
+	Invitation struct {
+		ExpiresAt func(childComplexity int) int
+		ID        func(childComplexity int) int
+		ReadOnly  func(childComplexity int) int
+		Scopes    func(childComplexity int) int
+	}
+
+	InviteStaffPayload struct {
+		Invitation func(childComplexity int) int
+		Secret     func(childComplexity int) int
+		UserErrors func(childComplexity int) int
+	}
+
 	LogoutPayload struct {
 		EndedSessions func(childComplexity int) int
 		UserErrors    func(childComplexity int) int
@@ -217,6 +234,7 @@ type ComplexityRoot struct {
 	}
 
 	Mutation struct {
+		AcceptInvitation    func(childComplexity int, secret string) int
 		ApproveSale         func(childComplexity int, id string, version *int32) int
 		CancelOrder         func(childComplexity int, id string) int
 		ChangePassword      func(childComplexity int, currentPassword string, newPassword string) int
@@ -229,6 +247,7 @@ type ComplexityRoot struct {
 		Disqualify          func(childComplexity int, saleID string, buyerIds []string, reason string) int
 		EndSale             func(childComplexity int, id string) int
 		ExtendOrderDeadline func(childComplexity int, id string, payBy time.Time) int
+		InviteStaff         func(childComplexity int, input model.InviteStaffInput) int
 		JoinLine            func(childComplexity int, input model.JoinLineInput) int
 		LeaveLine           func(childComplexity int, saleID string) int
 		Login               func(childComplexity int, input model.LoginInput) int
@@ -242,6 +261,7 @@ type ComplexityRoot struct {
 		RefundOrder         func(childComplexity int, id string, reason *string, amount *model.MoneyInput, idempotencyKey *string, note *string) int
 		Register            func(childComplexity int, input model.RegisterInput) int
 		RejectSale          func(childComplexity int, id string, reason string) int
+		RemoveStaff         func(childComplexity int, userID string) int
 		ReplayWebhook       func(childComplexity int, id string, after *string) int
 		RequestCaptcha      func(childComplexity int, input model.RequestCaptchaInput) int
 		RequestPath         func(childComplexity int, input model.RequestPathInput) int
@@ -252,6 +272,7 @@ type ComplexityRoot struct {
 		ResumeSale          func(childComplexity int, id string) int
 		RetryRefund         func(childComplexity int, paymentID string) int
 		RevokeAPIKey        func(childComplexity int, id string) int
+		RevokeInvitation    func(childComplexity int, id string) int
 		RotatePassSecret    func(childComplexity int, merchantID *string, idempotencyKey *string) int
 		RotateWebhookSecret func(childComplexity int, id string) int
 		SetOrderAddress     func(childComplexity int, id string, input model.AddressInput) int
@@ -404,6 +425,7 @@ type ComplexityRoot struct {
 		APIKeys          func(childComplexity int, ownerID *string) int
 		Goods            func(childComplexity int, first int32, after *string, search *string) int
 		GoodsDetail      func(childComplexity int, id string) int
+		Invitations      func(childComplexity int) int
 		Me               func(childComplexity int) int
 		MerchantOrders   func(childComplexity int, first int32, after *string, status []model.OrderStatus, saleID *string, buyerID *string, hasAddress *bool, merchantID *string, refund *model.RefundStatus, reference *string, number *string, createdFrom *time.Time, createdBefore *time.Time, oldestFirst bool) int
 		MyGoods          func(childComplexity int, first int32, after *string, search *string, merchantID *string) int
@@ -420,8 +442,10 @@ type ComplexityRoot struct {
 		Sales            func(childComplexity int, first int32, after *string, status []model.SaleStatus, startsFrom *time.Time, startsBefore *time.Time, goodsID *string) int
 		ServerTime       func(childComplexity int) int
 		SignInMethods    func(childComplexity int) int
+		Staff            func(childComplexity int, merchantID *string) int
 		UserByExternalID func(childComplexity int, externalID string) int
 		UserByPhone      func(childComplexity int, phone string) int
+		Users            func(childComplexity int, first int32, after *string, filter model.UserFilter) int
 		Webhooks         func(childComplexity int, merchantID *string) int
 	}
 
@@ -444,6 +468,11 @@ type ComplexityRoot struct {
 		Count func(childComplexity int) int
 	}
 
+	RemoveStaffPayload struct {
+		RemovedID  func(childComplexity int) int
+		UserErrors func(childComplexity int) int
+	}
+
 	RequestCaptchaPayload struct {
 		Captcha    func(childComplexity int) int
 		UserErrors func(childComplexity int) int
@@ -458,6 +487,11 @@ type ComplexityRoot struct {
 	Revenue struct {
 		Amount   func(childComplexity int) int
 		Currency func(childComplexity int) int
+	}
+
+	RevokeInvitationPayload struct {
+		RevokedID  func(childComplexity int) int
+		UserErrors func(childComplexity int) int
 	}
 
 	Sale struct {
@@ -567,6 +601,20 @@ type ComplexityRoot struct {
 		Register         func(childComplexity int) int
 	}
 
+	Staff struct {
+		Active   func(childComplexity int) int
+		Merchant func(childComplexity int) int
+		Phone    func(childComplexity int) int
+		ReadOnly func(childComplexity int) int
+		Scopes   func(childComplexity int) int
+		User     func(childComplexity int) int
+	}
+
+	StaffPayload struct {
+		Staff      func(childComplexity int) int
+		UserErrors func(childComplexity int) int
+	}
+
 	Subscription struct {
 		OrderResult func(childComplexity int, purchaseID string) int
 		OrderStatus func(childComplexity int, orderID string) int
@@ -584,7 +632,13 @@ type ComplexityRoot struct {
 		Phone        func(childComplexity int) int
 		RegisteredAt func(childComplexity int) int
 		Role         func(childComplexity int) int
+		Staff        func(childComplexity int) int
 		Suspended    func(childComplexity int) int
+	}
+
+	UserConnection struct {
+		Nodes    func(childComplexity int) int
+		PageInfo func(childComplexity int) int
 	}
 
 	UserError struct {
@@ -610,6 +664,7 @@ type ComplexityRoot struct {
 
 	Webhook struct {
 		CreatedAt       func(childComplexity int) int
+		CreatedBy       func(childComplexity int) int
 		Cursor          func(childComplexity int) int
 		Disabled        func(childComplexity int) int
 		Failures        func(childComplexity int) int
@@ -688,6 +743,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.ApiKey.Name(childComplexity), true
+	case "ApiKey.owner":
+		if e.ComplexityRoot.ApiKey.Owner == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ApiKey.Owner(childComplexity), true
 	case "ApiKey.readOnly":
 		if e.ComplexityRoot.ApiKey.ReadOnly == nil {
 			break
@@ -1254,6 +1315,50 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.GoodsPayload.UserErrors(childComplexity), true
 
+	case "Invitation.expiresAt":
+		if e.ComplexityRoot.Invitation.ExpiresAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Invitation.ExpiresAt(childComplexity), true
+	case "Invitation.id":
+		if e.ComplexityRoot.Invitation.ID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Invitation.ID(childComplexity), true
+	case "Invitation.readOnly":
+		if e.ComplexityRoot.Invitation.ReadOnly == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Invitation.ReadOnly(childComplexity), true
+	case "Invitation.scopes":
+		if e.ComplexityRoot.Invitation.Scopes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Invitation.Scopes(childComplexity), true
+
+	case "InviteStaffPayload.invitation":
+		if e.ComplexityRoot.InviteStaffPayload.Invitation == nil {
+			break
+		}
+
+		return e.ComplexityRoot.InviteStaffPayload.Invitation(childComplexity), true
+	case "InviteStaffPayload.secret":
+		if e.ComplexityRoot.InviteStaffPayload.Secret == nil {
+			break
+		}
+
+		return e.ComplexityRoot.InviteStaffPayload.Secret(childComplexity), true
+	case "InviteStaffPayload.userErrors":
+		if e.ComplexityRoot.InviteStaffPayload.UserErrors == nil {
+			break
+		}
+
+		return e.ComplexityRoot.InviteStaffPayload.UserErrors(childComplexity), true
+
 	case "LogoutPayload.endedSessions":
 		if e.ComplexityRoot.LogoutPayload.EndedSessions == nil {
 			break
@@ -1280,6 +1385,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Money.Currency(childComplexity), true
 
+	case "Mutation.acceptInvitation":
+		if e.ComplexityRoot.Mutation.AcceptInvitation == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_acceptInvitation_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.AcceptInvitation(childComplexity, args["secret"].(string)), true
 	case "Mutation.approveSale":
 		if e.ComplexityRoot.Mutation.ApproveSale == nil {
 			break
@@ -1412,6 +1528,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.ExtendOrderDeadline(childComplexity, args["id"].(string), args["payBy"].(time.Time)), true
+	case "Mutation.inviteStaff":
+		if e.ComplexityRoot.Mutation.InviteStaff == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_inviteStaff_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.InviteStaff(childComplexity, args["input"].(model.InviteStaffInput)), true
 	case "Mutation.joinLine":
 		if e.ComplexityRoot.Mutation.JoinLine == nil {
 			break
@@ -1555,6 +1682,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.RejectSale(childComplexity, args["id"].(string), args["reason"].(string)), true
+	case "Mutation.removeStaff":
+		if e.ComplexityRoot.Mutation.RemoveStaff == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_removeStaff_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.RemoveStaff(childComplexity, args["userId"].(string)), true
 	case "Mutation.replayWebhook":
 		if e.ComplexityRoot.Mutation.ReplayWebhook == nil {
 			break
@@ -1665,6 +1803,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.RevokeAPIKey(childComplexity, args["id"].(string)), true
+	case "Mutation.revokeInvitation":
+		if e.ComplexityRoot.Mutation.RevokeInvitation == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_revokeInvitation_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.RevokeInvitation(childComplexity, args["id"].(string)), true
 	case "Mutation.rotatePassSecret":
 		if e.ComplexityRoot.Mutation.RotatePassSecret == nil {
 			break
@@ -2391,6 +2540,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.Query.GoodsDetail(childComplexity, args["id"].(string)), true
 
+	case "Query.invitations":
+		if e.ComplexityRoot.Query.Invitations == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Query.Invitations(childComplexity), true
 	case "Query.me":
 		if e.ComplexityRoot.Query.Me == nil {
 			break
@@ -2547,6 +2702,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.SignInMethods(childComplexity), true
+	case "Query.staff":
+		if e.ComplexityRoot.Query.Staff == nil {
+			break
+		}
+
+		args, err := ec.field_Query_staff_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Staff(childComplexity, args["merchantId"].(*string)), true
 	case "Query.userByExternalId":
 		if e.ComplexityRoot.Query.UserByExternalID == nil {
 			break
@@ -2569,6 +2735,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.UserByPhone(childComplexity, args["phone"].(string)), true
+	case "Query.users":
+		if e.ComplexityRoot.Query.Users == nil {
+			break
+		}
+
+		args, err := ec.field_Query_users_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.Users(childComplexity, args["first"].(int32), args["after"].(*string), args["filter"].(model.UserFilter)), true
 	case "Query.webhooks":
 		if e.ComplexityRoot.Query.Webhooks == nil {
 			break
@@ -2661,6 +2838,19 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.RefusalCount.Count(childComplexity), true
 
+	case "RemoveStaffPayload.removedId":
+		if e.ComplexityRoot.RemoveStaffPayload.RemovedID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RemoveStaffPayload.RemovedID(childComplexity), true
+	case "RemoveStaffPayload.userErrors":
+		if e.ComplexityRoot.RemoveStaffPayload.UserErrors == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RemoveStaffPayload.UserErrors(childComplexity), true
+
 	case "RequestCaptchaPayload.captcha":
 		if e.ComplexityRoot.RequestCaptchaPayload.Captcha == nil {
 			break
@@ -2705,6 +2895,19 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Revenue.Currency(childComplexity), true
+
+	case "RevokeInvitationPayload.revokedId":
+		if e.ComplexityRoot.RevokeInvitationPayload.RevokedID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RevokeInvitationPayload.RevokedID(childComplexity), true
+	case "RevokeInvitationPayload.userErrors":
+		if e.ComplexityRoot.RevokeInvitationPayload.UserErrors == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RevokeInvitationPayload.UserErrors(childComplexity), true
 
 	case "Sale.admission":
 		if e.ComplexityRoot.Sale.Admission == nil {
@@ -3171,6 +3374,56 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.SignInMethods.Register(childComplexity), true
 
+	case "Staff.active":
+		if e.ComplexityRoot.Staff.Active == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Staff.Active(childComplexity), true
+	case "Staff.merchant":
+		if e.ComplexityRoot.Staff.Merchant == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Staff.Merchant(childComplexity), true
+	case "Staff.phone":
+		if e.ComplexityRoot.Staff.Phone == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Staff.Phone(childComplexity), true
+	case "Staff.readOnly":
+		if e.ComplexityRoot.Staff.ReadOnly == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Staff.ReadOnly(childComplexity), true
+	case "Staff.scopes":
+		if e.ComplexityRoot.Staff.Scopes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Staff.Scopes(childComplexity), true
+	case "Staff.user":
+		if e.ComplexityRoot.Staff.User == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Staff.User(childComplexity), true
+
+	case "StaffPayload.staff":
+		if e.ComplexityRoot.StaffPayload.Staff == nil {
+			break
+		}
+
+		return e.ComplexityRoot.StaffPayload.Staff(childComplexity), true
+	case "StaffPayload.userErrors":
+		if e.ComplexityRoot.StaffPayload.UserErrors == nil {
+			break
+		}
+
+		return e.ComplexityRoot.StaffPayload.UserErrors(childComplexity), true
+
 	case "Subscription.orderResult":
 		if e.ComplexityRoot.Subscription.OrderResult == nil {
 			break
@@ -3270,12 +3523,31 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.User.Role(childComplexity), true
+	case "User.staff":
+		if e.ComplexityRoot.User.Staff == nil {
+			break
+		}
+
+		return e.ComplexityRoot.User.Staff(childComplexity), true
 	case "User.suspended":
 		if e.ComplexityRoot.User.Suspended == nil {
 			break
 		}
 
 		return e.ComplexityRoot.User.Suspended(childComplexity), true
+
+	case "UserConnection.nodes":
+		if e.ComplexityRoot.UserConnection.Nodes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UserConnection.Nodes(childComplexity), true
+	case "UserConnection.pageInfo":
+		if e.ComplexityRoot.UserConnection.PageInfo == nil {
+			break
+		}
+
+		return e.ComplexityRoot.UserConnection.PageInfo(childComplexity), true
 
 	case "UserError.code":
 		if e.ComplexityRoot.UserError.Code == nil {
@@ -3358,6 +3630,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Webhook.CreatedAt(childComplexity), true
+	case "Webhook.createdBy":
+		if e.ComplexityRoot.Webhook.CreatedBy == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Webhook.CreatedBy(childComplexity), true
 	case "Webhook.cursor":
 		if e.ComplexityRoot.Webhook.Cursor == nil {
 			break
@@ -3464,6 +3742,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("CaptchaAnswer", ec.unmarshalInputCaptchaAnswer),
 			graphql.NewInputUnmarshaler("GoodsChanges", ec.unmarshalInputGoodsChanges),
 			graphql.NewInputUnmarshaler("GoodsInput", ec.unmarshalInputGoodsInput),
+			graphql.NewInputUnmarshaler("InviteStaffInput", ec.unmarshalInputInviteStaffInput),
 			graphql.NewInputUnmarshaler("JoinLineInput", ec.unmarshalInputJoinLineInput),
 			graphql.NewInputUnmarshaler("LoginInput", ec.unmarshalInputLoginInput),
 			graphql.NewInputUnmarshaler("MoneyInput", ec.unmarshalInputMoneyInput),
@@ -4230,7 +4509,7 @@ extend enum UserErrorCode {
   database has lost its event.
   """
   orderEvents(after: String, first: Int! = 100, merchantId: ID): FeedEventConnection!
-  "The calling merchant's webhooks, from the first. An operator may name another merchant."
+  "The calling merchant's webhooks, from the first. An operator gets every merchant's, or those of ` + "`" + `merchantId` + "`" + `."
   webhooks(merchantId: ID): [Webhook!]!
 }
 
@@ -4387,7 +4666,7 @@ extend type Mutation {
   is used. A repeat makes a second key, so after a lost reply revoke the one whose secret you never got.
   """
   createApiKey(input: ApiKeyInput!): CreateApiKeyPayload!
-  "For the key's owner and operators. Holds on every instance within two seconds, and closes the key's subscriptions."
+  "For the key's owner, their merchant and operators. Holds on every instance within two seconds, and closes the key's subscriptions."
   revokeApiKey(id: ID!): ApiKeyPayload!
   """
   For the user and operators. Erases the account's details and the address on each of its orders,
@@ -4400,13 +4679,13 @@ extend type Mutation {
 
 """
 Lets a server call for a merchant or operator. It does not expire, and it outlasts a logout and a change of
-password. It ends for good when it is revoked, when its owner is suspended, deleted or made a buyer, and as
-` + "`" + `setUserRole` + "`" + ` and ` + "`" + `resetPassword` + "`" + ` describe.
+password. It ends for good when it is revoked, when its owner is suspended, deleted, made a buyer or removed from
+the staff, and as ` + "`" + `setUserRole` + "`" + ` and ` + "`" + `resetPassword` + "`" + ` describe.
 
 So that a leaked key cannot take over an account or outlive its revocation, no key may call ` + "`" + `apiKeys` + "`" + `,
 ` + "`" + `createApiKey` + "`" + `, ` + "`" + `revokeApiKey` + "`" + `, ` + "`" + `createWebhook` + "`" + `, ` + "`" + `rotateWebhookSecret` + "`" + `, ` + "`" + `rotatePassSecret` + "`" + `, ` + "`" + `logout` + "`" + `,
 ` + "`" + `updateProfile` + "`" + `, ` + "`" + `changePassword` + "`" + `, ` + "`" + `deleteAccount` + "`" + `, ` + "`" + `setUserRole` + "`" + `, ` + "`" + `resetPassword` + "`" + `, ` + "`" + `suspendUser` + "`" + ` or
-` + "`" + `unsuspendUser` + "`" + `.
+` + "`" + `unsuspendUser` + "`" + `, or anything about staff.
 """
 type ApiKey {
   id: ID!
@@ -4423,13 +4702,13 @@ input ApiKeyInput {
   name: String!
   "A read-only key can run no mutation. Its secret starts with ` + "`" + `seckill_key_ro_` + "`" + `, and any other with ` + "`" + `seckill_key_rw_` + "`" + `."
   readOnly: Boolean! = false
-  "Without this, the key may do all that its owner may."
+  "Without this, the key may do all that its owner may. Staff cannot give a key more than they have."
   scopes: [KeyScope!]
 }
 
 """
-A key gets FORBIDDEN for a field outside its scopes, wherever in an operation that field is, and the call changes
-nothing. The message names the scope. Any key can read public goods and sales.
+A key, or one of the staff, gets FORBIDDEN for a field outside its scopes, wherever in an operation that field is, and
+the call changes nothing. The message names the scope. Any key can read public goods and sales.
 """
 enum KeyScope {
   "Making, listing, changing and reviewing goods and sales, and reading a sale's totals, funnel and history."
@@ -5296,6 +5575,115 @@ input SaleChanges {
   admission: Admission
 }
 `, BuiltIn: false},
+	{Name: "../../schema/staff.graphqls", Input: `extend type Query {
+  "For the merchant. Their staff, in the order of their accounts' ids. An operator may name another merchant."
+  staff(merchantId: ID): [Staff!]!
+  "For the merchant. Their invitations that can still be accepted, from the first."
+  invitations: [Invitation!]!
+  "For operators. The accounts that have rights, or those that are suspended, from the first that registered."
+  users(first: Int! = 20, after: String, filter: UserFilter! = WITH_RIGHTS): UserConnection!
+}
+
+extend type Mutation {
+  """
+  For the merchant in person. Makes a secret that lets one user join the shop's staff within seven days. The console
+  takes it as the link ` + "`" + `/console#/invitation/SECRET` + "`" + `. A shop can have 200 staff and 100 open invitations. A repeat
+  makes a second invitation, so after a lost reply revoke the one whose secret you never got.
+  """
+  inviteStaff(input: InviteStaffInput!): InviteStaffPayload!
+  "For the merchant in person. Ends an invitation that has not been accepted."
+  revokeInvitation(id: ID!): RevokeInvitationPayload!
+  """
+  Makes the caller one of a shop's staff, on every instance within two seconds. Someone who already works for that shop
+  gets the new rights in place of the old. A repeat by the same user changes nothing.
+  - NOT_FOUND: the invitation is unknown, revoked, expired or used.
+  - INVALID_STATE: the caller is a merchant or an operator (HAS_OWN_SHOP), works for another shop
+    (WORKS_ELSEWHERE), or the shop is closed (SHOP_CLOSED).
+  """
+  acceptInvitation(secret: String!): StaffPayload!
+  """
+  For the merchant, operators, and staff who leave by themselves. Ends the user's rights, their open streams and the
+  API keys that they made, on every instance within two seconds. Their own account stays.
+  """
+  removeStaff(userId: ID!): RemoveStaffPayload!
+}
+
+extend type User {
+  "Null unless the user works for a shop. Their ` + "`" + `role` + "`" + ` stays BUYER."
+  staff: Staff
+}
+
+extend type ApiKey {
+  "Whose key it is: the merchant's own, or that of one of the staff."
+  owner: Buyer
+}
+
+extend type Webhook {
+  "The operator who made it. Null for one from release 2 or before."
+  createdBy: Buyer
+}
+
+"""
+A person who works for a shop. They may call what its merchant may, as far as an API key with their ` + "`" + `scopes` + "`" + ` and
+` + "`" + `readOnly` + "`" + ` could, and they can make such keys. Only the merchant in person manages staff and rotates the pass secret.
+Nothing limits what staff do with their own account and purchases.
+"""
+type Staff {
+  user: Buyer!
+  phone: String
+  merchant: Buyer!
+  scopes: [KeyScope!]!
+  readOnly: Boolean!
+  "False while the merchant is suspended or has lost the role. The person then has none of these rights."
+  active: Boolean!
+}
+
+type Invitation {
+  id: ID!
+  scopes: [KeyScope!]!
+  readOnly: Boolean!
+  expiresAt: Time!
+}
+
+input InviteStaffInput {
+  "Without this, all four."
+  scopes: [KeyScope!]
+  readOnly: Boolean! = false
+}
+
+enum UserFilter {
+  "Operators, merchants and staff."
+  WITH_RIGHTS
+  SUSPENDED
+}
+
+type UserConnection {
+  nodes: [User!]!
+  pageInfo: PageInfo!
+}
+
+type InviteStaffPayload {
+  invitation: Invitation
+  "It is shown only here."
+  secret: String
+  userErrors: [UserError!]!
+}
+
+type RevokeInvitationPayload {
+  revokedId: ID
+  userErrors: [UserError!]!
+}
+
+type StaffPayload {
+  staff: Staff
+  userErrors: [UserError!]!
+}
+
+type RemoveStaffPayload {
+  removedId: ID
+  userErrors: [UserError!]!
+}
+`, BuiltIn: false},
 	{Name: "../../schema/variant.graphqls", Input: `extend type Goods {
   "Sizes, colours and the like, in the merchant's order. Empty if the goods come in one kind."
   variants: [Variant!]!
@@ -5458,6 +5846,8 @@ func (ec *executionContext) childFields_ApiKey(ctx context.Context, field graphq
 		return ec.fieldContext_ApiKey_scopes(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_ApiKey_createdAt(ctx, field)
+	case "owner":
+		return ec.fieldContext_ApiKey_owner(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ApiKey", field.Name)
 }
@@ -5756,6 +6146,32 @@ func (ec *executionContext) childFields_GoodsPayload(ctx context.Context, field 
 		return ec.fieldContext_GoodsPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type GoodsPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_Invitation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "id":
+		return ec.fieldContext_Invitation_id(ctx, field)
+	case "scopes":
+		return ec.fieldContext_Invitation_scopes(ctx, field)
+	case "readOnly":
+		return ec.fieldContext_Invitation_readOnly(ctx, field)
+	case "expiresAt":
+		return ec.fieldContext_Invitation_expiresAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Invitation", field.Name)
+}
+
+func (ec *executionContext) childFields_InviteStaffPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "invitation":
+		return ec.fieldContext_InviteStaffPayload_invitation(ctx, field)
+	case "secret":
+		return ec.fieldContext_InviteStaffPayload_secret(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_InviteStaffPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type InviteStaffPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_LogoutPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6080,6 +6496,16 @@ func (ec *executionContext) childFields_RefusalCount(ctx context.Context, field 
 	return nil, fmt.Errorf("no field named %q was found under type RefusalCount", field.Name)
 }
 
+func (ec *executionContext) childFields_RemoveStaffPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "removedId":
+		return ec.fieldContext_RemoveStaffPayload_removedId(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_RemoveStaffPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RemoveStaffPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_RequestCaptchaPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "captcha":
@@ -6110,6 +6536,16 @@ func (ec *executionContext) childFields_Revenue(ctx context.Context, field graph
 		return ec.fieldContext_Revenue_currency(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Revenue", field.Name)
+}
+
+func (ec *executionContext) childFields_RevokeInvitationPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "revokedId":
+		return ec.fieldContext_RevokeInvitationPayload_revokedId(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_RevokeInvitationPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RevokeInvitationPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_Sale(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6326,6 +6762,34 @@ func (ec *executionContext) childFields_SignInMethods(ctx context.Context, field
 	return nil, fmt.Errorf("no field named %q was found under type SignInMethods", field.Name)
 }
 
+func (ec *executionContext) childFields_Staff(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "user":
+		return ec.fieldContext_Staff_user(ctx, field)
+	case "phone":
+		return ec.fieldContext_Staff_phone(ctx, field)
+	case "merchant":
+		return ec.fieldContext_Staff_merchant(ctx, field)
+	case "scopes":
+		return ec.fieldContext_Staff_scopes(ctx, field)
+	case "readOnly":
+		return ec.fieldContext_Staff_readOnly(ctx, field)
+	case "active":
+		return ec.fieldContext_Staff_active(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type Staff", field.Name)
+}
+
+func (ec *executionContext) childFields_StaffPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "staff":
+		return ec.fieldContext_StaffPayload_staff(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_StaffPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type StaffPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_User(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -6348,8 +6812,20 @@ func (ec *executionContext) childFields_User(ctx context.Context, field graphql.
 		return ec.fieldContext_User_loginCount(ctx, field)
 	case "suspended":
 		return ec.fieldContext_User_suspended(ctx, field)
+	case "staff":
+		return ec.fieldContext_User_staff(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type User", field.Name)
+}
+
+func (ec *executionContext) childFields_UserConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "nodes":
+		return ec.fieldContext_UserConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_UserConnection_pageInfo(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type UserConnection", field.Name)
 }
 
 func (ec *executionContext) childFields_UserError(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6424,6 +6900,8 @@ func (ec *executionContext) childFields_Webhook(ctx context.Context, field graph
 		return ec.fieldContext_Webhook_lastError(ctx, field)
 	case "lastErrorAt":
 		return ec.fieldContext_Webhook_lastErrorAt(ctx, field)
+	case "createdBy":
+		return ec.fieldContext_Webhook_createdBy(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Webhook", field.Name)
 }

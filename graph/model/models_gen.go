@@ -32,13 +32,13 @@ type AddressInput struct {
 }
 
 // Lets a server call for a merchant or operator. It does not expire, and it outlasts a logout and a change of
-// password. It ends for good when it is revoked, when its owner is suspended, deleted or made a buyer, and as
-// `setUserRole` and `resetPassword` describe.
+// password. It ends for good when it is revoked, when its owner is suspended, deleted, made a buyer or removed from
+// the staff, and as `setUserRole` and `resetPassword` describe.
 //
 // So that a leaked key cannot take over an account or outlive its revocation, no key may call `apiKeys`,
 // `createApiKey`, `revokeApiKey`, `createWebhook`, `rotateWebhookSecret`, `rotatePassSecret`, `logout`,
 // `updateProfile`, `changePassword`, `deleteAccount`, `setUserRole`, `resetPassword`, `suspendUser` or
-// `unsuspendUser`.
+// `unsuspendUser`, or anything about staff.
 type APIKey struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
@@ -47,6 +47,7 @@ type APIKey struct {
 	ReadOnly  bool       `json:"readOnly"`
 	Scopes    []KeyScope `json:"scopes"`
 	CreatedAt time.Time  `json:"createdAt"`
+	OwnerID   uuid.UUID  `json:"-"`
 }
 
 type APIKeyInput struct {
@@ -54,7 +55,7 @@ type APIKeyInput struct {
 	Name string `json:"name"`
 	// A read-only key can run no mutation. Its secret starts with `seckill_key_ro_`, and any other with `seckill_key_rw_`.
 	ReadOnly bool `json:"readOnly"`
-	// Without this, the key may do all that its owner may.
+	// Without this, the key may do all that its owner may. Staff cannot give a key more than they have.
 	Scopes []KeyScope `json:"scopes,omitempty"`
 }
 
@@ -308,6 +309,26 @@ type GoodsPayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+type Invitation struct {
+	ID        string     `json:"id"`
+	Scopes    []KeyScope `json:"scopes"`
+	ReadOnly  bool       `json:"readOnly"`
+	ExpiresAt time.Time  `json:"expiresAt"`
+}
+
+type InviteStaffInput struct {
+	// Without this, all four.
+	Scopes   []KeyScope `json:"scopes,omitempty"`
+	ReadOnly bool       `json:"readOnly"`
+}
+
+type InviteStaffPayload struct {
+	Invitation *Invitation `json:"invitation,omitempty"`
+	// It is shown only here.
+	Secret     *string      `json:"secret,omitempty"`
+	UserErrors []*UserError `json:"userErrors"`
+}
+
 type JoinLineInput struct {
 	SaleID   string  `json:"saleId"`
 	Quantity int32   `json:"quantity"`
@@ -556,6 +577,11 @@ type RegisterInput struct {
 	Code *string `json:"code,omitempty"`
 }
 
+type RemoveStaffPayload struct {
+	RemovedID  *string      `json:"removedId,omitempty"`
+	UserErrors []*UserError `json:"userErrors"`
+}
+
 type RequestCaptchaInput struct {
 	SaleID string `json:"saleId"`
 	// One of the sale's `captchaKinds`. By default, the first.
@@ -587,6 +613,11 @@ type RequestPathPayload struct {
 type Revenue struct {
 	Amount   money.Decimal `json:"amount"`
 	Currency string        `json:"currency"`
+}
+
+type RevokeInvitationPayload struct {
+	RevokedID  *string      `json:"revokedId,omitempty"`
+	UserErrors []*UserError `json:"userErrors"`
 }
 
 type Sale struct {
@@ -780,6 +811,24 @@ type SignInMethods struct {
 	IdentityProvider bool `json:"identityProvider"`
 }
 
+// A person who works for a shop. They may call what its merchant may, as far as an API key with their `scopes` and
+// `readOnly` could, and they can make such keys. Only the merchant in person manages staff and rotates the pass secret.
+// Nothing limits what staff do with their own account and purchases.
+type Staff struct {
+	User     *Buyer     `json:"user"`
+	Phone    *string    `json:"phone,omitempty"`
+	Merchant *Buyer     `json:"merchant"`
+	Scopes   []KeyScope `json:"scopes"`
+	ReadOnly bool       `json:"readOnly"`
+	// False while the merchant is suspended or has lost the role. The person then has none of these rights.
+	Active bool `json:"active"`
+}
+
+type StaffPayload struct {
+	Staff      *Staff       `json:"staff,omitempty"`
+	UserErrors []*UserError `json:"userErrors"`
+}
+
 type User struct {
 	ID string `json:"id"`
 	// In E.164 form: +8613800138000. Null if the account has no phone login.
@@ -793,6 +842,12 @@ type User struct {
 	LastLoginAt  *time.Time `json:"lastLoginAt,omitempty"`
 	LoginCount   int32      `json:"loginCount"`
 	Suspended    bool       `json:"suspended"`
+	Row          *ent.User  `json:"-"`
+}
+
+type UserConnection struct {
+	Nodes    []*User   `json:"nodes"`
+	PageInfo *PageInfo `json:"pageInfo"`
 }
 
 // Why a mutation said no. Input with several bad fields gets one for each. A call that was not considered at all gets a top-level error
@@ -888,6 +943,7 @@ type Webhook struct {
 	// Why the last failed try failed. It stays after a success, and never quotes the response.
 	LastError   *string    `json:"lastError,omitempty"`
 	LastErrorAt *time.Time `json:"lastErrorAt,omitempty"`
+	CreatorID   *uuid.UUID `json:"-"`
 }
 
 type WebhookInput struct {
@@ -1090,8 +1146,8 @@ func (e DisputeStatus) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
-// A key gets FORBIDDEN for a field outside its scopes, wherever in an operation that field is, and the call changes
-// nothing. The message names the scope. Any key can read public goods and sales.
+// A key, or one of the staff, gets FORBIDDEN for a field outside its scopes, wherever in an operation that field is, and
+// the call changes nothing. The message names the scope. Any key can read public goods and sales.
 type KeyScope string
 
 const (
@@ -1890,5 +1946,47 @@ func (e *UserErrorCode) UnmarshalGQL(v any) error {
 }
 
 func (e UserErrorCode) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+type UserFilter string
+
+const (
+	// Operators, merchants and staff.
+	UserFilterWithRights UserFilter = "WITH_RIGHTS"
+	UserFilterSuspended  UserFilter = "SUSPENDED"
+)
+
+var AllUserFilter = []UserFilter{
+	UserFilterWithRights,
+	UserFilterSuspended,
+}
+
+func (e UserFilter) IsValid() bool {
+	switch e {
+	case UserFilterWithRights, UserFilterSuspended:
+		return true
+	}
+	return false
+}
+
+func (e UserFilter) String() string {
+	return string(e)
+}
+
+func (e *UserFilter) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = UserFilter(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid UserFilter", str)
+	}
+	return nil
+}
+
+func (e UserFilter) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }

@@ -37,7 +37,8 @@ const (
 var (
 	never = time.Date(9000, time.January, 1, 0, 0, 0, 0, time.UTC)
 
-	errBadKey = fault.New(fault.Unauthenticated, "The API key has been revoked, or is not one that this server issued.")
+	errNoScopes = fault.Invalid("scopes", "EMPTY", "must not be empty; leave it out for all")
+	errBadKey   = fault.New(fault.Unauthenticated, "The API key has been revoked, or is not one that this server issued.")
 )
 
 // IsKey tells an API key, good or not, from an access token.
@@ -74,7 +75,7 @@ func loginsOf(owner uuid.UUID) predicate.Session {
 func (s *Service) CreateKey(ctx context.Context, caller access.Caller, name string, readOnly bool, scopes access.Scopes) (key *ent.Session, token string, err error) {
 	name, err = text.Line("name", name, maxKeyName)
 	if scopes == 0 {
-		err = fault.Invalid("scopes", "EMPTY", "must not be empty; leave it out for all")
+		err = errNoScopes
 	}
 	if err != nil {
 		return nil, "", err
@@ -93,7 +94,16 @@ func (s *Service) CreateKey(ctx context.Context, caller access.Caller, name stri
 		if owner.Suspended {
 			return fault.ErrSessionEnded
 		}
-		caller.Role = owner.Role
+		has, err := rightsOf(ctx, tx.User, owner)
+		if caller = has.giveTo(caller); err != nil {
+			return err
+		}
+		if scopes&^caller.Scopes() != 0 {
+			return fault.Invalid("scopes", "MORE_THAN_OWN", "must be among your own, which are {scopes}", strings.Join(caller.Scopes().Names(), ", "))
+		}
+		if caller.Staff.ReadOnly && !readOnly {
+			return fault.Invalid("readOnly", "MORE_THAN_OWN", "must be true, as you may only read")
+		}
 		held, err := tx.Session.Query().Where(liveKeysOf(owner.ID)).Count(ctx)
 		if err := cmp.Or(err, caller.RequireMerchant()); err != nil {
 			return err
@@ -117,19 +127,30 @@ func KeyHint(key *ent.Session) string { return prefixOf(key.ReadOnly) + hex.Enco
 // KeyCreatedAt reads the time that a version 7 id starts with.
 func KeyCreatedAt(key *ent.Session) time.Time { return time.Unix(key.ID.Time().UnixTime()).UTC() }
 
-// Keys lists the caller's keys or, for an operator, another owner's, newest first.
+// Keys lists the caller's keys or, for an operator, another owner's, newest first. A merchant's include those of their staff.
 func (s *Service) Keys(ctx context.Context, caller access.Caller, owner *uuid.UUID) ([]*ent.Session, error) {
 	owner, err := caller.Merchant(owner)
 	if err != nil {
 		return nil, err
 	}
-	return s.db.Session.Query().Where(liveKeysOf(*cmp.Or(owner, &caller.User))).Order(ent.Desc(session.FieldID)).All(ctx)
+	id := *cmp.Or(owner, &caller.User)
+	if caller.IsStaff() {
+		id = caller.User
+	}
+	owners, err := s.db.User.Query().Where(user.EmployerID(id)).IDs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s.db.Session.Query().Where(session.UserIDIn(append(owners, id)...), session.KeyNameNotNil(), session.Ended(false)).Order(ent.Desc(session.FieldID)).All(ctx)
 }
 
 // RevokeKey ends a key for good. Its row stays, as histories refer to it.
 func (s *Service) RevokeKey(ctx context.Context, caller access.Caller, id uuid.UUID) (*ent.Session, error) {
-	key, err := s.db.Session.Query().Where(session.ID(id), session.KeyNameNotNil()).Only(ctx)
-	if ent.IsNotFound(err) || (err == nil && !caller.Manages(key.UserID)) {
+	key, err := s.db.Session.Query().Where(session.ID(id), session.KeyNameNotNil()).WithUser().Only(ctx)
+	mayRevoke := func(owner *ent.User) bool {
+		return owner.ID == caller.User || (!caller.IsStaff() && caller.Manages(*cmp.Or(owner.EmployerID, &owner.ID)))
+	}
+	if ent.IsNotFound(err) || (err == nil && !mayRevoke(key.Edges.User)) {
 		return nil, fault.Missing("id", "API key of yours")
 	}
 	if err == nil {
@@ -156,8 +177,9 @@ func (s *Service) lookUpKey(ctx context.Context, token string, hash tokenHash) (
 	if key == nil || subtle.ConstantTimeCompare(key.KeyHash, hash[:]) != 1 {
 		return identity{}, errBadKey
 	}
-	caller := access.Caller{User: key.UserID, Session: id, Role: key.Edges.User.Role, Key: true, Lacks: access.AllScopes &^ KeyScopes(key)}
-	return identity{caller: caller, expires: expires}, nil
+	caller := access.Caller{User: key.UserID, Session: id, Key: true, Lacks: access.AllScopes &^ KeyScopes(key)}
+	held, err := rightsOf(ctx, s.db.User, key.Edges.User)
+	return identity{caller: held.giveTo(caller), expires: expires}, err
 }
 
 func (s *Service) findLiveSessions(ctx context.Context, ids []uuid.UUID) ([]*ent.Session, error) {

@@ -1,7 +1,10 @@
 package account
 
 import (
+	"cmp"
 	"context"
+
+	"entgo.io/ent/dialect/sql"
 
 	"github.com/google/uuid"
 
@@ -35,19 +38,30 @@ func (s *Service) Erase(ctx context.Context, caller access.Caller, id uuid.UUID,
 	write := func(ctx context.Context, closeAccount func(*ent.Tx) error) error {
 		return leaveSales(ctx, caller, id, closeAccount)
 	}
-	_, err := s.changeAndEndIn(ctx, write, session.UserID(id), func(tx *ent.Tx) error {
+	var tell func()
+	ending := session.UserID(id)
+	_, err := s.changeAndEndIn(ctx, write, func(query *sql.Selector) { ending(query) }, func(tx *ent.Tx) error {
 		if err := s.mayErase(ctx, tx, caller, id); err != nil {
 			return err
 		}
 		// Suspended is what every way of starting a session, making a key or taking units checks.
-		err := tx.User.UpdateOneID(id).SetErased(true).SetSuspended(true).SetRole(user.RoleBuyer).SetNickname(erasedNickname).
+		err := leaveStaff(tx.User.UpdateOneID(id)).SetErased(true).SetSuspended(true).SetRole(user.RoleBuyer).SetNickname(erasedNickname).
 			ClearPhone().ClearPasswordHash().ClearIssuer().ClearExternalID().ClearAvatarURL().
 			ClearPassSecret().ClearPreviousPassSecret().ClearLastLoginAt().SetLoginCount(0).Exec(ctx)
 		if err != nil {
 			return err
 		}
-		return tx.Session.Update().Where(session.UserID(id), session.KeyNameNotNil()).SetKeyName("").Exec(ctx)
+		if tell, err = s.renewRights(ctx, tx, id); err != nil {
+			return err
+		}
+		staff, err := tx.User.Query().Where(user.EmployerID(id)).IDs(ctx)
+		ending = session.Or(session.UserID(id), session.And(session.UserIDIn(staff...), session.KeyNameNotNil()))
+		return cmp.Or(err, tx.User.Update().Where(user.EmployerID(id)).ClearEmployerID().ClearStaffScopes().SetStaffReadOnly(false).Exec(ctx),
+			tx.Session.Update().Where(session.UserID(id), session.KeyNameNotNil()).SetKeyName("").Exec(ctx))
 	})
+	if err == nil {
+		tell()
+	}
 	return err
 }
 

@@ -57,9 +57,7 @@ func (s *Service) SetRole(ctx context.Context, caller access.Caller, id uuid.UUI
 		ending = liveKeysOf(id)
 	}
 	var updated *ent.User
-	var sessions []uuid.UUID
-	change := sessionChange{role: to.Role}
-	_, err := s.changeAndEnd(ctx, ending, func(tx *ent.Tx) (err error) {
+	err := s.changeRights(ctx, id, func(query *sql.Selector) { ending(query) }, func(tx *ent.Tx) (err error) {
 		updated, err = s.administer(ctx, tx, caller, id, func(target *ent.User, update *ent.UserUpdateOne) error {
 			switch promotes := slices.Index(ranks, to.Role) > slices.Index(ranks, target.Role); {
 			case hash != nil && target.Phone == nil:
@@ -69,28 +67,20 @@ func (s *Service) SetRole(ctx context.Context, caller access.Caller, id uuid.UUI
 			case promotes && target.Phone != nil && !target.Vouched:
 				return errNeedsPassword
 			}
-			update.SetRole(to.Role)
+			switch update.SetRole(to.Role); {
+			case target.EmployerID == nil:
+			case to.Role != user.RoleBuyer:
+				// Keys that were made for another's shop must not become those of their own.
+				leaveStaff(update)
+				ending = session.Or(ending, liveKeysOf(id))
+			case hash == nil:
+				ending = session.IDIn()
+			}
 			return nil
 		})
-		if err != nil {
-			return err
-		}
-		if change.at, err = s.db.Clock(ctx, tx.Client()); err != nil {
-			return err
-		}
-		live := session.And(session.UserID(id), session.Ended(false), session.ExpiresAtGT(change.at))
-		if sessions, err = tx.Session.Query().Where(live).IDs(ctx); err != nil {
-			return err
-		}
-		return tx.Session.Update().Where(live).SetChangedAt(change.at).Exec(ctx)
+		return err
 	})
-	if err != nil {
-		return nil, err
-	}
-	for _, id := range sessions {
-		s.changes.note(id, change)
-	}
-	return updated, nil
+	return committed(updated, err)
 }
 
 func (s *Service) hashNew(ctx context.Context, field, password string) (string, error) {
@@ -132,12 +122,11 @@ func (s *Service) SetSuspended(ctx context.Context, caller access.Caller, id uui
 		})
 		return err
 	}
-	var err error
+	ending := session.IDIn()
 	if suspended {
-		_, err = s.changeAndEnd(ctx, session.UserID(id), update)
-	} else {
-		err = s.db.Write(ctx, update)
+		ending = session.UserID(id)
 	}
+	err := s.changeRights(ctx, id, ending, update)
 	return committed(updated, err)
 }
 

@@ -80,7 +80,7 @@ func (s *Service) ChangePassword(ctx context.Context, caller access.Caller, curr
 }
 
 // committed hides a row whose transaction failed.
-func committed(row *ent.User, err error) (*ent.User, error) {
+func committed[Row any](row *Row, err error) (*Row, error) {
 	if err != nil {
 		return nil, err
 	}

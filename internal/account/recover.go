@@ -43,7 +43,7 @@ func (s *Service) Recover(ctx context.Context, typedPhone, typedCode, password s
 			return errNoAccount
 		case err != nil:
 			return err
-		case owner.Role != user.RoleBuyer:
+		case owner.Role != user.RoleBuyer, owner.EmployerID != nil:
 			return errStaff
 		case owner.Suspended:
 			return errSuspended

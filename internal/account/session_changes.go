@@ -9,7 +9,6 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent/session"
-	"seckill/ent/user"
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
 )
@@ -25,10 +24,10 @@ const (
 type sessionChange struct {
 	at    time.Time
 	ended bool
-	role  user.Role
+	rights
 }
 
-// changes is this instance's memory of sessions that recently ended or changed role.
+// changes is this instance's memory of sessions that recently ended or changed rights.
 type changes struct {
 	mu       sync.RWMutex
 	sessions map[uuid.UUID]sessionChange
@@ -68,7 +67,9 @@ func (s *Service) SweepChanges(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			change.role = owner.Role
+			if change.rights, err = rightsOf(ctx, s.db.User, owner); err != nil {
+				return err
+			}
 		}
 		c.note(row.ID, change)
 	}
@@ -113,7 +114,7 @@ func (c *changes) apply(caller access.Caller) (access.Caller, error) {
 		return access.Caller{}, fault.ErrSessionEnded
 	}
 	if changed {
-		caller.Role = change.role
+		caller = change.giveTo(caller)
 	}
 	return caller, nil
 }

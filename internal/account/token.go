@@ -36,6 +36,8 @@ type claims struct {
 	jwt.RegisteredClaims
 	Session uuid.UUID `json:"sid"`
 	Role    user.Role `json:"role"`
+	// Staff says that the user had an employer. What they may do for them is read from the database.
+	Staff bool `json:"staff,omitzero"`
 	// External lets a pass name its holder by the shop's own id, without a read of the user.
 	External uuid.UUID `json:"ext,omitzero"`
 }
@@ -48,6 +50,8 @@ type identity struct {
 	expires int64
 	// unchecked is set until a store has said that its session is live.
 	unchecked bool
+	// staff is what the token claims.
+	staff bool
 }
 
 func (s *Service) signAccessToken(owner *ent.User, session uuid.UUID) (string, time.Time, error) {
@@ -58,7 +62,7 @@ func (s *Service) signAccessToken(owner *ent.User, session uuid.UUID) (string, t
 	}
 	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims{
 		RegisteredClaims: jwt.RegisteredClaims{Subject: owner.ID.String(), ExpiresAt: expires},
-		Session:          session, Role: owner.Role, External: external,
+		Session:          session, Role: owner.Role, Staff: owner.EmployerID != nil, External: external,
 	}).SignedString(s.accessKey.Bytes())
 	return token, expires.Time, err
 }
@@ -69,6 +73,7 @@ type signedClaims struct {
 	Expires  int64     `json:"exp"`
 	Session  uuid.UUID `json:"sid"`
 	Role     user.Role `json:"role"`
+	Staff    bool      `json:"staff"`
 	External uuid.UUID `json:"ext"`
 }
 
@@ -100,7 +105,7 @@ func (s *Service) parseAccessToken(token string) (identity, error) {
 		return identity{}, fault.ErrTokenExpired
 	}
 	caller := access.Caller{User: read.User, Session: read.Session, Role: read.Role, External: read.External}
-	return identity{caller: caller, expires: read.Expires, unchecked: true}, nil
+	return identity{caller: caller, expires: read.Expires, unchecked: true, staff: read.Staff}, nil
 }
 
 // Authenticate returns the caller that an access token or API key stands for. Only the
@@ -119,7 +124,7 @@ func (s *Service) Authenticate(ctx context.Context, token string) (access.Caller
 			who, err = s.parseAccessToken(token)
 		}
 		if err == nil && who.unchecked {
-			who.caller, err = s.confirm(ctx, who.caller)
+			who.caller, err = s.confirm(ctx, who.caller, who.staff)
 		}
 		if err != nil {
 			return access.Caller{}, err
@@ -131,9 +136,9 @@ func (s *Service) Authenticate(ctx context.Context, token string) (access.Caller
 }
 
 // confirm asks a store whether a token's session is live. A token that claims more than a buyer's rights
-// gets the role that this database has for its user, as a copy of the database may have signed it.
-func (s *Service) confirm(ctx context.Context, claimed access.Caller) (access.Caller, error) {
-	if claimed.Role == user.RoleBuyer {
+// gets those that this database has for its user, as a copy of the database may have signed it.
+func (s *Service) confirm(ctx context.Context, claimed access.Caller, staff bool) (access.Caller, error) {
+	if claimed.Role == user.RoleBuyer && !staff {
 		live, err := s.lookUps.Do(ctx, struct{}{}, claimed.Session)
 		if err == nil && !live {
 			err = fault.ErrSessionEnded
@@ -144,8 +149,8 @@ func (s *Service) confirm(ctx context.Context, claimed access.Caller) (access.Ca
 	if stored == nil || stored.UserID != claimed.User {
 		return access.Caller{}, cmp.Or[error](err, fault.ErrSessionEnded)
 	}
-	claimed.Role = stored.Edges.User.Role
-	return claimed, nil
+	held, err := rightsOf(ctx, s.db.User, stored.Edges.User)
+	return held.giveTo(claimed), err
 }
 
 // Recognize is Authenticate without the stores. It is good enough to say whose calls to count, and for nothing else.
@@ -188,10 +193,16 @@ func (s *Service) WhileSignedIn(ctx context.Context, token string) (context.Cont
 	}
 	ctx, expire := context.WithDeadlineCause(ctx, time.Unix(who.expires, 0), fault.ErrTokenExpired)
 	ctx, end := context.WithCancelCause(ctx)
+	// A stream that a shop's rights have opened must not outlast them.
+	current, _ := s.changes.apply(who.caller)
+	wasStaff := who.staff || current.IsStaff()
 	unwatch := s.changes.watch(who.caller.Session, func(change sessionChange) {
 		if change.ended {
 			end(fault.ErrSessionEnded)
+		} else if wasStaff {
+			end(fault.ErrRoleChanged)
 		}
+		wasStaff = change.staff.Shop != uuid.Nil
 	})
 	return ctx, func() {
 		unwatch()

@@ -55,10 +55,10 @@ func (s *Service) CreateGoods(ctx context.Context, caller access.Caller, input N
 		return nil, err
 	}
 	return idempotency.Create(call, func(key string) (*ent.Goods, error) {
-		return s.db.Goods.Query().Where(goods.MerchantID(caller.User), goods.IdempotencyKey(key)).Only(ctx)
+		return s.db.Goods.Query().Where(goods.MerchantID(caller.Shop()), goods.IdempotencyKey(key)).Only(ctx)
 	}, func(g *ent.Goods) []byte { return g.InputHash }, func() (created *ent.Goods, err error) {
 		err = s.db.Write(ctx, func(tx *ent.Tx) (err error) {
-			created, err = tx.Goods.Create().SetMerchantID(caller.User).SetCreatedAt(s.db.Now()).
+			created, err = tx.Goods.Create().SetMerchantID(caller.Shop()).SetCreatedAt(s.db.Now()).
 				SetNillableIdempotencyKey(call.Key).SetInputHash(call.Hash).
 				SetName(input.Name).SetNillableSku(input.SKU).SetNillableTitle(input.Title).SetSearchText(text.Searchable(input.Name, input.Title)).
 				SetNillableDetail(input.Detail).SetNillableImageURL(input.ImageURL).

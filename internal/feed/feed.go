@@ -103,8 +103,8 @@ func (s *Service) head(ctx context.Context, merchant uuid.UUID) (progress, error
 
 // merchant returns whose feed a call is about.
 func (s *Service) merchant(ctx context.Context, caller access.Caller, named *uuid.UUID) (uuid.UUID, error) {
-	if named == nil || *named == caller.User {
-		return caller.User, nil
+	if named == nil || *named == caller.Shop() {
+		return caller.Shop(), nil
 	}
 	if !caller.Manages(*named) {
 		return uuid.Nil, fault.New(fault.Forbidden, "Only operators may name another merchant.")

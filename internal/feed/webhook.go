@@ -43,7 +43,7 @@ type Webhook struct {
 
 // CreateWebhook registers an endpoint. The server will call wherever it points,
 // private networks included, which is why only operators may.
-func (s *Service) CreateWebhook(ctx context.Context, merchant uuid.UUID, address string, after *string, saleEvents bool) (*Webhook, error) {
+func (s *Service) CreateWebhook(ctx context.Context, by access.Caller, merchant uuid.UUID, address string, after *string, saleEvents bool) (*Webhook, error) {
 	address, err := checkURL(address)
 	if err != nil {
 		return nil, err
@@ -67,7 +67,7 @@ func (s *Service) CreateWebhook(ctx context.Context, merchant uuid.UUID, address
 				return err
 			}
 		}
-		created, err = tx.Webhook.Create().SetMerchantID(merchant).SetURL(address).
+		created, err = tx.Webhook.Create().SetMerchantID(merchant).SetCreatedBy(by.User).SetURL(address).
 			SetSecret(newSecret()).SetSaleEvents(saleEvents).SetMilestone(from.milestone).
 			SetPosition(from.position).SetMessageEnd(from.position).SetCreatedAt(s.db.Now()).SetDueAt(s.db.Now()).Save(ctx)
 		return err
@@ -198,13 +198,17 @@ func orMissing(err error) error {
 	return err
 }
 
-// Webhooks returns those of the named merchant, or else the caller's.
+// Webhooks returns those of the named merchant, or else the caller's. An operator who names none gets all.
 func (s *Service) Webhooks(ctx context.Context, caller access.Caller, named *uuid.UUID) ([]*Webhook, error) {
 	merchant, err := s.merchant(ctx, caller, named)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := s.db.Webhook.Query().Where(webhook.MerchantID(merchant)).Order(webhook.ByCreatedAt(), webhook.ByID()).All(ctx)
+	query := s.db.Webhook.Query()
+	if named != nil || caller.RequireOperator() != nil {
+		query.Where(webhook.MerchantID(merchant))
+	}
+	rows, err := query.Order(webhook.ByCreatedAt(), webhook.ByID()).All(ctx)
 	hooks := make([]*Webhook, len(rows))
 	for i := 0; i < len(rows) && err == nil; i++ {
 		hooks[i], err = s.describe(ctx, rows[i])

@@ -2,6 +2,7 @@
 package access
 
 import (
+	"cmp"
 	"crypto/sha256"
 
 	"github.com/google/uuid"
@@ -21,16 +22,31 @@ type Caller struct {
 	Key bool
 	// Lacks are the scopes that a key does not have.
 	Lacks Scopes
+	// Staff is zero unless the user works for a shop that is open.
+	Staff Staff
 }
+
+// Staff is what a person may do for a shop that is not their own.
+type Staff struct {
+	Shop     uuid.UUID
+	Lacks    Scopes
+	ReadOnly bool
+}
+
+// IsStaff reports whether the caller acts for another's shop.
+func (c Caller) IsStaff() bool { return c.Staff.Shop != uuid.Nil }
+
+// Shop returns the merchant whose goods, sales and feed are the caller's own.
+func (c Caller) Shop() uuid.UUID { return cmp.Or(c.Staff.Shop, c.User) }
 
 // Manages reports whether the caller may see and change what merchant owns.
 func (c Caller) Manages(merchant uuid.UUID) bool {
-	return c.Role == user.RoleOperator || (c.Role == user.RoleMerchant && c.User == merchant)
+	return c.Role == user.RoleOperator || ((c.Role == user.RoleMerchant || c.IsStaff()) && c.Shop() == merchant)
 }
 
-// RequireMerchant admits merchants and operators.
+// RequireMerchant admits merchants, their staff and operators.
 func (c Caller) RequireMerchant() error {
-	if c.Role != user.RoleMerchant && c.Role != user.RoleOperator {
+	if c.Role != user.RoleMerchant && c.Role != user.RoleOperator && !c.IsStaff() {
 		return fault.New(fault.Forbidden, "Only merchants and operators may do this.")
 	}
 	return nil
@@ -52,10 +68,10 @@ func (c Caller) Merchant(merchant *uuid.UUID) (*uuid.UUID, error) {
 		return nil, err
 	case c.Role == user.RoleOperator:
 		return merchant, nil
-	case merchant != nil && *merchant != c.User:
+	case merchant != nil && *merchant != c.Shop():
 		return nil, fault.New(fault.Forbidden, "Only operators may name another merchant.")
 	default:
-		return &c.User, nil
+		return new(c.Shop()), nil
 	}
 }
 

@@ -7,7 +7,7 @@ import (
 	"seckill/internal/platform/fault"
 )
 
-// Scopes is a set of the kinds of things that an API key may do. They are stored by name.
+// Scopes is a set of the kinds of things that an API key, or one of a shop's staff, may do. They are stored by name.
 type Scopes uint8
 
 // The scopes.
@@ -41,13 +41,19 @@ func (s Scopes) Names() (names []string) {
 	return names
 }
 
-// Has reports whether the caller has one of some scopes, or none is asked for.
-func (c Caller) Has(oneOf Scopes) bool { return oneOf == 0 || oneOf&^c.Lacks != 0 }
+// Scopes returns those that the caller has. A key has none that its owner lacks.
+func (c Caller) Scopes() Scopes { return AllScopes &^ (c.Lacks | c.Staff.Lacks) }
 
-// RequireScope refuses a key that has none of the scopes which something needs.
+// Has reports whether the caller has one of some scopes, or none is asked for.
+func (c Caller) Has(oneOf Scopes) bool { return oneOf == 0 || oneOf&c.Scopes() != 0 }
+
+// RequireScope refuses a caller who has none of the scopes which something needs.
 func (c Caller) RequireScope(oneOf Scopes, what string) error {
 	if c.Has(oneOf) {
 		return nil
+	}
+	if !c.Key {
+		return fault.New(fault.Forbidden, "%s needs the scope %s, which your merchant has not given you.", what, strings.Join(oneOf.Names(), " or "))
 	}
 	return fault.New(fault.Forbidden, "%s needs an API key with the scope %s.", what, strings.Join(oneOf.Names(), " or "))
 }
