@@ -16,4 +16,6 @@ func (TicketPage) Fields() []ent.Field {
 }
 
 // Indexes of a page.
-func (TicketPage) Indexes() []ent.Index { return []ent.Index{index.Fields("sale_id", "number").Unique()} }
+func (TicketPage) Indexes() []ent.Index {
+	return []ent.Index{index.Fields("sale_id", "number").Unique()}
+}

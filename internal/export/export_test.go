@@ -233,7 +233,7 @@ func TestLongSheetsHaveEachRowOnceAndInOrder(t *testing.T) {
 
 func TestAnExportHasWhatTheListWithItsFiltersHas(t *testing.T) {
 	fixture.EachDatabase(t, func(t *testing.T, shop *fixture.Shop) {
-		sale, hour := shop.Sale(fixture.Terms{Stock: 1}), func(n time.Duration) time.Time { return noon.Add(n * time.Hour) }
+		sale, hour := shop.Sale(fixture.Terms{Stock: 1}), func(n int) time.Time { return noon.Add(time.Duration(n) * time.Hour) }
 		o := storeOrders(t, shop, sale, hour(0), hour(1), hour(2), hour(3))
 		o = append(o, storeOrders(t, shop, sale, hour(4))...)
 		storeOrders(t, shop, shop.Sale(fixture.Terms{Stock: 1}), noon)

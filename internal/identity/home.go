@@ -105,10 +105,10 @@ func stillLies(ctx context.Context, old, own, mark string) bool {
 	return err != nil || (stored[pinShop] == mark && storedHome(stored).Nowhere == "")
 }
 
-// otherDatabase is the refusal of a database that says by itself that it is a copy or a backup.
-type otherDatabase struct{ evidence string }
+// otherDatabaseError is the refusal of a database that says by itself that it is a copy or a backup.
+type otherDatabaseError struct{ evidence string }
 
-func (e otherDatabase) Error() string { return e.evidence + ". " + whatIsIt + "`" }
+func (e otherDatabaseError) Error() string { return e.evidence + ". " + whatIsIt + "`" }
 
 // checkHome refuses a copy, and follows the shop if it has moved.
 func checkHome(ctx context.Context, db *store.DB, stored map[string]string) error {
@@ -117,7 +117,7 @@ func checkHome(ctx context.Context, db *store.DB, stored map[string]string) erro
 		return fault.Setting("database-url", err)
 	}
 	if evidence := evidenceOfCopy(ctx, stored, here); evidence != "" {
-		return fault.Setting("database-url", otherDatabase{evidence})
+		return fault.Setting("database-url", otherDatabaseError{evidence})
 	}
 	// Instances may reach one file by different paths, so only a path that leads nowhere is replaced.
 	if was := storedHome(stored); stored[homeRow] != "" && (was == here || isSameFile(was.File, here.File)) {

@@ -172,7 +172,7 @@ func (in *Instance) Watch(ctx context.Context) error {
 	if err == nil {
 		err = in.db.FollowUpgrade(ctx, stored)
 	}
-	if _, other := errors.AsType[otherDatabase](err); other || errors.Is(err, store.ErrOutdated) {
+	if _, other := errors.AsType[otherDatabaseError](err); other || errors.Is(err, store.ErrOutdated) {
 		return fmt.Errorf("%w: %w", ErrMustStop, err)
 	}
 	if answerErr := answerRoll(ctx, in.db, stored); answerErr != nil {

@@ -175,9 +175,9 @@ func (s stripeShop) serve(env ...string) *instance {
 	return s.shop.serve(s.withStripe(env)...)
 }
 
-func (s stripeShop) serveProcess(env ...string) *instance {
+func (s stripeShop) serveProcess() *instance {
 	s.t.Helper()
-	return s.shop.serveProcess(s.withStripe(env)...)
+	return s.shop.serveProcess(s.withStripe(nil)...)
 }
 
 func (s stripeShop) withStripe(env []string) []string {

@@ -54,8 +54,9 @@ func sent(reference string, amount int64) ProviderRefund {
 	return ProviderRefund{Reference: reference, Amount: amount, Status: refund.StatusDone}
 }
 
-func failed(reference string, amount int64) ProviderRefund {
-	return ProviderRefund{Reference: reference, Amount: amount, Status: refund.StatusFailed, Problem: "lost card"}
+// failed is the refund "a" once it has.
+func failed(amount int64) ProviderRefund {
+	return ProviderRefund{Reference: "a", Amount: amount, Status: refund.StatusFailed, Problem: "lost card"}
 }
 
 func disputed(status dispute.Status) ProviderDispute { return ProviderDispute{"du", 100, status} }
@@ -66,9 +67,9 @@ func TestTheBooksFollowTheProvidersWord(t *testing.T) {
 		"REFUNDED DUE, 10 MERCHANT DUE, 90 MERCHANT DUE":   {part(10), Refund(RefundCall{}, Server)},
 		"PAID NONE, 30 PROVIDER DONE":                      {sent("a", 30), sent("a", 30)},
 		"REFUNDED DONE, 100 PROVIDER DONE":                 {sent("a", 100), ProviderRefund{Reference: "a", Amount: 100, Status: refund.StatusDue}},
-		"REFUNDED DUE, 100 PROVIDER DUE":                   {sent("a", 100), failed("a", 100), sent("a", 100)},
-		"PAID NONE, 20 PROVIDER DONE":                      {sent("a", 20), failed("a", 20), sent("b", 20)},
-		"PAID NONE, 40 PROVIDER DONE":                      {sent("b", 40), failed("a", 40)},
+		"REFUNDED DUE, 100 PROVIDER DUE":                   {sent("a", 100), failed(100), sent("a", 100)},
+		"PAID NONE, 20 PROVIDER DONE":                      {sent("a", 20), failed(20), sent("b", 20)},
+		"PAID NONE, 40 PROVIDER DONE":                      {sent("b", 40), failed(40)},
 		"REFUNDED DUE, 95 MERCHANT DUE, 5 PROVIDER DONE":   {part(100), sent("a", 5)},
 		"REFUNDED DONE, 100 MERCHANT DONE":                 {part(100), sent("a", 100)},
 		"HELD NONE":                                        {disputed(dispute.StatusOpen), disputed(dispute.StatusDropped)},
@@ -141,7 +142,7 @@ func TestALiveShopClearsAPretendOrderThatIsDisputed(t *testing.T) {
 func TestARefundThatIsHeardOfBeforeTheFailureThatMadeRoomForItCountsInFull(t *testing.T) {
 	c := openSale(1, 0)
 	o := c.hear(t, c.paidOnline(t, Report{Refunds: []ProviderRefund{sent("a", 100)}}), sent("b", 60))
-	read := Report{Payment: o.Payments[0].ID, Finding: FoundPaid, Intent: "pi", Refunds: []ProviderRefund{sent("b", 60), failed("a", 100)}}
+	read := Report{Payment: o.Payments[0].ID, Finding: FoundPaid, Intent: "pi", Refunds: []ProviderRefund{sent("b", 60), failed(100)}}
 	assert.Equal(t, "REFUNDED DUE, 40 PROVIDER DUE, 60 PROVIDER DONE", books(c.must(t, o, Record(read))))
 }
 
