@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"seckill/ent"
+	"seckill/ent/column"
 	"seckill/ent/sale"
 	"seckill/internal/platform/fault"
 )
@@ -80,6 +81,7 @@ func TestApprovalRefusesPassesThatNobodyCouldHaveOrWouldNeed(t *testing.T) {
 	} {
 		change := application(c.passUntil, c.admission)
 		change.Review.HasPassSecret = c.secret
+		change.Review.Chain = func() (column.Chain, error) { return column.Chain{}, nil }
 		reason := ""
 		if err := Approve(nil, Server, nil).Apply(change); err != nil {
 			reason = fault.As(err).Reason
