@@ -49,7 +49,7 @@ func (r queryResolver) MySales(ctx context.Context, first int32, after *string,
 
 func (r queryResolver) MerchantOrders(ctx context.Context, first int32, after *string,
 	status []model.OrderStatus, saleID, buyerID *string, hasAddress *bool, merchantID *string, refund *model.RefundStatus,
-	reference, number *string, createdFrom, createdBefore *time.Time, oldestFirst bool,
+	reference, number, search *string, createdFrom, createdBefore *time.Time, oldestFirst bool,
 ) (*model.OrderConnection, error) {
 	request, err := page.Parse(int(first), after)
 	sale, saleErr := parseOptionalID("saleId", saleID)
@@ -59,7 +59,7 @@ func (r queryResolver) MerchantOrders(ctx context.Context, first int32, after *s
 		return nil, err
 	}
 	return orderConnection(r.Orders.OfMerchant(ctx, callerOf(ctx), request, order.Filter{
-		Statuses: convertEnums[entorder.Status](status), Sale: sale, Reference: reference, Number: number, OldestFirst: oldestFirst,
+		Statuses: convertEnums[entorder.Status](status), Sale: sale, Reference: reference, Number: number, Search: search, OldestFirst: oldestFirst,
 		Merchant: merchant, Buyer: buyer, HasAddress: hasAddress, Refund: (*entpayment.Refund)(refund), CreatedFrom: createdFrom, CreatedBefore: createdBefore,
 	}))
 }

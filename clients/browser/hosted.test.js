@@ -53,7 +53,7 @@ test("a queued purchase is decided over the socket that follows the sale", async
 
 test("a buyer pays at Stripe, and both sides follow a refund that fails, is tried again and ends", async (t) => {
   const { page, session } = await paidAtStripe(shop, t);
-  const merchant = await shop.openConsole(t, `/orders?number=${shownId(page)}`);
+  const merchant = await shop.openConsole(t, `/orders?search=${shownId(page)}`);
   await button(merchant, "Refund").click();
   await merchant.getByText(/sends the money back .* so you send nothing/).waitFor();
   await merchant.getByText("all that is left, CN¥9.90").waitFor();

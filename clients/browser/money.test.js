@@ -20,7 +20,7 @@ async function download(page, name) {
 test("a part is refunded and then the rest, and the buyer reads the reason but not the note", async (t) => {
   const { page, session } = await paidAtStripe(shop, t);
   const { intent } = (await shop.readOrder(shownId(page), "payments { intent }")).payments[0];
-  const merchant = await shop.openConsole(t, `/orders?number=${intent}`);
+  const merchant = await shop.openConsole(t, `/orders?search=${intent}`);
   await merchant.getByRole("listitem").getByText(intent).waitFor();
   await merchant.getByText("Pretend money", { exact: true }).waitFor();
   await button(merchant, "Refund").click();
@@ -54,7 +54,7 @@ test("a refund whose reply is lost is made once, whether it is sent again as it 
   for (const [again, outcome] of [["1", "This refund is recorded once"], ["2", "Nothing more was refunded"]]) {
     const id = await shop.newOrder(await shop.newSale());
     await shop.markPaid(id);
-    const page = await shop.openConsole(t, `/orders?number=${id}`);
+    const page = await shop.openConsole(t, `/orders?search=${id}`);
     let made = false;
     await intercept(page, "Refund", (route, count) => (count === 1 ? route.fetch().then(() => (made = true)) : route.continue()));
     await button(page, "Refund").click();
@@ -102,7 +102,7 @@ test("a dispute holds an order on both pages and at the shipping desk, until it 
   await dispute(session, "won");
   await page.getByRole("heading", { name: "Paid, thank you" }).waitFor();
   await isGone(merchant.getByText("On hold"));
-  const chinese = await shop.openConsole(t, `/orders?number=${id}`, { locale: "zh-CN", timezoneId: "Asia/Shanghai" });
+  const chinese = await shop.openConsole(t, `/orders?search=${id}`, { locale: "zh-CN", timezoneId: "Asia/Shanghai" });
   await chinese.locator("summary").click();
   await chinese.getByText("争议已结束").waitFor();
   assert.doesNotMatch((await chinese.locator(".history").innerText()).replace(/Demo \w+/g, ""), /[a-z]{3}/);

@@ -21,7 +21,7 @@ async function readyOrders(count) {
 }
 
 async function openShip(t, order, trackingNumber) {
-  const page = await shop.openConsole(t, `/orders?number=${order}`);
+  const page = await shop.openConsole(t, `/orders?search=${order}`);
   await button(page.getByRole("listitem"), "Ship").click();
   await page.getByLabel("Carrier").fill("Post");
   await page.getByLabel("Tracking number").fill(trackingNumber);
@@ -159,4 +159,34 @@ test("the header's controls have a finger's size, and fit a small phone in both 
     assert((await page.getByRole("banner").boundingBox()).height < 3 * 44, "two rows");
     assert.deepEqual(boxes.filter(({ width, height, right }) => width < 44 || height < 44 || right > SMALL_PHONE.width), []);
   }
+});
+
+test("support enters an address for a caller, finds the order by it, and corrects it in Chinese", async (t) => {
+  shop.merchant = await shop.promote(await shop.newBuyer());
+  const sale = await shop.newSale();
+  const [order, other] = [await shop.newOrder(sale), await shop.newOrder(sale)];
+  await shop.setAddress(other);
+  const page = await shop.openConsole(t, "/orders");
+  await button(page, "Enter address").click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("Recipient").fill("欧阳娜");
+  await dialog.getByLabel("Phone").fill("12");
+  await dialog.getByLabel("Address", { exact: true }).fill("1 Tea Street");
+  await inDialog(page, "Save address").click();
+  await dialog.locator("[name=phone][aria-invalid]").waitFor();
+  await dialog.getByLabel("Phone").fill("139 1234 5678");
+  await inDialog(page, "Save address").click();
+  await page.getByRole("listitem").getByText("1 Tea Street").waitFor();
+
+  await page.getByLabel("Find an order").fill("１３９-１２３４-５６７８");
+  await page.keyboard.press("Enter");
+  await page.getByText(short(other).slice(1)).waitFor({ state: "hidden" });
+  await page.getByText(short(order).slice(1)).waitFor();
+
+  const chinese = await shop.openConsole(t, "/orders?search=欧阳", { locale: "zh-CN" });
+  await button(chinese, "修改地址").click();
+  await chinese.getByLabel("详细地址").fill("茶街 2 号");
+  await inDialog(chinese, "保存地址").click();
+  await chinese.getByRole("listitem").getByText("茶街 2 号").waitFor();
+  assert.deepEqual((await shop.readOrder(order, "address { phone address }")).address, { phone: "+8613912345678", address: "茶街 2 号" });
 });

@@ -12,7 +12,7 @@ const join = (as, saleId, quantity = 1) => shop.call(as, "mutation ($input: Join
 test("an order's status is read again after a refusal and on a repeated search", async (t) => {
   const id = await shop.newSale();
   const [first, second] = [await shop.newOrder(id), await shop.newOrder(id)];
-  const page = await shop.openConsole(t, `/orders?number=${first}`);
+  const page = await shop.openConsole(t, `/orders?search=${first}`);
   await button(page, "Mark paid").click();
   await shop.markPaid(first);
   await page.getByLabel("Reference", { exact: true }).fill("Transfer 7");
@@ -89,7 +89,7 @@ test("a refund of money that the merchant took says who must send it, and why it
   const buyer = await shop.newBuyer();
   const id = await shop.newOrder(await shop.newSale(), buyer);
   await shop.markPaid(id);
-  const merchant = await shop.openConsole(t, `/orders?number=${id}`);
+  const merchant = await shop.openConsole(t, `/orders?search=${id}`);
   await button(merchant, "Refund").click();
   await merchant.getByText("you must send it back").waitFor();
   await merchant.getByText("all that is left, CN¥9.90").waitFor();
@@ -107,7 +107,7 @@ test("late money revives an expired order or, if its unit is gone, is to be give
   await (await shop.open(t, `/#/orders/${orders[1]}`, { as: buyer })).getByRole("heading", { name: "The time to pay ran out" }).waitFor();
   await shop.act("setSaleStock", id, "stock: 1");
   for (const [i, outcome] of ["Order status: Paid.", "Give the money back to the buyer."].entries()) {
-    const page = await shop.openConsole(t, `/orders?number=${orders[i]}`);
+    const page = await shop.openConsole(t, `/orders?search=${orders[i]}`);
     await button(page, "Mark paid").click();
     await page.getByText("Otherwise you must give the money back.").waitFor();
     await page.getByLabel("Reference", { exact: true }).fill(`Transfer ${i}`);

@@ -41,7 +41,7 @@ type QueryResolver interface {
 	PurchaseResult(ctx context.Context, purchaseID string) (*model.Purchase, error)
 	MyGoods(ctx context.Context, first int32, after *string, search *string, merchantID *string) (*model.GoodsConnection, error)
 	MySales(ctx context.Context, first int32, after *string, review []model.ReviewStatus, status []model.SaleStatus, goodsID *string, merchantID *string) (*model.SaleConnection, error)
-	MerchantOrders(ctx context.Context, first int32, after *string, status []model.OrderStatus, saleID *string, buyerID *string, hasAddress *bool, merchantID *string, refund *model.RefundStatus, reference *string, number *string, createdFrom *time.Time, createdBefore *time.Time, oldestFirst bool) (*model.OrderConnection, error)
+	MerchantOrders(ctx context.Context, first int32, after *string, status []model.OrderStatus, saleID *string, buyerID *string, hasAddress *bool, merchantID *string, refund *model.RefundStatus, reference *string, number *string, search *string, createdFrom *time.Time, createdBefore *time.Time, oldestFirst bool) (*model.OrderConnection, error)
 	OrdersToShip(ctx context.Context, saleID *string, merchantID *string) (int32, error)
 	Staff(ctx context.Context, merchantID *string) ([]*model.Staff, error)
 	Invitations(ctx context.Context) ([]*model.Invitation, error)
@@ -207,30 +207,38 @@ func (ec *executionContext) field_Query_merchantOrders_args(ctx context.Context,
 		return nil, err
 	}
 	args["number"] = arg9
-	arg10, err := graphql.ProcessArgField(ctx, rawArgs, "createdFrom",
+	arg10, err := graphql.ProcessArgField(ctx, rawArgs, "search",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOString2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["search"] = arg10
+	arg11, err := graphql.ProcessArgField(ctx, rawArgs, "createdFrom",
 		func(ctx context.Context, v any) (*time.Time, error) {
 			return ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["createdFrom"] = arg10
-	arg11, err := graphql.ProcessArgField(ctx, rawArgs, "createdBefore",
+	args["createdFrom"] = arg11
+	arg12, err := graphql.ProcessArgField(ctx, rawArgs, "createdBefore",
 		func(ctx context.Context, v any) (*time.Time, error) {
 			return ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["createdBefore"] = arg11
-	arg12, err := graphql.ProcessArgField(ctx, rawArgs, "oldestFirst",
+	args["createdBefore"] = arg12
+	arg13, err := graphql.ProcessArgField(ctx, rawArgs, "oldestFirst",
 		func(ctx context.Context, v any) (bool, error) {
 			return ec.unmarshalNBoolean2bool(ctx, v)
 		})
 	if err != nil {
 		return nil, err
 	}
-	args["oldestFirst"] = arg12
+	args["oldestFirst"] = arg13
 	return args, nil
 }
 
@@ -1608,7 +1616,7 @@ func (ec *executionContext) _Query_merchantOrders(ctx context.Context, field gra
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Query().MerchantOrders(ctx, fc.Args["first"].(int32), fc.Args["after"].(*string), fc.Args["status"].([]model.OrderStatus), fc.Args["saleId"].(*string), fc.Args["buyerId"].(*string), fc.Args["hasAddress"].(*bool), fc.Args["merchantId"].(*string), fc.Args["refund"].(*model.RefundStatus), fc.Args["reference"].(*string), fc.Args["number"].(*string), fc.Args["createdFrom"].(*time.Time), fc.Args["createdBefore"].(*time.Time), fc.Args["oldestFirst"].(bool))
+			return ec.Resolvers.Query().MerchantOrders(ctx, fc.Args["first"].(int32), fc.Args["after"].(*string), fc.Args["status"].([]model.OrderStatus), fc.Args["saleId"].(*string), fc.Args["buyerId"].(*string), fc.Args["hasAddress"].(*bool), fc.Args["merchantId"].(*string), fc.Args["refund"].(*model.RefundStatus), fc.Args["reference"].(*string), fc.Args["number"].(*string), fc.Args["search"].(*string), fc.Args["createdFrom"].(*time.Time), fc.Args["createdBefore"].(*time.Time), fc.Args["oldestFirst"].(bool))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.OrderConnection) graphql.Marshaler {

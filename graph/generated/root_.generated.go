@@ -427,7 +427,7 @@ type ComplexityRoot struct {
 		GoodsDetail      func(childComplexity int, id string) int
 		Invitations      func(childComplexity int) int
 		Me               func(childComplexity int) int
-		MerchantOrders   func(childComplexity int, first int32, after *string, status []model.OrderStatus, saleID *string, buyerID *string, hasAddress *bool, merchantID *string, refund *model.RefundStatus, reference *string, number *string, createdFrom *time.Time, createdBefore *time.Time, oldestFirst bool) int
+		MerchantOrders   func(childComplexity int, first int32, after *string, status []model.OrderStatus, saleID *string, buyerID *string, hasAddress *bool, merchantID *string, refund *model.RefundStatus, reference *string, number *string, search *string, createdFrom *time.Time, createdBefore *time.Time, oldestFirst bool) int
 		MyGoods          func(childComplexity int, first int32, after *string, search *string, merchantID *string) int
 		MyOrders         func(childComplexity int, first int32, after *string, status []model.OrderStatus, saleID *string) int
 		MyPlace          func(childComplexity int, saleID string) int
@@ -2562,7 +2562,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Query.MerchantOrders(childComplexity, args["first"].(int32), args["after"].(*string), args["status"].([]model.OrderStatus), args["saleId"].(*string), args["buyerId"].(*string), args["hasAddress"].(*bool), args["merchantId"].(*string), args["refund"].(*model.RefundStatus), args["reference"].(*string), args["number"].(*string), args["createdFrom"].(*time.Time), args["createdBefore"].(*time.Time), args["oldestFirst"].(bool)), true
+		return e.ComplexityRoot.Query.MerchantOrders(childComplexity, args["first"].(int32), args["after"].(*string), args["status"].([]model.OrderStatus), args["saleId"].(*string), args["buyerId"].(*string), args["hasAddress"].(*bool), args["merchantId"].(*string), args["refund"].(*model.RefundStatus), args["reference"].(*string), args["number"].(*string), args["search"].(*string), args["createdFrom"].(*time.Time), args["createdBefore"].(*time.Time), args["oldestFirst"].(bool)), true
 	case "Query.myGoods":
 		if e.ComplexityRoot.Query.MyGoods == nil {
 			break
@@ -5436,6 +5436,12 @@ enum DisputeStatus {
     refund: RefundStatus
     reference: String
     number: String
+    """
+    What a caller says, in up to 255 characters: an order's number or id, its delivery phone with or without the country
+    code, whole words of its recipient in any order, its tracking number, a ` + "`" + `reference` + "`" + `, or its buyer's ` + "`" + `externalId` + "`" + `. The
+    last two must be exact. In the others, case, accents, width, blanks and dashes make no difference.
+    """
+    search: String
     createdFrom: Time
     createdBefore: Time
     oldestFirst: Boolean! = false

@@ -50,6 +50,7 @@ func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
 		{"following suspensions", time.Second, a.Ledger.FollowSuspensions},
 		{"sweeping gates", sweepEvery, a.Recorder.Sweep},
 		{"expiring orders", sweepEvery, a.Orders.ExpireDue},
+		{"indexing orders", time.Second, a.Orders.Index},
 		{"reconciling payments", sweepEvery, payments.Dispatch},
 		{"serving lines", serveEvery, lines.Dispatch},
 		{"learning the beacon's chain", 2 * time.Second, a.relays.Learn},

@@ -24,7 +24,7 @@ type orderSheet struct {
 
 // Orders opens the sheet of the orders that the query of a URL asks for.
 func (s *Service) Orders(query string) (Sheet, error) {
-	r, err := parse(query, "from", "to", "timeZone", "status", "saleId", "merchantId", "hasAddress", "refund", "reference", "number", "buyerId")
+	r, err := parse(query, "from", "to", "timeZone", "status", "saleId", "merchantId", "hasAddress", "refund", "reference", "number", "search", "buyerId")
 	return &orderSheet{service: s, request: r}, err
 }
 
@@ -58,7 +58,7 @@ func (s *orderSheet) Next(ctx context.Context, caller access.Caller) (rows [][]s
 		if err != nil {
 			return nil, false, err
 		}
-		s.walk = s.filter.Walk(sales)
+		s.walk = s.filter.Walk(s.service.db, sales)
 	}
 	var orders []*ent.Order
 	err = s.service.db.Snapshot(ctx, func(tx *ent.Tx) (err error) {

@@ -49,7 +49,7 @@ func parseFilter(query url.Values, zone *time.Location) (f order.Filter, err err
 	err = fault.All(
 		read(query, "saleId", &f.Sale, parseID), read(query, "merchantId", &f.Merchant, parseID), read(query, "buyerId", &f.Buyer, parseID),
 		read(query, "hasAddress", &f.HasAddress, parseBool), read(query, "refund", &f.Refund, parseRefund),
-		read(query, "reference", &f.Reference, asTyped), read(query, "number", &f.Number, asTyped),
+		read(query, "reference", &f.Reference, asTyped), read(query, "number", &f.Number, asTyped), read(query, "search", &f.Search, asTyped),
 		read(query, "from", &f.CreatedFrom, timeParser(zone, 0)), read(query, "to", &f.CreatedBefore, timeParser(zone, 1)))
 	if err != nil {
 		return f, err

@@ -28,6 +28,8 @@ func (s *Service) Erase(ctx context.Context, caller access.Caller, buyer uuid.UU
 	if err != nil {
 		return err
 	}
+	// The erasure is in the feed, so if this fails, searches already pass over the terms and Index deletes them.
+	_ = s.indexBuyer(context.WithoutCancel(ctx), buyer)
 	for _, o := range hadPersons {
 		// A gate that is out of reach keeps the hash until its key runs out.
 		_ = s.gate.ForgetHolder(context.WithoutCancel(ctx), o.SaleID, o.Person)

@@ -3,7 +3,6 @@ package order
 import (
 	"cmp"
 	"context"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -32,6 +31,8 @@ type Filter struct {
 	Reference *string
 	// Number is the end of the order's id.
 	Number *string
+	// Search is what a caller says: a number or an id, a phone, a recipient, a tracking number, a reference or an external id.
+	Search *string
 	// CreatedFrom is included, and CreatedBefore is not.
 	CreatedFrom, CreatedBefore *time.Time
 	OldestFirst                bool
@@ -56,11 +57,12 @@ func (s *Service) OfMerchant(ctx context.Context, caller access.Caller, request 
 
 // For checks a filter that a caller typed, and keeps it to the merchant whose orders they may see.
 func (f Filter) For(caller access.Caller) (Filter, error) {
-	var errs [4]error
+	var errs [5]error
 	f.Merchant, errs[0] = caller.Merchant(f.Merchant)
 	f.Reference, errs[1] = text.Optional(text.Line, "reference", f.Reference, maxReference)
+	f.Search, errs[4] = text.Optional(text.Line, "search", f.Search, maxSearch)
 	if f.Number != nil {
-		if f.Number = new(strings.ToLower(strings.TrimPrefix(text.Narrow(*f.Number), "#"))); !rules.IsNumber(*f.Number) {
+		if f.Number = new(asNumber(*f.Number)); !rules.IsNumber(*f.Number) {
 			errs[2] = fault.Invalid("number", "BAD_ORDER_NUMBER", "must be the last eight characters of an order's id")
 		}
 	}
@@ -90,10 +92,13 @@ func (f Filter) sales() (conditions []predicate.Sale) {
 
 // isNarrow reports whether the filter names a few orders by some index of their own.
 func (f Filter) isNarrow() bool {
-	return f.Buyer != nil || f.Reference != nil || f.Number != nil || (f.Refund != nil && *f.Refund != entpayment.RefundNone)
+	return f.Buyer != nil || f.Reference != nil || (f.Refund != nil && *f.Refund != entpayment.RefundNone)
 }
 
 func (s *Service) list(ctx context.Context, request page.Request, filter Filter, query *ent.OrderQuery) (page.Page[*ent.Order], error) {
+	if filter.needsFinder() {
+		return s.find(ctx, request, filter)
+	}
 	if s.db.Postgres && !filter.isNarrow() {
 		ids, err := s.pageOfRuns(ctx, request, filter)
 		if err != nil {
@@ -101,12 +106,28 @@ func (s *Service) list(ctx context.Context, request page.Request, filter Filter,
 		}
 		query.Where(store.IDIn(entorder.FieldID, ids))
 	}
-	paging := request.Newest
-	if filter.OldestFirst {
-		paging = request.Oldest
-	}
-	rows, err := query.Where(append(filter.conditions(), paging(entorder.FieldCreatedAt))...).All(ctx)
+	rows, err := query.Where(append(filter.conditions(), filter.paging(request))...).All(ctx)
 	return page.Of(request, rows, cursorOf), err
+}
+
+func (s *Service) find(ctx context.Context, request page.Request, filter Filter) (page.Page[*ent.Order], error) {
+	var rows []*ent.Order
+	// One snapshot, or an order could pass from the feed's tail into order_terms unseen.
+	err := s.db.Snapshot(ctx, func(tx *ent.Tx) error {
+		finder, err := filter.finder(ctx, tx, s.db.Postgres)
+		if err == nil {
+			rows, err = finder.page(ctx, tx, request)
+		}
+		return err
+	})
+	return page.Of(request, rows, cursorOf), err
+}
+
+func (f Filter) paging(request page.Request) predicate.Order {
+	if f.OldestFirst {
+		return request.Oldest(entorder.FieldCreatedAt)
+	}
+	return request.Newest(entorder.FieldCreatedAt)
 }
 
 func cursorOf(o *ent.Order) page.Cursor { return page.At(o.CreatedAt, o.ID) }

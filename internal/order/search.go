@@ -9,9 +9,8 @@ import (
 
 // search finds the orders that have a value in any of some places.
 type search struct {
-	places   []place
-	operator string
-	value    any
+	places []place
+	value  any
 }
 
 // place is a column of some rows, each of which belongs to the order with orderID.
@@ -29,16 +28,16 @@ func (f Filter) searches() (all []search) {
 		if *f.Refund == entpayment.RefundDue || *f.Refund == entpayment.RefundFailed {
 			places = append(places, inRefunds("status"))
 		}
-		all = append(all, search{places, " = ", *f.Refund})
+		all = append(all, search{places, *f.Refund})
 	}
 	if f.Reference != nil {
-		places := []place{inPayments("reference"), inPayments("intent"), inRefunds("reference"), {"order_events e", "e.order_id", "e.reference"}}
-		all = append(all, search{places, " = ", *f.Reference})
-	}
-	if f.Number != nil {
-		all = append(all, search{[]place{{"orders n", "n.id", "CAST(n.id AS text)"}}, " LIKE ", "%" + *f.Number})
+		all = append(all, byReference(*f.Reference))
 	}
 	return all
+}
+
+func byReference(reference string) search {
+	return search{[]place{inPayments("reference"), inPayments("intent"), inRefunds("reference"), {"order_events e", "e.order_id", "e.reference"}}, reference}
 }
 
 // byIndex is a predicate that starts from the value, and so costs as much as there are orders that have it.
@@ -49,7 +48,7 @@ func (s search) byIndex(orders *sql.Selector) {
 			if i > 0 {
 				b.WriteString(" UNION ALL ")
 			}
-			b.WriteString("SELECT " + p.orderID + " FROM " + p.rows + " WHERE " + p.column + s.operator).Arg(s.value)
+			b.WriteString("SELECT " + p.orderID + " FROM " + p.rows + " WHERE " + p.column + " = ").Arg(s.value)
 		}
 		b.WriteString(")")
 	}))
@@ -62,7 +61,7 @@ func (s search) byOrder(orders *sql.Selector) {
 		each[i] = sql.P(func(b *sql.Builder) {
 			// Adding nothing to the column keeps a planner off its index.
 			b.WriteString("EXISTS (SELECT 1 FROM " + p.rows + " WHERE " + p.orderID + " = " + orders.C(entorder.FieldID) +
-				" AND (" + p.column + " || '')" + s.operator).Arg(s.value).WriteString(")")
+				" AND (" + p.column + " || '') = ").Arg(s.value).WriteString(")")
 		})
 	}
 	orders.Where(sql.Or(each...))

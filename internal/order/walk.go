@@ -11,6 +11,7 @@ import (
 
 	"seckill/ent"
 	entorder "seckill/ent/order"
+	"seckill/internal/platform/page"
 	"seckill/internal/platform/store"
 )
 
@@ -18,16 +19,21 @@ import (
 const salesInStep = 20
 
 // Walk goes through the orders of some sales, sale by sale and oldest first. Each step looks at a bounded
-// number of orders, whatever the filter and on either database, so the whole walk takes linear time.
+// number of orders, or at those that a search names, so on either database the whole walk takes linear time.
 type Walk struct {
-	filter Filter
-	sales  []uuid.UUID
+	filter   Filter
+	sales    []uuid.UUID
+	postgres bool
+	// finder is made at the first step, if the filter needs one.
+	finder *finder
 	// last is the latest order that was looked at in the first of sales, if any.
 	last *ent.Order
 }
 
 // Walk starts a walk through sales whose orders the caller may see.
-func (f Filter) Walk(sales []uuid.UUID) *Walk { return &Walk{filter: f, sales: sales} }
+func (f Filter) Walk(db *store.DB, sales []uuid.UUID) *Walk {
+	return &Walk{filter: f, sales: sales, postgres: db.Postgres}
+}
 
 // Done reports whether every order has been looked at.
 func (w *Walk) Done() bool { return len(w.sales) == 0 }
@@ -64,8 +70,29 @@ func (w *Walk) Step(ctx context.Context, tx *ent.Tx, size int, query *ent.OrderQ
 	return orders, err
 }
 
+func (w *Walk) nextFound(ctx context.Context, tx *ent.Tx, limit int) (ids []uuid.UUID, err error) {
+	if w.finder == nil {
+		if w.finder, err = w.filter.finder(ctx, tx, w.postgres); err != nil {
+			return nil, err
+		}
+	}
+	w.finder.filter.Sale, w.finder.filter.OldestFirst = &w.sales[0], true
+	request := page.Request{Size: limit - 1}
+	if w.last != nil {
+		request.After = cursorOf(w.last)
+	}
+	found, err := w.finder.page(ctx, tx, request)
+	for _, o := range found {
+		ids = append(ids, o.ID)
+	}
+	return ids, err
+}
+
 // nextOfSale merges the sorted runs in which the indexes hold the current sale's orders.
 func (w *Walk) nextOfSale(ctx context.Context, tx *ent.Tx, limit int) (ids []uuid.UUID, err error) {
+	if w.filter.needsFinder() {
+		return w.nextFound(ctx, tx, limit)
+	}
 	// A run gets one lower bound. Given two, a planner might start each step from the earlier.
 	inRun, args := "sale_id = $1 AND (created_at, id) > ($2, $3)", []any{w.sales[0], time.Time{}, uuid.Nil}
 	if w.last != nil {

@@ -183,6 +183,27 @@ func TestALiveInstanceStopsTheLastReleaseAndHoldsWhatThatSoldForPretendMoney(t *
 	assert.Equal(t, "HELD", s.operator().record(o).Status)
 }
 
+func TestOrdersOfTheLastReleaseAreFoundWhetherStoredBeforeTheUpgradeOrDuringIt(t *testing.T) {
+	t.Parallel()
+	testenv.EachDatabase(t, func(t *testing.T, url string) {
+		s := stripeShop{newShopOn(t, url), stripetest.New(t)}
+		s.stripe.SetManagedPayments(false)
+		buyer := s.serveLastRelease().register(s.newPhone())
+		sale := s.openSale(2, vars{"perBuyerLimit": nil})
+		before := buyer.mustBuy(sale)
+		buyer.addressOrder(before, "Ada Lovelace", "1 Tea Street")
+
+		in := s.serve()
+		during := buyer.mustBuy(sale)
+		buyer.addressOrder(during, "Ada Byron", "1 Tea Street")
+		operator := s.operator().at(in)
+		assert.Equal(t, []string{during.ID, before.ID}, operator.list("merchantOrders", `search: "ada"`))
+		for _, o := range []order{before, during} {
+			assert.Equal(t, []string{o.ID}, operator.list("merchantOrders", `number: "`+o.ID[28:]+`"`))
+		}
+	})
+}
+
 func TestAShopWhoseInstancesWereAllStoppedUsesNewFeaturesAtOnce(t *testing.T) {
 	t.Parallel()
 	testenv.EachDatabase(t, func(t *testing.T, url string) {

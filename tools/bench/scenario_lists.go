@@ -14,6 +14,7 @@ import (
 
 	"seckill/internal/apiclient"
 	"seckill/internal/platform/page"
+	"seckill/internal/platform/terms"
 	"seckill/tools/bench/load"
 )
 
@@ -28,6 +29,9 @@ var listCalls = []string{
 	"merchantOrders(", "merchantOrders(oldestFirst: true, ", "merchantOrders(status: PAID, ", "merchantOrders(status: REFUNDED, ",
 	"merchantOrders(status: COMPLETED, hasAddress: false, ", "merchantOrders(refund: FAILED, ", `merchantOrders(reference: "none", `,
 	"merchantOrders(saleId: LARGEST, ", "merchantOrders(saleId: LARGEST, status: PAID, ",
+	`merchantOrders(number: "0123abcd", `, `merchantOrders(search: "#0123ABCD", `, `merchantOrders(search: "138 0000 4321", `,
+	`merchantOrders(search: "sf-4321", `, `merchantOrders(search: "王", `, `merchantOrders(search: "王伟", `,
+	`merchantOrders(search: "王 李", `, `merchantOrders(search: "王", status: PAID, `, `merchantOrders(search: "王", saleId: LARGEST, `,
 	"myOrders(", "mySales(", "myGoods(", "sales(", "goods(",
 }
 
@@ -40,14 +44,16 @@ var lists = scenario{
 }
 
 // fillOrdersSQL writes a shop's past: the sales one after another, nearly all orders complete, and few of the other statuses.
-// Half of the orders are of one sale.
+// Half of the orders are of one sale, and a seventh of the recipients have one surname.
 const fillOrdersSQL = `
 WITH sale AS (SELECT array_agg(id ORDER BY id) AS ids FROM sales), buyer AS (SELECT array_agg(id) AS ids FROM users WHERE role = 'BUYER')
 INSERT INTO orders (id, sale_id, buyer_id, status, released, goods_name, unit_price, currency, quantity, channel,
-	created_at, pay_by, recipient, recipient_phone, address, version)
+	created_at, pay_by, recipient, recipient_phone, address, tracking_number, version)
 SELECT gen_random_uuid(), sale.ids[1 + GREATEST(0, (2 * n - $1 - 1) * cardinality(sale.ids) / $1)], buyer.ids[1 + n % cardinality(buyer.ids)],
 	CASE WHEN n % 50000 = 0 THEN 'PAID' WHEN n % 10 = 0 THEN 'EXPIRED' ELSE 'COMPLETED' END, false, 'Kettle', 990, 'CNY', 1, 'WEB',
-	date_trunc('second', now()) - ($1 - n) * interval '1 second', now(), 'Recipient', '+8613800138000', CASE WHEN n % 10 <> 0 THEN 'Address' END, 1
+	date_trunc('second', now()) - ($1 - n) * interval '1 second', now(),
+	substr('王李张刘陈杨黄', 1 + (n % 7)::int, 1) || substr('伟芳娜敏静丽强磊军洋勇', 1 + (n % 11)::int, 1), '+86' || 13800000000 + n,
+	CASE WHEN n % 10 <> 0 THEN 'Address' END, 'SF' || n, 1
 FROM generate_series(1, $1::bigint) AS n, sale, buyer`
 
 // fillOrders makes the sales of fillOrdersSQL with their orders, and returns the sales' ids.
@@ -71,6 +77,9 @@ func measureLists(ctx context.Context, env *environment, name string, _ int) (sa
 	}
 	defer s.close()
 	sales, err := s.fillOrders(ctx, env.options.Listed)
+	if err == nil {
+		err = terms.Rebuild(ctx, s.db, true)
+	}
 	if err == nil {
 		_, err = s.db.ExecContext(ctx, "VACUUM ANALYZE")
 	}

@@ -1,5 +1,6 @@
 // One order in the console, and what a merchant does with it.
 
+import { addressFields, takesAddress } from "../shared/address.js";
 import { ApiError, USER_ERRORS, hasCode, mutate, query } from "../shared/api.js";
 import { openDialog } from "../shared/dialog.js";
 import { h } from "../shared/dom.js";
@@ -55,6 +56,12 @@ export function orderRow(order, signal) {
     );
   }
 
+  function setAddress() {
+    const document = `mutation SetAddress($id: ID!, $input: AddressInput!) { setOrderAddress(id: $id, input: $input) { ${USER_ERRORS} } }`;
+    const submit = (/** @type {Record<string, string>} */ input) => send(document, { input }).then(() => toast(t("addressSaved")));
+    return ask({ title: t(order.address ? "changeAddress" : "enterAddress"), label: t("saveAddress"), submit }, addressFields(order.address ?? {}, false).fields);
+  }
+
   async function ship() {
     const shipped = await openDialog(t(order.shipment ? "editTracking" : "ship"), (close) => shipForm({ order, signal, shipped: () => close(true) }).element);
     await read();
@@ -78,6 +85,7 @@ export function orderRow(order, signal) {
     const small = { class: "button small" };
     return [
       (status === "UNPAID" || status === "EXPIRED") && actionButton(t("markPaid"), markPaid, small),
+      takesAddress(order) && actionButton(t(address ? "changeAddress" : "enterAddress"), setAddress, small),
       address && (status === "PAID" || status === "SHIPPED") && actionButton(t(shipment ? "editTracking" : "ship"), ship, small),
       ["PAID", "HELD", "SHIPPED", "COMPLETED"].includes(status) && !hasDispute(order, "OPEN") && actionButton(t("refund"), refund, small),
     ];
@@ -102,8 +110,9 @@ export function orderRow(order, signal) {
 }
 
 /** @param {Order} order */
-function delivery({ status, address, shipment }) {
-  if (!address) return ["UNPAID", "PAID", "HELD"].includes(status) && h("p", { class: "muted" }, t("noAddress"));
+function delivery(order) {
+  const { address, shipment } = order;
+  if (!address) return takesAddress(order) && h("p", { class: "muted" }, t("noAddress"));
   return [addressLines(address), shipment && h("p", { class: "muted prose" }, h("bdi", {}, shipment.carrier), " · ", h("bdi", {}, shipment.trackingNumber))];
 }
 

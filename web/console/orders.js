@@ -6,7 +6,7 @@ import { actionButton, field } from "../shared/form.js";
 import { formatTime } from "../shared/format.js";
 import { emptyState, pagedList } from "../shared/states.js";
 import { exportFile } from "./export.js";
-import { PAGE_INFO, find, findOrders } from "./model.js";
+import { PAGE_INFO, find } from "./model.js";
 import { SHOP_ORDER, orderRow } from "./order.js";
 import { filtered, heading, notFound, select } from "./parts.js";
 import { t } from "./words.js";
@@ -16,9 +16,9 @@ import { startOfDay, zoneOf } from "./zone.js";
 /** @typedef {{id: string, startsAt: string, goods: {name: string}}} SaleName */
 
 const ORDERS = `query ShopOrders($after: String, $status: [OrderStatus!], $saleId: ID, $hasAddress: Boolean, $refund: RefundStatus,
-  $reference: String, $number: String, $from: Time, $to: Time, $oldestFirst: Boolean! = false) {
+  $search: String, $from: Time, $to: Time, $oldestFirst: Boolean! = false) {
   merchantOrders(after: $after, status: $status, saleId: $saleId, hasAddress: $hasAddress, refund: $refund,
-    reference: $reference, number: $number, createdFrom: $from, createdBefore: $to, oldestFirst: $oldestFirst) {
+    search: $search, createdFrom: $from, createdBefore: $to, oldestFirst: $oldestFirst) {
     nodes { ${SHOP_ORDER} } ${PAGE_INFO} } }`;
 const SALE_NAME = "id startsAt goods { name }";
 const [FIRST_DATE, LAST_DATE] = ["1971-01-01", "9998-12-31"];
@@ -41,7 +41,7 @@ export async function ordersView({ params, signal }) {
 
   const sale = select("sale", [["", t("all")], ...sales.map(saleOption)], chosen);
   const status = select("status", [["", t("all")], ["ready", t("readyToShip")], ...STATUSES.map(statusOption), ["refundFailed", t("refundFailed")]], params.get("status"));
-  const number = h("input", { name: "number", type: "search", maxlength: 200, value: params.get("number") });
+  const search = h("input", { name: "search", type: "search", maxlength: 255, value: params.get("search") });
   const [from, to] = ["from", "to"].map((name) => h("input", { name, type: "date", min: FIRST_DATE, max: LAST_DATE, value: params.get(name) }));
 
   /** The sale and the dates, which both exports take. */
@@ -51,21 +51,13 @@ export async function ordersView({ params, signal }) {
     return { saleId, from: from.value ? startOfDay(from.value, zoneOf(saleId)) : undefined, to: to.value ? startOfDay(to.value, zoneOf(saleId), 1) : undefined };
   }
 
-  /**
-   * What the list shows and its export holds. A number or a reference is looked for among all orders.
-   * @param {AbortSignal} signal
-   */
-  async function filter(signal) {
-    const typed = number.value.trim();
-    if (!typed) return { ...period(), ...filterOf(status.value) };
-    const [found] = await findOrders(typed, "id", signal);
-    return found ? { number: found.id.slice(-8) } : { reference: typed };
-  }
+  /** What the list shows and its export holds. */
+  const filter = () => ({ ...period(), ...filterOf(status.value), search: search.value.trim() || undefined });
 
   const list = filtered(
-    [field(t("sale"), sale), field(t("status"), status), field(t("fromDate"), from), field(t("toDate"), to), field(t("numberOrReference"), number)],
+    [field(t("sale"), sale), field(t("status"), status), field(t("fromDate"), from), field(t("toDate"), to), field(t("findOrder"), search, t("findOrderHint"))],
     async ({ sale: _, ...narrowing }, signal) => {
-      const variables = { ...(await filter(signal)), oldestFirst: narrowing.status === "ready" };
+      const variables = { ...filter(), oldestFirst: narrowing.status === "ready" };
       return pagedList({
         page: async (after) => (await query(ORDERS, { after, ...variables }, { signal })).merchantOrders,
         item: (order) => orderRow(order, signal),
@@ -79,7 +71,7 @@ export async function ordersView({ params, signal }) {
   const exports = h(
     "div",
     { class: "actions" },
-    actionButton(t("exportOrders"), async () => exportFile("orders", await filter(signal))),
+    actionButton(t("exportOrders"), () => exportFile("orders", filter())),
     actionButton(t("exportMoney"), () => exportFile("money", period())),
   );
   return h("div", { class: "stack" }, heading(t("orders"), exports), list);

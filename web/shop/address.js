@@ -1,13 +1,14 @@
+import { addressFields, takesAddress } from "../shared/address.js";
 import { query } from "../shared/api.js";
 import { h } from "../shared/dom.js";
 import { enter, findDraft } from "../shared/draft.js";
-import { field, form } from "../shared/form.js";
+import { form } from "../shared/form.js";
 import { addressLines, keyed } from "../shared/parts.js";
 import { currentUser } from "../shared/session.js";
 import { t } from "./words.js";
 
 /** @import { Order } from "../shared/model.js" */
-/** @typedef {NonNullable<Order["address"]>} Address */
+/** @import { Address } from "../shared/address.js" */
 
 /**
  * The address, or its form. What is half typed stays, whatever becomes of the order.
@@ -19,7 +20,7 @@ import { t } from "./words.js";
 export function addressCard(order, save, signal) {
   const draft = `address.${order.id}`;
   let editing = findDraft(draft) !== undefined;
-  const canChange = () => ["UNPAID", "PAID", "HELD"].includes(order.status);
+  const canChange = () => takesAddress(order);
   const showsForm = () => canChange() && (editing || !order.address);
   const part = keyed(h("div", { class: "slot" }), () => showsForm() || [order.address, canChange()], () => {
     const content = showsForm() ? [editor()] : [order.address && addressLines(order.address), canChange() ? changeButton() : unsaved()];
@@ -40,12 +41,7 @@ export function addressCard(order, save, signal) {
   }
 
   function editor() {
-    const { recipient, phone, address } = order.address ?? { phone: currentUser()?.phone };
-    const controls = {
-      recipient: h("input", { name: "recipient", autocomplete: "shipping name", value: recipient, required: true }),
-      phone: h("input", { name: "phone", type: "tel", autocomplete: "shipping tel", value: phone, required: true }),
-      address: h("textarea", { name: "address", autocomplete: "shipping street-address", rows: 3, required: true }, address),
-    };
+    const { controls, fields } = addressFields(order.address ?? { phone: currentUser()?.phone }, true);
     const offer = h("div", { class: "slot" });
     if (!order.address) {
       void lastAddress(signal).then((last) => {
@@ -65,9 +61,7 @@ export function addressCard(order, save, signal) {
         cancel: order.address && h("button", { type: "button", class: "button", onclick: () => edit(false) }, t("keepAddress")),
       },
       offer,
-      field(t("recipient"), controls.recipient),
-      field(t("phone"), controls.phone),
-      field(t("address"), controls.address),
+      fields,
     );
   }
 

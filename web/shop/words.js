@@ -189,9 +189,6 @@ export const t = translator({
 
   // The address
   deliveryAddress: ["Delivery", "收货信息"],
-  recipient: ["Recipient", "收货人"],
-  phone: ["Phone", "联系电话"],
-  address: ["Address", "详细地址"],
   saveAddress: ["Save address", "保存地址"],
   changeAddress: ["Change address", "修改地址"],
   useLastAddress: ["Send it here again", "使用上次的地址"],

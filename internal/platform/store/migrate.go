@@ -10,6 +10,7 @@ import (
 	"github.com/pressly/goose/v3"
 
 	"seckill/ent/migrations"
+	"seckill/internal/platform/terms"
 )
 
 // Access says what opening a database may do to it. None touches another program's.
@@ -44,9 +45,12 @@ type schema struct {
 }
 
 // goMigrations are the steps that SQL cannot take. Each serves both dialects, and has a number that their files leave out.
-func goMigrations() []*goose.Migration {
+func (s schema) goMigrations() []*goose.Migration {
 	return []*goose.Migration{
 		goose.NewGoMigration(17, &goose.GoFunc{RunDB: refoldSearchTexts}, nil),
+		goose.NewGoMigration(26, &goose.GoFunc{RunDB: func(ctx context.Context, pool *sql.DB) error {
+			return terms.Rebuild(ctx, pool, s.dialect == goose.DialectPostgres)
+		}}, nil),
 	}
 }
 
@@ -72,7 +76,7 @@ func (s schema) check(ctx context.Context, db querier, access Access) (pending b
 		return false, err
 	}
 	files, err := fs.ReadDir(migrations.Files, s.folder)
-	switch known := int64(len(files) + len(goMigrations())); {
+	switch known := int64(len(files) + len(s.goMigrations())); {
 	case err != nil:
 		return false, err
 	case current == 0 && !access.creates():
@@ -94,7 +98,7 @@ func (s schema) migrate(ctx context.Context, pool *sql.DB) error {
 	if err != nil {
 		return err
 	}
-	provider, err := goose.NewProvider(s.dialect, pool, files, goose.WithDisableGlobalRegistry(true), goose.WithGoMigrations(goMigrations()...))
+	provider, err := goose.NewProvider(s.dialect, pool, files, goose.WithDisableGlobalRegistry(true), goose.WithGoMigrations(s.goMigrations()...))
 	if err == nil {
 		_, err = provider.Up(ctx)
 	}
