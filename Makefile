@@ -32,7 +32,7 @@ dist: ## Build static archives and their checksums in dist/; PLATFORMS=linux/amd
 	@scripts/dist.sh $(COMMIT) $(PLATFORMS)
 
 test: $(STRIPE_MOCK) $(OLD_SECKILL) ## Run every test with the race detector; installs Postgres, PgBouncer, Redis, nginx and stripe-mock if they are missing
-	@scripts/ensure.sh postgres pgbouncer redis nginx cc
+	@scripts/ensure.sh postgres pgbouncer redis nginx cc promtool
 	status=0; $(GO_TEST) ./test/apptest || status=1; $(GO_TEST) $$(go list ./... | grep -v /apptest) && exit $$status
 
 clients: build $(NODE_MODULES) ## Run the graphql-http audits and real client libraries against ./seckill

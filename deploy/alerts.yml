@@ -112,3 +112,25 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: A draw waits for a round that no relay gives, and its sale makes no orders.
+
+      - alert: SeckillCallsSlow
+        # A payment waits for its provider and a login for its hash, so neither says much about the instance.
+        expr: >-
+          histogram_quantile(0.95, sum by (call, le) (rate(seckill_call_duration_seconds_bucket{call!~"startPayment|login"}[1m]))) > 2
+        for: 2m
+        labels: { severity: warning }
+        annotations:
+          summary: One {{ $labels.call }} in twenty takes more than two seconds.
+
+      - alert: SeckillWebhookBehind
+        expr: max(seckill_webhook_lag_seconds) > 300
+        for: 1m
+        labels: { severity: warning }
+        annotations:
+          summary: A webhook is more than five minutes behind its feed.
+
+      - alert: SeckillLogDropping
+        expr: increase(seckill_log_lines_dropped_total[5m]) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.instance }} drops lines of its log."

@@ -239,3 +239,62 @@ tests:
           - exp_labels: { severity: critical }
             exp_annotations: { summary: "A draw waits for a round that no relay gives, and its sale makes no orders." }
       - { alertname: SeckillDrawOverdue, eval_time: 4m, exp_alerts: [] }
+
+  - name: purchases are slow, while queries are quick and a slow provider does not count
+    interval: 15s
+    input_series:
+      - series: 'seckill_call_duration_seconds_bucket{job="seckill", instance="a", call="purchase", le="2"}'
+        values: 0+90x20
+      - series: 'seckill_call_duration_seconds_bucket{job="seckill", instance="a", call="purchase", le="5"}'
+        values: 0+100x20
+      - series: 'seckill_call_duration_seconds_bucket{job="seckill", instance="a", call="purchase", le="+Inf"}'
+        values: 0+100x20
+      - series: 'seckill_call_duration_seconds_bucket{job="seckill", instance="a", call="query", le="2"}'
+        values: 0+99x20
+      - series: 'seckill_call_duration_seconds_bucket{job="seckill", instance="a", call="query", le="5"}'
+        values: 0+100x20
+      - series: 'seckill_call_duration_seconds_bucket{job="seckill", instance="a", call="query", le="+Inf"}'
+        values: 0+100x20
+      - series: 'seckill_call_duration_seconds_bucket{job="seckill", instance="a", call="startPayment", le="2"}'
+        values: 0+0x20
+      - series: 'seckill_call_duration_seconds_bucket{job="seckill", instance="a", call="startPayment", le="5"}'
+        values: 0+100x20
+      - series: 'seckill_call_duration_seconds_bucket{job="seckill", instance="a", call="startPayment", le="+Inf"}'
+        values: 0+100x20
+    alert_rule_test:
+      - { alertname: SeckillCallsSlow, eval_time: 1m, exp_alerts: [] }
+      - alertname: SeckillCallsSlow
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: { severity: warning, call: purchase }
+            exp_annotations: { summary: "One purchase in twenty takes more than two seconds." }
+
+  - name: a webhook falls behind
+    interval: 15s
+    input_series:
+      - series: 'seckill_webhook_lag_seconds{job="seckill", instance="a"}'
+        values: 0+15x30
+      - series: 'seckill_webhook_lag_seconds{job="seckill", instance="b"}'
+        values: 0+15x30
+    alert_rule_test:
+      - { alertname: SeckillWebhookBehind, eval_time: 5m, exp_alerts: [] }
+      - alertname: SeckillWebhookBehind
+        eval_time: 7m
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations: { summary: "A webhook is more than five minutes behind its feed." }
+
+  - name: the log is read too slowly
+    interval: 15s
+    input_series:
+      - series: 'seckill_log_lines_dropped_total{job="seckill", instance="a"}'
+        values: 0+0x8 500+0x8
+      - series: 'seckill_log_lines_dropped_total{job="seckill", instance="b"}'
+        values: 0+0x17
+    alert_rule_test:
+      - { alertname: SeckillLogDropping, eval_time: 1m, exp_alerts: [] }
+      - alertname: SeckillLogDropping
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: { severity: warning, job: seckill, instance: a }
+            exp_annotations: { summary: "a drops lines of its log." }

@@ -10,8 +10,8 @@ import (
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 
-	"seckill/graph/transport"
 	"seckill/internal/platform/fault"
+	"seckill/internal/platform/logs"
 )
 
 const (
@@ -67,7 +67,7 @@ func (l *callLog) write(ctx context.Context, level slog.Level, message string, d
 			fields = append(fields, field.Name)
 		}
 	}
-	details = append([]any{"request", transport.RequestID(credentialsOf(ctx).request), "fields", strings.Join(fields, ",")}, details...)
+	details = append([]any{logs.Request(credentialsOf(ctx).request), "fields", strings.Join(fields, ",")}, details...)
 	if l.leftOut > 0 {
 		details, l.leftOut = append(details, "lines_left_out", l.leftOut), 0
 	}

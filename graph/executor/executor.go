@@ -28,6 +28,8 @@ type Executor struct {
 	screens   Screens
 	// aroundFields is enforce. gqlgen's AroundFields would wrap it in a new closure for each field.
 	aroundFields graphql.FieldMiddleware
+	// observer is nil unless Observe has set one.
+	observer transport.Observer
 	// isOutage tells an error of an unreachable store from a bug.
 	isOutage func(error) bool
 }
@@ -49,7 +51,7 @@ func New(schema graphql.ExecutableSchema, screens Screens, guard *Guard, isOutag
 
 // Handler completes the options of a transport with what the executor knows, and returns the handler of /graphql.
 func (e *Executor) Handler(options transport.Options) *transport.Handler {
-	options.Executor, options.SharingOf = e, e.sharingOf
+	options.Executor, options.SharingOf, options.Observer = e, e.sharingOf, e.observer
 	options.AddressOf, options.WithCaller = e.guard.Proxies.AddressOf, withCredentials
 	options.WhileSignedIn = func(ctx context.Context) (context.Context, context.CancelFunc) {
 		return e.guard.Accounts.WhileSignedIn(ctx, Token(ctx))

@@ -24,7 +24,7 @@ const (
 // streamResponse sends a single response to a client that reads nothing but events.
 func (h *Handler) streamResponse(w http.ResponseWriter, resp *graphql.Response) {
 	stream := h.openEventStream(w)
-	defer stream.close()
+	defer stream.close(nil)
 	stream.next(resp)
 	stream.complete()
 }
@@ -34,11 +34,11 @@ func (h *Handler) streamResponse(w http.ResponseWriter, resp *graphql.Response) 
 func (h *Handler) streamSubscription(ctx context.Context, w http.ResponseWriter, r *http.Request, op *graphql.OperationContext) {
 	// Opened even during shutdown: EventSource retries an empty stream, but never a 503.
 	stream := h.openEventStream(w)
-	defer stream.close()
+	defer stream.close(r)
 	leave, refusal := h.admitStream(r)
 	if refusal != nil {
 		if refusal.Code == fault.Busy {
-			stream.next(failure(refusal))
+			stream.next(h.refused(ctx, op, failure(refusal)))
 		}
 		return
 	}
@@ -54,7 +54,7 @@ func (h *Handler) streamSubscription(ctx context.Context, w http.ResponseWriter,
 	h.subscribe(ctx, op, stream.next)
 
 	if signedOut := fault.As(context.Cause(signedIn)); signedOut != nil {
-		stream.next(failure(signedOut))
+		stream.next(h.refused(ctx, op, failure(signedOut)))
 	} else if ctx.Err() != nil || h.stopping.Err() != nil {
 		return
 	}
@@ -130,9 +130,9 @@ func (s *eventStream) write(text []byte) {
 }
 
 // close must be deferred directly. It reports a panic as an event, since the status has already gone out.
-func (s *eventStream) close() {
+func (s *eventStream) close(r *http.Request) {
 	if value := recover(); value != nil {
-		s.next(s.h.panicked(value))
+		s.next(s.h.panicked(r, value))
 		s.complete()
 	}
 	s.mu.Lock()

@@ -22,7 +22,7 @@ import (
 	"github.com/rs/cors"
 )
 
-// Options are a Handler's dependencies. All but Origins, the bounds on streams and OnShutdown are required.
+// Options are a Handler's dependencies. All but Origins, the bounds on streams, Observer and OnShutdown are required.
 type Options struct {
 	Executor graphql.GraphExecutor
 	// WithCaller attaches the bearer token ("" if there is none) and the request
@@ -41,6 +41,7 @@ type Options struct {
 	// AddressStreams bounds those of one address, which AddressOf tells. Zero is no bound.
 	AddressStreams int
 	AddressOf      func(*http.Request) netip.Addr
+	Observer       Observer
 	// OnShutdown is called as Shutdown begins, to hurry the operations in flight.
 	OnShutdown func()
 	Log        *slog.Logger

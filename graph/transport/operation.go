@@ -2,12 +2,14 @@ package transport
 
 import (
 	"context"
+	"net/http"
 	"runtime/debug"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
 
 	"seckill/internal/platform/fault"
+	"seckill/internal/platform/logs"
 )
 
 var (
@@ -19,12 +21,12 @@ var (
 func (h *Handler) prepare(ctx context.Context, params *graphql.RawParams) (*graphql.OperationContext, *graphql.Response) {
 	offered, refusal := h.persisted.resolve(params)
 	if refusal != nil {
-		return nil, failure(refusal)
+		return nil, h.refused(ctx, nil, failure(refusal))
 	}
 	ctx = graphql.StartOperationTrace(ctx)
 	op, errs := h.opts.Executor.CreateOperationContext(ctx, params)
 	if len(errs) > 0 {
-		return nil, h.opts.Executor.DispatchError(graphql.WithOperationContext(ctx, op), errs)
+		return nil, h.refused(ctx, nil, h.opts.Executor.DispatchError(graphql.WithOperationContext(ctx, op), errs))
 	}
 	if offered {
 		h.persisted.keep(params.Query)
@@ -32,8 +34,17 @@ func (h *Handler) prepare(ctx context.Context, params *graphql.RawParams) (*grap
 	return op, nil
 }
 
-// execute runs a query or a mutation.
-func (h *Handler) execute(ctx context.Context, op *graphql.OperationContext) *graphql.Response {
+// execute runs a query or a mutation. It also returns the observer's summary, if there is an observer.
+func (h *Handler) execute(ctx context.Context, op *graphql.OperationContext) (resp *graphql.Response, summary any) {
+	if h.opts.Observer == nil {
+		return h.dispatch(ctx, op), nil
+	}
+	ctx = h.opts.Observer.Begin(ctx)
+	resp = h.dispatch(ctx, op)
+	return resp, h.opts.Observer.Answered(ctx, op, resp)
+}
+
+func (h *Handler) dispatch(ctx context.Context, op *graphql.OperationContext) *graphql.Response {
 	next, ctx := h.opts.Executor.DispatchOperation(ctx, op)
 	if resp := next(ctx); resp != nil {
 		return resp
@@ -41,9 +52,9 @@ func (h *Handler) execute(ctx context.Context, op *graphql.OperationContext) *gr
 	return failure(errCancelled)
 }
 
-// panicked logs a recovered value and returns what the client may know of it.
-func (h *Handler) panicked(value any) *graphql.Response {
-	h.opts.Log.Error("GraphQL operation panicked", "panic", value, "stack", string(debug.Stack()))
+// panicked logs a recovered value and returns what the client may know of it. r may be nil.
+func (h *Handler) panicked(r *http.Request, value any) *graphql.Response {
+	h.opts.Log.Error("GraphQL operation panicked", logs.Request(r), "panic", value, "stack", string(debug.Stack()))
 	return failure(errInternal)
 }
 

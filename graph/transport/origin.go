@@ -10,6 +10,7 @@ import (
 	"github.com/rs/cors"
 
 	"seckill/internal/platform/fault"
+	"seckill/internal/platform/logs"
 )
 
 // preflightSeconds is the longest that Chromium keeps a preflight's answer.
@@ -49,7 +50,7 @@ func newCORS(origins []string) *cors.Cors {
 		AllowedOrigins: origins,
 		AllowedMethods: []string{http.MethodGet, http.MethodPost},
 		AllowedHeaders: []string{"*"},
-		ExposedHeaders: []string{"ETag", requestIDHeader},
+		ExposedHeaders: []string{"ETag", logs.RequestIDHeader},
 		MaxAge:         preflightSeconds,
 	})
 }

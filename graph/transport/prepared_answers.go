@@ -54,6 +54,8 @@ type preparedAnswer struct {
 	tag    string
 	update any
 	reads  int
+	// summary is the observer's.
+	summary any
 }
 
 func (a *preparedAnswer) response() *graphql.Response {
@@ -160,11 +162,20 @@ func Repeat(ctx context.Context, repetition Repetition) {
 }
 
 // executeAndPrepare runs a query or a mutation. It also returns the answer for others, if there is one.
-func (h *Handler) executeAndPrepare(ctx context.Context, op *graphql.OperationContext) (*graphql.Response, *preparedAnswer) {
+func (h *Handler) executeAndPrepare(ctx context.Context, op *graphql.OperationContext) (resp *graphql.Response, answer *preparedAnswer) {
+	var summary any
 	if sharing := h.opts.SharingOf(op); sharing != nil {
-		return share(ctx, sharing, func(ctx context.Context) *graphql.Response { return h.execute(ctx, op) })
+		resp, answer = share(ctx, sharing, func(ctx context.Context) (own *graphql.Response) {
+			own, summary = h.execute(ctx, op)
+			return own
+		})
+	} else {
+		offer := &preparedAnswer{}
+		resp, summary = h.execute(context.WithValue(ctx, repeatKey{}, offer), op)
+		answer = prepare(resp, offer)
 	}
-	offer := &preparedAnswer{}
-	resp := h.execute(context.WithValue(ctx, repeatKey{}, offer), op)
-	return resp, prepare(resp, offer)
+	if answer != nil {
+		answer.summary = summary
+	}
+	return resp, answer
 }

@@ -33,7 +33,7 @@ func (h *Handler) serveRequest(w http.ResponseWriter, r *http.Request) {
 	accept := negotiate(r.Header["Accept"])
 	defer func() {
 		if value := recover(); value != nil {
-			h.respond(w, accept, http.StatusInternalServerError, h.panicked(value))
+			h.respond(w, accept, http.StatusInternalServerError, h.panicked(r, value))
 		}
 	}()
 	if r.Method == http.MethodGet {
@@ -41,7 +41,7 @@ func (h *Handler) serveRequest(w http.ResponseWriter, r *http.Request) {
 		w.Header()["Cache-Control"] = noStore
 	}
 	if !accept.json && !accept.events {
-		h.respond(w, accept, http.StatusNotAcceptable, failure(errNotAcceptable))
+		h.respond(w, accept, http.StatusNotAcceptable, h.rejected(r, errNotAcceptable))
 		return
 	}
 	params, key := h.readOrRepeat(w, r, accept)
@@ -56,7 +56,7 @@ func (h *Handler) serveRequest(w http.ResponseWriter, r *http.Request) {
 		h.answer(w, accept, refusal)
 	case r.Method == http.MethodGet && op.Operation.Operation == ast.Mutation:
 		w.Header().Set("Allow", http.MethodPost)
-		h.respond(w, accept, http.StatusMethodNotAllowed, failure(errMutationByGET))
+		h.respond(w, accept, http.StatusMethodNotAllowed, h.refused(ctx, op, failure(errMutationByGET)))
 	case !isSubscription(op):
 		resp, answer := h.executeAndPrepare(ctx, op)
 		if answer != nil {
@@ -66,7 +66,7 @@ func (h *Handler) serveRequest(w http.ResponseWriter, r *http.Request) {
 	case accept.events:
 		h.streamSubscription(ctx, w, r, op)
 	default:
-		h.answer(w, accept, failure(errNeedsStream))
+		h.answer(w, accept, h.refused(ctx, op, failure(errNeedsStream)))
 	}
 }
 
@@ -78,7 +78,7 @@ func (h *Handler) readOrRepeat(w http.ResponseWriter, r *http.Request, accept ac
 	switch r.Method {
 	case http.MethodPost:
 		if rejected := readBody(w, r, buf); rejected != nil {
-			h.respond(w, accept, rejected.status, failure(rejected.err))
+			h.respond(w, accept, rejected.status, h.rejected(r, rejected.err))
 			return nil, key
 		}
 		key = preparedKey{method: http.MethodPost, hash: sha256.Sum256(buf.Bytes())}
@@ -90,7 +90,7 @@ func (h *Handler) readOrRepeat(w http.ResponseWriter, r *http.Request, accept ac
 	}
 	params := newParams(r)
 	if rejected := readParams(w, r, buf.Bytes(), params); rejected != nil {
-		h.respond(w, accept, rejected.status, failure(rejected.err))
+		h.respond(w, accept, rejected.status, h.rejected(r, rejected.err))
 		return nil, key
 	}
 	return params, key
@@ -98,6 +98,10 @@ func (h *Handler) readOrRepeat(w http.ResponseWriter, r *http.Request, accept ac
 
 // repeat answers a request that has had a prepared answer before, and reports whether it has.
 func (h *Handler) repeat(w http.ResponseWriter, r *http.Request, accept accepted, key preparedKey, body []byte) bool {
+	var began time.Time
+	if h.opts.Observer != nil {
+		began = time.Now()
+	}
 	answer, holds := h.prepared.find(key)
 	if answer != nil && !holds {
 		var own *graphql.Response
@@ -118,6 +122,9 @@ func (h *Handler) repeat(w http.ResponseWriter, r *http.Request, accept accepted
 	}
 	if answer == nil || !answer.admit(r) {
 		return false
+	}
+	if h.opts.Observer != nil {
+		h.opts.Observer.Repeated(r, began, answer.summary)
 	}
 	h.sendPrepared(w, r, accept, answer)
 	return true

@@ -68,12 +68,12 @@ type socket struct {
 // the buffers that net/http holds for a request.
 func (h *Handler) serveSocket(w http.ResponseWriter, r *http.Request) {
 	if !h.mayOpenSocket(r) {
-		h.respond(w, accepted{}, http.StatusForbidden, failure(errOrigin))
+		h.respond(w, accepted{}, http.StatusForbidden, h.rejected(r, errOrigin))
 		return
 	}
 	leave, refusal := h.admitStream(r)
 	if refusal != nil {
-		h.respond(w, accepted{}, http.StatusServiceUnavailable, failure(refusal))
+		h.respond(w, accepted{}, http.StatusServiceUnavailable, h.rejected(r, refusal))
 		return
 	}
 	hijacked := &hijackRecorder{ResponseWriter: w}
@@ -150,6 +150,9 @@ func (s *socket) watchCaller() {
 }
 
 func (s *socket) signOut(cause error) {
+	if reason := fault.As(cause); reason != nil {
+		s.h.refused(s.caller, nil, failure(reason))
+	}
 	if errors.Is(cause, fault.ErrTokenExpired) || errors.Is(cause, fault.ErrRoleChanged) {
 		s.closeWith(closeTokenExpired, fault.As(cause).Message)
 	} else {
@@ -201,7 +204,7 @@ func (s *socket) readMessages() {
 func (s *socket) readMessage(r io.Reader) error {
 	defer func() {
 		if value := recover(); value != nil {
-			s.h.panicked(value)
+			s.h.panicked(s.request, value)
 			s.closeWith(websocket.StatusInternalError, errInternal.Message)
 		}
 	}()

@@ -85,7 +85,7 @@ func (s *socket) start(message clientMessage) {
 		return
 	}
 	if full := s.spawn(message.ID, params); full {
-		s.send("error", message.ID, failure(errTooManyOperations))
+		s.send("error", message.ID, s.h.refused(s.caller, nil, failure(errTooManyOperations)))
 	}
 }
 
@@ -111,7 +111,7 @@ func (s *socket) spawn(id string, params *graphql.RawParams) (full bool) {
 func (s *socket) work(ctx context.Context, operation *socketOperation, params *graphql.RawParams) {
 	defer func() {
 		if value := recover(); value != nil {
-			s.finish(operation, "error", s.h.panicked(value))
+			s.finish(operation, "error", s.h.panicked(s.request, value))
 		}
 		operation.cancel()
 		s.mu.Lock()
@@ -136,7 +136,8 @@ func (s *socket) work(ctx context.Context, operation *socketOperation, params *g
 			s.finish(operation, "complete", nil)
 		}
 	default:
-		next(s.h.execute(ctx, op))
+		resp, _ := s.h.execute(ctx, op)
+		next(resp)
 		s.finish(operation, "complete", nil)
 	}
 }

@@ -14,6 +14,8 @@ type updates struct {
 	await func(context.Context) (name any, more bool)
 	// hand gives that value to the executor, whose next response then shows it.
 	hand func()
+	// private is the value that was last handed over, unless it is public.
+	private any
 }
 
 type updatesKey struct{}
@@ -26,7 +28,8 @@ func Relay[From, To any](ctx context.Context, values <-chan From, convert func(F
 	}
 	var value From
 	converted := make(chan To, 1)
-	*ctx.Value(updatesKey{}).(*updates) = updates{
+	source := ctx.Value(updatesKey{}).(*updates)
+	*source = updates{
 		await: func(ctx context.Context) (name any, more bool) {
 			select {
 			case value, more = <-values:
@@ -37,7 +40,13 @@ func Relay[From, To any](ctx context.Context, values <-chan From, convert func(F
 			}
 			return name, more
 		},
-		hand: func() { converted <- convert(value) },
+		hand: func() {
+			shown := convert(value)
+			if nameOf == nil {
+				source.private = shown
+			}
+			converted <- shown
+		},
 	}
 	return converted
 }
@@ -51,6 +60,9 @@ func (h *Handler) subscribe(ctx context.Context, op *graphql.OperationContext, s
 		next = h.relayed(op, source, next)
 	}
 	for resp := next(opCtx); resp != nil && ctx.Err() == nil; resp = next(opCtx) {
+		if h.opts.Observer != nil {
+			h.opts.Observer.Sent(ctx, op, resp, source.private)
+		}
 		send(resp)
 	}
 }

@@ -166,6 +166,17 @@ func (s *Service) Recognize(token string) (access.Caller, bool) {
 	return caller, err == nil
 }
 
+// IssuedTo names the user of a genuine token, also of one that no longer admits them, without a store. It is for the log alone.
+// It returns uuid.Nil for any other token, and for an API key that this instance has not checked.
+func (s *Service) IssuedTo(token string) (owner uuid.UUID, expired bool) {
+	if IsKey(token) {
+		who, _ := s.verified.GetIfPresent(sha256.Sum256([]byte(token)))
+		return who.caller.User, false
+	}
+	read, err := s.readClaims(token)
+	return read.User, err == nil && s.db.Now().Unix() >= read.Expires
+}
+
 // identify returns what a token says, without asking a store whether its session is live.
 func (s *Service) identify(token string) (identity, error) {
 	hash := tokenHash(sha256.Sum256([]byte(token)))

@@ -37,8 +37,10 @@ import (
 type App struct {
 	Settings Settings
 	Log      *slog.Logger
-	DB       *store.DB
-	Redis    *store.Redis
+	// Answers, if it is set before Run, gets a line for each answer.
+	Answers slog.Handler
+	DB      *store.DB
+	Redis   *store.Redis
 
 	Sales     *live.SaleCache
 	Fanout    *fanout.Fanout

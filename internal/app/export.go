@@ -13,6 +13,7 @@ import (
 	"seckill/graph/transport"
 	"seckill/internal/export"
 	"seckill/internal/platform/fault"
+	"seckill/internal/platform/logs"
 	"seckill/internal/platform/store"
 )
 
@@ -141,6 +142,6 @@ func (a *App) refuseExport(w http.ResponseWriter, r *http.Request, err error) {
 
 func (a *App) logExportFailure(r *http.Request, err error) {
 	if fault.As(err) == nil && r.Context().Err() == nil {
-		a.Log.Error("an export failed", "request", transport.RequestID(r), "error", err)
+		a.Log.Error("an export failed", logs.Request(r), "error", err)
 	}
 }

@@ -25,6 +25,8 @@ func (a *App) gauges(api *transport.Handler) prometheus.Gatherer {
 		func() float64 { return float64(len(a.Sales.Active())) })
 	gauge("seckill_draws_overdue", "Draws that wait for a round which no relay gives.",
 		func() float64 { return float64(a.Lines.OverdueDraws()) })
+	gauge("seckill_webhook_lag_seconds", "Age of the oldest event that a webhook in use has not accepted.",
+		func() float64 { return a.Feed.Lag().Seconds() })
 	gauge("seckill_streams", "Open WebSockets and event streams.",
 		func() float64 { return float64(api.OpenStreams()) })
 	gauge("seckill_streams_limit", "The setting --max-streams.",

@@ -10,6 +10,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"seckill/graph"
+	"seckill/graph/executor"
 	"seckill/graph/transport"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/metrics"
@@ -50,4 +52,20 @@ func (a *App) serveMonitoring(api *transport.Handler) (stop func()) {
 		_ = server.Close()
 		<-stopped
 	}
+}
+
+func (a *App) observer() executor.Observer {
+	observer := executor.Observer{Timed: a.monitoring != nil}
+	if a.Answers != nil {
+		observer.Log = &executor.AnswerLog{Lines: a.Answers, Accounts: a.Accounts, Now: a.DB.Now, Outcome: graph.Outcome}
+	}
+	return observer
+}
+
+// measureWebhookLag spares the database unless the figure can be scraped.
+func (a *App) measureWebhookLag(ctx context.Context) error {
+	if a.monitoring == nil {
+		return nil
+	}
+	return a.Feed.MeasureLag(ctx)
 }

@@ -64,7 +64,7 @@ func (a *App) Run(ctx context.Context, listener net.Listener, started func()) er
 		Accounts: a.Accounts, Catalog: a.Catalog, Entry: a.Entry, Purchases: a.Purchases, Orders: a.Orders, Checkout: a.Checkout, Feed: a.Feed, Lines: a.Lines,
 		Funnel: a.Funnel, Viewers: a.Viewers, Guard: a.guard,
 	}
-	api := executor.New(graph.NewSchema(services), graph.NewScreens(services), a.guard, store.IsOutage, a.Log).Handler(transport.Options{
+	api := executor.New(graph.NewSchema(services), graph.NewScreens(services), a.guard, store.IsOutage, a.Log).Observe(a.observer()).Handler(transport.Options{
 		Origins: a.Settings.Origins, MaxStreams: a.Settings.MaxStreams, AddressStreams: a.Settings.IPStreams,
 		OnShutdown: a.Purchases.EndWaits, Log: a.Log,
 	})

@@ -10,6 +10,7 @@ import (
 
 	"seckill/graph/transport"
 	"seckill/internal/platform/fault"
+	"seckill/internal/platform/logs"
 	"seckill/internal/platform/text"
 	"seckill/internal/stock/rules"
 )
@@ -39,6 +40,9 @@ type Settings struct {
 	BeaconURLs []string `name:"beacon-url" help:"Relays of a drand chain, as https://relay/<chain hash>, separated by commas. The chain then decides each draw that is approved from now on. Up to 10, all of one chain." placeholder:"URL"`
 
 	Drain time.Duration `default:"5s" help:"For how long to go on serving after SIGTERM, with /readyz failing, so that a balancer can take the instance out. At most 10 minutes."`
+
+	LogFormat  logs.Format `default:"text" enum:"text,json" help:"How the log on standard error is written: text or json."`
+	LogAnswers bool        `help:"Log a line for each answer to a buyer. The log then drops lines, and says how many, when its reader is 4 MiB behind."`
 
 	MetricsListen string `help:"A private address for Prometheus metrics and pprof, such as 127.0.0.1:9464. Off by default." placeholder:"ADDRESS"`
 

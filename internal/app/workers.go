@@ -57,6 +57,7 @@ func (a *App) startWorkers(ctx context.Context) (stop func(), err error) {
 		{"settling sales", sweepEvery, a.Catalog.SettleEnded},
 		{"fetching the identity provider's keys", time.Minute, a.refreshProviderKeys},
 		{"dispatching webhooks", time.Second, webhooks.Dispatch},
+		{"measuring the lag of webhooks", 2 * time.Second, a.measureWebhookLag},
 		{"writing counts of calls", 2 * time.Second, a.Funnel.Flush},
 		{"purging phone codes", time.Minute, a.Accounts.PurgePhoneCodes},
 		{"purging sessions", time.Minute, a.Accounts.PurgeSessions},

@@ -16,6 +16,7 @@ import (
 	"github.com/redis/go-redis/v9/logging"
 
 	"seckill/internal/app"
+	"seckill/internal/platform/logs"
 	"seckill/internal/platform/store"
 )
 
@@ -43,6 +44,11 @@ type Host struct {
 	Stdout, Stderr io.Writer
 	// Listen opens the address of an instance that is about to serve.
 	Listen func(*app.App, context.Context) (net.Listener, error)
+
+	// setDefaultLog, if set, is given the command's log, for the libraries that take none.
+	setDefaultLog func(*slog.Logger)
+	// answers is nil unless they are logged.
+	answers slog.Handler
 }
 
 // Main runs a command line as the whole of this process, and returns its exit status.
@@ -53,8 +59,7 @@ func Main(args []string) int {
 	logging.Disable()
 	go paceCollector(ctx)
 
-	host := Host{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Listen: (*app.App).Listen}
-	slog.SetDefault(host.log())
+	host := Host{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Listen: (*app.App).Listen, setDefaultLog: slog.SetDefault}
 	tidyEnvironment()
 	if err := readSettingFiles(); err != nil {
 		return host.fail(err, 2)
@@ -76,10 +81,29 @@ func (h Host) Run(ctx context.Context, args []string, options ...kong.Option) in
 	if err != nil {
 		return h.fail(err, 2)
 	}
-	if err := command.Run(line.Settings, h, h.log()); err != nil {
+	switch err := h.runLogged(command, line.Settings); {
+	case err == nil:
+		return 0
+	case line.LogFormat == logs.JSON:
+		logs.JSON.Logger(h.Stderr).Error("the command failed", "error", err)
+		return 1
+	default:
 		return h.fail(err, 1)
 	}
-	return 0
+}
+
+// runLogged gives a command its log. Answers can fill a pipe, so beside them no line at all may wait for its reader.
+func (h Host) runLogged(command *kong.Context, settings app.Settings) error {
+	log := settings.LogFormat.Logger(h.Stderr)
+	if settings.LogAnswers {
+		queue := logs.NewQueue(h.Stderr, settings.LogFormat)
+		defer queue.Close()
+		log, h.answers = queue.Log, queue.Answers
+	}
+	if h.setDefaultLog != nil {
+		h.setDefaultLog(log)
+	}
+	return command.Run(settings, h, log)
 }
 
 // untilSignal ends at Ctrl+C or, with the cause app.ErrTerminated, at SIGTERM. A second signal ends the process without waiting.
@@ -100,8 +124,6 @@ func untilSignal() (ctx context.Context, stop func()) {
 	}()
 	return ctx, func() { cancel(nil) }
 }
-
-func (h Host) log() *slog.Logger { return slog.New(slog.NewTextHandler(h.Stderr, nil)) }
 
 func (h Host) printf(format string, args ...any) { _, _ = fmt.Fprintf(h.Stdout, format, args...) }
 

@@ -44,6 +44,7 @@ func (c serveCommand) Run(ctx context.Context, host Host, settings app.Settings,
 
 // serve runs the instance. Once it is up, it prints where it is and what to do next.
 func serve(ctx context.Context, host Host, a *app.App, next func(address string) (string, error)) error {
+	a.Answers = host.answers
 	listener, err := host.Listen(a, ctx)
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ package feed
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 
 	"github.com/google/uuid"
 
@@ -22,10 +23,14 @@ import (
 )
 
 // Service is the feeds and webhooks of all merchants.
-type Service struct{ db *store.DB }
+type Service struct {
+	db *store.DB
+	// lag is the time.Duration that MeasureLag last found.
+	lag atomic.Int64
+}
 
 // New returns the service.
-func New(db *store.DB) *Service { return &Service{db} }
+func New(db *store.DB) *Service { return &Service{db: db} }
 
 // Event is a change, with its order as that is now. Nothing of the order is
 // copied into the feed, so what is erased from it is gone from here too.

@@ -6,6 +6,7 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -82,19 +83,21 @@ func behindNginx(t *testing.T, in *instance, watch func(*http.Request)) *instanc
 
 	file, err := os.ReadFile("../../deploy/nginx.conf")
 	require.NoError(t, err)
+	accessLog := filepath.Join(t.TempDir(), "access.log")
 	address := testenv.OwnNginx(t, func(address, dir string) string {
 		site := string(file)
 		for shipped, ours := range map[string]string{
-			"server 127.0.0.1:8080;":   "server " + tap.Listener.Addr().String() + ";",
-			"listen 80;":               "listen " + address + ";",
-			"/var/cache/nginx-seckill": dir + "/cache",
+			"server 127.0.0.1:8080;":     "server " + tap.Listener.Addr().String() + ";",
+			"listen 80;":                 "listen " + address + ";",
+			"/var/cache/nginx-seckill":   dir + "/cache",
+			"/var/log/nginx/seckill.log": accessLog,
 		} {
 			require.Equal(t, 1, strings.Count(site, shipped), shipped)
 			site = strings.Replace(site, shipped, ours, 1)
 		}
 		return site
 	})
-	return &instance{t: t, url: address, http: newHTTPClient(), done: in.done}
+	return &instance{t: t, url: address, http: newHTTPClient(), done: in.done, accessLog: accessLog}
 }
 
 func TestNginxTakesTheCrowdsRefreshesAndPassesTheRest(t *testing.T) {

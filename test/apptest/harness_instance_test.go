@@ -31,6 +31,8 @@ type instance struct {
 	// process and stdout are nil if inside is not.
 	process *testenv.Process
 	stdout  *testenv.Output
+	// accessLog is the file of the nginx through which the instance is seen, if it is.
+	accessLog string
 }
 
 // serve starts an instance. Each of env, as NAME=value, overrides the shop's setting.

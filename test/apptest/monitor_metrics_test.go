@@ -69,6 +69,8 @@ func TestMetricsCountAnswersAndOrders(t *testing.T) {
 			`seckill_answers_total{call="purchase",code="INVALID_PATH"}`:  1,
 			`seckill_errors_total{code="UNAUTHENTICATED"}`:                1,
 			`seckill_orders_total{status="UNPAID"}`:                       2,
+			`seckill_call_duration_seconds_count{call="requestPath"}`:     5,
+			`seckill_call_duration_seconds_count{call="purchase"}`:        6,
 			`seckill_sales_active`:                                        1,
 			`seckill_purchases_total` + route:                             4,
 			`seckill_purchases_total` + other:                             0,
@@ -162,29 +164,12 @@ func TestMetricsCountSubscribers(t *testing.T) {
 
 func TestAlertsAndTheManualNameRealSeries(t *testing.T) {
 	t.Parallel()
-	in := newShop(t).serve(monitored)
-	in.awaitAbove(series{`seckill_worker_rounds_total{result="ok",worker="polling sales"}`: 0})
-	exported := slices.Collect(maps.Keys(in.scrape(t)))
-	selector, label := regexp.MustCompile(`\b((?:seckill|process|go)_\w+)(\{[^}]*\})?`), regexp.MustCompile(`\w+="[^"]*"`)
-
+	exported := newShop(t).serve(monitored).seriesNames()
 	for _, file := range []string{"deploy/alerts.yml", "deploy/alerts_test.yml", "docs/monitoring.md"} {
 		text, err := os.ReadFile("../../" + file)
 		require.NoError(t, err)
-		named := selector.FindAllStringSubmatch(string(text), -1)
-		require.NotEmpty(t, named, file)
-		for _, match := range named {
-			assert.True(t, slices.ContainsFunc(exported, func(have string) bool {
-				name, _, _ := strings.Cut(have, "{")
-				lacks := func(pair string) bool {
-					addedByPrometheus := strings.HasPrefix(pair, "job=") || strings.HasPrefix(pair, "instance=")
-					return !addedByPrometheus && !strings.Contains(have, pair)
-				}
-				isHistogram := file == "docs/monitoring.md" && name == match[1]+"_bucket"
-				return (name == match[1] || isHistogram) && !slices.ContainsFunc(label.FindAllString(match[2], -1), lacks)
-			}), "%s names %s", file, match[0])
-		}
+		assertNamesRealSeries(t, exported, file, string(text))
 	}
-
 	manual, err := os.ReadFile("../../docs/monitoring.md")
 	require.NoError(t, err)
 	own := regexp.MustCompile(`^(seckill_\w+?)(_bucket|_sum|_count)?(\{|$)`)
@@ -192,5 +177,30 @@ func TestAlertsAndTheManualNameRealSeries(t *testing.T) {
 		if name := own.FindStringSubmatch(have); name != nil {
 			assert.True(t, strings.Contains(string(manual), "`"+name[1]+"`"), "the manual lacks %s", name[1])
 		}
+	}
+}
+
+var seriesSelector = regexp.MustCompile(`\b((?:seckill|process|go)_\w+)(\{[^}]*\})?`)
+
+func (in *instance) seriesNames() []string {
+	in.awaitAbove(series{`seckill_worker_rounds_total{result="ok",worker="polling sales"}`: 0})
+	return slices.Collect(maps.Keys(in.scrape(in.t)))
+}
+
+func assertNamesRealSeries(t *testing.T, exported []string, file, text string) {
+	t.Helper()
+	label := regexp.MustCompile(`\w+="[^"]*"`)
+	named := seriesSelector.FindAllStringSubmatch(text, -1)
+	require.NotEmpty(t, named, file)
+	for _, match := range named {
+		assert.True(t, slices.ContainsFunc(exported, func(have string) bool {
+			name, _, _ := strings.Cut(have, "{")
+			lacks := func(pair string) bool {
+				addedByPrometheus := strings.HasPrefix(pair, "job=") || strings.HasPrefix(pair, "instance=")
+				return !addedByPrometheus && !strings.Contains(have, pair)
+			}
+			isHistogram := file == "docs/monitoring.md" && name == match[1]+"_bucket"
+			return (name == match[1] || isHistogram) && !slices.ContainsFunc(label.FindAllString(match[2], -1), lacks)
+		}), "%s names %s", file, match[0])
 	}
 }

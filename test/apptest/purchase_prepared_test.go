@@ -28,7 +28,7 @@ func TestARepeatedRefusalIsCountedAndFollowsTheSaleAtOnce(t *testing.T) {
 	sale.awaitRemaining(0)
 	told("SOLD_OUT")
 	assert.Equal(t, "FORBIDDEN", reader.codeOf(requestPathMutation, id))
-	in.awaitMetrics(series{`seckill_answers_total{call="requestPath",code="SOLD_OUT"}`: 3})
+	in.awaitMetrics(series{`seckill_answers_total{call="requestPath",code="SOLD_OUT"}`: 3, `seckill_call_duration_seconds_count{call="requestPath"}`: 5})
 
 	require.Zero(t, operator.objection(pauseSaleMutation, id))
 	told("PAUSED")

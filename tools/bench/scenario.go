@@ -12,7 +12,7 @@ import (
 
 // scenarios run in this order.
 var scenarios = []scenario{
-	bare, renewals, looks, salePage, arrivals, salesList, early, captchas, soldOut, orders, variantOrders,
+	bare, renewals, looks, salePage, arrivals, salesList, early, captchas, soldOut, soldOutLogged, orders, variantOrders,
 	buy, buyCrowded, buyWithPasses, pay, cancelling, journey, rush, payFar, payWatched, results, deadline, myOrders,
 	withWebhook, noRedis, unbatched, large, overload, logins, joins, draw, variantDraw, watchers, idle, neighbour, lists, exports,
 }

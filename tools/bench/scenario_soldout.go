@@ -14,25 +14,27 @@ const (
 )
 
 var soldOut = scenario{
-	name:  "sold-out",
-	title: "refusals at requestPath",
-	size:  func(o options) int { return o.Requests },
-	run:   measureSoldOut,
-	targets: []target{
-		rateAtLeast(0.80, "bare"),
-		{
-			// Background loops call the stores whether or not anyone asks, so the count is never 0.
-			what: "store calls per request", limit: 0.01, atMost: true,
-			value: func(own result, _ map[string]result) (float64, bool) {
-				return float64(own.Counts[redisCalls]+own.Counts[sqlTransactions]) / float64(own.Requests), true
-			},
-		},
-		memoryTarget,
+	name:    "sold-out",
+	title:   "refusals at requestPath",
+	size:    func(o options) int { return o.Requests },
+	run:     measureSoldOut,
+	targets: []target{rateAtLeast(0.80, "bare"), noStoreCalls, memoryTarget},
+}
+
+// Background loops call the stores whether or not anyone asks, so the count is never 0.
+var noStoreCalls = target{
+	what: "store calls per request", limit: 0.01, atMost: true,
+	value: func(own result, _ map[string]result) (float64, bool) {
+		return float64(own.Counts[redisCalls]+own.Counts[sqlTransactions]) / float64(own.Requests), true
 	},
 }
 
 func measureSoldOut(ctx context.Context, env *environment, name string, requests int) (sample, error) {
-	s, err := env.openShop(ctx, name, shopOptions{redis: true})
+	return measureSoldOutIn(ctx, env, name, requests, shopOptions{redis: true})
+}
+
+func measureSoldOutIn(ctx context.Context, env *environment, name string, requests int, o shopOptions) (sample, error) {
+	s, err := env.openShop(ctx, name, o)
 	if err != nil {
 		return sample{}, err
 	}

@@ -1,9 +1,11 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"regexp"
@@ -35,9 +37,9 @@ type server struct {
 	stdout   *testenv.Output
 }
 
-// startServer returns once the process has printed its URL. What it logs goes to the terminal.
+// startServer returns once the process has printed its URL. What it logs goes to cmd.Stderr, or else to the terminal.
 func startServer(ctx context.Context, cmd *exec.Cmd) (*server, error) {
-	started, err := testenv.Serve(ctx, cmd, os.Stderr)
+	started, err := testenv.Serve(ctx, cmd, cmp.Or[io.Writer](cmd.Stderr, os.Stderr))
 	if err != nil {
 		return nil, err
 	}

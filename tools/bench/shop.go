@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"io"
 	"maps"
 	"path/filepath"
 	"sync/atomic"
@@ -36,6 +37,8 @@ type shopOptions struct {
 	variants int
 	// databaseURL, if set, is the server's way to the shop's database.
 	databaseURL string
+	// log, if set, takes the server's log in place of the terminal.
+	log io.Writer
 }
 
 // shop is a new seckill process on fresh stores, with its operator logged in.
@@ -80,7 +83,9 @@ func (env *environment) openShop(ctx context.Context, scenario string, o shopOpt
 	if err != nil {
 		return nil, err
 	}
-	server, err := startServer(ctx, env.on(shopDatabase).Command(ctx, args...))
+	cmd := env.on(shopDatabase).Command(ctx, args...)
+	cmd.Stderr = o.log
+	server, err := startServer(ctx, cmd)
 	if err != nil {
 		db.Close()
 		return nil, err

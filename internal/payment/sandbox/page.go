@@ -22,6 +22,7 @@ import (
 
 	"seckill/ent/sandboxpayment"
 	"seckill/internal/payment"
+	"seckill/internal/platform/logs"
 )
 
 const (
@@ -79,7 +80,7 @@ func (p *Provider) withPayment(log *slog.Logger, handle func(http.ResponseWriter
 		if errors.Is(err, payment.ErrUnknown) {
 			render(w, r, http.StatusNotFound, view{State: stateUnknown})
 		} else if err != nil {
-			log.WarnContext(ctx, "the sandbox pay page failed", "request", r.Header.Get("X-Request-Id"), "error", err)
+			log.WarnContext(ctx, "the sandbox pay page failed", logs.Request(r), "error", err)
 			render(w, r, http.StatusServiceUnavailable, view{State: stateUnavailable, Method: r.Method})
 		}
 	}

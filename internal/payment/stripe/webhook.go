@@ -15,6 +15,7 @@ import (
 	api "github.com/stripe/stripe-go/v85"
 
 	"seckill/internal/payment"
+	"seckill/internal/platform/logs"
 )
 
 const (
@@ -50,7 +51,7 @@ func (p *Provider) receive(w http.ResponseWriter, r *http.Request, notify paymen
 	ctx, cancel := context.WithTimeout(r.Context(), eventTimeout)
 	defer cancel()
 	if err := notify(ctx, notice); err != nil {
-		log.WarnContext(ctx, "a Stripe event must be sent again", "request", r.Header.Get("X-Request-Id"), "payment", notice.ID, "error", err)
+		log.WarnContext(ctx, "a Stripe event must be sent again", logs.Request(r), "payment", notice.ID, "error", err)
 		http.Error(w, "Send the event again.", http.StatusServiceUnavailable)
 	}
 }

@@ -62,6 +62,9 @@ var (
 	// Gate and Fallback are the two ways to the ledger.
 	Gate, Fallback = newRoute("gate"), newRoute("fallback")
 
+	// DroppedLines counts what the log had no room for.
+	DroppedLines = made.NewCounter(prometheus.CounterOpts{Name: "seckill_log_lines_dropped_total", Help: "Lines of the log that were dropped, as its reader was too slow."})
+
 	// Subscriptions is how many are open.
 	Subscriptions = made.NewGauge(prometheus.GaugeOpts{Name: "seckill_subscriptions", Help: "Open GraphQL subscriptions."})
 
