@@ -119,7 +119,7 @@ func (env *environment) populate(ctx context.Context, buyers int) error {
 	}
 	_, err = seed.ExecContext(ctx, "VACUUM ANALYZE users, sessions")
 	// Each copy of the seed is then a shop that has not run anywhere yet, for any build of seckill.
-	_, unpinErr := seed.ExecContext(ctx, "DELETE FROM settings WHERE id = 'location'")
+	_, unpinErr := seed.ExecContext(ctx, "DELETE FROM settings WHERE id IN ('location', 'home')")
 	return errors.Join(err, unpinErr, seed.Close())
 }
 
