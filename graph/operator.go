@@ -24,6 +24,10 @@ func (r queryResolver) UserByPhone(ctx context.Context, phone string) (*model.Us
 	return toUser(found), err
 }
 
+func (r mutationResolver) CreateUser(ctx context.Context, phone, password string, nickname *string) (*model.UserPayload, error) {
+	return userPayload(r.Accounts.Add(ctx, account.Registration{Phone: phone, Password: password, Nickname: nickname}, entuser.RoleBuyer))
+}
+
 func (r mutationResolver) SetUserRole(ctx context.Context, id string, role model.Role, password *string) (*model.UserPayload, error) {
 	change := account.RoleChange{Role: entuser.Role(role), Password: password}
 	return userPayload(byIDWith(ctx, id, change, r.Accounts.SetRole))

@@ -91,7 +91,7 @@ var policyTable = map[string]map[string]policy{
 
 		"approveSale rejectSale":                              {who: operators, scope: access.Catalog},
 		"deleteWebhook":                                       {who: operators, scope: access.Orders},
-		"createWebhook rotateWebhookSecret":                   {who: operators, noKey: true},
+		"createWebhook rotateWebhookSecret createUser":        {who: operators, noKey: true},
 		"setUserRole resetPassword suspendUser unsuspendUser": {who: operators, noKey: true},
 	},
 	"Subscription": {

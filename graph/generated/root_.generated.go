@@ -241,6 +241,7 @@ type ComplexityRoot struct {
 		ConfirmReceipt      func(childComplexity int, id string) int
 		CreateAPIKey        func(childComplexity int, input model.APIKeyInput) int
 		CreateGoods         func(childComplexity int, input model.GoodsInput) int
+		CreateUser          func(childComplexity int, phone string, password string, nickname *string) int
 		CreateWebhook       func(childComplexity int, input model.WebhookInput) int
 		DeleteAccount       func(childComplexity int, id string) int
 		DeleteWebhook       func(childComplexity int, id string) int
@@ -1462,6 +1463,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.CreateGoods(childComplexity, args["input"].(model.GoodsInput)), true
+	case "Mutation.createUser":
+		if e.ComplexityRoot.Mutation.CreateUser == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_createUser_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.CreateUser(childComplexity, args["phone"].(string), args["password"].(string), args["nickname"].(*string)), true
 	case "Mutation.createWebhook":
 		if e.ComplexityRoot.Mutation.CreateWebhook == nil {
 			break
@@ -4684,7 +4696,7 @@ the staff, and as ` + "`" + `setUserRole` + "`" + ` and ` + "`" + `resetPassword
 
 So that a leaked key cannot take over an account or outlive its revocation, no key may call ` + "`" + `apiKeys` + "`" + `,
 ` + "`" + `createApiKey` + "`" + `, ` + "`" + `revokeApiKey` + "`" + `, ` + "`" + `createWebhook` + "`" + `, ` + "`" + `rotateWebhookSecret` + "`" + `, ` + "`" + `rotatePassSecret` + "`" + `, ` + "`" + `logout` + "`" + `,
-` + "`" + `updateProfile` + "`" + `, ` + "`" + `changePassword` + "`" + `, ` + "`" + `deleteAccount` + "`" + `, ` + "`" + `setUserRole` + "`" + `, ` + "`" + `resetPassword` + "`" + `, ` + "`" + `suspendUser` + "`" + ` or
+` + "`" + `updateProfile` + "`" + `, ` + "`" + `changePassword` + "`" + `, ` + "`" + `deleteAccount` + "`" + `, ` + "`" + `createUser` + "`" + `, ` + "`" + `setUserRole` + "`" + `, ` + "`" + `resetPassword` + "`" + `, ` + "`" + `suspendUser` + "`" + ` or
 ` + "`" + `unsuspendUser` + "`" + `, or anything about staff.
 """
 type ApiKey {
@@ -4971,13 +4983,18 @@ type SalePayload {
 
 extend type Mutation {
   """
+  For operators. Makes a buyer, even where registration is off, and vouches for their number. The arguments follow the
+  rules of ` + "`" + `RegisterInput` + "`" + `. A repeat is refused as PHONE_TAKEN, so after a lost reply try ` + "`" + `userByPhone` + "`" + `.
+  """
+  createUser(phone: String!, password: String!, nickname: String): UserPayload!
+  """
   For operators. The user's sessions and keys get the new role on every instance within two seconds. The last operator
   who is not suspended keeps the role.
 
   A stranger may have registered a phone number, so promoting an account that nobody has vouched for needs a
   ` + "`" + `password` + "`" + `, which you then give to the number's owner. It replaces the old one, and ends the account's sessions and
-  API keys. An account is vouched for if it came from ` + "`" + `seckill users add` + "`" + ` or the identity provider, if a code has
-  proved its number, or if an operator has set its password.
+  API keys. An account is vouched for if it came from ` + "`" + `createUser` + "`" + `, ` + "`" + `seckill users add` + "`" + ` or the identity provider, if
+  a code has proved its number, or if an operator has set its password.
   """
   setUserRole(id: ID!, role: Role!, password: String): UserPayload!
   """

@@ -37,7 +37,7 @@ type AddressInput struct {
 //
 // So that a leaked key cannot take over an account or outlive its revocation, no key may call `apiKeys`,
 // `createApiKey`, `revokeApiKey`, `createWebhook`, `rotateWebhookSecret`, `rotatePassSecret`, `logout`,
-// `updateProfile`, `changePassword`, `deleteAccount`, `setUserRole`, `resetPassword`, `suspendUser` or
+// `updateProfile`, `changePassword`, `deleteAccount`, `createUser`, `setUserRole`, `resetPassword`, `suspendUser` or
 // `unsuspendUser`, or anything about staff.
 type APIKey struct {
 	ID   string `json:"id"`

@@ -4,6 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"seckill/test/testenv/migrated"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -170,4 +172,22 @@ func TestACallInFlightDoesNotOutliveASuspensionOrANewPassword(t *testing.T) {
 		require.NoError(t, tx.Commit())
 		require.Equal(t, race.code, receive(t, answer, "the call in flight"))
 	}
+}
+
+func TestAnOperatorMakesAnAccountWhereRegistrationIsOff(t *testing.T) {
+	t.Parallel()
+	s := newShopOn(t, migrated.SQLitePath(t))
+	in, phone := s.serve("SECKILL_REGISTER="), s.newPhone()
+	create := func(c client, password string) userError {
+		return c.objection(`mutation($phone: String!, $password: String!) { createUser(phone: $phone, password: $password) { `+userErrorFields+` } }`,
+			vars{"phone": phone, "password": password})
+	}
+	assert.Equal(t, "FORBIDDEN", create(s.operator().newMachine(false).client, password).Code)
+	assert.Equal(t, "password", create(s.operator(), "short").Field)
+	require.Empty(t, create(s.operator(), password).Code)
+	assert.Equal(t, "PHONE_TAKEN", create(s.operator(), newPassword).Code)
+
+	made := in.login(phone).me()
+	assert.Equal(t, "BUYER", made.Role)
+	assert.Empty(t, s.operator().act("setUserRole", made.ID, "role: MERCHANT"), "the operator has vouched for the number")
 }

@@ -120,14 +120,15 @@ func rights() map[string]verdicts {
 		`deleteWebhook(id: $webhook)`:                                        operators,
 		`replayWebhook(id: $webhook)`:                                        owner,
 
-		`reviewQueue { nodes { id } }`:                     operators,
-		`approveSale(id: $pending)`:                        operators,
-		`rejectSale(id: $pending, reason: "No")`:           operators,
-		`userByPhone(phone: $phone) { id }`:                operators,
-		`setUserRole(id: $user, role: MERCHANT)`:           operators,
-		`resetPassword(id: $user, newPassword: $password)`: operators,
-		`suspendUser(id: $user)`:                           operators,
-		`unsuspendUser(id: $user)`:                         operators,
+		`reviewQueue { nodes { id } }`:                             operators,
+		`approveSale(id: $pending)`:                                operators,
+		`rejectSale(id: $pending, reason: "No")`:                   operators,
+		`userByPhone(phone: $phone) { id }`:                        operators,
+		`setUserRole(id: $user, role: MERCHANT)`:                   operators,
+		`resetPassword(id: $user, newPassword: $password)`:         operators,
+		`suspendUser(id: $user)`:                                   operators,
+		`createUser(phone: "+8613700009999", password: $password)`: operators,
+		`unsuspendUser(id: $user)`:                                 operators,
 	}
 }
 

@@ -49,7 +49,7 @@ var rights = map[string]right{
 
 	"approveSale rejectSale": {operators, "CATALOG"},
 	"deleteWebhook":          {operators, "ORDERS"},
-	"createWebhook rotateWebhookSecret setUserRole resetPassword suspendUser unsuspendUser": {who: operators},
+	"createWebhook rotateWebhookSecret createUser setUserRole resetPassword suspendUser unsuspendUser": {who: operators},
 }
 
 // queries are the fields in rights that a read-only key may call.

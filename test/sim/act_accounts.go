@@ -97,6 +97,13 @@ func (a *actor) actOn(account, field string, args vars) {
 	a.call(a.asOperator(), request{Call: check.Call{Field: field, Targets: []string{account}, Role: role}, args: args})
 }
 
+// createUser gives a buyer their account, which is refused if they have registered.
+func (a *actor) createUser() {
+	if u := pick(a.day, a.buyers, func(u *user) bool { return u.phone != "" }); u != nil {
+		a.call(a.asOperator(), request{Call: check.Call{Field: "createUser"}, args: vars{"phone": u.phone, "password": password}})
+	}
+}
+
 func (a *actor) suspendUser() {
 	if account := a.pickUser().account; account != "" {
 		a.actOn(account, "suspendUser", vars{})

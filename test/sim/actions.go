@@ -46,6 +46,7 @@ var actions = []action{
 
 	{25, (*actor).deleteAccount, "deleteAccount"},
 	{8, (*actor).suspendUser, "suspendUser unsuspendUser"},
+	{3, (*actor).createUser, "createUser"},
 	{3, (*actor).changeRole, "setUserRole"},
 	{3, (*actor).logInAgain, "register login loginWithToken requestPhoneCode"},
 	{3, (*actor).logOut, "logout"},
