@@ -261,7 +261,7 @@ test("a buyer is turned away until made a merchant, and then finds an empty shop
   await turnedAway.getByRole("heading", { name: "当前是买家账号" }).waitFor();
   const page = await shop.openConsole(t, "/", { as: await shop.promote(user), locale: "zh-CN" });
   await page.getByRole("heading", { name: "还没有活动" }).waitFor();
-  assert.deepEqual(await page.getByRole("navigation").getByRole("link").allTextContents(), ["活动", "商品", "订单", "待发货"]);
+  assert.deepEqual(await page.getByRole("navigation").getByRole("link").allTextContents(), ["活动", "商品", "订单", "待发货", "员工", "API 密钥", "Webhook"]);
   await link(page, "商品").click();
   await page.getByRole("heading", { name: "还没有商品" }).waitFor();
   await page.goto(`/console#/sales/${await shop.newSale()}`);

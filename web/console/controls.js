@@ -1,14 +1,12 @@
 // What can be done to a sale at each stage.
 
-import { USER_ERRORS, mutate } from "../shared/api.js";
-import { confirmed, openDialog } from "../shared/dialog.js";
-import { h } from "../shared/dom.js";
-import { randomKey } from "../shared/draft.js";
+import { confirmed } from "../shared/dialog.js";
 import { actionButton, field } from "../shared/form.js";
-import { copyable } from "../shared/parts.js";
-import { changeSale, isOperator, stage } from "./model.js";
+import { changeSale, stage } from "./model.js";
 import { ask, linkButton, select, wholeNumber } from "./parts.js";
 import { verdicts } from "./review.js";
+import { hasAllRights, isOperator, mayChange } from "./rights.js";
+import { rotatePassSecret } from "./secret.js";
 import { windowFields } from "./window.js";
 import { t } from "./words.js";
 import { keepZone } from "./zone.js";
@@ -21,6 +19,8 @@ import { keepZone } from "./zone.js";
  * @returns {import("../shared/dom.js").Child}
  */
 export function controls(sale, show) {
+  if (!mayChange("CATALOG")) return null;
+
   /** @type {(name: Parameters<typeof changeSale>[0], variables?: Record<string, unknown>) => Promise<void>} */
   const change = (name, variables) =>
     changeSale(name, sale, variables).then(show, (error) => {
@@ -51,7 +51,7 @@ export function controls(sale, show) {
   }
 
   const edit = linkButton(t("edit"), `/sales/${sale.id}/edit`);
-  const passes = sale.passUntil && actionButton(t("passSecret"), () => rotatePassSecret(sale));
+  const passes = sale.passUntil && hasAllRights() && actionButton(t("passSecret"), () => rotatePassSecret(sale.merchant.id));
   switch (stage(sale)) {
     case "PENDING":
       return [isOperator() && verdicts(sale, show), edit, passes, actionButton(t("withdraw"), () => change("withdrawSale"))];
@@ -69,12 +69,4 @@ export function controls(sale, show) {
         actionButton(t("endSale"), end, { class: "button danger" }),
       ];
   }
-}
-
-/** @param {Sale} sale */
-async function rotatePassSecret({ merchant }) {
-  if (!(await confirmed(t("passSecret"), t("passSecretText"), t("makeSecret")))) return;
-  const document = `mutation PassSecret($id: ID, $key: String) { rotatePassSecret(merchantId: $id, idempotencyKey: $key) { secret ${USER_ERRORS} } }`;
-  const { secret } = await mutate(document, { id: merchant.id, key: randomKey() });
-  await openDialog(t("passSecret"), () => [h("p", {}, t("passSecretShown")), copyable(secret)]);
 }

@@ -5,14 +5,15 @@ import { drawFacts } from "../shared/draw.js";
 import { translator } from "../shared/i18n.js";
 import { facts } from "../shared/parts.js";
 import { count } from "./parts.js";
+import { mayRead } from "./rights.js";
 import { t as word } from "./words.js";
 import { zoneOf } from "./zone.js";
 
 /** @typedef {{paths: number, purchases: number, joins: number, refusals: {code: Parameters<typeof t>[0], count: number}[]}} Funnel */
 /** @typedef {Record<"ordered" | "waiting" | "missed" | "left" | "disqualified", number>} EntrantTotals */
-/** @typedef {import("./model.js").Sale & {funnel: Funnel | null, entrantTotals: EntrantTotals | null}} Crowd */
+/** @typedef {import("./model.js").Sale & {funnel: Funnel | null, entrantTotals?: EntrantTotals | null}} Crowd */
 
-export const CROWD = "funnel { paths purchases joins refusals { code count } } entrantTotals { ordered waiting missed left disqualified }";
+export const crowdFields = () => `funnel { paths purchases joins refusals { code count } } ${mayRead("ENTRANTS") ? "entrantTotals { ordered waiting missed left disqualified }" : ""}`;
 
 const t = translator({
   crowd: ["The crowd", "参与情况"],
@@ -66,16 +67,16 @@ export function funnelCard({ funnel, admission }) {
 
 /**
  * @param {import("./model.js").Sale} sale
- * @param {EntrantTotals | null} totals
+ * @param {EntrantTotals | null} [totals]
  */
 export function drawCard(sale, totals) {
-  if (!sale.draw || !totals) return null;
-  const figures = facts(
+  if (!sale.draw) return null;
+  const figures = totals && facts(
     [word("place_ORDERED"), count(totals.ordered)],
     [word("place_WAITING"), count(totals.waiting)],
     [word("place_MISSED"), count(totals.missed)],
     [word("place_LEFT"), count(totals.left)],
     [word("place_DISQUALIFIED"), count(totals.disqualified)],
   );
-  return h("section", { class: "card stack" }, h("h2", {}, t("draw")), h("dl", { class: "totals digits" }, figures.map((pair) => h("div", {}, pair))), drawFacts(sale, zoneOf(sale.id)));
+  return h("section", { class: "card stack" }, h("h2", {}, t("draw")), figures && h("dl", { class: "totals digits" }, figures.map((pair) => h("div", {}, pair))), drawFacts(sale, zoneOf(sale.id)));
 }

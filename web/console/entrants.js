@@ -9,8 +9,10 @@ import { formatName, formatTime, orderNumber } from "../shared/format.js";
 import { emptyState, pagedList } from "../shared/states.js";
 import { badge } from "../shared/status.js";
 import { toast } from "../shared/toast.js";
-import { PAGE_INFO, findSale } from "./model.js";
+import { PAGE_INFO, find } from "./model.js";
 import { filtered, heading, notFound, select } from "./parts.js";
+import { about, record } from "./records.js";
+import { mayChange, mayRead } from "./rights.js";
 import { t } from "./words.js";
 import { zoneOf } from "./zone.js";
 
@@ -30,9 +32,28 @@ const ENTRANTS = `query Entrants($id: ID!, $after: String, $status: [PlaceStatus
   nodes { buyer { id externalId nickname } place { status joinedAt choices { name } } variantName orderStatus orderNumber } ${PAGE_INFO} } } }`;
 const DISQUALIFY = `mutation Disqualify($id: ID!, $buyerIds: [ID!]!, $reason: String!) { disqualify(saleId: $id, buyerIds: $buyerIds, reason: $reason) { ${USER_ERRORS} } }`;
 
+// Its totals are asked for so that another shop's sale is refused.
+const SALE = "query EntrantsOf($id: ID!) { sale(id: $id) { review admission goods { name } entrantTotals { waiting } } }";
+const PUBLIC_SALES = `query PublicSales($after: String) { sales(after: $after) { nodes { id startsAt admission goods { name } } ${PAGE_INFO} } }`;
+
+/**
+ * The way to the entrants for staff who may not list the shop's own sales.
+ * @type {import("../shared/shell.js").View}
+ */
+export async function chooseSaleView({ signal }) {
+  const list = await pagedList({
+    page: async (after) => (await query(PUBLIC_SALES, { after }, { signal })).sales,
+    item: (/** @type {import("./model.js").Sale} */ { id, goods, startsAt, admission }) =>
+      record(h("a", { href: `#/sales/${id}/entrants`, dir: "auto" }, goods.name), about(t(admission), t("startsAt", { time: formatTime(startsAt, zoneOf(id)) })), null),
+    list: h("ul", { class: "entries" }),
+    empty: emptyState(t("noSales")),
+  });
+  return h("div", { class: "stack" }, h("div", { class: "intro" }, heading(t("entrants")), h("p", { class: "muted" }, t("chooseSale"))), list);
+}
+
 /** @type {import("../shared/shell.js").View} */
 export async function entrantsView({ id, params, signal }) {
-  const sale = await findSale(id, signal);
+  const sale = await find(SALE, id, signal);
   if (sale?.review !== "APPROVED") return notFound();
   const ids = h("textarea", { name: "buyerIds", rows: 4, required: true });
   const reason = h("input", { name: "reason", autocomplete: "off", required: true });
@@ -44,12 +65,12 @@ export async function entrantsView({ id, params, signal }) {
   function row({ buyer, place, variantName, orderStatus, orderNumber: number }) {
     const onclick = () => enter(ids, `${ids.value.trimEnd()}\n${buyer.id}`.trim());
     const about = [formatTime(place.joinedAt, zoneOf(id)), place.choices.map(({ name }) => name).join(" › "), buyer.externalId].filter(Boolean).join(" · ");
-    const won = orderStatus && number && h("p", { class: "row small" }, h("a", { href: `#/orders?${new URLSearchParams({ number })}` }, orderNumber({ id: number })), variantName && h("bdi", {}, variantName), badge(orderStatus));
+    const won = orderStatus && number && h("p", { class: "row small" }, h("a", { href: mayRead("ORDERS") && `#/orders?${new URLSearchParams({ number })}` }, orderNumber({ id: number })), variantName && h("bdi", {}, variantName), badge(orderStatus));
     return h(
       "li",
       { class: "row spread" },
       h("div", {}, h("p", {}, h("b", {}, h("bdi", {}, formatName(buyer))), " ", h("span", { class: "badge" }, t(`place_${place.status}`))), won, h("p", { class: "muted small" }, about), h("code", {}, buyer.id)),
-      place.status !== "DISQUALIFIED" && h("button", { class: "button small", onclick }, t("addToList")),
+      place.status !== "DISQUALIFIED" && mayChange("ENTRANTS") && h("button", { class: "button small", onclick }, t("addToList")),
     );
   }
 
@@ -81,11 +102,12 @@ export async function entrantsView({ id, params, signal }) {
   }
 
   showList();
+  if (!isLine && !mayChange("ENTRANTS")) return emptyState(t("noLine"));
   return h(
     "div",
     { class: "narrow stack" },
-    h("div", { class: "intro" }, heading(t(isLine ? "entrants" : "disqualifyBuyers")), h("a", { class: "muted prose", href: `#/sales/${id}`, dir: "auto" }, sale.goods.name)),
-    h("div", { class: "card" }, form({ label: t("disqualify"), submit, draft: `disqualify.${id}` }, field(t("buyerIds"), ids, t("buyerIdsHint")), field(t("reason"), reason))),
+    h("div", { class: "intro" }, heading(t(isLine ? "entrants" : "disqualifyBuyers")), h("a", { class: "muted prose", href: mayRead("CATALOG") && `#/sales/${id}`, dir: "auto" }, sale.goods.name)),
+    mayChange("ENTRANTS") && h("div", { class: "card" }, form({ label: t("disqualify"), submit, draft: `disqualify.${id}` }, field(t("buyerIds"), ids, t("buyerIdsHint")), field(t("reason"), reason))),
     list,
   );
 }

@@ -4,8 +4,9 @@ import { field, form } from "../shared/form.js";
 import { deviceStorage } from "../shared/storage.js";
 import { goWithToast } from "../shared/toast.js";
 import { priceInput, readPrice } from "./amount.js";
-import { edited, findGoods, isOperator, stockEdit } from "./model.js";
+import { edited, findGoods, stockEdit } from "./model.js";
 import { MAX_STOCK, heading, linkButton, notFound, select, wholeNumber } from "./parts.js";
+import { isOperator } from "./rights.js";
 import { variantEditor } from "./variants.js";
 import { t } from "./words.js";
 

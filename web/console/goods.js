@@ -6,6 +6,7 @@ import { picture } from "../shared/parts.js";
 import { emptyState, pagedList } from "../shared/states.js";
 import { GOODS, PAGE_INFO } from "./model.js";
 import { filtered, heading, linkButton, stockOf } from "./parts.js";
+import { mayChange } from "./rights.js";
 import { t } from "./words.js";
 
 /** @import { View } from "../shared/shell.js" */
@@ -26,7 +27,7 @@ export function goodsView({ params, signal }) {
       }),
     signal,
   );
-  return h("div", { class: "stack" }, heading(t("goods"), linkButton(t("addGoods"), "/goods/new", "primary")), list);
+  return h("div", { class: "stack" }, heading(t("goods"), mayChange("CATALOG") && linkButton(t("addGoods"), "/goods/new", "primary")), list);
 }
 
 /** @param {Goods} goods */
@@ -41,6 +42,6 @@ function row(goods) {
       h("h2", { dir: "auto" }, goods.name),
       h("p", { class: "muted small" }, `${formatMoney(goods.price)} · ${stockOf(goods)}`, goods.sku && [" · ", h("bdi", {}, goods.sku)]),
     ),
-    h("div", { class: "actions" }, linkButton(t("edit"), `/goods/${goods.id}`, "small"), linkButton(t("apply"), `/goods/${goods.id}/apply`, "small")),
+    mayChange("CATALOG") && h("div", { class: "actions" }, linkButton(t("edit"), `/goods/${goods.id}`, "small"), linkButton(t("apply"), `/goods/${goods.id}/apply`, "small")),
   );
 }

@@ -6,6 +6,7 @@ import { locale } from "../shared/i18n.js";
 import { facts, keyed } from "../shared/parts.js";
 import { count, table, tableRow } from "./parts.js";
 import { SERIES, plot } from "./plot.js";
+import { mayChange, mayRead } from "./rights.js";
 import { t } from "./words.js";
 
 /** @import { Sale } from "./model.js" */
@@ -63,8 +64,8 @@ export function liveView(sale, report) {
   const links = h(
     "p",
     { class: "row small" },
-    h("a", { href: `#/orders?sale=${sale.id}` }, t("itsOrders")),
-    h("a", { href: `#/sales/${sale.id}/entrants` }, t(sale.admission === "LINE" ? "entrants" : "disqualifyBuyers")),
+    mayRead("ORDERS") && h("a", { href: `#/orders?sale=${sale.id}` }, t("itsOrders")),
+    (sale.admission === "LINE" ? mayRead : mayChange)("ENTRANTS") && h("a", { href: `#/sales/${sale.id}/entrants` }, t(sale.admission === "LINE" ? "entrants" : "disqualifyBuyers")),
     h("a", { href: `/#/sales/${sale.id}` }, t("inStorefront")),
   );
   const element = h("section", { class: "card stack" }, h("div", { class: "row spread" }, h("h2", {}, t("liveView")), links), figures.element, chart.element, variants.element, totals.element);

@@ -2,7 +2,6 @@
 
 import { USER_ERRORS, hasCode, mutate, query } from "../shared/api.js";
 import { SALE, SALE_DETAIL, statusNow } from "../shared/model.js";
-import { currentUser } from "../shared/session.js";
 
 /** @import { Money } from "../shared/format.js" */
 /** @typedef {{id: string, name: string, sku: string | null, stock: number | null}} Variant */
@@ -35,8 +34,6 @@ export const GOODS = "id sku name title imageUrl price { amount currency } stock
 export const LISTED_SALE = `${SALE} review membersOnly merchant { id nickname }`;
 export const OWN_SALE = `${LISTED_SALE} ${SALE_DETAIL} closesAtDraw reviewNote goods { id sku detail stock variants { id name sku stock } }`;
 export const PAGE_INFO = "pageInfo { hasNextPage endCursor }";
-
-export const isOperator = () => currentUser()?.role === "OPERATOR";
 
 /**
  * An application's review status, and after approval the sale's own.

@@ -11,7 +11,7 @@ import { poll } from "../shared/poll.js";
 import { subscribe } from "../shared/socket.js";
 import { badge } from "../shared/status.js";
 import { controls } from "./controls.js";
-import { CROWD, drawCard, funnelCard } from "./crowd.js";
+import { crowdFields, drawCard, funnelCard } from "./crowd.js";
 import { HISTORY, historyList } from "./history.js";
 import { TOTALS, liveView } from "./live.js";
 import { OWN_SALE, find, stage } from "./model.js";
@@ -24,19 +24,19 @@ import { zoneOf } from "./zone.js";
 /** @typedef {import("./crowd.js").Crowd & {totals: import("./live.js").Totals, history: import("./history.js").HistoryEvent[], countedAt: number}} Report */
 
 const POLL_MS = 5_000;
-const REPORT = `query Report($id: ID!) { sale(id: $id) { ${OWN_SALE} totals { ${TOTALS} } ${CROWD} ${HISTORY} } }`;
 
 /** @type {import("../shared/shell.js").View} */
 export async function saleView({ id, signal }) {
+  const document = `query Report($id: ID!) { sale(id: $id) { ${OWN_SALE} totals { ${TOTALS} } ${crowdFields()} ${HISTORY} } }`;
   /** @type {Report | null} */
-  const found = await find(REPORT, id, signal);
+  const found = await find(document, id, signal);
   if (!found) return notFound();
   // The report is counted from the orders, so it is read seldom. The sale comes from memory, four times a second.
   const report = { ...found, countedAt: now() };
   const sale = { ...found };
 
   async function read() {
-    const next = (await query(REPORT, { id }, { signal })).sale;
+    const next = (await query(document, { id }, { signal })).sale;
     absorb(report, { ...next, countedAt: now() });
     absorb(sale, next);
   }

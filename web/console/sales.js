@@ -6,8 +6,9 @@ import { shownStatus } from "../shared/model.js";
 import { picture } from "../shared/parts.js";
 import { emptyState, pagedList } from "../shared/states.js";
 import { badge } from "../shared/status.js";
-import { LISTED_SALE, PAGE_INFO, isOperator, stage } from "./model.js";
+import { LISTED_SALE, PAGE_INFO, stage } from "./model.js";
 import { filtered, heading, linkButton, select } from "./parts.js";
+import { isOperator, mayChange } from "./rights.js";
 import { t } from "./words.js";
 import { zoneOf } from "./zone.js";
 
@@ -39,7 +40,7 @@ export function salesView({ params, signal }) {
     },
     signal,
   );
-  return h("div", { class: "stack" }, heading(t("sales"), linkButton(t("chooseGoods"), "/goods", "primary")), list);
+  return h("div", { class: "stack" }, heading(t("sales"), mayChange("CATALOG") && linkButton(t("chooseGoods"), "/goods", "primary")), list);
 }
 
 /** @param {import("./model.js").Sale} sale */

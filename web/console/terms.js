@@ -4,8 +4,8 @@ import { now } from "../shared/clock.js";
 import { h } from "../shared/dom.js";
 import { formatDuration, formatMoney, formatName, formatTime } from "../shared/format.js";
 import { facts, picture } from "../shared/parts.js";
-import { isOperator } from "./model.js";
 import { count, stockOf } from "./parts.js";
+import { isOperator } from "./rights.js";
 import { t } from "./words.js";
 import { zoneOf } from "./zone.js";
 

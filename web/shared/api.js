@@ -66,6 +66,14 @@ export const USER_ERRORS = `userErrors { ${USER_ERROR} }`;
  * @property {(error: ApiError) => void} [onRetry]
  */
 
+const refusals = new EventTarget();
+
+/**
+ * Calls back when a call is FORBIDDEN, which may mean that the user's rights have changed.
+ * @param {() => void} listener
+ */
+export const onForbidden = (listener) => refusals.addEventListener("forbidden", listener);
+
 /**
  * Runs an operation and returns its `data`, or throws an ApiError.
  * @param {string} document
@@ -85,6 +93,7 @@ export async function query(document, variables = {}, options = {}) {
       return await send(document, variables, token, options);
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
+      if (error.code === "FORBIDDEN") refusals.dispatchEvent(new Event("forbidden"));
       if (error.code === "UNAUTHENTICATED" && usesSession && token && !refreshed) {
         refreshed = true;
         if (await refreshSession(token, user)) continue;

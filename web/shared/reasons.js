@@ -55,6 +55,23 @@ export const reasons = {
   IS_BARRED: ["The shop has barred you from a sale that is not over. Wait for its end, or ask the shop.", "你在一场尚未结束的活动中被取消了资格，请等活动结束或联系商家。"],
   STAFF_ACCOUNT: ["This is a staff account. Ask an operator for a new password.", "这是工作人员账号，请联系运营人员重设密码。"],
 
+  // Users, staff and webhooks
+  ACCOUNT_EXISTS: ["This number already has an account. Look it up instead.", "该手机号已有账号，请直接查找。"],
+  PASSWORD_NEEDED: ["Nobody has checked who holds this number. Choose a password, and give it to the number's owner.", "该手机号未经验证，请设置新密码并告知号码的主人。"],
+  LAST_OPERATOR: ["This is the last operator. Appoint another one first.", "这是最后一位运营人员，请先指定其他运营人员。"],
+  NO_LOGIN: ["This account has no way to sign in, so it cannot be an operator.", "该账号没有登录方式，不能成为运营人员。"],
+  NO_SCOPES: ["Choose at least one thing that may be seen or done.", "请至少选择一项可查看或操作的内容。"],
+  MORE_THAN_OWN: ["You cannot give more rights than you have.", "不能授予超出自身的权限。"],
+  NO_INVITATION: ["This invitation is unknown, used, revoked or expired. Ask for a new one.", "邀请无效、已被使用、已撤销或已过期，请重新索取。"],
+  INVITATION_USED: ["This invitation has been accepted. Remove that person from the staff instead.", "邀请已被接受，请改为移除该员工。"],
+  HAS_OWN_SHOP: ["A merchant or an operator cannot join a shop's staff. Use another account.", "商家和运营人员不能成为员工，请切换账号。"],
+  WORKS_ELSEWHERE: ["You work for another shop. Leave that one first.", "你已是其他店铺的员工，请先退出。"],
+  SHOP_CLOSED: ["This shop is closed.", "该店铺已关闭。"],
+  NOT_HTTPS: ["The address must start with https://.", "地址须以 https:// 开头。"],
+  WEBHOOK_EXISTS: ["This shop already has a webhook with this address.", "该店铺已有使用此地址的 Webhook。"],
+  BAD_CURSOR: ["This is not the cursor of an event.", "这不是有效的事件游标。"],
+  OTHER_FEED: ["This cursor is another shop's.", "该游标属于其他店铺。"],
+
   // Buying
   NOT_STARTED: ["The sale has not started yet.", "活动尚未开始。"],
   PAUSED: ["The sale is paused.", "活动已暂停。"],
