@@ -6,7 +6,7 @@ import { startDemo } from "../demo.js";
 import { PASSWORD, useShop } from "./harness.js";
 import { button, inDialog, isGone, link, markup, showsAsText, signIn } from "./steps.js";
 
-const shop = useShop(() => startDemo("--register=false"));
+const shop = useShop(() => startDemo("--no-register"));
 
 const tabs = (page) => page.getByRole("navigation").getByRole("link").allTextContents();
 const buttons = (page) => page.getByRole("main").getByRole("button").allTextContents();

@@ -14,6 +14,7 @@ import { HISTORY, historyList } from "./history.js";
 import { ask } from "./parts.js";
 import { SHOP_PAYMENTS, hasDispute, holdNotice, isPretend, moneyLines, paymentReferences } from "./payments.js";
 import { askRefund } from "./refund.js";
+import { mayChange, mayRead } from "./rights.js";
 import { shipForm } from "./ship.js";
 import { t } from "./words.js";
 import { zoneOf } from "./zone.js";
@@ -83,11 +84,12 @@ export function orderRow(order, signal) {
   function actions() {
     const { status, address, shipment } = order;
     const small = { class: "button small" };
+    const [pays, delivers] = [mayChange("PAYMENTS"), mayChange("ORDERS")];
     return [
-      (status === "UNPAID" || status === "EXPIRED") && actionButton(t("markPaid"), markPaid, small),
-      takesAddress(order) && actionButton(t(address ? "changeAddress" : "enterAddress"), setAddress, small),
-      address && (status === "PAID" || status === "SHIPPED") && actionButton(t(shipment ? "editTracking" : "ship"), ship, small),
-      ["PAID", "HELD", "SHIPPED", "COMPLETED"].includes(status) && !hasDispute(order, "OPEN") && actionButton(t("refund"), refund, small),
+      pays && (status === "UNPAID" || status === "EXPIRED") && actionButton(t("markPaid"), markPaid, small),
+      delivers && takesAddress(order) && actionButton(t(address ? "changeAddress" : "enterAddress"), setAddress, small),
+      delivers && address && (status === "PAID" || status === "SHIPPED") && actionButton(t(shipment ? "editTracking" : "ship"), ship, small),
+      pays && ["PAID", "HELD", "SHIPPED", "COMPLETED"].includes(status) && !hasDispute(order, "OPEN") && actionButton(t("refund"), refund, small),
     ];
   }
 
@@ -95,7 +97,7 @@ export function orderRow(order, signal) {
     h(
       "div",
       {},
-      h("h2", {}, h("a", { href: `#/sales/${order.sale.id}`, dir: "auto" }, goodsOf(order))),
+      h("h2", {}, h("a", { href: mayRead("CATALOG") && `#/sales/${order.sale.id}`, dir: "auto" }, goodsOf(order))),
       h("p", { class: "small" }, t("quantityFor", { count: order.quantity, total: formatMoney(order.total) }), " · ", h("bdi", {}, formatName(order.buyer))),
       isPartlyRefunded(order) && h("p", { class: "small" }, t("refundedOf", { amount: formatMoney(order.refunded), total: formatMoney(order.total) })),
       h("p", { class: "muted small" }, formatTime(order.createdAt, zoneOf(order.sale.id))),

@@ -9,6 +9,7 @@ import { exportFile } from "./export.js";
 import { PAGE_INFO, find } from "./model.js";
 import { SHOP_ORDER, orderRow } from "./order.js";
 import { filtered, heading, notFound, select } from "./parts.js";
+import { mayRead } from "./rights.js";
 import { t } from "./words.js";
 import { startOfDay, zoneOf } from "./zone.js";
 
@@ -21,6 +22,7 @@ const ORDERS = `query ShopOrders($after: String, $status: [OrderStatus!], $saleI
     search: $search, createdFrom: $from, createdBefore: $to, oldestFirst: $oldestFirst) {
     nodes { ${SHOP_ORDER} } ${PAGE_INFO} } }`;
 const SALE_NAME = "id startsAt goods { name }";
+const SALE_NAMES = `query SaleNames { mySales(first: 100, review: [APPROVED]) { nodes { ${SALE_NAME} } } }`;
 const [FIRST_DATE, LAST_DATE] = ["1971-01-01", "9998-12-31"];
 const STATUSES = /** @type {const} */ (["UNPAID", "PAID", "HELD", "SHIPPED", "COMPLETED", "CANCELLED", "EXPIRED", "REFUNDED"]);
 /** @type {Record<string, {status?: string[]} & Record<string, unknown>>} the choices of the status filter that are no status */
@@ -30,7 +32,7 @@ const filterOf = (choice = "") => FILTERS[choice] ?? { status: [choice] };
 /** @type {import("../shared/shell.js").View} */
 export async function ordersView({ params, signal }) {
   /** @type {SaleName[]} */
-  const sales = (await query(`query SaleNames { mySales(first: 100, review: [APPROVED]) { nodes { ${SALE_NAME} } } }`, {}, { signal })).mySales.nodes;
+  const sales = mayRead("CATALOG") ? (await query(SALE_NAMES, {}, { signal })).mySales.nodes : [];
   const chosen = params.get("sale");
   // An older sale is reached by the link on its own page.
   if (chosen && !sales.some(({ id }) => id === chosen)) {
@@ -55,7 +57,7 @@ export async function ordersView({ params, signal }) {
   const filter = () => ({ ...period(), ...filterOf(status.value), search: search.value.trim() || undefined });
 
   const list = filtered(
-    [field(t("sale"), sale), field(t("status"), status), field(t("fromDate"), from), field(t("toDate"), to), field(t("findOrder"), search, t("findOrderHint"))],
+    [...(mayRead("CATALOG") || chosen ? [field(t("sale"), sale)] : []), field(t("status"), status), field(t("fromDate"), from), field(t("toDate"), to), field(t("findOrder"), search, t("findOrderHint"))],
     async ({ sale: _, ...narrowing }, signal) => {
       const variables = { ...filter(), oldestFirst: narrowing.status === "ready" };
       return pagedList({

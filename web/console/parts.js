@@ -6,6 +6,7 @@ import { form } from "../shared/form.js";
 import { locale } from "../shared/i18n.js";
 import { setParams } from "../shared/page.js";
 import { emptyState, load } from "../shared/states.js";
+import { mayRead } from "./rights.js";
 import { t } from "./words.js";
 
 /** @import { Attributes, Child } from "../shared/dom.js" */
@@ -28,7 +29,7 @@ export const heading = (title, actions) => h("div", { class: "row spread" }, h("
  */
 export const linkButton = (label, path, look = "") => h("a", { class: `button ${look}`, href: `#${path}` }, label);
 
-export const notFound = () => emptyState(t("notFound"), t("notFoundText"), linkButton(t("sales"), "/"));
+export const notFound = () => emptyState(t("notFound"), t("notFoundText"), linkButton(t(mayRead("CATALOG") ? "sales" : "console"), "/"));
 
 /**
  * @param {string} name

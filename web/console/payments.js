@@ -6,6 +6,7 @@ import { formatMoney, formatTime } from "../shared/format.js";
 import { PAYMENTS, REFUND } from "../shared/model.js";
 import { copyable } from "../shared/parts.js";
 import { byline } from "./history.js";
+import { mayChange } from "./rights.js";
 import { t } from "./words.js";
 import { zoneOf } from "./zone.js";
 
@@ -58,7 +59,7 @@ export function moneyLines({ payments, sale }, retryRefund) {
     ...payments.flatMap((payment) => [
       ...payment.disputes.map((dispute) => disputeLine(dispute, zone)),
       ...payment.refunds.map((refund) => refundLine(refund, payment, zone)),
-      payment.refunds.some(problemOf) && actionButton(t("retryRefund"), () => retryRefund(payment), { class: "button small" }),
+      payment.refunds.some(problemOf) && mayChange("PAYMENTS") && actionButton(t("retryRefund"), () => retryRefund(payment), { class: "button small" }),
     ]),
     latest?.problem && latest.status !== "PAID" && h("p", { class: "error prose" }, t("paymentRefused", { problem: latest.problem })),
   ];

@@ -35,6 +35,7 @@ const t = translator({
  * @param {() => [path: string, label: string][]} app.links the navigation for the current user
  * @param {boolean} [app.staff] whether it is for merchants and operators
  * @param {string[]} [app.publicRoutes] those whose view stays up when someone signs in
+ * @returns {{show: () => void, drawHeader: () => void}} for a change in what the user may do that the session does not show
  */
 export function startApp({ name, routes, links, staff, publicRoutes = [] }) {
   const header = h("div", { class: "bar" });
@@ -108,4 +109,5 @@ export function startApp({ name, routes, links, staff, publicRoutes = [] }) {
   ignoreRepeatedPresses();
   show();
   if (endedUser()) void signInAgain();
+  return { show, drawHeader };
 }
