@@ -205,7 +205,7 @@ test("orders are filtered, looked up, marked paid, refunded and exported", async
   await button(owing, "Refund").waitFor();
   assert.equal(await button(owing, "Ship").count(), 0);
 
-  const search = (text) => page.getByLabel("Order number").fill(text).then(() => page.keyboard.press("Enter"));
+  const search = (text) => page.getByLabel("Find an order").fill(text).then(() => page.keyboard.press("Enter"));
   await search("nonsense");
   await page.getByText("Nothing matches").waitFor();
   await search(` ${orders[1].toUpperCase()} `);

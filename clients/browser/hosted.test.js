@@ -64,12 +64,12 @@ test("a buyer pays at Stripe, and both sides follow a refund that fails, is trie
 
   await finishRefund(session, "fail");
   await until(async () => (await shop.readOrder(shownId(page), "payments { problem }")).payments[0].problem);
-  await merchant.getByLabel("Order number").press("Enter");
+  await merchant.getByLabel("Find an order").press("Enter");
   await merchant.getByText(/^The refund failed/).waitFor();
   await button(merchant, "Retry refund").click();
   await finishRefund(session, "succeed");
   await page.getByText("The refund is complete.").waitFor();
-  await merchant.getByLabel("Order number").press("Enter");
+  await merchant.getByLabel("Find an order").press("Enter");
   await merchant.getByText("The money has gone back.").waitFor();
   await isGone(button(merchant, "Retry refund"));
 });

@@ -143,7 +143,7 @@ test("the number that a buyer copies finds the order in the console", async (t) 
   await shop.newOrder(await shop.newSale());
 
   const merchant = await shop.openConsole(t, "/orders");
-  await merchant.getByLabel("Order number").fill(number);
+  await merchant.getByLabel("Find an order").fill(number);
   await merchant.keyboard.press("Enter");
   await link(merchant, "Teapot").first().waitFor({ state: "detached" });
   await link(merchant, "Numbered teapot").waitFor();

@@ -21,7 +21,7 @@ test("an order's status is read again after a refusal and on a repeated search",
   await page.locator(".badge", { hasText: /^Paid$/ }).waitFor();
   await page.keyboard.press("Escape");
 
-  await page.getByLabel("Order number").fill(second);
+  await page.getByLabel("Find an order").fill(second);
   await page.keyboard.press("Enter");
   await page.locator(".badge", { hasText: "Unpaid" }).waitFor();
   await shop.act("cancelOrder", second);

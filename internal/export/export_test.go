@@ -25,6 +25,7 @@ import (
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/page"
+	"seckill/internal/platform/terms"
 	"seckill/test/fixture"
 )
 
@@ -205,6 +206,8 @@ func TestLongSheetsHaveEachRowOnceAndInOrder(t *testing.T) {
 			}
 		}
 		assert.Equal(t, idsOf(orders...), read(t, sheets.Orders, merchantOf(large), "").cells("order_id"))
+		// These orders are in no feed, so no worker would index them.
+		require.NoError(t, terms.Rewrite(t.Context(), shop.DB, shop.DB.Postgres, []uuid.UUID{orders[1099].ID}))
 		assert.Equal(t, idsOf(orders[1099]), read(t, sheets.Orders, operator, "number="+orders[1099].ID.String()[28:]).cells("order_id"))
 		assert.Equal(t, lines, read(t, sheets.Money, merchantOf(large), "").cells("kind", "order_id"))
 		assert.Equal(t, lines[19:38], read(t, sheets.Money, operator, "from=2030-01-31T12:00:10Z&to=2030-01-31T20:00:20+08:00").cells("kind", "order_id"))
