@@ -97,11 +97,10 @@ func (a *actor) actOn(account, field string, args vars) {
 	a.call(a.asOperator(), request{Call: check.Call{Field: field, Targets: []string{account}, Role: role}, args: args})
 }
 
-// createUser gives a buyer their account, which is refused if they have registered.
+// createUser chooses among a few numbers, so that some are taken.
 func (a *actor) createUser() {
-	if u := pick(a.day, a.buyers, func(u *user) bool { return u.phone != "" }); u != nil {
-		a.call(a.asOperator(), request{Call: check.Call{Field: "createUser"}, args: vars{"phone": u.phone, "password": password}})
-	}
+	phone := oneOf(a.day, "+8613600009998", "+8613600009999")
+	a.call(a.asOperator(), request{Call: check.Call{Field: "createUser"}, args: vars{"phone": phone, "password": password}})
 }
 
 func (a *actor) suspendUser() {

@@ -20,7 +20,7 @@ import { t as word } from "./words.js";
 
 const t = translator({
   show: ["Show", "范围"],
-  WITH_RIGHTS: ["Everyone with rights", "有权限的用户"],
+  WITH_RIGHTS: ["With rights", "有权限的用户"],
   SUSPENDED: ["Suspended", "已停用"],
   lookUp: ["Phone or external id", "手机号或外部 ID"],
   add: ["Add a user", "添加用户"],
