@@ -88,7 +88,7 @@ linters:
             - { pkg: seckill/internal/cli }
             - { pkg: seckill/internal/platform/store, desc: resolvers hold no client of a store }
         services:
-          files: ["${config-path}/internal/{account,identity,beacon,catalog,entry,purchase,line,order,checkout,payment,feed,export,funnel,viewer}/**", "!$test"]
+          files: ["${config-path}/internal/{account,signin,identity,beacon,catalog,entry,purchase,line,order,checkout,payment,feed,export,funnel,viewer}/**", "!$test"]
           deny: [{ pkg: seckill/graph }, { pkg: github.com/99designs/gqlgen }, { pkg: seckill/internal/app }, { pkg: seckill/internal/cli }]
         guard:
           list-mode: lax

@@ -17,6 +17,8 @@ func (r queryResolver) PaymentProvider(context.Context) (*model.PaymentProvider,
 	var provider *model.PaymentProvider
 	if name := r.Checkout.ProviderName(); name != "" {
 		provider = new(model.PaymentProvider(name))
+	} else if r.Checkout.CheckoutURL != "" {
+		provider = new(model.PaymentProviderManual)
 	}
 	return provider, nil
 }

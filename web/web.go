@@ -1,7 +1,7 @@
 // Package web serves the storefront and the console, which are static files
 // that talk only to the public API.
 //
-// Every file but the two pages lives under a path that holds a digest of them
+// Every file but the pages lives under a path that holds a digest of them
 // all. Modules import each other by relative path, so a page gets one version
 // throughout, however long a cache keeps each file.
 package web
@@ -19,7 +19,7 @@ import (
 	"time"
 )
 
-//go:embed shared shop console
+//go:embed shared shop console callback
 var embedded embed.FS
 
 // policy lets pictures come from anywhere, as merchants host their own. Trusted
@@ -42,14 +42,21 @@ var mediaTypes = map[string]string{
 	".svg":  "image/svg+xml",
 }
 
+// Shop is what the pages are told about the shop. Any of it may be empty.
+type Shop struct {
+	Name, Logo string
+	// CallbackPath is where an identity provider sends the browser back, if the pages sign in at one.
+	CallbackPath string
+}
+
 // Routes serves the storefront at / and the console at /console.
-func Routes(mux *http.ServeMux) {
-	if err := routes(mux, embedded); err != nil {
+func Routes(mux *http.ServeMux, shop Shop) {
+	if err := routes(mux, embedded, shop); err != nil {
 		panic(err) // The files are embedded, so no setting or request can cause this.
 	}
 }
 
-func routes(mux *http.ServeMux, tree fs.FS) error {
+func routes(mux *http.ServeMux, tree fs.FS, shop Shop) error {
 	assets := map[string][]byte{}
 	var modules []string
 	digest := sha256.New()
@@ -69,13 +76,16 @@ func routes(mux *http.ServeMux, tree fs.FS) error {
 	}
 	root := fmt.Sprintf("/assets/%x", digest.Sum(nil)[:8])
 
-	for pattern, folder := range map[string]string{"GET /{$}": "shop/", "GET /console": "console/"} {
-		name := folder + "index.html"
-		page, err := render(assets[name], root, folder, modules)
+	pages := []struct{ path, folder, cache string }{{"/{$}", "shop/", cachePage}, {"/console", "console/", cachePage}, {shop.CallbackPath, "callback/", "no-store"}}
+	for _, p := range pages {
+		name := p.folder + "index.html"
+		page, err := render(assets[name], root, p.folder, modules, shop)
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		mux.Handle(pattern, file(name, page, cachePage))
+		if p.path != "" {
+			mux.Handle("GET "+p.path, file(name, page, p.cache))
+		}
 		delete(assets, name)
 	}
 	for name, content := range assets {
@@ -91,7 +101,7 @@ func routes(mux *http.ServeMux, tree fs.FS) error {
 }
 
 // render tells a page where the assets are, and which modules to fetch at once rather than import by import.
-func render(source []byte, root, folder string, modules []string) ([]byte, error) {
+func render(source []byte, root, folder string, modules []string, shop Shop) ([]byte, error) {
 	var preload []string
 	for _, name := range modules {
 		if strings.HasPrefix(name, folder) || strings.HasPrefix(name, "shared/") {
@@ -103,7 +113,7 @@ func render(source []byte, root, folder string, modules []string) ([]byte, error
 		return nil, err
 	}
 	var page bytes.Buffer
-	err = parsed.Execute(&page, map[string]any{"Assets": root, "Modules": preload})
+	err = parsed.Execute(&page, map[string]any{"Assets": root, "Modules": preload, "Shop": shop})
 	return page.Bytes(), err
 }
 

@@ -22,7 +22,7 @@ func get(t *testing.T, mux *http.ServeMux, url, etag string) *httptest.ResponseR
 
 func TestPagesLinkToAssetsThatCachesMayKeep(t *testing.T) {
 	mux := http.NewServeMux()
-	Routes(mux)
+	Routes(mux, Shop{})
 	for _, url := range []string{"/", "/console"} {
 		page := get(t, mux, url, "")
 		links := assetLink.FindAllString(page.Body.String(), -1)
@@ -51,7 +51,7 @@ func TestAPageNeverGetsAModuleOfAnotherVersion(t *testing.T) {
 			"console/index.html": {Data: []byte("console")},
 			"shop/main.js":       {Data: []byte("the same in both")},
 			"shared/api.js":      {Data: []byte(shared)},
-		})
+		}, Shop{})
 		if err != nil {
 			t.Fatal(err)
 		}

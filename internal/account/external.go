@@ -20,6 +20,8 @@ type SignInMethods struct {
 	Register bool
 	// Provider is nil if the shop has no identity provider.
 	Provider *idp.Provider
+	// Client is nil unless the pages sign in at the provider.
+	Client *idp.Client
 	// Codes is nil if the shop sends none.
 	Codes *PhoneCodes
 }
@@ -34,8 +36,10 @@ func (d SignInMethods) Advice() string {
 		return "Anyone can register with a phone number and the code that is sent to it."
 	case d.Register:
 		return "Anyone can register with a phone number, which nothing verifies."
+	case d.Client != nil:
+		return "Buyers sign in with the account that they have with the shop, on the pages or through loginWithToken."
 	case d.Provider != nil:
-		return "Buyers log in with the account that they have with the shop, through loginWithToken."
+		return "Buyers log in with the account that they have with the shop, through loginWithToken. The pages offer that only with --oidc-client-id."
 	case d.NeedsCode():
 		return "Buyers need an account from `seckill users add`, until the server runs without --register=false."
 	default:
@@ -54,6 +58,15 @@ func (s *Service) LoginWithToken(ctx context.Context, token string) (*Session, e
 	if err != nil {
 		return nil, err
 	}
+	return s.loginAs(ctx, person, rehearsal)
+}
+
+// LoginAs is LoginWithToken for a person whose token has been checked.
+func (s *Service) LoginAs(ctx context.Context, person idp.Person) (*Session, error) {
+	return s.loginAs(ctx, person, uuid.Nil)
+}
+
+func (s *Service) loginAs(ctx context.Context, person idp.Person, rehearsal uuid.UUID) (*Session, error) {
 	if err := s.limits.Subject(ctx, person.Issuer, person.Subject); err != nil {
 		return nil, err
 	}

@@ -25,6 +25,7 @@ import (
 	"seckill/internal/platform/skew"
 	"seckill/internal/platform/store"
 	"seckill/internal/purchase"
+	"seckill/internal/signin"
 	"seckill/internal/stock/fanout"
 	"seckill/internal/stock/gate"
 	"seckill/internal/stock/ledger"
@@ -58,13 +59,14 @@ type App struct {
 	Lines     *line.Service
 	Viewers   *viewer.Service
 
-	payments checkout.Config
-	relays   *beacon.Relays
-	signIn   account.SignInMethods
-	guard    *executor.Guard
-	exports  *limit.Exports
-	clock    *skew.Watch
-	instance *identity.Instance
+	payments   checkout.Config
+	relays     *beacon.Relays
+	signIn     account.SignInMethods
+	guard      *executor.Guard
+	pageSignIn *signin.Handler
+	exports    *limit.Exports
+	clock      *skew.Watch
+	instance   *identity.Instance
 	// halted has the reason for which the instance must stop by itself.
 	halted chan error
 	// leaving fails /readyz.
@@ -131,6 +133,7 @@ func (a *App) wire(ctx context.Context, purpose Purpose) (err error) {
 	a.Fanout = fanout.New(a.Sales, a.Ledger, a.Recorder)
 	a.Accounts = account.New(a.DB, a.Redis, a.guard.Limits, a.signIn, secret, a.Settings.PhoneRegion)
 	a.guard.Accounts = a.Accounts
+	a.pageSignIn = a.openPageSignIn(secret)
 	a.Catalog = catalog.New(a.DB, a.Ledger, a.Sales, a.Fanout, a.payments.Accepts, a.payments.Live())
 	a.Entry = entry.New(a.DB, a.Sales, a.Ledger, captcha.New(a.Redis, secret, a.DB.Now), a.guard.Limits, id.PersonKey)
 	a.Lines = line.New(a.DB, a.Sales, a.Fanout, a.Ledger, a.Entry, a.relays, a.Log)

@@ -29,11 +29,12 @@ type PaymentSettings struct {
 	StripeWebhookSecret string   `help:"The signing secret of the Stripe webhook." placeholder:"SECRET"`
 	StripeRate          int      `default:"20" help:"Requests a second to Stripe, from all instances together."`
 	StripeURL           string   `help:"Stands in for Stripe's API in tests." placeholder:"URL" hidden:""`
+	CheckoutURL         string   `help:"Your own checkout, to which Pay and startPayment lead, such as https://shop.example/pay/{orderId}; at most 300 characters with the id. It calls markOrderPaid. Not together with Stripe or the sandbox." placeholder:"URL"`
 	SandboxPayments     bool     `help:"Let anyone pay with pretend money. Not for a real shop, and not together with Stripe."`
 }
 
 func (s *PaymentSettings) check() error {
-	for _, pasted := range []*string{&s.PublicURL, &s.StripeKey, &s.StripeWebhookSecret} {
+	for _, pasted := range []*string{&s.PublicURL, &s.CheckoutURL, &s.StripeKey, &s.StripeWebhookSecret} {
 		*pasted = strings.TrimSpace(*pasted)
 	}
 	s.PublicURL = strings.TrimRight(s.PublicURL, "/")
@@ -50,7 +51,12 @@ func (s *PaymentSettings) check() error {
 	if _, err := text.Optional(text.URL, "it", &s.StripeURL, text.MaxURL); err != nil {
 		return fault.Setting("stripe-url", err)
 	}
+	if err := checkout.CheckCheckoutURL(s.CheckoutURL); s.CheckoutURL != "" && err != nil {
+		return fault.Setting("checkout-url", err)
+	}
 	switch {
+	case s.CheckoutURL != "" && (s.StripeKey != "" || s.SandboxPayments):
+		return fault.Setting("checkout-url", errors.New("cannot be set together with Stripe or the sandbox, as Pay leads to one place"))
 	case s.StripeKey != "" && !strings.HasPrefix(s.StripeWebhookSecret, "whsec_"):
 		return fault.Setting("stripe-webhook-secret", errors.New("is needed with a Stripe key, and starts with whsec_"))
 	case s.StripeKey != "" && (s.StripeRate < 1 || s.StripeRate > maxStripeRate):
@@ -76,6 +82,7 @@ func isLocal(address string) bool {
 func (a *App) openPayments(id *identity.Shop) (checkout.Config, error) {
 	s := a.Settings
 	payments := checkout.Config{Shop: id.Mark, RestoredAt: checkout.RestoredAt(id.Stored), ReturnURLs: s.ReturnURLs, Home: func() string { return a.PublicURL() + "/" }}
+	payments.CheckoutURL = s.CheckoutURL
 	if s.StripeKey != "" {
 		payments.Budget = payment.NewBudget(a.DB, s.StripeRate)
 		provider, err := stripe.New(stripe.Config{Key: s.StripeKey, WebhookSecret: s.StripeWebhookSecret, APIURL: s.StripeURL, Budget: payments.Budget})

@@ -18,7 +18,6 @@ import (
 	"seckill/internal/demo"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/store"
-	"seckill/web"
 )
 
 const (
@@ -132,7 +131,7 @@ func (a *App) routes(api http.Handler) http.Handler {
 	mux.Handle("GET /playground", playground.Handler())
 	a.exportRoutes(mux)
 	if a.Settings.Web {
-		web.Routes(mux)
+		a.pageRoutes(mux)
 	} else {
 		mux.Handle("GET /{$}", http.RedirectHandler("/playground", http.StatusFound))
 	}

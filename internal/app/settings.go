@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -53,6 +54,7 @@ type Settings struct {
 	AccountSettings `group:"Accounts"`
 	GuardSettings   `group:"Guards"`
 	PaymentSettings `group:"Payment"`
+	PageSettings    `group:"Pages"`
 }
 
 // check tidies the settings, and names the first that is wrong.
@@ -64,6 +66,7 @@ func (s *Settings) check() error {
 		{"listen", s.Listen}, {"metrics-listen", s.MetricsListen}, {"database-url", s.DatabaseURL}, {"redis-url", s.RedisURL},
 		{"phone-region", s.PhoneRegion}, {"origins", strings.Join(s.Origins, ",")}, {"trusted-proxies", strings.Join(s.TrustedProxies, ",")},
 		{"oidc-issuer", s.OIDCIssuer}, {"oidc-audience", s.OIDCAudience}, {"oidc-jwks-url", s.OIDCKeysURL},
+		{"oidc-client-id", s.OIDCClientID}, {"oidc-client-secret", s.OIDCClientSecret}, {"checkout-url", s.CheckoutURL}, {"shop-logo", s.ShopLogo},
 		{"phone-code-url", s.PhoneCodeURL}, {"phone-code-secret", s.PhoneCodeSecret},
 		{"beacon-url", strings.Join(s.BeaconURLs, ",")}, {"public-url", s.PublicURL}, {"return-urls", strings.Join(s.ReturnURLs, ",")},
 		{"stripe-key", s.StripeKey}, {"stripe-webhook-secret", s.StripeWebhookSecret},
@@ -101,8 +104,10 @@ func (s *Settings) check() error {
 		return fault.Setting("drain", fmt.Errorf("must be between 0s and %v", maxDrain))
 	case s.BatchSize < 1 || s.BatchSize > rules.MaxBatch:
 		return fault.Setting("batch-size", fmt.Errorf("must be between 1 and %d", rules.MaxBatch))
+	case s.OIDCClientID != "" && !s.Web:
+		return fault.Setting("oidc-client-id", errors.New("is for the pages, which --web=false switches off"))
 	default:
-		return s.PaymentSettings.check()
+		return cmp.Or(s.PaymentSettings.check(), s.PageSettings.check())
 	}
 }
 

@@ -24,18 +24,29 @@ type AccountSettings struct {
 	// ShowPhoneCodes is for the demo alone.
 	ShowPhoneCodes bool     `kong:"-"`
 	OIDCIssuer     string   `name:"oidc-issuer" help:"The iss of your identity provider's tokens exactly, with any final slash. Discovery is at this URL. Switches loginWithToken on." placeholder:"URL"`
-	OIDCAudience   string   `name:"oidc-audience" help:"The aud that those tokens must have. Choose one that no other app's tokens have." placeholder:"TEXT"`
+	OIDCAudience   string   `name:"oidc-audience" help:"The aud that those tokens must have. Choose one that no other app's tokens have. By default, --oidc-client-id." placeholder:"TEXT"`
 	OIDCClients    []string `name:"oidc-clients" help:"The apps (azp) whose tokens may have further audiences, separated by commas." placeholder:"ID"`
 	OIDCKeysURL    string   `name:"oidc-jwks-url" help:"Where the provider's keys are, if it has no discovery. The issuer may then be any text." placeholder:"URL"`
+
+	OIDCClientID     string `name:"oidc-client-id" help:"Has the storefront and the console sign in at the provider as this client, with the scopes openid and profile. Its redirect URI is --public-url and /sign-in/callback." placeholder:"ID"`
+	OIDCClientSecret string `name:"oidc-client-secret" help:"That client's secret, unless it is a public client." placeholder:"SECRET"`
 }
 
 func (s AccountSettings) openSignIn(log *slog.Logger) (account.SignInMethods, error) {
 	issuer, audience, keysURL := strings.TrimSpace(s.OIDCIssuer), strings.TrimSpace(s.OIDCAudience), strings.TrimSpace(s.OIDCKeysURL)
+	clientID, clientSecret := strings.TrimSpace(s.OIDCClientID), strings.TrimSpace(s.OIDCClientSecret)
+	audience = cmp.Or(audience, clientID)
 	codes, err := s.openPhoneCodes(log)
 	signIn := account.SignInMethods{Register: *cmp.Or(s.Register, new(codes != nil)), Codes: codes}
 	switch {
 	case err != nil:
 		return signIn, err
+	case clientID == "" && clientSecret != "":
+		return signIn, fault.Setting("oidc-client-id", errors.New("is needed with --oidc-client-secret"))
+	case clientID != "" && keysURL != "":
+		return signIn, fault.Setting("oidc-client-id", errors.New("needs a provider with discovery, so leave --oidc-jwks-url out"))
+	case clientID != "" && issuer == "":
+		return signIn, fault.Setting("oidc-issuer", errors.New("is needed with --oidc-client-id"))
 	case issuer == "" && audience == "" && keysURL == "":
 		return signIn, nil
 	case issuer == "":
@@ -50,6 +61,9 @@ func (s AccountSettings) openSignIn(log *slog.Logger) (account.SignInMethods, er
 		return signIn, fault.Setting("oidc-jwks-url", errors.New("must be an https:// or http:// URL"))
 	}
 	signIn.Provider = idp.New(issuer, audience, keysURL, strings.Fields(strings.Join(s.OIDCClients, " ")))
+	if clientID != "" {
+		signIn.Client = idp.NewClient(signIn.Provider, clientID, clientSecret)
+	}
 	return signIn, nil
 }
 

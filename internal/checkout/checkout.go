@@ -64,6 +64,9 @@ func New(db *store.DB, l *ledger.Ledger, config Config, log *slog.Logger) *Servi
 
 // Start returns the payment by which an order can be paid now, with its pay page. It opens one if there is none.
 func (s *Service) Start(ctx context.Context, o *ent.Order, returnURL string) (*ent.Payment, error) {
+	if s.CheckoutURL != "" {
+		return s.atOwnCheckout(o)
+	}
 	started, err := s.ledger.ChangeOrder(ctx, o, rules.StartPayment(s.ProviderName(), s.mode(), returnURL))
 	if err != nil {
 		return nil, err

@@ -28,6 +28,8 @@ var errNotSwitchedOn = errors.New("is not switched on")
 type Config struct {
 	// Provider is nil if none is switched on.
 	Provider payment.Provider
+	// CheckoutURL is the shop's own checkout, which takes the place of a provider.
+	CheckoutURL string
 	// Budget is nil for a provider without a rate limit.
 	Budget *payment.Budget
 	// Shop tells this shop's payments from those of others that share the provider's account.

@@ -23,8 +23,10 @@ func (demoCommand) Run(ctx context.Context, host Host, settings app.Settings, lo
 	defer func() { _ = os.RemoveAll(folder) }()
 	settings.DatabaseURL, settings.RedisURL, settings.Secret = filepath.Join(folder, "demo.db"), "", ""
 	settings.Drain = 0
-	settings.ShowPhoneCodes = true
-	settings.PaymentSettings = app.PaymentSettings{PublicURL: settings.PublicURL, ReturnURLs: settings.ReturnURLs, SandboxPayments: true}
+	settings.ShowPhoneCodes = settings.OIDCClientID == ""
+	settings.PaymentSettings = app.PaymentSettings{
+		PublicURL: settings.PublicURL, ReturnURLs: settings.ReturnURLs, CheckoutURL: settings.CheckoutURL, SandboxPayments: settings.CheckoutURL == "",
+	}
 
 	return withApp(ctx, settings, app.Serving, log, func(a *app.App) error {
 		// The pictures' URLs hold the port, which may not be known before it is open.

@@ -46,6 +46,12 @@ export const reasons = {
   // Accounts
   PHONE_TAKEN: ["This number already has an account. Sign in instead.", "该手机号已注册，请直接登录。"],
   INVALID_CREDENTIALS: ["The number or the password is wrong.", "手机号或密码错误。"],
+  SIGN_IN_DENIED: ["The sign-in was declined. You can try again at any time.", "登录授权已被拒绝，你可以随时重试。"],
+  SIGN_IN_NOT_BEGUN: ["This sign-in is over, or was not begun in this browser. Allow cookies, and sign in again.", "此次登录已失效，或不是在本浏览器发起的。请允许 Cookie 后重新登录。"],
+  SIGN_IN_SPENT: ["This sign-in has been used or is too old. Please sign in again.", "此次登录已被使用或已过期，请重新登录。"],
+  PROVIDER_DOWN: ["The shop's sign-in service does not answer. Please try again.", "商家的登录服务暂无响应，请稍后重试。"],
+  PROVIDER_REFUSED: ["The shop's sign-in service could not sign you in. If it happens again, tell the shop.", "商家的登录服务未能完成登录。如再次出现，请联系商家。"],
+  WRONG_ADDRESS: ["To sign in, open the shop at {url}.", "请通过 {url} 访问本店后再登录。"],
   ACCOUNT_SUSPENDED: ["This account is suspended.", "该账号已被停用。"],
   REGISTRATION_CLOSED: ["This shop is not taking new accounts here.", "本店暂不开放注册。"],
   BAD_CODE: ["Enter the six digits from the message.", "请输入短信中的 6 位数字。"],

@@ -5,7 +5,8 @@ import { deviceStorage } from "./storage.js";
 /** @typedef {{id: string, nickname: string, phone: string | null, role: "BUYER" | "MERCHANT" | "OPERATOR"}} User */
 /** @typedef {{accessToken: string, refreshToken: string, user: User}} Session */
 
-export const SESSION_FIELDS = "accessToken refreshToken user { id nickname phone role }";
+export const USER_FIELDS = "id nickname phone role";
+export const SESSION_FIELDS = `accessToken refreshToken user { ${USER_FIELDS} }`;
 
 const changes = new EventTarget();
 

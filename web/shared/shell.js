@@ -1,5 +1,6 @@
 // The frame of both front ends: a header, and a view chosen by the URL's fragment.
 
+import { shopLogo, shopName } from "./brand.js";
 import { clockReady } from "./clock.js";
 import { fill, h } from "./dom.js";
 import { actionButton } from "./form.js";
@@ -7,6 +8,7 @@ import { formatName } from "./format.js";
 import { language, switchLanguage, translator } from "./i18n.js";
 import { leavePage } from "./page.js";
 import { ignoreRepeatedPresses } from "./presses.js";
+import { showSignInProblem } from "./provider.js";
 import { currentUser, endedUser, onUserChange, setSession } from "./session.js";
 import { signIn, signOut } from "./signin.js";
 import { onConnectionChange } from "./socket.js";
@@ -30,14 +32,16 @@ const t = translator({
 
 /**
  * @param {object} app
- * @param {string} app.name
+ * @param {string} [app.name] what follows the shop's name
  * @param {Record<string, View>} app.routes by path, such as `/sales/:id`
  * @param {() => [path: string, label: string][]} app.links the navigation for the current user
  * @param {boolean} [app.staff] whether it is for merchants and operators
  * @param {string[]} [app.publicRoutes] those whose view stays up when someone signs in
  * @returns {{show: () => void, drawHeader: () => void}} for a change in what the user may do that the session does not show
  */
-export function startApp({ name, routes, links, staff, publicRoutes = [] }) {
+export function startApp({ name: part, routes, links, staff, publicRoutes = [] }) {
+  const name = [shopName, part].filter(Boolean).join(" · ") || "seckill";
+  const logo = shopLogo && h("img", { src: shopLogo, alt: "", onerror: (event) => (event.target.hidden = true) });
   const header = h("div", { class: "bar" });
   const offline = h("p", { class: "offline", role: "status" });
   const main = h("main", { tabindex: -1 });
@@ -60,7 +64,7 @@ export function startApp({ name, routes, links, staff, publicRoutes = [] }) {
     const other = language === "zh" ? { lang: "en", label: "English" } : { lang: "zh-Hans", label: "中文" };
     fill(
       header,
-      h("a", { class: "brand", href: "#/" }, name),
+      h("a", { class: shopName || shopLogo ? "brand own" : "brand", href: "#/" }, logo, h("bdi", {}, name)),
       h("nav", {}, links().map(([to, label]) => h("a", { href: `#${to}`, "aria-current": to === path && "page" }, label))),
       h(
         "div",
@@ -108,6 +112,6 @@ export function startApp({ name, routes, links, staff, publicRoutes = [] }) {
   }).observe(main, { childList: true, subtree: true });
   ignoreRepeatedPresses();
   show();
-  if (endedUser()) void signInAgain();
+  void showSignInProblem().then(() => endedUser() && signInAgain());
   return { show, drawHeader };
 }

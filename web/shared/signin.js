@@ -1,12 +1,14 @@
 // Signing in, registering, recovering an account and signing out.
 
 import { USER_ERRORS, hasCode, mutate, nextSession, query } from "./api.js";
+import { hasProviderSignIn, shopName } from "./brand.js";
 import { openDialog } from "./dialog.js";
 import { h, setText } from "./dom.js";
 import { discardDrafts } from "./draft.js";
 import { field, form, formButton } from "./form.js";
 import { translator } from "./i18n.js";
 import { pageSignal } from "./page.js";
+import { goToProvider } from "./provider.js";
 import { SESSION_FIELDS, currentSession, currentUser, endedToken, endedUser, keepEndedToken, onUserChange, setSession } from "./session.js";
 
 /** @import { Session, User } from "./session.js" */
@@ -17,6 +19,9 @@ const t = translator({
   signIn: ["Sign in", "登录"],
   register: ["Create account", "注册"],
   recover: ["Set a new password", "重设密码"],
+  withShop: ["Continue with your {shop} account", "使用{shop}账号登录"],
+  withProvider: ["Continue with your shop account", "使用商城账号登录"],
+  orPassword: ["Or use a mobile number and a password.", "或使用手机号和密码登录。"],
   to_signIn: ["Back to signing in", "返回登录"],
   to_register: ["New here? Create an account", "没有账号？立即注册"],
   to_recover: ["Forgot your password?", "忘记密码？"],
@@ -65,20 +70,30 @@ function ask(step, phone, methods) {
   /** @type {(Step | false)[]} */
   const others = isNew ? ["signIn"] : [methods.register && "register", methods.phoneCodes && "recover"];
   const password = h("input", { name: step === "recover" ? "newPassword" : "password", type: "password", autocomplete: isNew ? "new-password" : "current-password", required: true });
+  const offersProvider = hasProviderSignIn && !isNew;
+  // The console asks for no methods, and so keeps the password form, as does a storefront that got no answer.
+  const offersPassword = !offersProvider || methods.register !== false || methods.phoneCodes;
   return openDialog(t(step), (close) => {
     // This tab or another may be the one that signs in.
     onUserChange(() => close(), pageSignal());
-    return form(
+    const byPassword = offersPassword && form(
       {
         label: t(step),
         submit: async (values) => setSession(await STEPS[step](values)),
         actions: others.map((other) => other && h("button", { type: "button", class: "link", onclick: () => close(other) }, t(`to_${other}`))),
       },
-      endedUser() && h("p", { class: "notice warn" }, t("ended")),
+      offersProvider && h("p", { class: "muted small" }, t("orPassword")),
       field(t("phone"), phone),
       isNew && methods.phoneCodes && codeField(phone, step === "recover" || methods.codeRequired),
       field(t("password"), password, isNew ? t("passwordRule") : undefined),
       step === "register" && field(t("nickname"), h("input", { name: "nickname", autocomplete: "nickname" })),
+    );
+    return h(
+      "div",
+      { class: "stack" },
+      endedUser() && h("p", { class: "notice warn" }, t("ended")),
+      offersProvider && form({ label: shopName ? t("withShop", { shop: shopName }) : t("withProvider"), submit: goToProvider }),
+      byPassword,
     );
   });
 }

@@ -8,7 +8,6 @@ import { t } from "./words.js";
 
 returnFromPayPage();
 startApp({
-  name: "seckill",
   routes: { "/": listView, "/sales/:id": saleView, "/orders": ordersView, "/orders/:id": orderView },
   publicRoutes: ["/", "/sales/:id"],
   links: () => [

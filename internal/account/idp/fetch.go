@@ -22,27 +22,28 @@ const (
 )
 
 // fetch repeats discovery each time, as the keys may move.
-func (k *keySet) fetch(ctx context.Context) ([]jose.JSONWebKey, error) {
+func (k *keySet) fetch(ctx context.Context) (published, error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
 	url := k.url
+	var signIn endpoints
 	if url == "" {
 		var found oidc.ProviderConfig
 		provider, err := oidc.NewProvider(oidc.ClientContext(ctx, k.client), k.issuer)
 		if err == nil {
-			err = provider.Claims(&found)
+			err = cmp.Or(provider.Claims(&found), provider.Claims(&signIn))
 		}
 		if err != nil {
 			// go-oidc quotes the whole of an error page.
-			return nil, fmt.Errorf("discovery: %.*s", maxCause, err.Error())
+			return published{}, fmt.Errorf("discovery: %.*s", maxCause, err.Error())
 		}
 		url = found.JWKSURL
 	}
 	keys, err := k.download(ctx, url)
 	if err != nil {
-		return nil, fmt.Errorf("key set: %w", err)
+		return published{}, fmt.Errorf("key set: %w", err)
 	}
-	return keys, nil
+	return published{keys, signIn}, nil
 }
 
 // download skips the keys that it cannot use, as RFC 7517 asks.
@@ -86,15 +87,18 @@ type boundedTransport struct {
 }
 
 func newClient(issuer, url string) *http.Client {
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	// A wave of sign-ins must not cost a handshake each.
+	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = maxWaiters, maxWaiters
 	return &http.Client{Transport: boundedTransport{
-		Transport: http.DefaultTransport.(*http.Transport).Clone(),
+		Transport: transport,
 		httpsOnly: !strings.HasPrefix(cmp.Or(url, issuer), "http://"),
 	}}
 }
 
 func (t boundedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
 	if t.httpsOnly && request.URL.Scheme != "https" {
-		return nil, errors.New("an HTTPS provider must serve its keys over HTTPS")
+		return nil, errors.New("an HTTPS provider must serve its keys and tokens over HTTPS")
 	}
 	response, err := t.Transport.RoundTrip(request)
 	if err == nil {

@@ -39,6 +39,7 @@ type Person struct {
 	Issuer, Subject string
 	// Names are what the token calls them, as sent, best first.
 	Names []string
+	nonce string
 }
 
 // Provider is one issuer of tokens. It calls nobody until its keys are needed.
@@ -111,7 +112,7 @@ func Verify(ctx context.Context, token, issuer, audience string, keys oidc.KeySe
 		return Person{}, err
 	}
 
-	person := Person{Issuer: issuer, Subject: verified.Subject}
+	person := Person{Issuer: issuer, Subject: verified.Subject, nonce: verified.Nonce}
 	for _, claim := range nameClaims {
 		var name string
 		if json.Unmarshal(claims[claim], &name) == nil {

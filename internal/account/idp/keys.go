@@ -42,11 +42,17 @@ type keySet struct {
 	waiters  chan struct{}
 }
 
+// published is what a provider says about itself.
+type published struct {
+	keys []jose.JSONWebKey
+	endpoints
+}
+
 // fetched is the outcome of a fetch. One that failed keeps the keys of the one before.
 type fetched struct {
-	keys []jose.JSONWebKey
-	at   time.Time
-	err  error
+	published
+	at  time.Time
+	err error
 	// sought is the id of the key that the fetch was for, if a token caused it.
 	sought *string
 }
@@ -128,9 +134,9 @@ func (k *keySet) refresh(ctx context.Context) error {
 }
 
 func (k *keySet) update(ctx context.Context, sought *string) {
-	keys, err := k.fetch(ctx)
+	found, err := k.fetch(ctx)
 	if err != nil {
-		keys = k.last.Load().keys
+		found = k.last.Load().published
 	}
-	k.last.Store(&fetched{keys: keys, at: time.Now(), err: err, sought: sought})
+	k.last.Store(&fetched{published: found, at: time.Now(), err: err, sought: sought})
 }

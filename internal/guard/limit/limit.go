@@ -83,6 +83,11 @@ func (l *Limits) Address(ctx context.Context, address netip.Addr, fields int) er
 	return l.addresses.take(ctx, address.As16(), fields)
 }
 
+// AddressUnlessUndone is Address for a call that counts only if it turns out badly. Otherwise call undo.
+func (l *Limits) AddressUnlessUndone(ctx context.Context, address netip.Addr) (undo func(), err error) {
+	return l.addresses.reserve(ctx, address.As16())
+}
+
 // Challenge counts a request for a captcha. Call undo if none was made.
 func (l *Limits) Challenge(ctx context.Context, user uuid.UUID) (undo func(), err error) {
 	return l.challenges.reserve(ctx, key(user))

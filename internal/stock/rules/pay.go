@@ -26,16 +26,25 @@ const (
 	lastRetry  = time.Hour
 )
 
+// RequirePayable says why a buyer may not be sent to pay an order, and is nil if they may.
+func RequirePayable(o *ent.Order, now time.Time) error {
+	if err := RequireUnpaid(o); err != nil {
+		return err
+	}
+	if !now.Before(o.PayBy) {
+		return fault.Because(fault.OrderReleased, "PAY_TIME_OVER", "The time to pay this order has run out.")
+	}
+	return nil
+}
+
 // StartPayment makes sure that an unpaid order has an open payment. A new one is
 // stored before its provider hears of it, so that none is ever unknown here.
 // Without a provider, it can only keep a payment that is open already.
 func StartPayment(provider string, mode payment.Mode, returnURL string) OrderChange {
 	return OrderChange{apply: func(c *Change, o *Order) error {
-		switch err := RequireUnpaid(o.Order); {
+		switch err := RequirePayable(o.Order, c.Now); {
 		case err != nil:
 			return err
-		case !c.Now.Before(o.PayBy):
-			return fault.Because(fault.OrderReleased, "PAY_TIME_OVER", "The time to pay this order has run out.")
 		case o.OpenPayment() != nil:
 			return ErrUnchanged
 		case o.lastAttempt() >= maxAttempts:
