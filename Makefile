@@ -20,13 +20,16 @@ STRIPE_MOCK   := .cache/bin/stripe-mock-$(STRIPE_MOCK_VERSION)
 OLD_SECKILL   := .cache/bin/seckill-$(LAST_RELEASE)
 NODE_MODULES  := clients/node_modules/.package-lock.json
 
-.PHONY: help build dist test clients browser check-schema schema-baseline bench simulate drill check-drill generate lint check-generated check-tidy check-compose check-alerts
+.PHONY: help build example dist test clients browser check-schema schema-baseline bench simulate drill check-drill generate lint check-generated check-tidy check-compose check-alerts
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 build: ## Build ./seckill
 	go build -ldflags '-X seckill/internal/app.commit=$(COMMIT)' -o seckill .
+
+example: build ## Run the example shop with the storefront, at http://127.0.0.1:9090
+	go run ./examples/shop -start ./seckill
 
 dist: ## Build static archives and their checksums in dist/; PLATFORMS=linux/amd64 builds only that
 	@scripts/dist.sh $(COMMIT) $(PLATFORMS)
@@ -41,6 +44,7 @@ clients: build $(NODE_MODULES) ## Run the graphql-http audits and real client li
 browser: build $(NODE_MODULES) ## Drive the storefront, the console and GraphiQL in Chromium; installs it, Postgres and Redis if they are missing
 	@scripts/ensure.sh chromium postgres redis
 	go build -o .cache/bin/hostedshop ./test/hostedshop
+	go build -o .cache/bin/shop ./examples/shop
 	cd clients && node --test --test-concurrency=1 $(ARGS) browser/*.test.js
 
 bench: ## Measure the speed on private servers; ARGS=--help lists the options

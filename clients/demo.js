@@ -6,14 +6,15 @@ import { fileURLToPath } from "node:url";
 /** The program, as `make build` leaves it. */
 export const binary = fileURLToPath(new URL("../seckill", import.meta.url));
 
+export const cleanEnvironment = () => Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("SECKILL_")));
+
 /**
  * Runs `seckill demo` on a free port, with none of the developer's settings.
  * @param {...string} flags
  * @returns {Promise<{url: string, saleId: string, stop: () => Promise<unknown>}>} the endpoint, and a sale that is open
  */
 export async function startDemo(...flags) {
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("SECKILL_")));
-  const server = spawn(binary, ["demo", "--listen", "127.0.0.1:0", ...flags], { env, stdio: ["ignore", "pipe", "inherit"] });
+  const server = spawn(binary, ["demo", "--listen", "127.0.0.1:0", ...flags], { env: cleanEnvironment(), stdio: ["ignore", "pipe", "inherit"] });
   const exited = once(server, "exit");
   process.once("exit", () => server.kill());
   const stop = () => {

@@ -1,10 +1,9 @@
 // Variants, passes and barring buyers, from the console's form to the buyer's order.
 
 import assert from "node:assert/strict";
-import { createHmac } from "node:crypto";
 import { test } from "node:test";
 import { useShop } from "./harness.js";
-import { button, inDialog, intercept, link, markup, showsAsText, shownId, won } from "./steps.js";
+import { button, inDialog, intercept, link, markup, showsAsText, shownId, signPass, won } from "./steps.js";
 
 const shop = useShop();
 
@@ -18,11 +17,6 @@ async function sizesOf(sizes) {
 const newShoes = async (sizes, terms) => shop.newSale({ ...(await sizesOf(sizes)), ...terms });
 
 const asNewBuyer = async (t, id) => shop.open(t, `/#/sales/${id}`, { as: await shop.newBuyer() });
-
-function sign(claims, secret) {
-  const signed = [{ alg: "HS256" }, claims].map((part) => Buffer.from(JSON.stringify(part)).toString("base64url")).join(".");
-  return `${signed}.${createHmac("sha256", secret).update(signed).digest("base64url")}`;
-}
 
 test("a merchant sells shoes in sizes, a buyer picks one, and the size goes all the way to the parcel", async (t) => {
   const merchant = await shop.openConsole(t, "/goods/new");
@@ -114,7 +108,7 @@ test("a sale for members takes the pass from a link, says what is wrong with one
   const page = await shop.open(t, `/#/sales/${sale}`, { as: buyer });
   assert(await button(page, "You need a pass").isDisabled());
   async function buyWith(claims) {
-    await page.goto(`/#/sales/${sale}?pass=${sign({ sub: buyer.user.id, sale, exp: Date.now() / 1000 + 600, ...claims }, secret)}`);
+    await page.goto(`/#/sales/${sale}?pass=${signPass({ sub: buyer.user.id, sale, exp: Date.now() / 1000 + 600, ...claims }, secret)}`);
     await page.waitForURL((url) => !url.hash.includes("pass"));
     await button(page, "Buy now").click();
   }

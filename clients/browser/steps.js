@@ -1,6 +1,7 @@
 // What the tests find and do on a page.
 
 import assert from "node:assert/strict";
+import { createHmac } from "node:crypto";
 import { PASSWORD } from "./harness.js";
 
 /** @import { Locator, Page } from "playwright-core" */
@@ -67,6 +68,15 @@ export async function signIn(page, phone) {
   await page.getByLabel("Password").fill(PASSWORD);
   await page.keyboard.press("Enter");
   await isGone(page.getByRole("dialog", { name: "Sign in" }));
+}
+
+/**
+ * @param {object} claims
+ * @param {string} secret
+ */
+export function signPass(claims, secret) {
+  const signed = [{ alg: "HS256" }, claims].map((part) => Buffer.from(JSON.stringify(part)).toString("base64url")).join(".");
+  return `${signed}.${createHmac("sha256", secret).update(signed).digest("base64url")}`;
 }
 
 /**

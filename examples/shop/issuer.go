@@ -12,7 +12,7 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 )
 
-// audience is seckill's --oidc-audience.
+// audience is seckill's --oidc-client-id, and so its --oidc-audience.
 const audience = "seckill"
 
 // issuer vouches for the shop's customers. It makes a new key at each start, which seckill picks up by itself.
@@ -28,7 +28,10 @@ func newIssuer(url string) (*issuer, error) {
 }
 
 func (i *issuer) discovery(w http.ResponseWriter, _ *http.Request) {
-	writeJSON(w, object{"issuer": i.url, "jwks_uri": i.url + "/keys", "id_token_signing_alg_values_supported": []string{"EdDSA"}})
+	writeJSON(w, object{
+		"issuer": i.url, "jwks_uri": i.url + "/keys", "id_token_signing_alg_values_supported": []string{"EdDSA"},
+		"authorization_endpoint": i.url + "/authorize", "token_endpoint": i.url + "/token",
+	})
 }
 
 func (i *issuer) keys(w http.ResponseWriter, _ *http.Request) {
@@ -45,11 +48,7 @@ func (i *issuer) login(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "customer must not be empty", http.StatusBadRequest)
 		return
 	}
-	token := jwt.NewWithClaims(jwt.SigningMethodEdDSA, jwt.MapClaims{
-		"iss": i.url, "aud": audience, "sub": customer, "exp": time.Now().Add(15 * time.Minute).Unix(),
-	})
-	token.Header["kid"] = i.keyID
-	signed, err := token.SignedString(i.private)
+	signed, err := i.sign(customer, jwt.MapClaims{})
 	if err != nil {
 		http.Error(w, "the token could not be signed", http.StatusInternalServerError)
 		return
@@ -57,10 +56,22 @@ func (i *issuer) login(w http.ResponseWriter, r *http.Request) {
 	writeJSON(w, object{"token": signed})
 }
 
-// customer returns whose token a request carries.
+// sign adds the claims that seckill needs.
+func (i *issuer) sign(customer string, claims jwt.MapClaims) (string, error) {
+	claims["iss"], claims["aud"], claims["sub"], claims["exp"] = i.url, audience, customer, time.Now().Add(15*time.Minute).Unix()
+	token := jwt.NewWithClaims(jwt.SigningMethodEdDSA, claims)
+	token.Header["kid"] = i.keyID
+	return token.SignedString(i.private)
+}
+
+// customer returns whose token a request carries, in its header or in the shop's cookie.
 func (i *issuer) customer(r *http.Request) (string, error) {
+	token := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+	if cookie, err := r.Cookie(sessionCookie); token == "" && err == nil {
+		token = cookie.Value
+	}
 	var claims jwt.RegisteredClaims
-	_, err := jwt.ParseWithClaims(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), &claims,
+	_, err := jwt.ParseWithClaims(token, &claims,
 		func(*jwt.Token) (any, error) { return i.public, nil }, jwt.WithValidMethods([]string{"EdDSA"}))
 	return claims.Subject, err
 }

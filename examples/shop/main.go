@@ -1,5 +1,5 @@
 // Shop stands in for a shop that has its own accounts, checkout and warehouse,
-// and runs seckill beside them. Each of the three is a file. README.md has the commands.
+// and runs seckill beside them. README.md has the commands.
 package main
 
 import (
@@ -11,7 +11,9 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 	"time"
 
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
@@ -23,41 +25,90 @@ const (
 	timeout  = 10 * time.Second
 )
 
+// settings are what seckill's staff hand to the shop.
+type settings struct {
+	api                                    seckill
+	webhookSecret, passSecret, membersSale string
+}
+
 func main() {
 	listen := flag.String("listen", "127.0.0.1:9090", "the address to serve on")
 	endpoint := flag.String("seckill", "http://127.0.0.1:8080/graphql", "seckill's GraphQL URL")
+	program := flag.String("start", "", "the seckill program, to start a demo at that URL and set it up")
 	flag.Parse()
-	if err := run(*listen, *endpoint); err != nil {
+	if err := run(*listen, *endpoint, *program); err != nil {
 		fmt.Fprintln(os.Stderr, "shop:", err)
 		os.Exit(1)
 	}
 }
 
-func run(listen, endpoint string) error {
-	api := seckill{url: endpoint, key: os.Getenv("SHOP_API_KEY")}
-	if api.key == "" {
-		return errors.New("set SHOP_API_KEY to the secret from createApiKey")
-	}
-	verifier, err := standardwebhooks.NewWebhook(os.Getenv("SHOP_WEBHOOK_SECRET"))
-	if err != nil {
-		return errors.New("set SHOP_WEBHOOK_SECRET to the secret from createWebhook")
-	}
+func run(listen, endpoint, program string) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
 	listener, err := net.Listen("tcp", listen)
 	if err != nil {
 		return err
 	}
-	customers, err := newIssuer("http://" + listen)
+	customers, err := newIssuer("http://" + listener.Addr().String())
 	if err != nil {
 		return err
 	}
-
+	// These come first, as seckill fetches them when it starts.
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /.well-known/openid-configuration", customers.discovery)
 	mux.HandleFunc("GET /keys", customers.keys)
+	server := &http.Server{Handler: http.MaxBytesHandler(http.NewCrossOriginProtection().Handler(mux), maxBody), ReadTimeout: timeout}
+	defer server.Close()
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+
+	given := settings{
+		api: seckill{endpoint, os.Getenv("SHOP_API_KEY")}, webhookSecret: os.Getenv("SHOP_WEBHOOK_SECRET"), passSecret: os.Getenv("SHOP_PASS_SECRET"),
+	}
+	if program != "" {
+		endpoint, wait, err := startSeckill(ctx, program, strings.TrimSuffix(strings.TrimPrefix(endpoint, "http://"), "/graphql"), customers.url)
+		if err != nil {
+			return err
+		}
+		defer func() { stop(); _ = wait() }()
+		if given, err = setUp(ctx, endpoint, customers.url); err != nil {
+			return err
+		}
+	}
+	if err := addRoutes(mux, customers, given); err != nil {
+		return err
+	}
+	slog.Info("the shop is open", "url", customers.url)
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	return err
+}
+
+func addRoutes(mux *http.ServeMux, customers *issuer, given settings) error {
+	api, storefront := given.api, strings.TrimSuffix(given.api.url, "graphql")
+	if api.key == "" {
+		return errors.New("set SHOP_API_KEY to the secret from createApiKey, or pass -start")
+	}
+	verifier, err := standardwebhooks.NewWebhook(given.webhookSecret)
+	if err != nil {
+		return errors.New("set SHOP_WEBHOOK_SECRET to the secret from createWebhook")
+	}
+	mux.HandleFunc("GET /logo.svg", logo)
 	mux.HandleFunc("POST /login", customers.login)
-	mux.Handle("POST /checkout", checkout{api, customers})
-	if secret := os.Getenv("SHOP_PASS_SECRET"); secret != "" {
-		mux.Handle("POST /pass", passes{secret, strings.TrimSuffix(api.url, "graphql"), customers})
+	codes := &signIn{customers: customers, redirectURL: storefront + "sign-in/callback", codes: map[string]grant{}}
+	mux.Handle("/authorize", customers.forCustomer(codes.authorize))
+	mux.HandleFunc("POST /token", codes.token)
+	payments := checkout{api, customers, storefront}
+	mux.Handle("POST /checkout", payments)
+	mux.Handle("/pay/{order}", customers.forCustomer(payments.page))
+	members := passes{given.passSecret, storefront, customers}
+	if given.passSecret != "" {
+		mux.Handle("POST /pass", members)
+	}
+	if given.membersSale != "" {
+		mux.Handle("/{$}", members.invitation(given.membersSale))
 	}
 	losers := raffle{api, make(chan string, maxEnded)}
 	go losers.run()
@@ -65,7 +116,5 @@ func run(listen, endpoint string) error {
 		"order.events": warehouse{api, map[string]bool{}}.handle,
 		"sale.events":  losers.handle,
 	}})
-	slog.Info("the shop is open", "url", customers.url)
-	server := &http.Server{Handler: http.MaxBytesHandler(mux, maxBody), ReadTimeout: timeout}
-	return server.Serve(listener)
+	return nil
 }

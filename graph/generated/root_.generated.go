@@ -5136,7 +5136,7 @@ type OrderPayload {
 }
 `, BuiltIn: false},
 	{Name: "../../schema/payment.graphqls", Input: `extend type Query {
-  "Where ` + "`" + `startPayment` + "`" + ` leads. Null if the shop takes its money elsewhere and calls ` + "`" + `markOrderPaid` + "`" + `."
+  "Where ` + "`" + `startPayment` + "`" + ` leads: MANUAL for the shop's own checkout, and null if there is no page to pay on."
   paymentProvider: PaymentProvider
 }
 
@@ -5145,6 +5145,9 @@ extend type Mutation {
   Gives the buyer of an unpaid order a page on which to pay its total. While that payment is OPEN, every call returns
   it, with the ` + "`" + `returnUrl` + "`" + ` of the first. Once it is CLOSED, the next call opens another. An order whose total is zero
   becomes PAID at once.
+
+  With ` + "`" + `--checkout-url` + "`" + `, the payment is a MANUAL one that leads to the shop's own checkout, which decides where to lead
+  back to. It has the order's id and is never among ` + "`" + `Order.payments` + "`" + `, so follow the order's status.
 
   - INVALID_INPUT: ` + "`" + `returnUrl` + "`" + `, to which the pay page leads back, is not one that the server lists.
   - ORDER_RELEASED: the order is cancelled, or its deadline has passed.
@@ -5195,7 +5198,7 @@ enum PaymentProvider {
   STRIPE
   "Pretends to take money, for trials."
   SANDBOX
-  "No provider: ` + "`" + `markOrderPaid` + "`" + `, or a total of zero."
+  "No provider: the shop's own checkout, ` + "`" + `markOrderPaid` + "`" + `, or a total of zero."
   MANUAL
 }
 

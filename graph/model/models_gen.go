@@ -1348,7 +1348,7 @@ const (
 	PaymentProviderStripe PaymentProvider = "STRIPE"
 	// Pretends to take money, for trials.
 	PaymentProviderSandbox PaymentProvider = "SANDBOX"
-	// No provider: `markOrderPaid`, or a total of zero.
+	// No provider: the shop's own checkout, `markOrderPaid`, or a total of zero.
 	PaymentProviderManual PaymentProvider = "MANUAL"
 )
 

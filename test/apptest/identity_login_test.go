@@ -231,6 +231,15 @@ func TestIncompleteIdentitySettingsAreNamed(t *testing.T) {
 		"--oidc-issuer=shop":                                     "SECKILL_OIDC_AUDIENCE",
 		"--oidc-issuer=shop --oidc-audience=a":                   "SECKILL_OIDC_ISSUER",
 		"--oidc-issuer=shop --oidc-audience=a --oidc-jwks-url=k": "SECKILL_OIDC_JWKS_URL",
+		"--oidc-client-id=a":                                     "SECKILL_OIDC_ISSUER",
+		"--oidc-client-secret=a":                                 "SECKILL_OIDC_CLIENT_ID",
+		"--oidc-client-id=a --web=false":                         "SECKILL_OIDC_CLIENT_ID",
+		"--oidc-client-id=a --oidc-jwks-url=k":                   "SECKILL_OIDC_CLIENT_ID",
+		"--checkout-url=https://shop.example/pay":                "SECKILL_CHECKOUT_URL",
+		"--checkout-url=javascript:{orderId}":                    "SECKILL_CHECKOUT_URL",
+		"--checkout-url=https://a/{orderId} --sandbox-payments":  "SECKILL_CHECKOUT_URL",
+		"--shop-logo=logo.png":                                   "SECKILL_SHOP_LOGO",
+		"--shop-name=" + strings.Repeat("a", 41):                 "SECKILL_SHOP_NAME",
 		"--register=false --key-rate=-1":                         "SECKILL_KEY_RATE",
 	} {
 		e := s.run(s.command(append([]string{"serve"}, strings.Fields(flags)...)...))
