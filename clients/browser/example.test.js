@@ -34,5 +34,5 @@ test("a customer of the example shop goes from its login to a shipped order in t
   await button(page, "Pay 9.90 CNY").click();
   await page.getByRole("heading", { name: "Paid, thank you" }).waitFor();
   await shop.setAddress(shownId(page));
-  await page.getByText("Tracking number").waitFor();
+  await page.getByText("Example Post").waitFor();
 });

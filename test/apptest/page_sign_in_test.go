@@ -2,6 +2,7 @@ package apptest
 
 import (
 	"encoding/json"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -69,7 +70,9 @@ func (p *codeProvider) begin(t *testing.T, in *instance, claims vars) (url.Value
 	require.Zero(t, begun.Error)
 	address, err := url.Parse(begun.URL)
 	require.NoError(t, err)
-	token, err := p.Token("member", changed(vars{"aud": "pages", "nonce": address.Query().Get("nonce")}, []vars{claims}))
+	all := vars{"aud": "pages", "nonce": address.Query().Get("nonce")}
+	maps.Copy(all, claims)
+	token, err := p.Token("member", all)
 	require.NoError(t, err)
 	return url.Values{"state": {address.Query().Get("state")}, "code": {token}}, begun.cookies[0]
 }

@@ -113,6 +113,10 @@ func (c *Client) config(ctx context.Context, a Attempt) (*oauth2.Config, error) 
 		if known, err = keys.seek(ctx, ""); err != nil {
 			return nil, err
 		}
+		if known.err != nil {
+			// The worker that fetches the keys logs this once, and not for each buyer.
+			return nil, errNoEndpoints
+		}
 	}
 	secure := strings.HasPrefix(known.AuthURL, "https://")
 	plain := strings.HasPrefix(known.AuthURL, "http://") && strings.HasPrefix(keys.issuer, "http://")
