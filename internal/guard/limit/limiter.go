@@ -127,6 +127,12 @@ func (l *limiter) reserve(ctx context.Context, k key) (undo func(), err error) {
 		}
 		b, lock := l.buckets.lock(k)
 		b.drainedAt -= l.every
+		if b.owed > 0 {
+			// Redis has not heard of the call, and keeps no credit to set against it later.
+			b.owed--
+			lock.Unlock()
+			return
+		}
 		lock.Unlock()
 		// If this is lost, the call comes back with time.
 		_, _ = l.debits.Do(ctx, struct{}{}, debit{key: k, owed: -l.every})
