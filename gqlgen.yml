@@ -38,6 +38,15 @@ models:
       Row: { type: "*seckill/ent.Goods" }
     fields:
       sale: { resolver: true }
+      stock: { resolver: true }
+      unassignedStock: { resolver: true }
+      variants: { resolver: true }
+  Variant:
+    extraFields:
+      Merchant: { type: "github.com/google/uuid.UUID" }
+      Units: { type: "*int" }
+    fields:
+      stock: { resolver: true }
   Sale:
     extraFields:
       Row: { type: "*seckill/ent.Sale" }
@@ -76,6 +85,7 @@ models:
     fields:
       name: { omittable: true }
       sku: { omittable: true }
+      price: { omittable: true }
       stock: { omittable: true }
   SaleChanges:
     fields:

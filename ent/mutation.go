@@ -5440,6 +5440,7 @@ type OrderMutation struct {
 	status          *order.Status
 	released        *bool
 	goods_name      *string
+	sku             *string
 	variant_id      *uuid.UUID
 	variant_name    *string
 	variant_sku     *string
@@ -5805,6 +5806,55 @@ func (m *OrderMutation) OldGoodsName(ctx context.Context) (v string, err error) 
 // ResetGoodsName resets all changes to the "goods_name" field.
 func (m *OrderMutation) ResetGoodsName() {
 	m.goods_name = nil
+}
+
+// SetSku sets the "sku" field.
+func (m *OrderMutation) SetSku(s string) {
+	m.sku = &s
+}
+
+// Sku returns the value of the "sku" field in the mutation.
+func (m *OrderMutation) Sku() (r string, exists bool) {
+	v := m.sku
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldSku returns the old "sku" field's value of the Order entity.
+// If the Order object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *OrderMutation) OldSku(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldSku is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldSku requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldSku: %w", err)
+	}
+	return oldValue.Sku, nil
+}
+
+// ClearSku clears the value of the "sku" field.
+func (m *OrderMutation) ClearSku() {
+	m.sku = nil
+	m.clearedFields[order.FieldSku] = struct{}{}
+}
+
+// SkuCleared returns if the "sku" field was cleared in this mutation.
+func (m *OrderMutation) SkuCleared() bool {
+	_, ok := m.clearedFields[order.FieldSku]
+	return ok
+}
+
+// ResetSku resets all changes to the "sku" field.
+func (m *OrderMutation) ResetSku() {
+	m.sku = nil
+	delete(m.clearedFields, order.FieldSku)
 }
 
 // SetVariantID sets the "variant_id" field.
@@ -6825,7 +6875,7 @@ func (m *OrderMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *OrderMutation) Fields() []string {
-	fields := make([]string, 0, 26)
+	fields := make([]string, 0, 27)
 	if m.sale != nil {
 		fields = append(fields, order.FieldSaleID)
 	}
@@ -6843,6 +6893,9 @@ func (m *OrderMutation) Fields() []string {
 	}
 	if m.goods_name != nil {
 		fields = append(fields, order.FieldGoodsName)
+	}
+	if m.sku != nil {
+		fields = append(fields, order.FieldSku)
 	}
 	if m.variant_id != nil {
 		fields = append(fields, order.FieldVariantID)
@@ -6924,6 +6977,8 @@ func (m *OrderMutation) Field(name string) (ent.Value, bool) {
 		return m.Released()
 	case order.FieldGoodsName:
 		return m.GoodsName()
+	case order.FieldSku:
+		return m.Sku()
 	case order.FieldVariantID:
 		return m.VariantID()
 	case order.FieldVariantName:
@@ -6985,6 +7040,8 @@ func (m *OrderMutation) OldField(ctx context.Context, name string) (ent.Value, e
 		return m.OldReleased(ctx)
 	case order.FieldGoodsName:
 		return m.OldGoodsName(ctx)
+	case order.FieldSku:
+		return m.OldSku(ctx)
 	case order.FieldVariantID:
 		return m.OldVariantID(ctx)
 	case order.FieldVariantName:
@@ -7075,6 +7132,13 @@ func (m *OrderMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetGoodsName(v)
+		return nil
+	case order.FieldSku:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetSku(v)
 		return nil
 	case order.FieldVariantID:
 		v, ok := value.(uuid.UUID)
@@ -7300,6 +7364,9 @@ func (m *OrderMutation) ClearedFields() []string {
 	if m.FieldCleared(order.FieldPerson) {
 		fields = append(fields, order.FieldPerson)
 	}
+	if m.FieldCleared(order.FieldSku) {
+		fields = append(fields, order.FieldSku)
+	}
 	if m.FieldCleared(order.FieldVariantID) {
 		fields = append(fields, order.FieldVariantID)
 	}
@@ -7346,6 +7413,9 @@ func (m *OrderMutation) ClearField(name string) error {
 	switch name {
 	case order.FieldPerson:
 		m.ClearPerson()
+		return nil
+	case order.FieldSku:
+		m.ClearSku()
 		return nil
 	case order.FieldVariantID:
 		m.ClearVariantID()
@@ -7402,6 +7472,9 @@ func (m *OrderMutation) ResetField(name string) error {
 		return nil
 	case order.FieldGoodsName:
 		m.ResetGoodsName()
+		return nil
+	case order.FieldSku:
+		m.ResetSku()
 		return nil
 	case order.FieldVariantID:
 		m.ResetVariantID()
@@ -15064,6 +15137,7 @@ type SaleMutation struct {
 	addfreed_version           *int64
 	admission                  *sale.Admission
 	seed                       *[]byte
+	former_sku                 *string
 	sold_out_at                *time.Time
 	closes_at_draw             *bool
 	list_closed_at             *time.Time
@@ -16596,6 +16670,55 @@ func (m *SaleMutation) ResetSeed() {
 	delete(m.clearedFields, sale.FieldSeed)
 }
 
+// SetFormerSku sets the "former_sku" field.
+func (m *SaleMutation) SetFormerSku(s string) {
+	m.former_sku = &s
+}
+
+// FormerSku returns the value of the "former_sku" field in the mutation.
+func (m *SaleMutation) FormerSku() (r string, exists bool) {
+	v := m.former_sku
+	if v == nil {
+		return
+	}
+	return *v, true
+}
+
+// OldFormerSku returns the old "former_sku" field's value of the Sale entity.
+// If the Sale object wasn't provided to the builder, the object is fetched from the database.
+// An error is returned if the mutation operation is not UpdateOne, or the database query fails.
+func (m *SaleMutation) OldFormerSku(ctx context.Context) (v *string, err error) {
+	if !m.op.Is(OpUpdateOne) {
+		return v, errors.New("OldFormerSku is only allowed on UpdateOne operations")
+	}
+	if m.id == nil || m.oldValue == nil {
+		return v, errors.New("OldFormerSku requires an ID field in the mutation")
+	}
+	oldValue, err := m.oldValue(ctx)
+	if err != nil {
+		return v, fmt.Errorf("querying old value for OldFormerSku: %w", err)
+	}
+	return oldValue.FormerSku, nil
+}
+
+// ClearFormerSku clears the value of the "former_sku" field.
+func (m *SaleMutation) ClearFormerSku() {
+	m.former_sku = nil
+	m.clearedFields[sale.FieldFormerSku] = struct{}{}
+}
+
+// FormerSkuCleared returns if the "former_sku" field was cleared in this mutation.
+func (m *SaleMutation) FormerSkuCleared() bool {
+	_, ok := m.clearedFields[sale.FieldFormerSku]
+	return ok
+}
+
+// ResetFormerSku resets all changes to the "former_sku" field.
+func (m *SaleMutation) ResetFormerSku() {
+	m.former_sku = nil
+	delete(m.clearedFields, sale.FieldFormerSku)
+}
+
 // SetSoldOutAt sets the "sold_out_at" field.
 func (m *SaleMutation) SetSoldOutAt(t time.Time) {
 	m.sold_out_at = &t
@@ -17282,7 +17405,7 @@ func (m *SaleMutation) Type() string {
 // order to get all numeric fields that were incremented/decremented, call
 // AddedFields().
 func (m *SaleMutation) Fields() []string {
-	fields := make([]string, 0, 43)
+	fields := make([]string, 0, 44)
 	if m.goods != nil {
 		fields = append(fields, sale.FieldGoodsID)
 	}
@@ -17372,6 +17495,9 @@ func (m *SaleMutation) Fields() []string {
 	}
 	if m.seed != nil {
 		fields = append(fields, sale.FieldSeed)
+	}
+	if m.former_sku != nil {
+		fields = append(fields, sale.FieldFormerSku)
 	}
 	if m.sold_out_at != nil {
 		fields = append(fields, sale.FieldSoldOutAt)
@@ -17480,6 +17606,8 @@ func (m *SaleMutation) Field(name string) (ent.Value, bool) {
 		return m.Admission()
 	case sale.FieldSeed:
 		return m.Seed()
+	case sale.FieldFormerSku:
+		return m.FormerSku()
 	case sale.FieldSoldOutAt:
 		return m.SoldOutAt()
 	case sale.FieldClosesAtDraw:
@@ -17575,6 +17703,8 @@ func (m *SaleMutation) OldField(ctx context.Context, name string) (ent.Value, er
 		return m.OldAdmission(ctx)
 	case sale.FieldSeed:
 		return m.OldSeed(ctx)
+	case sale.FieldFormerSku:
+		return m.OldFormerSku(ctx)
 	case sale.FieldSoldOutAt:
 		return m.OldSoldOutAt(ctx)
 	case sale.FieldClosesAtDraw:
@@ -17819,6 +17949,13 @@ func (m *SaleMutation) SetField(name string, value ent.Value) error {
 			return fmt.Errorf("unexpected type %T for field %s", value, name)
 		}
 		m.SetSeed(v)
+		return nil
+	case sale.FieldFormerSku:
+		v, ok := value.(string)
+		if !ok {
+			return fmt.Errorf("unexpected type %T for field %s", value, name)
+		}
+		m.SetFormerSku(v)
 		return nil
 	case sale.FieldSoldOutAt:
 		v, ok := value.(time.Time)
@@ -18139,6 +18276,9 @@ func (m *SaleMutation) ClearedFields() []string {
 	if m.FieldCleared(sale.FieldSeed) {
 		fields = append(fields, sale.FieldSeed)
 	}
+	if m.FieldCleared(sale.FieldFormerSku) {
+		fields = append(fields, sale.FieldFormerSku)
+	}
 	if m.FieldCleared(sale.FieldSoldOutAt) {
 		fields = append(fields, sale.FieldSoldOutAt)
 	}
@@ -18194,6 +18334,9 @@ func (m *SaleMutation) ClearField(name string) error {
 		return nil
 	case sale.FieldSeed:
 		m.ClearSeed()
+		return nil
+	case sale.FieldFormerSku:
+		m.ClearFormerSku()
 		return nil
 	case sale.FieldSoldOutAt:
 		m.ClearSoldOutAt()
@@ -18319,6 +18462,9 @@ func (m *SaleMutation) ResetField(name string) error {
 		return nil
 	case sale.FieldSeed:
 		m.ResetSeed()
+		return nil
+	case sale.FieldFormerSku:
+		m.ResetFormerSku()
 		return nil
 	case sale.FieldSoldOutAt:
 		m.ResetSoldOutAt()

@@ -32,6 +32,8 @@ type Order struct {
 	Released bool `json:"released,omitempty"`
 	// GoodsName holds the value of the "goods_name" field.
 	GoodsName string `json:"goods_name,omitempty"`
+	// Empty if the goods had none. Null stands for its sale's former_sku.
+	Sku *string `json:"sku,omitempty"`
 	// VariantID holds the value of the "variant_id" field.
 	VariantID uuid.UUID `json:"variant_id,omitempty"`
 	// VariantName holds the value of the "variant_name" field.
@@ -120,7 +122,7 @@ func (*Order) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullBool)
 		case order.FieldUnitPrice, order.FieldQuantity, order.FieldRefunded, order.FieldVersion:
 			values[i] = new(sql.NullInt64)
-		case order.FieldStatus, order.FieldGoodsName, order.FieldVariantName, order.FieldVariantSku, order.FieldCurrency, order.FieldChannel, order.FieldRecipient, order.FieldRecipientPhone, order.FieldAddress, order.FieldCarrier, order.FieldTrackingNumber:
+		case order.FieldStatus, order.FieldGoodsName, order.FieldSku, order.FieldVariantName, order.FieldVariantSku, order.FieldCurrency, order.FieldChannel, order.FieldRecipient, order.FieldRecipientPhone, order.FieldAddress, order.FieldCarrier, order.FieldTrackingNumber:
 			values[i] = new(sql.NullString)
 		case order.FieldCreatedAt, order.FieldPayBy, order.FieldPaidAt, order.FieldShippedAt:
 			values[i] = new(sql.NullTime)
@@ -182,6 +184,13 @@ func (_m *Order) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field goods_name", values[i])
 			} else if value.Valid {
 				_m.GoodsName = value.String
+			}
+		case order.FieldSku:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field sku", values[i])
+			} else if value.Valid {
+				_m.Sku = new(string)
+				*_m.Sku = value.String
 			}
 		case order.FieldVariantID:
 			if value, ok := values[i].(*uuid.UUID); !ok {
@@ -375,6 +384,11 @@ func (_m *Order) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("goods_name=")
 	builder.WriteString(_m.GoodsName)
+	builder.WriteString(", ")
+	if v := _m.Sku; v != nil {
+		builder.WriteString("sku=")
+		builder.WriteString(*v)
+	}
 	builder.WriteString(", ")
 	builder.WriteString("variant_id=")
 	builder.WriteString(fmt.Sprintf("%v", _m.VariantID))

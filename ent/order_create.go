@@ -75,6 +75,20 @@ func (_c *OrderCreate) SetGoodsName(v string) *OrderCreate {
 	return _c
 }
 
+// SetSku sets the "sku" field.
+func (_c *OrderCreate) SetSku(v string) *OrderCreate {
+	_c.mutation.SetSku(v)
+	return _c
+}
+
+// SetNillableSku sets the "sku" field if the given value is not nil.
+func (_c *OrderCreate) SetNillableSku(v *string) *OrderCreate {
+	if v != nil {
+		_c.SetSku(*v)
+	}
+	return _c
+}
+
 // SetVariantID sets the "variant_id" field.
 func (_c *OrderCreate) SetVariantID(v uuid.UUID) *OrderCreate {
 	_c.mutation.SetVariantID(v)
@@ -493,6 +507,10 @@ func (_c *OrderCreate) createSpec() (*Order, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.GoodsName(); ok {
 		_spec.SetField(order.FieldGoodsName, field.TypeString, value)
 		_node.GoodsName = value
+	}
+	if value, ok := _c.mutation.Sku(); ok {
+		_spec.SetField(order.FieldSku, field.TypeString, value)
+		_node.Sku = &value
 	}
 	if value, ok := _c.mutation.VariantID(); ok {
 		_spec.SetField(order.FieldVariantID, field.TypeUUID, value)

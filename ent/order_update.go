@@ -373,6 +373,9 @@ func (_u *OrderUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	if value, ok := _u.mutation.Released(); ok {
 		_spec.SetField(order.FieldReleased, field.TypeBool, value)
 	}
+	if _u.mutation.SkuCleared() {
+		_spec.ClearField(order.FieldSku, field.TypeString)
+	}
 	if _u.mutation.VariantIDCleared() {
 		_spec.ClearField(order.FieldVariantID, field.TypeUUID)
 	}
@@ -838,6 +841,9 @@ func (_u *OrderUpdateOne) sqlSave(ctx context.Context) (_node *Order, err error)
 	}
 	if value, ok := _u.mutation.Released(); ok {
 		_spec.SetField(order.FieldReleased, field.TypeBool, value)
+	}
+	if _u.mutation.SkuCleared() {
+		_spec.ClearField(order.FieldSku, field.TypeString)
 	}
 	if _u.mutation.VariantIDCleared() {
 		_spec.ClearField(order.FieldVariantID, field.TypeUUID)

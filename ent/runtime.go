@@ -94,15 +94,15 @@ func init() {
 	// order.DefaultReleased holds the default value on creation for the released field.
 	order.DefaultReleased = orderDescReleased.Default.(bool)
 	// orderDescPretend is the schema descriptor for pretend field.
-	orderDescPretend := orderFields[17].Descriptor()
+	orderDescPretend := orderFields[18].Descriptor()
 	// order.DefaultPretend holds the default value on creation for the pretend field.
 	order.DefaultPretend = orderDescPretend.Default.(bool)
 	// orderDescRefunded is the schema descriptor for refunded field.
-	orderDescRefunded := orderFields[18].Descriptor()
+	orderDescRefunded := orderFields[19].Descriptor()
 	// order.DefaultRefunded holds the default value on creation for the refunded field.
 	order.DefaultRefunded = orderDescRefunded.Default.(int64)
 	// orderDescReaddressed is the schema descriptor for readdressed field.
-	orderDescReaddressed := orderFields[22].Descriptor()
+	orderDescReaddressed := orderFields[23].Descriptor()
 	// order.DefaultReaddressed holds the default value on creation for the readdressed field.
 	order.DefaultReaddressed = orderDescReaddressed.Default.(bool)
 	// orderDescID is the schema descriptor for id field.
@@ -254,15 +254,15 @@ func init() {
 	// sale.DefaultFreedVersion holds the default value on creation for the freed_version field.
 	sale.DefaultFreedVersion = saleDescFreedVersion.Default.(int64)
 	// saleDescClosesAtDraw is the schema descriptor for closes_at_draw field.
-	saleDescClosesAtDraw := saleFields[32].Descriptor()
+	saleDescClosesAtDraw := saleFields[33].Descriptor()
 	// sale.DefaultClosesAtDraw holds the default value on creation for the closes_at_draw field.
 	sale.DefaultClosesAtDraw = saleDescClosesAtDraw.Default.(bool)
 	// saleDescWaiting is the schema descriptor for waiting field.
-	saleDescWaiting := saleFields[38].Descriptor()
+	saleDescWaiting := saleFields[39].Descriptor()
 	// sale.DefaultWaiting holds the default value on creation for the waiting field.
 	sale.DefaultWaiting = saleDescWaiting.Default.(int)
 	// saleDescRound is the schema descriptor for round field.
-	saleDescRound := saleFields[39].Descriptor()
+	saleDescRound := saleFields[40].Descriptor()
 	// sale.DefaultRound holds the default value on creation for the round field.
 	sale.DefaultRound = saleDescRound.Default.(int)
 	// saleDescID is the schema descriptor for id field.

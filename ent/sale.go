@@ -80,6 +80,8 @@ type Sale struct {
 	Admission sale.Admission `json:"admission,omitempty"`
 	// Part of the key that orders a line. Made at approval, and secret until the draw.
 	Seed []byte `json:"-"`
+	// The goods' SKU for those orders that release 2 or an earlier one made.
+	FormerSku *string `json:"former_sku,omitempty"`
 	// SoldOutAt holds the value of the "sold_out_at" field.
 	SoldOutAt *time.Time `json:"sold_out_at,omitempty"`
 	// The line takes nobody once its list is closed.
@@ -149,7 +151,7 @@ func (*Sale) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullBool)
 		case sale.FieldPrice, sale.FieldPerBuyerLimit, sale.FieldPayWithinSeconds, sale.FieldCaptchaKinds, sale.FieldBarred, sale.FieldDisqualified, sale.FieldDisqualifiedAfterDraw, sale.FieldStock, sale.FieldRemaining, sale.FieldUnpaid, sale.FieldReturned, sale.FieldVersion, sale.FieldFreedVersion, sale.FieldWaiting, sale.FieldRound:
 			values[i] = new(sql.NullInt64)
-		case sale.FieldCurrency, sale.FieldReview, sale.FieldReviewNote, sale.FieldAdmission, sale.FieldIdempotencyKey:
+		case sale.FieldCurrency, sale.FieldReview, sale.FieldReviewNote, sale.FieldAdmission, sale.FieldFormerSku, sale.FieldIdempotencyKey:
 			values[i] = new(sql.NullString)
 		case sale.FieldStartsAt, sale.FieldEndsAt, sale.FieldPassUntil, sale.FieldSoldOutAt, sale.FieldListClosedAt, sale.FieldDrawnAt, sale.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
@@ -357,6 +359,13 @@ func (_m *Sale) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field seed", values[i])
 			} else if value != nil {
 				_m.Seed = *value
+			}
+		case sale.FieldFormerSku:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field former_sku", values[i])
+			} else if value.Valid {
+				_m.FormerSku = new(string)
+				*_m.FormerSku = value.String
 			}
 		case sale.FieldSoldOutAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -574,6 +583,11 @@ func (_m *Sale) String() string {
 	builder.WriteString(fmt.Sprintf("%v", _m.Admission))
 	builder.WriteString(", ")
 	builder.WriteString("seed=<sensitive>")
+	builder.WriteString(", ")
+	if v := _m.FormerSku; v != nil {
+		builder.WriteString("former_sku=")
+		builder.WriteString(*v)
+	}
 	builder.WriteString(", ")
 	if v := _m.SoldOutAt; v != nil {
 		builder.WriteString("sold_out_at=")

@@ -355,6 +355,20 @@ func (_c *SaleCreate) SetSeed(v []byte) *SaleCreate {
 	return _c
 }
 
+// SetFormerSku sets the "former_sku" field.
+func (_c *SaleCreate) SetFormerSku(v string) *SaleCreate {
+	_c.mutation.SetFormerSku(v)
+	return _c
+}
+
+// SetNillableFormerSku sets the "former_sku" field if the given value is not nil.
+func (_c *SaleCreate) SetNillableFormerSku(v *string) *SaleCreate {
+	if v != nil {
+		_c.SetFormerSku(*v)
+	}
+	return _c
+}
+
 // SetSoldOutAt sets the "sold_out_at" field.
 func (_c *SaleCreate) SetSoldOutAt(v time.Time) *SaleCreate {
 	_c.mutation.SetSoldOutAt(v)
@@ -893,6 +907,10 @@ func (_c *SaleCreate) createSpec() (*Sale, *sqlgraph.CreateSpec) {
 	if value, ok := _c.mutation.Seed(); ok {
 		_spec.SetField(sale.FieldSeed, field.TypeBytes, value)
 		_node.Seed = value
+	}
+	if value, ok := _c.mutation.FormerSku(); ok {
+		_spec.SetField(sale.FieldFormerSku, field.TypeString, value)
+		_node.FormerSku = &value
 	}
 	if value, ok := _c.mutation.SoldOutAt(); ok {
 		_spec.SetField(sale.FieldSoldOutAt, field.TypeTime, value)

@@ -527,6 +527,26 @@ func (_u *SaleUpdate) ClearSeed() *SaleUpdate {
 	return _u
 }
 
+// SetFormerSku sets the "former_sku" field.
+func (_u *SaleUpdate) SetFormerSku(v string) *SaleUpdate {
+	_u.mutation.SetFormerSku(v)
+	return _u
+}
+
+// SetNillableFormerSku sets the "former_sku" field if the given value is not nil.
+func (_u *SaleUpdate) SetNillableFormerSku(v *string) *SaleUpdate {
+	if v != nil {
+		_u.SetFormerSku(*v)
+	}
+	return _u
+}
+
+// ClearFormerSku clears the value of the "former_sku" field.
+func (_u *SaleUpdate) ClearFormerSku() *SaleUpdate {
+	_u.mutation.ClearFormerSku()
+	return _u
+}
+
 // SetSoldOutAt sets the "sold_out_at" field.
 func (_u *SaleUpdate) SetSoldOutAt(v time.Time) *SaleUpdate {
 	_u.mutation.SetSoldOutAt(v)
@@ -886,6 +906,12 @@ func (_u *SaleUpdate) sqlSave(ctx context.Context) (_node int, err error) {
 	}
 	if _u.mutation.SeedCleared() {
 		_spec.ClearField(sale.FieldSeed, field.TypeBytes)
+	}
+	if value, ok := _u.mutation.FormerSku(); ok {
+		_spec.SetField(sale.FieldFormerSku, field.TypeString, value)
+	}
+	if _u.mutation.FormerSkuCleared() {
+		_spec.ClearField(sale.FieldFormerSku, field.TypeString)
 	}
 	if value, ok := _u.mutation.SoldOutAt(); ok {
 		_spec.SetField(sale.FieldSoldOutAt, field.TypeTime, value)
@@ -1464,6 +1490,26 @@ func (_u *SaleUpdateOne) ClearSeed() *SaleUpdateOne {
 	return _u
 }
 
+// SetFormerSku sets the "former_sku" field.
+func (_u *SaleUpdateOne) SetFormerSku(v string) *SaleUpdateOne {
+	_u.mutation.SetFormerSku(v)
+	return _u
+}
+
+// SetNillableFormerSku sets the "former_sku" field if the given value is not nil.
+func (_u *SaleUpdateOne) SetNillableFormerSku(v *string) *SaleUpdateOne {
+	if v != nil {
+		_u.SetFormerSku(*v)
+	}
+	return _u
+}
+
+// ClearFormerSku clears the value of the "former_sku" field.
+func (_u *SaleUpdateOne) ClearFormerSku() *SaleUpdateOne {
+	_u.mutation.ClearFormerSku()
+	return _u
+}
+
 // SetSoldOutAt sets the "sold_out_at" field.
 func (_u *SaleUpdateOne) SetSoldOutAt(v time.Time) *SaleUpdateOne {
 	_u.mutation.SetSoldOutAt(v)
@@ -1853,6 +1899,12 @@ func (_u *SaleUpdateOne) sqlSave(ctx context.Context) (_node *Sale, err error) {
 	}
 	if _u.mutation.SeedCleared() {
 		_spec.ClearField(sale.FieldSeed, field.TypeBytes)
+	}
+	if value, ok := _u.mutation.FormerSku(); ok {
+		_spec.SetField(sale.FieldFormerSku, field.TypeString, value)
+	}
+	if _u.mutation.FormerSkuCleared() {
+		_spec.ClearField(sale.FieldFormerSku, field.TypeString)
 	}
 	if value, ok := _u.mutation.SoldOutAt(); ok {
 		_spec.SetField(sale.FieldSoldOutAt, field.TypeTime, value)

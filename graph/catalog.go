@@ -109,8 +109,7 @@ func (r *resolver) toGoods(goods *ent.Goods) *model.Goods {
 	}
 	return &model.Goods{
 		Row: goods, ID: goods.ID.String(), Sku: goods.Sku, Name: goods.Name, Title: goods.Title,
-		Detail: goods.Detail, ImageURL: goods.ImageURL, Stock: toStock(rules.StockOf(goods)),
-		Variants:     convertAll(goods.Variants, toVariant),
+		Detail: goods.Detail, ImageURL: goods.ImageURL,
 		Price:        &money.Money{Minor: goods.Price, Currency: goods.Currency},
 		CurrentPrice: new(r.Catalog.CurrentPrice(goods)),
 	}
@@ -122,7 +121,9 @@ func toSaleAt(sale *ent.Sale, now time.Time) *model.Sale {
 	if sale == nil {
 		return nil
 	}
+	lowest, highest := rules.PriceRange(sale)
 	shown := &model.Sale{
+		LowestPrice: &lowest, HighestPrice: &highest,
 		Row: sale, ID: sale.ID.String(), Price: &money.Money{Minor: sale.Price, Currency: sale.Currency},
 		Status: model.SaleStatus(catalog.StatusAt(sale, now)), Paused: rules.IsPaused(sale), StartsAt: sale.StartsAt, EndsAt: sale.EndsAt,
 		RemainSeconds: scalar.RoundUp(catalog.Countdown(sale, now), time.Second),

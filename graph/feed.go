@@ -8,6 +8,7 @@ import (
 	"seckill/graph/model"
 	"seckill/graph/scalar"
 	"seckill/internal/feed"
+	"seckill/internal/stock/rules"
 )
 
 func (r queryResolver) OrderEvents(ctx context.Context, after *string, first int32, merchantID *string) (*model.FeedEventConnection, error) {
@@ -73,11 +74,7 @@ func (r orderResolver) Sku(ctx context.Context, o *model.Order) (*string, error)
 	if sale == nil {
 		return nil, err
 	}
-	goods, err := r.Catalog.Goods(ctx, sale.GoodsID)
-	if goods == nil {
-		return nil, err
-	}
-	return goods.Sku, nil
+	return rules.SKUOf(o.Row, sale), nil
 }
 
 func toFeedEvent(event feed.Event) *model.FeedEvent {

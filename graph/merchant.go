@@ -15,11 +15,12 @@ import (
 
 func (r mutationResolver) CreateGoods(ctx context.Context, input model.GoodsInput) (*model.GoodsPayload, error) {
 	price, err := parsePrice(input.Price)
+	variants, variantsErr := parseVariants(input.Variants, price.Currency)
 	described := catalog.NewGoods{
 		Name: input.Name, SKU: input.Sku, Title: input.Title, Detail: input.Detail, ImageURL: input.ImageURL,
-		Price: price, Stock: convertNumber[int](input.Stock), Variants: convertAll(input.Variants, fromVariant),
+		Price: price, Stock: convertNumber[int](input.Stock), Variants: variants,
 	}
-	if err != nil {
+	if err := fault.All(err, variantsErr); err != nil {
 		return r.goodsPayload(nil, fault.All(err, described.Clean()))
 	}
 	return r.goodsPayload(r.Catalog.CreateGoods(ctx, callerOf(ctx), described, input.IdempotencyKey))
@@ -28,7 +29,7 @@ func (r mutationResolver) CreateGoods(ctx context.Context, input model.GoodsInpu
 func (r mutationResolver) SubmitSale(ctx context.Context, input model.SaleInput) (*model.SalePayload, error) {
 	goodsID, err := parseID("goodsId", input.GoodsID)
 	price, priceErr := parsePrice(input.Price)
-	variants, variantsErr := parseSaleVariants(input.Variants)
+	variants, variantsErr := parseSaleVariants(input.Variants, price.Currency)
 	terms := rules.Terms{
 		Price: price, Stock: int(input.Stock), Variants: variants, StartsAt: input.StartsAt, EndsAt: input.EndsAt,
 		PerBuyerLimit: convertNumber[int](input.PerBuyerLimit), PayWithinSeconds: int(input.PayWithinSeconds),

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 
 	"seckill/ent"
+	"seckill/ent/column"
 	entorder "seckill/ent/order"
 	entpayment "seckill/ent/payment"
 	entsale "seckill/ent/sale"
@@ -79,12 +81,13 @@ func (r mutationResolver) UpdateGoods(ctx context.Context, id string, input mode
 		if input.StockChange != nil && len(g.Variants) > 0 {
 			return fault.Invalid("stockChange", "VARIANT_NEEDED", "must be sent for a variant, as these goods have variants")
 		}
+		currency := g.Price.Currency
 		patchOptional(&g.SKU, input.Sku)
 		patchOptional(&g.Title, input.Title)
 		patchOptional(&g.Detail, input.Detail)
 		patchOptional(&g.ImageURL, input.ImageURL)
 		return fault.All(patch("name", &g.Name, input.Name, asSent), patch("price", &g.Price, input.Price, readPrice),
-			patchStock("", &g.Stock, input.Stock, input.StockChange), patchVariants(&g.Variants, input.Variants))
+			patchStock("", &g.Stock, input.Stock, input.StockChange), patchVariants(g, input.Variants, currency))
 	}
 	// The arguments as they were sent have no field that the caller left out, so a later release hashes them alike.
 	sent := graphql.GetFieldContext(ctx).Field.ArgumentMap(graphql.GetOperationContext(ctx).Variables)
@@ -97,8 +100,13 @@ func (r mutationResolver) UpdateGoods(ctx context.Context, id string, input mode
 
 func (r mutationResolver) UpdateSale(ctx context.Context, id string, input model.SaleChanges) (*model.SalePayload, error) {
 	edit := func(t *rules.Terms) error {
+		currency := t.Price.Currency
+		priceErr := patch("price", &t.Price, input.Price, readPrice)
+		if t.Price.Currency != currency && input.Variants == nil && slices.ContainsFunc(t.Variants, func(v column.SaleVariant) bool { return v.Price != nil }) {
+			priceErr = errPricesInOldCurrency
+		}
 		if input.Variants != nil {
-			variants, err := parseSaleVariants(input.Variants)
+			variants, err := parseSaleVariants(input.Variants, t.Price.Currency)
 			if err != nil {
 				return err
 			}
@@ -109,7 +117,7 @@ func (r mutationResolver) UpdateSale(ctx context.Context, id string, input model
 		patchOptionalNumber(&t.PerBuyerLimit, input.PerBuyerLimit)
 		startsAt, endsAt := t.StartsAt, t.EndsAt
 		err := fault.All(
-			patch("price", &t.Price, input.Price, readPrice),
+			priceErr,
 			patch("stock", &t.Stock, input.Stock, readNumber),
 			patch("startsAt", &startsAt, input.StartsAt, asSent),
 			patch("endsAt", &endsAt, input.EndsAt, asSent),

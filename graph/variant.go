@@ -1,30 +1,72 @@
 package graph
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"math"
 
-	"github.com/99designs/gqlgen/graphql"
 	"github.com/google/uuid"
 
+	"seckill/ent"
 	"seckill/ent/column"
+	"seckill/graph/generated"
 	"seckill/graph/model"
-	"seckill/internal/catalog"
-	"seckill/internal/platform/fault"
+	"seckill/internal/platform/access"
+	"seckill/internal/stock/rules"
 )
 
 func (r saleResolver) Variants(ctx context.Context, sale *model.Sale) ([]*model.SaleVariant, error) {
-	all, err := r.Catalog.VariantsOf(ctx, sale.Row)
+	goods, err := r.Catalog.GoodsWithVariants(ctx, sale.Row)
 	offered := []*model.SaleVariant{}
-	for _, variant := range all {
-		if i := sale.Row.Variants.Index(variant.ID); i >= 0 {
-			units := sale.Row.Variants[i]
-			offered = append(offered, &model.SaleVariant{Variant: toVariant(variant), Stock: int32(units.Stock), Remaining: int32(units.Remaining)})
+	for _, units := range sale.Row.Variants {
+		if variant := toVariant(goods, units.ID); variant != nil {
+			offered = append(offered, &model.SaleVariant{
+				Variant: variant, Price: new(rules.PriceOf(sale.Row, units.ID)), Stock: int32(units.Stock), Remaining: int32(units.Remaining),
+			})
 		}
 	}
 	return offered, err
+}
+
+// Variants asks who is calling only if the public sees fewer, so that other answers can be cached.
+func (r goodsResolver) Variants(ctx context.Context, goods *model.Goods) ([]*model.Variant, error) {
+	shown, err := r.Catalog.OfferedVariants(ctx, goods.Row)
+	if err == nil && len(shown) < len(goods.Row.Variants) {
+		var sees bool
+		if sees, err = r.seesWarehouse(ctx, goods.Row.MerchantID); sees {
+			shown = goods.Row.Variants
+		}
+	}
+	return convertAll(shown, func(v column.Variant) *model.Variant { return toVariant(goods.Row, v.ID) }), err
+}
+
+func (r goodsResolver) Stock(ctx context.Context, goods *model.Goods) (*int32, error) {
+	return r.stockFor(ctx, goods.Row.MerchantID, rules.StockOf(goods.Row))
+}
+
+func (r goodsResolver) UnassignedStock(ctx context.Context, goods *model.Goods) (*int32, error) {
+	return r.stockFor(ctx, goods.Row.MerchantID, new(rules.UnassignedOf(goods.Row)))
+}
+
+type variantResolver struct{ *resolver }
+
+func (r *resolver) Variant() generated.VariantResolver { return variantResolver{r} }
+
+func (r variantResolver) Stock(ctx context.Context, variant *model.Variant) (*int32, error) {
+	return r.stockFor(ctx, variant.Merchant, variant.Units)
+}
+
+// seesWarehouse reports whether the caller may know of a merchant's goods more than is on offer.
+func (r *resolver) seesWarehouse(ctx context.Context, merchant uuid.UUID) (bool, error) {
+	caller, err := r.Guard.Authorize(ctx)
+	return caller.Manages(merchant) && caller.Has(access.Catalog), err
+}
+
+// stockFor shows the most that an Int can hold of a stock that returned units have taken past it.
+func (r *resolver) stockFor(ctx context.Context, merchant uuid.UUID, units *int) (*int32, error) {
+	if sees, err := r.seesWarehouse(ctx, merchant); !sees || units == nil {
+		return nil, err
+	}
+	return new(int32(min(*units, math.MaxInt32))), nil
 }
 
 func (r orderResolver) Variant(ctx context.Context, o *model.Order) (*model.Variant, error) {
@@ -49,93 +91,20 @@ func (r *resolver) variants(ctx context.Context, saleID uuid.UUID, ids ...uuid.U
 	if sale == nil {
 		return found, err
 	}
-	all, err := r.Catalog.VariantsOf(ctx, sale)
+	goods, err := r.Catalog.GoodsWithVariants(ctx, sale)
 	for _, id := range ids {
-		if variant := all.Find(id); variant != nil {
-			found = append(found, toVariant(*variant))
+		if variant := toVariant(goods, id); variant != nil {
+			found = append(found, variant)
 		}
 	}
 	return found, err
 }
 
-func toVariant(v column.Variant) *model.Variant {
-	return &model.Variant{ID: v.ID.String(), Name: v.Name, Sku: v.SKU, Stock: toStock(v.Stock)}
-}
-
-// toStock shows the most that an Int can hold of a stock that returned units have taken past it.
-func toStock(units *int) *int32 {
-	if units == nil {
+// toVariant is nil for one that the goods, which may be nil, do not have.
+func toVariant(of *ent.Goods, id uuid.UUID) *model.Variant {
+	if of == nil || of.Variants.Find(id) == nil {
 		return nil
 	}
-	return new(int32(min(*units, math.MaxInt32)))
-}
-
-func fromVariant(input *model.VariantInput) column.Variant {
-	return column.Variant{Name: input.Name, SKU: input.Sku, Stock: convertNumber[int](input.Stock)}
-}
-
-// parseVariantID returns uuid.Nil if none is given.
-func parseVariantID(value *string) (uuid.UUID, error) {
-	if value == nil {
-		return uuid.Nil, nil
-	}
-	return parseID("variantId", *value)
-}
-
-func parseSaleVariants(inputs []*model.SaleVariantInput) (column.SaleVariants, error) {
-	if len(inputs) > catalog.MaxVariants {
-		return nil, fault.Invalid("variants", "TOO_MANY", "must be at most {max}", catalog.MaxVariants)
-	}
-	variants := make(column.SaleVariants, len(inputs))
-	for i, input := range inputs {
-		id, err := parseID(fmt.Sprintf("variants[%d].variantId", i), input.VariantID)
-		if err != nil {
-			return nil, err
-		}
-		variants[i] = column.SaleVariant{ID: id, Units: column.Units{Stock: int(input.Stock)}}
-	}
-	return variants, nil
-}
-
-func patchVariants(variants *column.Variants, changes []*model.VariantChanges) error {
-	for i, change := range changes {
-		field := fmt.Sprintf("variants[%d].", i)
-		if change.ID == nil {
-			*variants = append(*variants, column.Variant{})
-		}
-		id, err := parseOptionalID(field+"id", change.ID)
-		if err != nil {
-			return err
-		}
-		var v *column.Variant
-		if id == nil {
-			if v = &(*variants)[len(*variants)-1]; change.StockChange != nil {
-				v.Stock = new(0)
-			}
-		} else if v = variants.Find(*id); v == nil || *id == uuid.Nil {
-			return fault.Invalid(field+"id", "UNKNOWN_VARIANT", "names no variant of these goods")
-		}
-		patchOptional(&v.SKU, change.Sku)
-		if err := cmp.Or(patch(field+"name", &v.Name, change.Name, asSent), patchStock(field, &v.Stock, change.Stock, change.StockChange)); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// patchStock applies the input fields stock and stockChange, whose names start with prefix.
-func patchStock(prefix string, stock **int, total graphql.Omittable[*int32], change *int32) error {
-	switch field := prefix + "stockChange"; {
-	case change == nil:
-		patchOptionalNumber(stock, total)
-	case total.IsSet():
-		return fault.Invalid(field, "CONFLICT", "cannot be sent together with stock")
-	case *stock == nil:
-		return fault.Invalid(field, "UNLIMITED_STOCK", "cannot change a stock that is unlimited; send stock instead")
-	case **stock+int(*change) < 0:
-		return fault.Invalid(field, "NOT_IN_STOCK", "takes more than the {stock} units that are in stock", **stock)
-	default:
-		*stock = new(**stock + int(*change))
-	}
-	return nil
+	v := of.Variants.Find(id)
+	return &model.Variant{Merchant: of.MerchantID, Units: v.Stock, ID: id.String(), Name: v.Name, Sku: v.SKU, Price: new(rules.RegularPriceOf(of, id))}
 }

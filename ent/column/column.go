@@ -18,11 +18,13 @@ type Variant struct {
 	ID   uuid.UUID `json:"id"`
 	Name string    `json:"name"`
 	SKU  *string   `json:"sku,omitempty"`
+	// Price is its regular price in the goods' currency, and nil if it has the goods' own.
+	Price *int64 `json:"price,omitempty"`
 	// Stock is the units outside every sale, and nil for unlimited.
 	Stock *int `json:"stock,omitempty"`
 }
 
-// Variants are those of some goods, in the merchant's order. None is ever removed.
+// Variants are those of some goods, in the merchant's order.
 type Variants []Variant
 
 // Find returns nil for an id that is not in the list.
@@ -49,6 +51,8 @@ func (u Units) Plus(more Units) Units {
 // SaleVariant is a variant's share of a sale.
 type SaleVariant struct {
 	ID uuid.UUID `json:"id"`
+	// Price is nil if the variant has the sale's own.
+	Price *int64 `json:"price,omitempty"`
 	Units
 }
 

@@ -232,6 +232,7 @@ var (
 		{Name: "status", Type: field.TypeEnum, Enums: []string{"UNPAID", "PAID", "HELD", "SHIPPED", "COMPLETED", "CANCELLED", "EXPIRED", "REFUNDED"}},
 		{Name: "released", Type: field.TypeBool, Default: false},
 		{Name: "goods_name", Type: field.TypeString},
+		{Name: "sku", Type: field.TypeString, Nullable: true},
 		{Name: "variant_id", Type: field.TypeUUID, Nullable: true},
 		{Name: "variant_name", Type: field.TypeString, Nullable: true},
 		{Name: "variant_sku", Type: field.TypeString, Nullable: true},
@@ -263,13 +264,13 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "orders_sales_sale",
-				Columns:    []*schema.Column{OrdersColumns[25]},
+				Columns:    []*schema.Column{OrdersColumns[26]},
 				RefColumns: []*schema.Column{SalesColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
 			{
 				Symbol:     "orders_users_buyer",
-				Columns:    []*schema.Column{OrdersColumns[26]},
+				Columns:    []*schema.Column{OrdersColumns[27]},
 				RefColumns: []*schema.Column{UsersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -278,12 +279,12 @@ var (
 			{
 				Name:    "order_buyer_id_sale_id",
 				Unique:  false,
-				Columns: []*schema.Column{OrdersColumns[26], OrdersColumns[25]},
+				Columns: []*schema.Column{OrdersColumns[27], OrdersColumns[26]},
 			},
 			{
 				Name:    "order_sale_id_version",
 				Unique:  false,
-				Columns: []*schema.Column{OrdersColumns[25], OrdersColumns[24]},
+				Columns: []*schema.Column{OrdersColumns[26], OrdersColumns[25]},
 			},
 			{
 				Name:    "order_person",
@@ -296,7 +297,7 @@ var (
 			{
 				Name:    "order_with_address",
 				Unique:  false,
-				Columns: []*schema.Column{OrdersColumns[25], OrdersColumns[2], OrdersColumns[12], OrdersColumns[0]},
+				Columns: []*schema.Column{OrdersColumns[26], OrdersColumns[2], OrdersColumns[13], OrdersColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "address IS NOT NULL",
 				},
@@ -304,7 +305,7 @@ var (
 			{
 				Name:    "order_without_address",
 				Unique:  false,
-				Columns: []*schema.Column{OrdersColumns[25], OrdersColumns[2], OrdersColumns[12], OrdersColumns[0]},
+				Columns: []*schema.Column{OrdersColumns[26], OrdersColumns[2], OrdersColumns[13], OrdersColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "address IS NULL",
 				},
@@ -312,7 +313,7 @@ var (
 			{
 				Name:    "order_status_pay_by",
 				Unique:  false,
-				Columns: []*schema.Column{OrdersColumns[2], OrdersColumns[13]},
+				Columns: []*schema.Column{OrdersColumns[2], OrdersColumns[14]},
 			},
 			{
 				Name:    "order_pretend",
@@ -696,6 +697,7 @@ var (
 		{Name: "freed_version", Type: field.TypeInt64, Default: 0},
 		{Name: "admission", Type: field.TypeEnum, Enums: []string{"FIRST_COME", "LINE"}, Default: "FIRST_COME"},
 		{Name: "seed", Type: field.TypeBytes, Nullable: true},
+		{Name: "former_sku", Type: field.TypeString, Nullable: true},
 		{Name: "sold_out_at", Type: field.TypeTime, Nullable: true},
 		{Name: "closes_at_draw", Type: field.TypeBool, Default: false},
 		{Name: "list_closed_at", Type: field.TypeTime, Nullable: true},
@@ -719,7 +721,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "sales_goods_goods",
-				Columns:    []*schema.Column{SalesColumns[43]},
+				Columns:    []*schema.Column{SalesColumns[44]},
 				RefColumns: []*schema.Column{GoodsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -733,7 +735,7 @@ var (
 			{
 				Name:    "sale_goods_id",
 				Unique:  false,
-				Columns: []*schema.Column{SalesColumns[43]},
+				Columns: []*schema.Column{SalesColumns[44]},
 			},
 			{
 				Name:    "sale_starts_at_id",
@@ -743,12 +745,12 @@ var (
 			{
 				Name:    "sale_merchant_id_created_at",
 				Unique:  false,
-				Columns: []*schema.Column{SalesColumns[1], SalesColumns[39]},
+				Columns: []*schema.Column{SalesColumns[1], SalesColumns[40]},
 			},
 			{
 				Name:    "sale_merchant_id_idempotency_key",
 				Unique:  true,
-				Columns: []*schema.Column{SalesColumns[1], SalesColumns[41]},
+				Columns: []*schema.Column{SalesColumns[1], SalesColumns[42]},
 			},
 		},
 	}

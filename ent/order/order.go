@@ -27,6 +27,8 @@ const (
 	FieldReleased = "released"
 	// FieldGoodsName holds the string denoting the goods_name field in the database.
 	FieldGoodsName = "goods_name"
+	// FieldSku holds the string denoting the sku field in the database.
+	FieldSku = "sku"
 	// FieldVariantID holds the string denoting the variant_id field in the database.
 	FieldVariantID = "variant_id"
 	// FieldVariantName holds the string denoting the variant_name field in the database.
@@ -98,6 +100,7 @@ var Columns = []string{
 	FieldStatus,
 	FieldReleased,
 	FieldGoodsName,
+	FieldSku,
 	FieldVariantID,
 	FieldVariantName,
 	FieldVariantSku,
@@ -233,6 +236,11 @@ func ByReleased(opts ...sql.OrderTermOption) OrderOption {
 // ByGoodsName orders the results by the goods_name field.
 func ByGoodsName(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldGoodsName, opts...).ToFunc()
+}
+
+// BySku orders the results by the sku field.
+func BySku(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldSku, opts...).ToFunc()
 }
 
 // ByVariantID orders the results by the variant_id field.

@@ -81,6 +81,11 @@ func GoodsName(v string) predicate.Order {
 	return predicate.Order(sql.FieldEQ(FieldGoodsName, v))
 }
 
+// Sku applies equality check predicate on the "sku" field. It's identical to SkuEQ.
+func Sku(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldSku, v))
+}
+
 // VariantID applies equality check predicate on the "variant_id" field. It's identical to VariantIDEQ.
 func VariantID(v uuid.UUID) predicate.Order {
 	return predicate.Order(sql.FieldEQ(FieldVariantID, v))
@@ -359,6 +364,81 @@ func GoodsNameEqualFold(v string) predicate.Order {
 // GoodsNameContainsFold applies the ContainsFold predicate on the "goods_name" field.
 func GoodsNameContainsFold(v string) predicate.Order {
 	return predicate.Order(sql.FieldContainsFold(FieldGoodsName, v))
+}
+
+// SkuEQ applies the EQ predicate on the "sku" field.
+func SkuEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldEQ(FieldSku, v))
+}
+
+// SkuNEQ applies the NEQ predicate on the "sku" field.
+func SkuNEQ(v string) predicate.Order {
+	return predicate.Order(sql.FieldNEQ(FieldSku, v))
+}
+
+// SkuIn applies the In predicate on the "sku" field.
+func SkuIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldIn(FieldSku, vs...))
+}
+
+// SkuNotIn applies the NotIn predicate on the "sku" field.
+func SkuNotIn(vs ...string) predicate.Order {
+	return predicate.Order(sql.FieldNotIn(FieldSku, vs...))
+}
+
+// SkuGT applies the GT predicate on the "sku" field.
+func SkuGT(v string) predicate.Order {
+	return predicate.Order(sql.FieldGT(FieldSku, v))
+}
+
+// SkuGTE applies the GTE predicate on the "sku" field.
+func SkuGTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldGTE(FieldSku, v))
+}
+
+// SkuLT applies the LT predicate on the "sku" field.
+func SkuLT(v string) predicate.Order {
+	return predicate.Order(sql.FieldLT(FieldSku, v))
+}
+
+// SkuLTE applies the LTE predicate on the "sku" field.
+func SkuLTE(v string) predicate.Order {
+	return predicate.Order(sql.FieldLTE(FieldSku, v))
+}
+
+// SkuContains applies the Contains predicate on the "sku" field.
+func SkuContains(v string) predicate.Order {
+	return predicate.Order(sql.FieldContains(FieldSku, v))
+}
+
+// SkuHasPrefix applies the HasPrefix predicate on the "sku" field.
+func SkuHasPrefix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasPrefix(FieldSku, v))
+}
+
+// SkuHasSuffix applies the HasSuffix predicate on the "sku" field.
+func SkuHasSuffix(v string) predicate.Order {
+	return predicate.Order(sql.FieldHasSuffix(FieldSku, v))
+}
+
+// SkuIsNil applies the IsNil predicate on the "sku" field.
+func SkuIsNil() predicate.Order {
+	return predicate.Order(sql.FieldIsNull(FieldSku))
+}
+
+// SkuNotNil applies the NotNil predicate on the "sku" field.
+func SkuNotNil() predicate.Order {
+	return predicate.Order(sql.FieldNotNull(FieldSku))
+}
+
+// SkuEqualFold applies the EqualFold predicate on the "sku" field.
+func SkuEqualFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldEqualFold(FieldSku, v))
+}
+
+// SkuContainsFold applies the ContainsFold predicate on the "sku" field.
+func SkuContainsFold(v string) predicate.Order {
+	return predicate.Order(sql.FieldContainsFold(FieldSku, v))
 }
 
 // VariantIDEQ applies the EQ predicate on the "variant_id" field.

@@ -75,6 +75,8 @@ const (
 	FieldAdmission = "admission"
 	// FieldSeed holds the string denoting the seed field in the database.
 	FieldSeed = "seed"
+	// FieldFormerSku holds the string denoting the former_sku field in the database.
+	FieldFormerSku = "former_sku"
 	// FieldSoldOutAt holds the string denoting the sold_out_at field in the database.
 	FieldSoldOutAt = "sold_out_at"
 	// FieldClosesAtDraw holds the string denoting the closes_at_draw field in the database.
@@ -147,6 +149,7 @@ var Columns = []string{
 	FieldFreedVersion,
 	FieldAdmission,
 	FieldSeed,
+	FieldFormerSku,
 	FieldSoldOutAt,
 	FieldClosesAtDraw,
 	FieldListClosedAt,
@@ -416,6 +419,11 @@ func ByFreedVersion(opts ...sql.OrderTermOption) OrderOption {
 // ByAdmission orders the results by the admission field.
 func ByAdmission(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldAdmission, opts...).ToFunc()
+}
+
+// ByFormerSku orders the results by the former_sku field.
+func ByFormerSku(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldFormerSku, opts...).ToFunc()
 }
 
 // BySoldOutAt orders the results by the sold_out_at field.

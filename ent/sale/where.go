@@ -197,6 +197,11 @@ func Seed(v []byte) predicate.Sale {
 	return predicate.Sale(sql.FieldEQ(FieldSeed, v))
 }
 
+// FormerSku applies equality check predicate on the "former_sku" field. It's identical to FormerSkuEQ.
+func FormerSku(v string) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldFormerSku, v))
+}
+
 // SoldOutAt applies equality check predicate on the "sold_out_at" field. It's identical to SoldOutAtEQ.
 func SoldOutAt(v time.Time) predicate.Sale {
 	return predicate.Sale(sql.FieldEQ(FieldSoldOutAt, v))
@@ -1350,6 +1355,81 @@ func SeedIsNil() predicate.Sale {
 // SeedNotNil applies the NotNil predicate on the "seed" field.
 func SeedNotNil() predicate.Sale {
 	return predicate.Sale(sql.FieldNotNull(FieldSeed))
+}
+
+// FormerSkuEQ applies the EQ predicate on the "former_sku" field.
+func FormerSkuEQ(v string) predicate.Sale {
+	return predicate.Sale(sql.FieldEQ(FieldFormerSku, v))
+}
+
+// FormerSkuNEQ applies the NEQ predicate on the "former_sku" field.
+func FormerSkuNEQ(v string) predicate.Sale {
+	return predicate.Sale(sql.FieldNEQ(FieldFormerSku, v))
+}
+
+// FormerSkuIn applies the In predicate on the "former_sku" field.
+func FormerSkuIn(vs ...string) predicate.Sale {
+	return predicate.Sale(sql.FieldIn(FieldFormerSku, vs...))
+}
+
+// FormerSkuNotIn applies the NotIn predicate on the "former_sku" field.
+func FormerSkuNotIn(vs ...string) predicate.Sale {
+	return predicate.Sale(sql.FieldNotIn(FieldFormerSku, vs...))
+}
+
+// FormerSkuGT applies the GT predicate on the "former_sku" field.
+func FormerSkuGT(v string) predicate.Sale {
+	return predicate.Sale(sql.FieldGT(FieldFormerSku, v))
+}
+
+// FormerSkuGTE applies the GTE predicate on the "former_sku" field.
+func FormerSkuGTE(v string) predicate.Sale {
+	return predicate.Sale(sql.FieldGTE(FieldFormerSku, v))
+}
+
+// FormerSkuLT applies the LT predicate on the "former_sku" field.
+func FormerSkuLT(v string) predicate.Sale {
+	return predicate.Sale(sql.FieldLT(FieldFormerSku, v))
+}
+
+// FormerSkuLTE applies the LTE predicate on the "former_sku" field.
+func FormerSkuLTE(v string) predicate.Sale {
+	return predicate.Sale(sql.FieldLTE(FieldFormerSku, v))
+}
+
+// FormerSkuContains applies the Contains predicate on the "former_sku" field.
+func FormerSkuContains(v string) predicate.Sale {
+	return predicate.Sale(sql.FieldContains(FieldFormerSku, v))
+}
+
+// FormerSkuHasPrefix applies the HasPrefix predicate on the "former_sku" field.
+func FormerSkuHasPrefix(v string) predicate.Sale {
+	return predicate.Sale(sql.FieldHasPrefix(FieldFormerSku, v))
+}
+
+// FormerSkuHasSuffix applies the HasSuffix predicate on the "former_sku" field.
+func FormerSkuHasSuffix(v string) predicate.Sale {
+	return predicate.Sale(sql.FieldHasSuffix(FieldFormerSku, v))
+}
+
+// FormerSkuIsNil applies the IsNil predicate on the "former_sku" field.
+func FormerSkuIsNil() predicate.Sale {
+	return predicate.Sale(sql.FieldIsNull(FieldFormerSku))
+}
+
+// FormerSkuNotNil applies the NotNil predicate on the "former_sku" field.
+func FormerSkuNotNil() predicate.Sale {
+	return predicate.Sale(sql.FieldNotNull(FieldFormerSku))
+}
+
+// FormerSkuEqualFold applies the EqualFold predicate on the "former_sku" field.
+func FormerSkuEqualFold(v string) predicate.Sale {
+	return predicate.Sale(sql.FieldEqualFold(FieldFormerSku, v))
+}
+
+// FormerSkuContainsFold applies the ContainsFold predicate on the "former_sku" field.
+func FormerSkuContainsFold(v string) predicate.Sale {
+	return predicate.Sale(sql.FieldContainsFold(FieldFormerSku, v))
 }
 
 // SoldOutAtEQ applies the EQ predicate on the "sold_out_at" field.

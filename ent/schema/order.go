@@ -23,6 +23,7 @@ func (Order) Fields() []ent.Field {
 		orderStatus(),
 		field.Bool("released").Default(false).Comment("The order has given its units back."),
 		field.String("goods_name").Immutable(),
+		field.String("sku").Optional().Nillable().Immutable().Comment("Empty if the goods had none. Null stands for its sale's former_sku."),
 		field.UUID("variant_id", uuid.UUID{}).Optional().Immutable(),
 		field.String("variant_name").Optional().Nillable().Immutable(),
 		field.String("variant_sku").Optional().Nillable().Immutable(),

@@ -55,6 +55,7 @@ func (Sale) Fields() []ent.Field {
 		field.Int64("freed_version").Default(0).Comment("A gate below this version may not refuse: it has missed freed units or a purchase."),
 		field.Enum("admission").NamedValues("FirstCome", "FIRST_COME", "Line", "LINE").Default("FIRST_COME"),
 		field.Bytes("seed").Optional().Sensitive().Comment("Part of the key that orders a line. Made at approval, and secret until the draw."),
+		field.String("former_sku").Optional().Nillable().Comment("The goods' SKU for those orders that release 2 or an earlier one made."),
 		field.Time("sold_out_at").Optional().Nillable(),
 		field.Bool("closes_at_draw").Default(false).Comment("The line takes nobody once its list is closed."),
 		field.Time("list_closed_at").Optional().Nillable(),

@@ -100,9 +100,9 @@ var policyTable = map[string]map[string]policy{
 		"orderResult orderStatus": {who: signedIn, scope: access.Orders, forWinners: true},
 	},
 
-	"Goods": {"id sku name title detail imageUrl price currentPrice stock sale": {cacheable: true}, "variants": {cacheable: true, items: usualVariants}},
+	"Goods": {"id sku name title detail imageUrl price currentPrice sale": {cacheable: true}, "stock unassignedStock": {}, "variants": {cacheable: true, items: usualVariants}},
 	"Sale": {
-		"id goods price status startsAt endsAt stock remaining unpaid sold soldOutAt version":                          {cacheable: true},
+		"id goods price lowestPrice highestPrice status startsAt endsAt stock remaining unpaid sold soldOutAt version": {cacheable: true},
 		"perBuyerLimit payWithinSeconds captchaKinds admission closesAtDraw waiting draw passUntil membersOnly paused": {cacheable: true},
 		"variants":                       {cacheable: true, items: usualVariants},
 		"viewer":                         {who: signedIn, nullWithoutSession: true, hiddenScope: access.Orders},
@@ -118,8 +118,8 @@ var policyTable = map[string]map[string]policy{
 	},
 	"Beacon":          {"chain round dueAt signature late overdue info": {cacheable: true}},
 	"ChainInfo":       {"publicKey groupHash beaconId periodSeconds genesisTime": {cacheable: true}},
-	"Variant":         {"id name sku stock": {cacheable: true}},
-	"SaleVariant":     {"variant stock remaining": {cacheable: true}},
+	"Variant":         {"id name sku price": {cacheable: true}, "stock": {}},
+	"SaleVariant":     {"variant price stock remaining": {cacheable: true}},
 	"Money":           {"amount currency": {cacheable: true}},
 	"GoodsConnection": {"nodes pageInfo": {cacheable: true}},
 	"SaleConnection":  {"nodes pageInfo": {cacheable: true}},

@@ -18,7 +18,10 @@ import (
 // region    ************************** generated!.gotpl **************************
 
 type GoodsResolver interface {
+	Stock(ctx context.Context, obj *model.Goods) (*int32, error)
 	Sale(ctx context.Context, obj *model.Goods) (*model.Sale, error)
+	Variants(ctx context.Context, obj *model.Goods) ([]*model.Variant, error)
+	UnassignedStock(ctx context.Context, obj *model.Goods) (*int32, error)
 }
 type SaleResolver interface {
 	Goods(ctx context.Context, obj *model.Sale) (*model.Goods, error)
@@ -32,6 +35,7 @@ type SaleResolver interface {
 	Totals(ctx context.Context, obj *model.Sale) (*model.SaleTotals, error)
 	History(ctx context.Context, obj *model.Sale) ([]*model.SaleEvent, error)
 	Variants(ctx context.Context, obj *model.Sale) ([]*model.SaleVariant, error)
+
 	Viewer(ctx context.Context, obj *model.Sale) (*model.SaleViewer, error)
 }
 type SubscriptionResolver interface {
@@ -384,7 +388,7 @@ func (ec *executionContext) _Goods_stock(ctx context.Context, field graphql.Coll
 			return ec.fieldContext_Goods_stock(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Stock, nil
+			return ec.Resolvers.Goods().Stock(ctx, obj)
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *int32) graphql.Marshaler {
@@ -395,7 +399,7 @@ func (ec *executionContext) _Goods_stock(ctx context.Context, field graphql.Coll
 	)
 }
 func (ec *executionContext) fieldContext_Goods_stock(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("Goods", field, false, false, "Int")
+	return graphql.NewScalarFieldContext("Goods", field, true, true, "Int")
 }
 
 func (ec *executionContext) _Goods_sale(ctx context.Context, field graphql.CollectedField, obj *model.Goods) (ret graphql.Marshaler) {
@@ -439,7 +443,7 @@ func (ec *executionContext) _Goods_variants(ctx context.Context, field graphql.C
 			return ec.fieldContext_Goods_variants(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Variants, nil
+			return ec.Resolvers.Goods().Variants(ctx, obj)
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v []*model.Variant) graphql.Marshaler {
@@ -453,13 +457,36 @@ func (ec *executionContext) fieldContext_Goods_variants(_ context.Context, field
 	fc = &graphql.FieldContext{
 		Object:     "Goods",
 		Field:      field,
-		IsMethod:   false,
-		IsResolver: false,
+		IsMethod:   true,
+		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Variant(ctx, field)
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Goods_unassignedStock(ctx context.Context, field graphql.CollectedField, obj *model.Goods) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Goods_unassignedStock(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Goods().UnassignedStock(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *int32) graphql.Marshaler {
+			return ec.marshalOInt2ᚖint32(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Goods_unassignedStock(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Goods", field, true, true, "Int")
 }
 
 func (ec *executionContext) _GoodsConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *model.GoodsConnection) (ret graphql.Marshaler) {
@@ -1408,6 +1435,70 @@ func (ec *executionContext) fieldContext_Sale_variants(_ context.Context, field 
 	return fc, nil
 }
 
+func (ec *executionContext) _Sale_lowestPrice(ctx context.Context, field graphql.CollectedField, obj *model.Sale) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Sale_lowestPrice(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LowestPrice, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *money.Money) graphql.Marshaler {
+			return ec.marshalNMoney2ᚖseckillᚋinternalᚋplatformᚋmoneyᚐMoney(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Sale_lowestPrice(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Sale",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Money(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Sale_highestPrice(ctx context.Context, field graphql.CollectedField, obj *model.Sale) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Sale_highestPrice(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.HighestPrice, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *money.Money) graphql.Marshaler {
+			return ec.marshalNMoney2ᚖseckillᚋinternalᚋplatformᚋmoneyᚐMoney(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Sale_highestPrice(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Sale",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Money(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Sale_viewer(ctx context.Context, field graphql.CollectedField, obj *model.Sale) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -1744,10 +1835,11 @@ func (ec *executionContext) _Goods(ctx context.Context, sel ast.SelectionSet, ob
 				atomic.AddUint32(&out.Invalids, 1)
 			}
 		case "stock":
-			out.Values[i] = ec._Goods_stock(ctx, field, obj)
-			if out.Values[i] == graphql.RequiredNull {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Goods_stock(ctx, field, obj)
+				})
 		case "sale":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,
@@ -1755,10 +1847,17 @@ func (ec *executionContext) _Goods(ctx context.Context, sel ast.SelectionSet, ob
 					return ec._Goods_sale(ctx, field, obj)
 				})
 		case "variants":
-			out.Values[i] = ec._Goods_variants(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				atomic.AddUint32(&out.Invalids, 1)
-			}
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Goods_variants(ctx, field, obj)
+				})
+		case "unassignedStock":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Goods_unassignedStock(ctx, field, obj)
+				})
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -1999,6 +2098,16 @@ func (ec *executionContext) _Sale(ctx context.Context, sel ast.SelectionSet, obj
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Sale_variants(ctx, field, obj)
 				})
+		case "lowestPrice":
+			out.Values[i] = ec._Sale_lowestPrice(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
+		case "highestPrice":
+			out.Values[i] = ec._Sale_highestPrice(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				atomic.AddUint32(&out.Invalids, 1)
+			}
 		case "viewer":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,

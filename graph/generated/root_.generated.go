@@ -39,6 +39,7 @@ type ResolverRoot interface {
 	SaleViewer() SaleViewerResolver
 	Subscription() SubscriptionResolver
 	User() UserResolver
+	Variant() VariantResolver
 	Webhook() WebhookResolver
 }
 
@@ -187,17 +188,18 @@ type ComplexityRoot struct {
 	}
 
 	Goods struct {
-		CurrentPrice func(childComplexity int) int
-		Detail       func(childComplexity int) int
-		ID           func(childComplexity int) int
-		ImageURL     func(childComplexity int) int
-		Name         func(childComplexity int) int
-		Price        func(childComplexity int) int
-		Sale         func(childComplexity int) int
-		Sku          func(childComplexity int) int
-		Stock        func(childComplexity int) int
-		Title        func(childComplexity int) int
-		Variants     func(childComplexity int) int
+		CurrentPrice    func(childComplexity int) int
+		Detail          func(childComplexity int) int
+		ID              func(childComplexity int) int
+		ImageURL        func(childComplexity int) int
+		Name            func(childComplexity int) int
+		Price           func(childComplexity int) int
+		Sale            func(childComplexity int) int
+		Sku             func(childComplexity int) int
+		Stock           func(childComplexity int) int
+		Title           func(childComplexity int) int
+		UnassignedStock func(childComplexity int) int
+		Variants        func(childComplexity int) int
 	}
 
 	GoodsConnection struct {
@@ -505,8 +507,10 @@ type ComplexityRoot struct {
 		Entrants         func(childComplexity int, first int32, after *string, status []model.PlaceStatus, search *string) int
 		Funnel           func(childComplexity int) int
 		Goods            func(childComplexity int) int
+		HighestPrice     func(childComplexity int) int
 		History          func(childComplexity int) int
 		ID               func(childComplexity int) int
+		LowestPrice      func(childComplexity int) int
 		MembersOnly      func(childComplexity int) int
 		Merchant         func(childComplexity int) int
 		Orders           func(childComplexity int, first int32, after *string, status []model.OrderStatus) int
@@ -566,6 +570,7 @@ type ComplexityRoot struct {
 	}
 
 	SaleVariant struct {
+		Price     func(childComplexity int) int
 		Remaining func(childComplexity int) int
 		Stock     func(childComplexity int) int
 		Variant   func(childComplexity int) int
@@ -659,6 +664,7 @@ type ComplexityRoot struct {
 	Variant struct {
 		ID    func(childComplexity int) int
 		Name  func(childComplexity int) int
+		Price func(childComplexity int) int
 		Sku   func(childComplexity int) int
 		Stock func(childComplexity int) int
 	}
@@ -1283,6 +1289,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Goods.Title(childComplexity), true
+	case "Goods.unassignedStock":
+		if e.ComplexityRoot.Goods.UnassignedStock == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Goods.UnassignedStock(childComplexity), true
 	case "Goods.variants":
 		if e.ComplexityRoot.Goods.Variants == nil {
 			break
@@ -2980,6 +2992,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Sale.Goods(childComplexity), true
+	case "Sale.highestPrice":
+		if e.ComplexityRoot.Sale.HighestPrice == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Sale.HighestPrice(childComplexity), true
 	case "Sale.history":
 		if e.ComplexityRoot.Sale.History == nil {
 			break
@@ -2992,6 +3010,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Sale.ID(childComplexity), true
+	case "Sale.lowestPrice":
+		if e.ComplexityRoot.Sale.LowestPrice == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Sale.LowestPrice(childComplexity), true
 	case "Sale.membersOnly":
 		if e.ComplexityRoot.Sale.MembersOnly == nil {
 			break
@@ -3266,6 +3290,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.SaleTotals.Unpaid(childComplexity), true
 
+	case "SaleVariant.price":
+		if e.ComplexityRoot.SaleVariant.Price == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleVariant.Price(childComplexity), true
 	case "SaleVariant.remaining":
 		if e.ComplexityRoot.SaleVariant.Remaining == nil {
 			break
@@ -3623,6 +3653,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Variant.Name(childComplexity), true
+	case "Variant.price":
+		if e.ComplexityRoot.Variant.Price == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Variant.Price(childComplexity), true
 	case "Variant.sku":
 		if e.ComplexityRoot.Variant.Sku == nil {
 			break
@@ -4102,11 +4138,11 @@ type Goods {
   imageUrl: String
   "What they cost outside a sale."
   price: Money!
-  "The price of the sale that is OPEN, if there is one, else ` + "`" + `price` + "`" + `."
+  "The lowest price of the sale that is OPEN, if there is one, else ` + "`" + `price` + "`" + `."
   currentPrice: Money!
   """
   Units that no sale has taken, in all variants. Null is unlimited. Together with the units that sales hold, it may
-  not exceed 2,147,483,647.
+  not exceed 2,147,483,647. The public always gets null.
   """
   stock: Int
   "The approved sale under way; failing that the coming one; failing that the latest."
@@ -4116,6 +4152,7 @@ type Goods {
 type Sale {
   id: ID!
   goods: Goods!
+  "What a unit costs, unless its variant has a price of its own."
   price: Money!
   "Stays UPCOMING until the sale is approved."
   status: SaleStatus!
@@ -4549,7 +4586,7 @@ extend type Mutation {
 }
 
 extend type Order {
-  "The SKU that the goods have now."
+  "The SKU that the goods had at the moment of ordering."
   sku: String
 }
 
@@ -4684,6 +4721,7 @@ extend type Mutation {
   For the user and operators. Erases the account's details and the address on each of its orders,
   cancels those that are unpaid, and ends its sessions and keys. It cannot be undone. Refused with
   INVALID_STATE while a paid order waits to be shipped, or the account is a merchant with sales or orders under way.
+  A buyer's own call is also refused until every sale is over that bars them, or whose limit counts their paid order.
   A call that is refused or cut off erases and cancels nothing.
   """
   deleteAccount(id: ID!): DeleteAccountPayload!
@@ -5711,25 +5749,40 @@ type RemoveStaffPayload {
 }
 `, BuiltIn: false},
 	{Name: "../../schema/variant.graphqls", Input: `extend type Goods {
-  "Sizes, colours and the like, in the merchant's order. Empty if the goods come in one kind."
+  """
+  Sizes, colours and the like, in the merchant's order. Empty if the goods come in one kind. The public gets only those
+  of sales that are running or coming or, if there is none, of the latest.
+  """
   variants: [Variant!]!
+  """
+  Units that have come back from orders made before the goods had variants. They are not in ` + "`" + `stock` + "`" + ` until the merchant
+  gives them a variant with ` + "`" + `VariantChanges.assign` + "`" + `. Null to the public.
+  """
+  unassignedStock: Int
 }
 
 type Variant {
   id: ID!
   name: String!
   sku: String
-  "Its units outside every sale. Null is unlimited."
+  "What it costs outside a sale: its own price, or else that of the goods."
+  price: Money!
+  "Its units outside every sale. Null is unlimited, and the public always gets null."
   stock: Int
 }
 
 extend type Sale {
-  "The variants that the sale offers. Its own ` + "`" + `stock` + "`" + ` and ` + "`" + `remaining` + "`" + ` are their sums."
+  "The variants that the sale offers, in its own order. Its ` + "`" + `stock` + "`" + ` and ` + "`" + `remaining` + "`" + ` are their sums."
   variants: [SaleVariant!]!
+  "The price of the cheapest variant that it offers. Like ` + "`" + `highestPrice` + "`" + `, it is ` + "`" + `price` + "`" + ` unless variants have their own."
+  lowestPrice: Money!
+  highestPrice: Money!
 }
 
 type SaleVariant {
   variant: Variant!
+  "What a unit of it costs in this sale."
+  price: Money!
   stock: Int!
   remaining: Int!
 }
@@ -5749,8 +5802,8 @@ extend type Place {
 
 extend input GoodsInput {
   """
-  Up to 100, whose names differ by more than case or spacing. The goods' ` + "`" + `stock` + "`" + ` is then their sum, and can be left
-  out.
+  Up to 100, whose names differ by more than case or spacing, as do their SKUs. The goods' ` + "`" + `stock` + "`" + ` is then their sum,
+  and can be left out.
   """
   variants: [VariantInput!]
 }
@@ -5759,19 +5812,22 @@ input VariantInput {
   "Up to 100 characters, like ` + "`" + `sku` + "`" + `."
   name: String!
   sku: String
+  "Its regular price, if that is not the goods' own. It must be in their currency."
+  price: MoneyInput
   "Leave it out for unlimited."
   stock: Int
 }
 
 extend input GoodsChanges {
   """
-  Changes those that have an id, and adds the others. A variant cannot be removed. Goods cannot get their first
-  variants until every approved sale of them has ended. The variants' stock then replaces their own.
+  Changes those that have an id, and adds the others, one after the other. Goods cannot get their first variants until
+  every approved sale of them has ended. The variants' stock then replaces their own, so each must have one if the
+  goods have units. Otherwise a new variant that is given none starts with 0, unless the goods' stock is unlimited.
   """
   variants: [VariantChanges!]
 }
 
-"A field that is left out stays as it is. Null clears ` + "`" + `sku` + "`" + ` and ` + "`" + `stock` + "`" + `."
+"A field that is left out stays as it is. Null clears ` + "`" + `sku` + "`" + `, ` + "`" + `price` + "`" + ` and ` + "`" + `stock` + "`" + `."
 input VariantChanges {
   id: ID
   name: String
@@ -5779,6 +5835,13 @@ input VariantChanges {
   stock: Int
   "Adds to the stock or, if negative, takes from it. Send an ` + "`" + `idempotencyKey` + "`" + ` with it."
   stockChange: Int
+  "Moves so many of the goods' ` + "`" + `unassignedStock` + "`" + ` to this variant. Send an ` + "`" + `idempotencyKey` + "`" + ` with it."
+  assign: Int
+  price: MoneyInput
+  "Moves it there in the list, counting from 1. A new one is otherwise the last."
+  position: Int
+  "Removes it with its units. It is refused with the reason VARIANT_IN_USE if a pending or approved sale offers it."
+  remove: Boolean! = false
 }
 
 extend input SaleInput {
@@ -5797,6 +5860,8 @@ extend input SaleChanges {
 input SaleVariantInput {
   variantId: ID!
   stock: Int!
+  "In place of the sale's price. Whichever applies must be at most the variant's regular price."
+  price: MoneyInput
 }
 
 extend input RequestPathInput {
@@ -6150,6 +6215,8 @@ func (ec *executionContext) childFields_Goods(ctx context.Context, field graphql
 		return ec.fieldContext_Goods_sale(ctx, field)
 	case "variants":
 		return ec.fieldContext_Goods_variants(ctx, field)
+	case "unassignedStock":
+		return ec.fieldContext_Goods_unassignedStock(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Goods", field.Name)
 }
@@ -6642,6 +6709,10 @@ func (ec *executionContext) childFields_Sale(ctx context.Context, field graphql.
 		return ec.fieldContext_Sale_history(ctx, field)
 	case "variants":
 		return ec.fieldContext_Sale_variants(ctx, field)
+	case "lowestPrice":
+		return ec.fieldContext_Sale_lowestPrice(ctx, field)
+	case "highestPrice":
+		return ec.fieldContext_Sale_highestPrice(ctx, field)
 	case "viewer":
 		return ec.fieldContext_Sale_viewer(ctx, field)
 	}
@@ -6718,6 +6789,8 @@ func (ec *executionContext) childFields_SaleVariant(ctx context.Context, field g
 	switch field.Name {
 	case "variant":
 		return ec.fieldContext_SaleVariant_variant(ctx, field)
+	case "price":
+		return ec.fieldContext_SaleVariant_price(ctx, field)
 	case "stock":
 		return ec.fieldContext_SaleVariant_stock(ctx, field)
 	case "remaining":
@@ -6890,6 +6963,8 @@ func (ec *executionContext) childFields_Variant(ctx context.Context, field graph
 		return ec.fieldContext_Variant_name(ctx, field)
 	case "sku":
 		return ec.fieldContext_Variant_sku(ctx, field)
+	case "price":
+		return ec.fieldContext_Variant_price(ctx, field)
 	case "stock":
 		return ec.fieldContext_Variant_stock(ctx, field)
 	}

@@ -246,14 +246,9 @@ type Goods struct {
 	ImageURL *string `json:"imageUrl,omitempty"`
 	// What they cost outside a sale.
 	Price *money.Money `json:"price"`
-	// The price of the sale that is OPEN, if there is one, else `price`.
+	// The lowest price of the sale that is OPEN, if there is one, else `price`.
 	CurrentPrice *money.Money `json:"currentPrice"`
-	// Units that no sale has taken, in all variants. Null is unlimited. Together with the units that sales hold, it may
-	// not exceed 2,147,483,647.
-	Stock *int32 `json:"stock,omitempty"`
-	// Sizes, colours and the like, in the merchant's order. Empty if the goods come in one kind.
-	Variants []*Variant `json:"variants"`
-	Row      *ent.Goods `json:"-"`
+	Row          *ent.Goods   `json:"-"`
 }
 
 // A field that is left out stays as it is. Null clears one, except for `name` and `price`.
@@ -271,8 +266,9 @@ type GoodsChanges struct {
 	StockChange *int32 `json:"stockChange,omitempty"`
 	// Up to 255 characters. A repeat with the same key and input changes nothing, and gets the goods as they are then.
 	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
-	// Changes those that have an id, and adds the others. A variant cannot be removed. Goods cannot get their first
-	// variants until every approved sale of them has ended. The variants' stock then replaces their own.
+	// Changes those that have an id, and adds the others, one after the other. Goods cannot get their first variants until
+	// every approved sale of them has ended. The variants' stock then replaces their own, so each must have one if the
+	// goods have units. Otherwise a new variant that is given none starts with 0, unless the goods' stock is unlimited.
 	Variants []*VariantChanges `json:"variants,omitempty"`
 }
 
@@ -299,8 +295,8 @@ type GoodsInput struct {
 	// it is refused with the reason KEY_REUSED. A key has up to 255 characters, belongs to one merchant and never expires.
 	// A call that is refused does not use it up.
 	IdempotencyKey *string `json:"idempotencyKey,omitempty"`
-	// Up to 100, whose names differ by more than case or spacing. The goods' `stock` is then their sum, and can be left
-	// out.
+	// Up to 100, whose names differ by more than case or spacing, as do their SKUs. The goods' `stock` is then their sum,
+	// and can be left out.
 	Variants []*VariantInput `json:"variants,omitempty"`
 }
 
@@ -621,7 +617,8 @@ type RevokeInvitationPayload struct {
 }
 
 type Sale struct {
-	ID    string       `json:"id"`
+	ID string `json:"id"`
+	// What a unit costs, unless its variant has a price of its own.
 	Price *money.Money `json:"price"`
 	// Stays UPCOMING until the sale is approved.
 	Status SaleStatus `json:"status"`
@@ -666,8 +663,11 @@ type Sale struct {
 	Draw   *Draw        `json:"draw,omitempty"`
 	Review ReviewStatus `json:"review"`
 	// Why the operator rejected it.
-	ReviewNote *string   `json:"reviewNote,omitempty"`
-	Row        *ent.Sale `json:"-"`
+	ReviewNote *string `json:"reviewNote,omitempty"`
+	// The price of the cheapest variant that it offers. Like `highestPrice`, it is `price` unless variants have their own.
+	LowestPrice  *money.Money `json:"lowestPrice"`
+	HighestPrice *money.Money `json:"highestPrice"`
+	Row          *ent.Sale    `json:"-"`
 }
 
 // A field that is left out stays as it is. Only `perBuyerLimit` and `passUntil` can be null.
@@ -762,14 +762,18 @@ type SaleTotals struct {
 }
 
 type SaleVariant struct {
-	Variant   *Variant `json:"variant"`
-	Stock     int32    `json:"stock"`
-	Remaining int32    `json:"remaining"`
+	Variant *Variant `json:"variant"`
+	// What a unit of it costs in this sale.
+	Price     *money.Money `json:"price"`
+	Stock     int32        `json:"stock"`
+	Remaining int32        `json:"remaining"`
 }
 
 type SaleVariantInput struct {
 	VariantID string `json:"variantId"`
 	Stock     int32  `json:"stock"`
+	// In place of the sale's price. Whichever applies must be at most the variant's regular price.
+	Price *MoneyInput `json:"price,omitempty"`
 }
 
 type SaleViewer struct {
@@ -899,11 +903,13 @@ type Variant struct {
 	ID   string  `json:"id"`
 	Name string  `json:"name"`
 	Sku  *string `json:"sku,omitempty"`
-	// Its units outside every sale. Null is unlimited.
-	Stock *int32 `json:"stock,omitempty"`
+	// What it costs outside a sale: its own price, or else that of the goods.
+	Price    *money.Money `json:"price"`
+	Merchant uuid.UUID    `json:"-"`
+	Units    *int         `json:"-"`
 }
 
-// A field that is left out stays as it is. Null clears `sku` and `stock`.
+// A field that is left out stays as it is. Null clears `sku`, `price` and `stock`.
 type VariantChanges struct {
 	ID    *string                    `json:"id,omitempty"`
 	Name  graphql.Omittable[*string] `json:"name,omitempty"`
@@ -911,12 +917,21 @@ type VariantChanges struct {
 	Stock graphql.Omittable[*int32]  `json:"stock,omitempty"`
 	// Adds to the stock or, if negative, takes from it. Send an `idempotencyKey` with it.
 	StockChange *int32 `json:"stockChange,omitempty"`
+	// Moves so many of the goods' `unassignedStock` to this variant. Send an `idempotencyKey` with it.
+	Assign *int32                         `json:"assign,omitempty"`
+	Price  graphql.Omittable[*MoneyInput] `json:"price,omitempty"`
+	// Moves it there in the list, counting from 1. A new one is otherwise the last.
+	Position *int32 `json:"position,omitempty"`
+	// Removes it with its units. It is refused with the reason VARIANT_IN_USE if a pending or approved sale offers it.
+	Remove bool `json:"remove"`
 }
 
 type VariantInput struct {
 	// Up to 100 characters, like `sku`.
 	Name string  `json:"name"`
 	Sku  *string `json:"sku,omitempty"`
+	// Its regular price, if that is not the goods' own. It must be in their currency.
+	Price *MoneyInput `json:"price,omitempty"`
 	// Leave it out for unlimited.
 	Stock *int32 `json:"stock,omitempty"`
 }

@@ -20,6 +20,7 @@ import (
 	"seckill/internal/platform/text"
 	"seckill/internal/stock/fanout"
 	"seckill/internal/stock/ledger"
+	"seckill/internal/stock/rules"
 )
 
 const (
@@ -100,7 +101,8 @@ func (s *Service) SaleOf(ctx context.Context, of *ent.Goods) (*ent.Sale, error) 
 func (s *Service) CurrentPrice(of *ent.Goods) money.Money {
 	now := s.db.Now()
 	if current := s.currentSale(of, now); current != nil && StatusAt(current, now) == Open {
-		return money.Money{Minor: current.Price, Currency: current.Currency}
+		lowest, _ := rules.PriceRange(current)
+		return lowest
 	}
 	return money.Money{Minor: of.Price, Currency: of.Currency}
 }

@@ -32,6 +32,11 @@ type NewGoods struct {
 	Stock *int
 	// Variants without an id are new.
 	Variants column.Variants
+
+	// stored is nil unless this is an edit.
+	stored *ent.Goods
+	// unassigned are the units that are of no variant, in goods that have some.
+	unassigned int
 }
 
 // Clean tidies the description, and returns all that is wrong with it.
@@ -57,6 +62,11 @@ func (s *Service) CreateGoods(ctx context.Context, caller access.Caller, input N
 	return idempotency.Create(call, func(key string) (*ent.Goods, error) {
 		return s.db.Goods.Query().Where(goods.MerchantID(caller.Shop()), goods.IdempotencyKey(key)).Only(ctx)
 	}, func(g *ent.Goods) []byte { return g.InputHash }, func() (created *ent.Goods, err error) {
+		if rules.HasOwnPrices(input.Variants) {
+			if err := s.db.RequireFormat(); err != nil {
+				return nil, err
+			}
+		}
 		err = s.db.Write(ctx, func(tx *ent.Tx) (err error) {
 			created, err = tx.Goods.Create().SetMerchantID(caller.Shop()).SetCreatedAt(s.db.Now()).
 				SetNillableIdempotencyKey(call.Key).SetInputHash(call.Hash).

@@ -40,10 +40,11 @@ func (s *Service) UpdateGoods(ctx context.Context, caller access.Caller, id uuid
 		}
 		next := NewGoods{
 			Name: g.Name, SKU: g.Sku, Title: g.Title, Detail: g.Detail, ImageURL: g.ImageURL,
-			Price: money.Money{Minor: g.Price, Currency: g.Currency}, Stock: g.Stock, Variants: g.Variants,
+			Price: money.Money{Minor: g.Price, Currency: g.Currency}, Stock: g.Stock, Variants: slices.Clone(g.Variants),
+			stored: g, unassigned: rules.UnassignedOf(g),
 		}
 		editErr := edit.Apply(&next)
-		kept, hadVariants := next.Stock == g.Stock, len(g.Variants) > 0
+		kept := next.Stock == g.Stock
 		if kept {
 			// Returned units can take the stock past the most that a merchant may enter.
 			next.Stock = nil
@@ -51,7 +52,7 @@ func (s *Service) UpdateGoods(ctx context.Context, caller access.Caller, id uuid
 		if err := fault.All(editErr, next.Clean()); err != nil {
 			return err
 		}
-		if !kept || (!hadVariants && len(next.Variants) > 0) {
+		if !kept || len(next.Variants) > 0 {
 			g.Stock = next.Stock
 		}
 		g.Name, g.Sku, g.Title, g.Detail, g.ImageURL = next.Name, next.SKU, next.Title, next.Detail, next.ImageURL

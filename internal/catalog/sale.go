@@ -4,16 +4,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
 	"seckill/ent"
+	"seckill/ent/column"
 	"seckill/ent/sale"
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/idempotency"
-	"seckill/internal/platform/money"
 	"seckill/internal/platform/text"
 	"seckill/internal/stock/ledger"
 	"seckill/internal/stock/rules"
@@ -42,11 +44,17 @@ func CheckTerms(t rules.Terms, now time.Time) error {
 
 func checkTerms(t rules.Terms, of *ent.Goods, now time.Time) error {
 	var priceErr error
-	switch regular := (money.Money{Minor: of.Price, Currency: of.Currency}); {
-	case t.Price.Currency != regular.Currency:
-		priceErr = fault.Invalid("price", "OTHER_CURRENCY", "must be in {currency}, the currency of the goods", regular.Currency)
-	case t.Price.Minor > regular.Minor:
-		priceErr = fault.Invalid("price", "ABOVE_REGULAR_PRICE", "must be at most the regular price, {regular}", regular)
+	var proposed ent.Sale
+	t.ApplyTo(&proposed)
+	switch overpriced, field := rules.FindOverpriced(&proposed, of), "price"; {
+	case overpriced == nil:
+	case t.Price.Currency != of.Currency:
+		priceErr = fault.Invalid(field, "OTHER_CURRENCY", "must be in {currency}, the currency of the goods", of.Currency)
+	default:
+		if len(t.Variants) > 0 && t.Variants[overpriced.Index].Price != nil {
+			field = fmt.Sprintf("variants[%d].price", overpriced.Index)
+		}
+		priceErr = fault.Invalid(field, "ABOVE_REGULAR_PRICE", "must be at most the regular price, {regular}", overpriced.Regular)
 	}
 	return fault.All(priceErr, checkSaleVariants(t, of), CheckTerms(t, now))
 }
@@ -108,7 +116,7 @@ func (s *Service) SetSalePaused(ctx context.Context, caller access.Caller, id uu
 
 // requireFormat keeps terms from instances that would not enforce them.
 func (s *Service) requireFormat(terms rules.Terms) error {
-	if terms.ClosesAtDraw {
+	if terms.ClosesAtDraw || slices.ContainsFunc(terms.Variants, func(v column.SaleVariant) bool { return v.Price != nil }) {
 		return s.db.RequireFormat()
 	}
 	return nil

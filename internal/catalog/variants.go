@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 
@@ -29,11 +30,11 @@ func (g *NewGoods) cleanVariants() error {
 	if len(g.Variants) > MaxVariants {
 		return fault.Invalid("variants", "TOO_MANY", "must be at most {max}", MaxVariants)
 	}
-	names := map[string]bool{}
+	names, skus := map[string]bool{}, map[string]*column.Variant{}
 	var all []error
 	for i := range g.Variants {
 		v, field := &g.Variants[i], fmt.Sprintf("variants[%d].", i)
-		var errs [4]error
+		var errs [5]error
 		v.Name, errs[0] = text.Line(field+"name", v.Name, maxVariantName)
 		v.SKU, errs[1] = text.Optional(text.Line, field+"sku", v.SKU, maxSKU)
 		if names[text.Fold(v.Name)] {
@@ -43,6 +44,13 @@ func (g *NewGoods) cleanVariants() error {
 			// Returned units can take the stock past the most that a merchant may enter.
 			errs[3] = between(field+"stock", *v.Stock, 0, math.MaxInt32)
 		}
+		if v.SKU != nil {
+			key := FoldSKU(*v.SKU)
+			if twin := skus[key]; twin != nil && (g.hasNewSKU(v) || g.hasNewSKU(twin)) {
+				errs[4] = fault.Invalid(field+"sku", "DUPLICATE", "is that of another variant")
+			}
+			skus[key] = v
+		}
 		all = append(all, errs[:]...)
 		if names[text.Fold(v.Name)] = true; v.ID == uuid.Nil {
 			v.ID = uuid.New()
@@ -51,14 +59,52 @@ func (g *NewGoods) cleanVariants() error {
 	if err := fault.All(all...); err != nil {
 		return err
 	}
-	sum := rules.StockOf(&ent.Goods{Stock: new(0), Variants: g.Variants})
+	sum := rules.StockOf(&ent.Goods{Variants: g.Variants})
 	switch {
 	case g.Stock != nil && (sum == nil || *sum != *g.Stock):
 		return fault.Invalid("stock", "NOT_THE_SUM", "must be left out, or be the sum of the variants' stock")
 	case sum != nil && *sum > math.MaxInt32:
 		return fault.Invalid("variants", "TOO_LARGE", "must have at most {max} units in all", math.MaxInt32)
 	}
-	g.Stock = new(0)
+	g.Stock = &g.unassigned
+	return nil
+}
+
+// FoldSKU is the same for two SKUs that a person would take for one.
+func FoldSKU(sku string) string { return strings.ToLower(text.Narrow(sku)) }
+
+// hasNewSKU is false for what is stored, which may be from before SKUs had to differ.
+func (g *NewGoods) hasNewSKU(v *column.Variant) bool {
+	if g.stored == nil {
+		return true
+	}
+	was := g.stored.Variants.Find(v.ID)
+	return was == nil || was.SKU == nil || *was.SKU != *v.SKU
+}
+
+// AddVariant appends one to goods that are being edited, and returns its index. Unless its
+// stock is given, it must neither make the goods unlimited nor take the place of their units.
+func (g *NewGoods) AddVariant(stockField string, stockIsGiven bool) (int, error) {
+	var added column.Variant
+	// The caller has said what the stock is to be if they have sent it.
+	if had := rules.StockOf(g.stored); had != nil && g.Stock != nil && !stockIsGiven {
+		if len(g.stored.Variants) == 0 && *had > 0 && g.Stock == g.stored.Stock {
+			return 0, fault.Invalid(stockField, "STOCK_NEEDED", "is needed, as the variants' stock replaces the {stock} units that the goods have", *had)
+		}
+		added.Stock = new(0)
+	}
+	g.Variants = append(g.Variants, added)
+	return len(g.Variants) - 1, nil
+}
+
+// Assign gives units that are of no variant to one.
+func (g *NewGoods) Assign(field string, to *column.Variant, units int) error {
+	if err := between(field, units, 0, g.unassigned); err != nil {
+		return err
+	}
+	if g.unassigned -= units; to.Stock != nil {
+		to.Stock = new(*to.Stock + units)
+	}
 	return nil
 }
 
@@ -83,8 +129,8 @@ func checkSaleVariants(terms rules.Terms, of *ent.Goods) error {
 	return nil
 }
 
-// VariantsOf returns the variants of a sale's goods as they are now, with all that the sale offers.
-func (s *Service) VariantsOf(ctx context.Context, of *ent.Sale) (column.Variants, error) {
+// GoodsWithVariants returns a sale's goods as they are now, with all the variants that it offers. They are nil if it offers none.
+func (s *Service) GoodsWithVariants(ctx context.Context, of *ent.Sale) (*ent.Goods, error) {
 	if len(of.Variants) == 0 {
 		return nil, nil
 	}
@@ -93,8 +139,20 @@ func (s *Service) VariantsOf(ctx context.Context, of *ent.Sale) (column.Variants
 		// The variant is newer than the cached goods.
 		found, err = s.goodsLoader.Load(ctx, of.GoodsID)
 	}
-	if found == nil {
+	return found, err
+}
+
+// OfferedVariants returns those of some goods that the public may see.
+func (s *Service) OfferedVariants(ctx context.Context, of *ent.Goods) (column.Variants, error) {
+	if len(of.Variants) == 0 {
+		return nil, nil
+	}
+	shown, err := s.SaleOf(ctx, of)
+	if shown == nil {
 		return nil, err
 	}
-	return found.Variants, nil
+	sales := append(slices.Clone(s.sales.ActiveOf(of.ID)), shown)
+	return slices.DeleteFunc(slices.Clone(of.Variants), func(v column.Variant) bool {
+		return !slices.ContainsFunc(sales, func(offers *ent.Sale) bool { return offers.Variants.Index(v.ID) >= 0 })
+	}), nil
 }

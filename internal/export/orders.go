@@ -7,13 +7,13 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent"
-	"seckill/ent/goods"
 	"seckill/ent/sale"
 	"seckill/ent/user"
 	"seckill/internal/order"
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/money"
+	"seckill/internal/stock/rules"
 )
 
 type orderSheet struct {
@@ -65,7 +65,7 @@ func (s *orderSheet) Next(ctx context.Context, caller access.Caller) (rows [][]s
 		orders, err = s.walk.Step(ctx, tx, pageSize, tx.Order.Query().
 			WithBuyer(func(q *ent.UserQuery) { q.Select(user.FieldNickname, user.FieldExternalID) }).
 			WithSale(func(q *ent.SaleQuery) {
-				q.WithGoods(func(q *ent.GoodsQuery) { q.Select(goods.FieldSku) }).Select(sale.FieldGoodsID)
+				q.Select(sale.FieldFormerSku)
 			}))
 		return err
 	})
@@ -82,7 +82,7 @@ func (s *orderSheet) row(o *ent.Order) []string {
 		isReal = strconv.FormatBool(!o.Pretend)
 	}
 	return []string{
-		o.ID.String(), string(o.Status), codeCell(o.Edges.Sale.Edges.Goods.Sku), textCell(&o.GoodsName),
+		o.ID.String(), string(o.Status), codeCell(rules.SKUOf(o, o.Edges.Sale)), textCell(&o.GoodsName),
 		strconv.Itoa(o.Quantity), string(price.Amount()), string(price.Sum(o.Quantity)), o.Currency,
 		textCell(&o.Edges.Buyer.Nickname), textCell(o.Recipient), codeCell(o.RecipientPhone), textCell(o.Address),
 		textCell(o.Carrier), codeCell(o.TrackingNumber), timeCell(&o.CreatedAt, s.zone), timeCell(o.PaidAt, s.zone), timeCell(o.ShippedAt, s.zone),

@@ -10,12 +10,12 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent"
-	"seckill/ent/goods"
 	"seckill/ent/payment"
 	"seckill/ent/sale"
 	"seckill/ent/user"
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/store"
+	"seckill/internal/stock/rules"
 )
 
 // The body of a webhook's request. An event has the names and the nesting that
@@ -114,7 +114,7 @@ func (s *Service) eventsJSON(ctx context.Context, merchant uuid.UUID, after, las
 	events, err := s.read(ctx, merchant, after, last, s.db.Order.Query().
 		WithBuyer(func(q *ent.UserQuery) { q.Select(user.FieldNickname, user.FieldExternalID) }).
 		WithSale(func(q *ent.SaleQuery) {
-			q.WithGoods(func(q *ent.GoodsQuery) { q.Select(goods.FieldSku) }).Select(sale.FieldGoodsID)
+			q.Select(sale.FieldFormerSku)
 		}))
 	if len(events) == 0 {
 		return nil, cmp.Or(err, fmt.Errorf("the feed has no event behind %d", after))
@@ -156,7 +156,7 @@ func toOrderJSON(o *ent.Order, payments []paymentJSON) orderJSON {
 	price := money.Money{Minor: o.UnitPrice, Currency: o.Currency}
 	unit, total := price.Amount(), price.Sum(o.Quantity)
 	shown := orderJSON{
-		ID: o.ID, Status: string(o.Status), Version: o.Version, Sale: idJSON{o.SaleID}, SKU: o.Edges.Sale.Edges.Goods.Sku,
+		ID: o.ID, Status: string(o.Status), Version: o.Version, Sale: idJSON{o.SaleID}, SKU: rules.SKUOf(o, o.Edges.Sale),
 		GoodsName: o.GoodsName, Quantity: o.Quantity, UnitPrice: moneyJSON{unit, o.Currency}, Total: moneyJSON{total, o.Currency},
 		PayBy: stamp(o.PayBy), Buyer: buyerJSON{o.BuyerID, o.Edges.Buyer.Nickname, o.Edges.Buyer.ExternalID},
 		VariantName: o.VariantName, VariantSKU: o.VariantSku,

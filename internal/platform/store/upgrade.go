@@ -33,7 +33,7 @@ const (
 )
 
 // catchUps are the migrations that fill in what older instances leave out. They run again at each start, and once those have stopped.
-var catchUps = []string{"00020_stored_refunds.sql", "00022_stored_lines.sql"}
+var catchUps = []string{"00020_stored_refunds.sql", "00022_stored_lines.sql", "00028_stored_skus.sql"}
 
 // catchUpMeanings derives what release 2 does not store, for as long as this release has stored nothing that cannot be derived.
 const catchUpMeanings = `

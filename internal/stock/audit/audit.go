@@ -113,22 +113,30 @@ func Sale(ctx context.Context, db *store.DB, saleID uuid.UUID) ([]Difference, er
 
 // recountUnits recounts the orders of each variant against its counts, and those against the sale's.
 func recountUnits(ctx context.Context, tx *ent.Tx, s *ent.Sale, note func(string, ...any)) error {
-	type tally struct{ held, unpaid int }
+	type tally struct {
+		held, unpaid    int
+		lowest, highest int64
+	}
 	var (
 		variant uuid.NullUUID
 		row     tally
 	)
 	inOrders := map[uuid.UUID]tally{}
 	err := store.ScanRows(ctx, tx, `
-		SELECT variant_id, COALESCE(SUM(CASE WHEN NOT released THEN quantity END), 0), COALESCE(SUM(CASE WHEN status = 'UNPAID' THEN quantity END), 0)
-		FROM orders WHERE sale_id = $1 GROUP BY variant_id`, []any{s.ID}, func() { inOrders[variant.UUID] = row }, &variant, &row.held, &row.unpaid)
+		SELECT variant_id, COALESCE(SUM(CASE WHEN NOT released THEN quantity END), 0), COALESCE(SUM(CASE WHEN status = 'UNPAID' THEN quantity END), 0),
+			MIN(unit_price), MAX(unit_price)
+		FROM orders WHERE sale_id = $1 GROUP BY variant_id`, []any{s.ID}, func() { inOrders[variant.UUID] = row }, &variant, &row.held, &row.unpaid, &row.lowest, &row.highest)
 	for _, v := range rules.VariantsOf(s) {
-		of, found := "", inOrders[v.ID]
+		of := ""
+		found, ordered := inOrders[v.ID]
 		if delete(inOrders, v.ID); v.ID != uuid.Nil {
 			of = fmt.Sprintf("variant %s: ", v.ID)
 		}
 		if total := found.held + v.Remaining + v.Returned; total != v.Stock || v.Remaining < 0 {
 			note("%sstock is %d, but %d in orders + %d remaining + %d returned make %d", of, v.Stock, found.held, v.Remaining, v.Returned, total)
+		}
+		if price := rules.PriceOf(s, v.ID); ordered && (found.lowest != price.Minor || found.highest != price.Minor) {
+			note("%sthe price is %s, but some orders have another", of, price)
 		}
 		if found.unpaid != v.Unpaid {
 			note("%sunpaid is %d, but unpaid orders hold %d", of, v.Unpaid, found.unpaid)

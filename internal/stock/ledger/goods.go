@@ -31,6 +31,9 @@ func (l *Ledger) EditGoods(ctx context.Context, id uuid.UUID, by rules.Editor, e
 			return err
 		}
 		toReview, err := rules.EditGoods(&before, g, sales, by, l.db.Now())
+		if err == nil && rules.NeedsFormat(&before, g) {
+			err = l.db.RequireFormat()
+		}
 		if err != nil {
 			return err
 		}

@@ -178,7 +178,7 @@ func (t *saleTx) save(ctx context.Context) error {
 	update := t.tx.Sale.Update()
 	if t.Goods != nil {
 		// Terms are judged against the goods, so they change only under both locks.
-		storeTerms(update, s).SetSeed(s.Seed).SetPersonsErased(s.PersonsErased)
+		storeTerms(update, s).SetSeed(s.Seed).SetNillableFormerSku(s.FormerSku).SetPersonsErased(s.PersonsErased)
 		if s.PassUntil == nil {
 			update.ClearPassUntil()
 		}

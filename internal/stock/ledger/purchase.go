@@ -96,12 +96,12 @@ func (t *saleTx) insertOrders(ctx context.Context, orders []*ent.Order) error {
 	if len(orders) == 0 {
 		return nil
 	}
-	of, err := t.tx.Goods.Query().Where(goods.ID(t.Sale.GoodsID)).Select(goods.FieldName, goods.FieldVariants).Only(ctx)
+	of, err := t.tx.Goods.Query().Where(goods.ID(t.Sale.GoodsID)).Select(goods.FieldName, goods.FieldSku, goods.FieldVariants).Only(ctx)
 	if err != nil {
 		return err
 	}
 	for _, o := range orders {
-		o.GoodsName = of.Name
+		o.GoodsName, o.Sku = of.Name, cmp.Or(of.Sku, new(""))
 		if variant := of.Variants.Find(o.VariantID); variant != nil {
 			o.VariantName, o.VariantSku = &variant.Name, variant.SKU
 		}
@@ -112,8 +112,16 @@ func (t *saleTx) insertOrders(ctx context.Context, orders []*ent.Order) error {
 		bulk.Number("quantity", func(i int) int { return orders[i].Quantity }),
 		bulk.Text("channel", func(i int) order.Channel { return orders[i].Channel }),
 	)
-	if len(t.Sale.Variants) > 0 {
+	o := orders[0]
+	same := []bulk.Value{
+		{Name: "status", Value: o.Status}, {Name: "released", Value: false}, {Name: "goods_name", Value: o.GoodsName}, {Name: "sku", Value: *o.Sku},
+		{Name: "currency", Value: o.Currency}, {Name: "created_at", Value: o.CreatedAt}, {Name: "pay_by", Value: o.PayBy},
+	}
+	if len(t.Sale.Variants) == 0 {
+		same = append(same, bulk.Value{Name: "unit_price", Value: o.UnitPrice})
+	} else {
 		batch.Columns = append(batch.Columns,
+			bulk.Number("unit_price", func(i int) int64 { return orders[i].UnitPrice }),
 			bulk.ID("variant_id", func(i int) uuid.UUID { return orders[i].VariantID }),
 			bulk.OptionalText("variant_name", func(i int) *string { return orders[i].VariantName }),
 			bulk.OptionalText("variant_sku", func(i int) *string { return orders[i].VariantSku }))
@@ -121,9 +129,7 @@ func (t *saleTx) insertOrders(ctx context.Context, orders []*ent.Order) error {
 	if t.Sale.PassUntil != nil {
 		batch.Columns = append(batch.Columns, bulk.OptionalID("person", func(i int) uuid.UUID { return orders[i].Person }))
 	}
-	o := orders[0]
-	return t.insertVersioned("orders", batch, bulk.Value{Name: "status", Value: o.Status}, bulk.Value{Name: "released", Value: false}, bulk.Value{Name: "goods_name", Value: o.GoodsName},
-		bulk.Value{Name: "unit_price", Value: o.UnitPrice}, bulk.Value{Name: "currency", Value: o.Currency}, bulk.Value{Name: "created_at", Value: o.CreatedAt}, bulk.Value{Name: "pay_by", Value: o.PayBy})
+	return t.insertVersioned("orders", batch, same...)
 }
 
 // Outcomes returns the stored outcome of each purchase, without taking a lock.

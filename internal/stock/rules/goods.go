@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -25,7 +26,7 @@ type Editor struct {
 // what is reviewed, it returns the change that each of their other sales must get, or nil if only the stock differs.
 func EditGoods(before, after *ent.Goods, sales []*ent.Sale, by Editor, now time.Time) (*SaleChange, error) {
 	shown, other := differences(before, after)
-	if err := suitsSales(after, sales, shown, by, now); err != nil || len(shown)+len(other) == 0 {
+	if err := suitsSales(before, after, sales, shown, by, now); err != nil || len(shown)+len(other) == 0 {
 		return nil, err
 	}
 	return &SaleChange{Apply: func(c *Change) error {
@@ -49,18 +50,30 @@ func differences(before, after *ent.Goods) (shown, other []string) {
 	if before.Price != after.Price || before.Currency != after.Currency {
 		other = append(other, "price")
 	}
-	if slices.ContainsFunc(before.Variants, func(old column.Variant) bool { return after.Variants.Find(old.ID).Name != old.Name }) {
+	var renamed, repriced bool
+	for _, old := range before.Variants {
+		if v := after.Variants.Find(old.ID); v != nil {
+			renamed, repriced = renamed || v.Name != old.Name, repriced || *cmp.Or(v.Price, new(int64(-1))) != *cmp.Or(old.Price, new(int64(-1)))
+		}
+	}
+	if renamed {
 		shown = append(shown, "variants")
-	} else if len(after.Variants) > len(before.Variants) {
+	} else if added := slices.ContainsFunc(after.Variants, func(v column.Variant) bool { return before.Variants.Find(v.ID) == nil }); added || repriced {
 		other = append(other, "variants")
 	}
 	return shown, other
 }
 
 // suitsSales is given the fields for buyers that have changed as shown.
-func suitsSales(g *ent.Goods, sales []*ent.Sale, shown []string, by Editor, now time.Time) error {
+func suitsSales(before, g *ent.Goods, sales []*ent.Sale, shown []string, by Editor, now time.Time) error {
 	lent := 0
 	for _, s := range sales {
+		removed := slices.ContainsFunc(s.Variants, func(v column.SaleVariant) bool {
+			return before.Variants.Find(v.ID) != nil && g.Variants.Find(v.ID) == nil
+		})
+		if removed && (s.Review == sale.ReviewApproved || s.Review == sale.ReviewPending) {
+			return fault.Because(fault.InvalidState, "VARIANT_IN_USE", "A variant cannot be removed, as the sale that starts at {start} offers it.", stamp(s.StartsAt)).At("variants")
+		}
 		if s.Review != sale.ReviewApproved {
 			continue
 		}
@@ -71,18 +84,25 @@ func suitsSales(g *ent.Goods, sales []*ent.Sale, shown []string, by Editor, now 
 		if now.Before(s.EndsAt) && len(shown) > 0 && !by.Reviews {
 			return fault.Because(fault.InvalidState, "APPROVED_WITH_SALE", "A sale that lasts until {until} was approved with the goods' {field}. Until then only an operator can change it.", stamp(s.EndsAt), shown[0]).At(shown[0])
 		}
-		if now.Before(s.EndsAt) && !isDiscount(s, g) {
+		if overpriced := FindOverpriced(s, g); now.Before(s.EndsAt) && overpriced != nil {
 			return fault.Invalid("price", "BELOW_SALE_PRICE", "must be in {currency} and at least {price}, the price of a sale that lasts until {until}",
-				s.Currency, priceOf(s), stamp(s.EndsAt))
+				s.Currency, overpriced.Price, stamp(s.EndsAt))
 		}
 	}
 	// Any unit of a sale can come back, and the sum must still fit the API's Int.
-	if most := max(math.MaxInt32-lent, 0); StockOf(g) != nil && *StockOf(g) > most {
+	if most := max(math.MaxInt32-lent-UnassignedOf(g), 0); StockOf(g) != nil && *StockOf(g) > most {
 		return fault.Invalid("stock", "TOO_LARGE", "must be at most {max}, or null, as sales of these goods hold {lent} more", most, lent)
 	}
 	return nil
 }
 
-func isDiscount(s *ent.Sale, of *ent.Goods) bool {
-	return s.Currency == of.Currency && s.Price <= of.Price
+// NeedsFormat reports whether an edit of goods is one that an instance of release 2 would undo or get wrong.
+func NeedsFormat(before, after *ent.Goods) bool {
+	return *cmp.Or(before.Sku, new("")) != *cmp.Or(after.Sku, new("")) || HasOwnPrices(after.Variants) ||
+		slices.ContainsFunc(before.Variants, func(v column.Variant) bool { return after.Variants.Find(v.ID) == nil })
+}
+
+// HasOwnPrices reports whether any variant has a regular price.
+func HasOwnPrices(variants column.Variants) bool {
+	return slices.ContainsFunc(variants, func(v column.Variant) bool { return v.Price != nil })
 }

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"seckill/ent"
@@ -41,9 +43,11 @@ func Approve(reviewed *int, actor access.Actor, payable func(money.Money) error)
 		if err := c.requireSoundTerms(); err != nil {
 			return err
 		}
-		if payable != nil && s.Price > 0 {
-			if err := payable(priceOf(s)); err != nil {
-				return err
+		for _, variant := range VariantsOf(s) {
+			if price := PriceOf(s, variant.ID); payable != nil && price.Minor > 0 {
+				if err := payable(price); err != nil {
+					return err
+				}
 			}
 		}
 		switch {
@@ -56,7 +60,7 @@ func Approve(reviewed *int, actor access.Actor, payable func(money.Money) error)
 		if err := c.claimWindow(); err != nil {
 			return err
 		}
-		s.Review, s.Active = sale.ReviewApproved, true
+		s.Review, s.Active, s.FormerSku = sale.ReviewApproved, true, cmp.Or(c.Goods.Sku, new(""))
 		if s.Admission == sale.AdmissionLine {
 			if err := c.prepareDraw(); err != nil {
 				return err
@@ -74,14 +78,17 @@ func Approve(reviewed *int, actor access.Actor, payable func(money.Money) error)
 
 // requireSoundTerms checks an application as it is stored. The clock, or an edit of the goods, can spoil it while it waits.
 func (c *Change) requireSoundTerms() error {
-	switch s := c.Sale; {
+	s := c.Sale
+	switch overpriced := FindOverpriced(s, c.Goods); {
 	case !c.Now.Before(s.EndsAt):
 		return fault.Because(fault.InvalidState, "SALE_ENDED", "The sale's window has already ended.")
 	case len(c.Goods.Variants) > 0 && len(s.Variants) == 0:
 		return fault.Because(fault.InvalidState, "VARIANT_NEEDED", "The goods have variants now. The sale must say which it offers.")
-	case !isDiscount(s, c.Goods):
+	case slices.ContainsFunc(s.Variants, func(v column.SaleVariant) bool { return c.Goods.Variants.Find(v.ID) == nil }):
+		return fault.Because(fault.InvalidState, "UNKNOWN_VARIANT", "The sale offers a variant that the goods no longer have. Change its variants.")
+	case overpriced != nil:
 		return fault.Because(fault.InvalidState, "ABOVE_REGULAR_PRICE", "The sale's price is {price}, but the regular price is now {regular}. One of them must change.",
-			priceOf(s), money.Money{Minor: c.Goods.Price, Currency: c.Goods.Currency})
+			overpriced.Price, overpriced.Regular)
 	default:
 		return TermsOf(s).CheckPasses()
 	}

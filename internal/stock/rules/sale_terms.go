@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
+
 	"seckill/ent"
 	"seckill/ent/column"
 	"seckill/ent/sale"
@@ -28,7 +30,7 @@ type Terms struct {
 	// CaptchaKinds has the bits of captcha.Kinds.
 	CaptchaKinds uint8
 	Admission    sale.Admission
-	// Variants have only their id and their stock, whose sum is Stock.
+	// Variants have only their id, their price and their stock, whose sum is Stock.
 	Variants column.SaleVariants
 	// PassUntil is nil for a sale that needs no pass. SetPassUntil sets it.
 	PassUntil    *time.Time
@@ -40,7 +42,7 @@ type Terms struct {
 // TermsOf returns the terms that a sale has.
 func TermsOf(s *ent.Sale) Terms {
 	terms := Terms{
-		priceOf(s), s.Stock, s.StartsAt, s.EndsAt, nil, s.PayWithinSeconds, s.CaptchaKinds, s.Admission, slices.Clone(s.Variants), s.PassUntil, s.ClosesAtDraw, s.EarlyAccess,
+		PriceOf(s, uuid.Nil), s.Stock, s.StartsAt, s.EndsAt, nil, s.PayWithinSeconds, s.CaptchaKinds, s.Admission, slices.Clone(s.Variants), s.PassUntil, s.ClosesAtDraw, s.EarlyAccess,
 	}
 	if s.PerBuyerLimit > 0 {
 		terms.PerBuyerLimit = new(s.PerBuyerLimit)
@@ -55,7 +57,7 @@ func (terms Terms) ApplyTo(s *ent.Sale) {
 	s.PayWithinSeconds, s.CaptchaKinds, s.Admission = terms.PayWithinSeconds, terms.CaptchaKinds, cmp.Or(terms.Admission, sale.AdmissionFirstCome)
 	s.PassUntil, s.EarlyAccess, s.ClosesAtDraw, s.Variants = terms.PassUntil, terms.earlyAccess, terms.ClosesAtDraw, nil
 	for _, variant := range terms.Variants {
-		s.Variants = append(s.Variants, column.SaleVariant{ID: variant.ID, Units: column.Units{Stock: variant.Stock, Remaining: variant.Stock}})
+		s.Variants = append(s.Variants, column.SaleVariant{ID: variant.ID, Price: variant.Price, Units: column.Units{Stock: variant.Stock, Remaining: variant.Stock}})
 	}
 }
 
@@ -114,11 +116,13 @@ func (terms Terms) describe(of *ent.Goods) [][2]string {
 		{"captchaKinds", cmp.Or(strings.Join(column.CaptchaKinds(terms.CaptchaKinds).Names(), " or "), "none")},
 	}
 	for _, variant := range of.Variants {
-		stock := "none"
+		stock, price := "none", "none"
 		if i := terms.Variants.Index(variant.ID); i >= 0 {
-			stock = strconv.Itoa(terms.Variants[i].Stock)
+			if stock = strconv.Itoa(terms.Variants[i].Stock); terms.Variants[i].Price != nil {
+				price = money.Money{Minor: *terms.Variants[i].Price, Currency: terms.Price.Currency}.String()
+			}
 		}
-		described = append(described, [2]string{"stock of " + variant.Name, stock})
+		described = append(described, [2]string{"stock of " + variant.Name, stock}, [2]string{"price of " + variant.Name, price})
 	}
 	return described
 }
@@ -165,6 +169,10 @@ func (c *Change) addTermsEvent(kind saleevent.Kind, actor access.Actor, before T
 		change := worded("{term} from {from} to {to}", "membersOnly", false, true)
 		changes, values = []string{*change.Text}, change.Values
 	}
+	if from, to := before.variantNames(c.Goods), TermsOf(c.Sale).variantNames(c.Goods); len(changes) == 0 && from != to {
+		change := worded("{term} from {from} to {to}", "variants", from, to)
+		changes, values = []string{*change.Text}, change.Values
+	}
 	if len(changes) == 0 {
 		return ErrUnchanged
 	}
@@ -172,4 +180,11 @@ func (c *Change) addTermsEvent(kind saleevent.Kind, actor access.Actor, before T
 	return nil
 }
 
-func priceOf(s *ent.Sale) money.Money { return money.Money{Minor: s.Price, Currency: s.Currency} }
+// variantNames are in the sale's order.
+func (terms Terms) variantNames(of *ent.Goods) string {
+	names := make([]string, len(terms.Variants))
+	for i, v := range terms.Variants {
+		names[i] = cmp.Or(of.Variants.Find(v.ID), &column.Variant{Name: "?"}).Name
+	}
+	return strings.Join(names, ", ")
+}

@@ -133,7 +133,7 @@ func (c *Change) newOrder(a Attempt) *ent.Order {
 	s := c.Sale
 	o := &ent.Order{
 		ID: a.ID, SaleID: s.ID, BuyerID: a.Buyer, Person: a.Person, VariantID: a.Variant, Status: order.StatusUnpaid,
-		UnitPrice: s.Price, Currency: s.Currency, Quantity: a.Quantity, Channel: a.Channel,
+		UnitPrice: PriceOf(s, a.Variant).Minor, Currency: s.Currency, Quantity: a.Quantity, Channel: a.Channel,
 		CreatedAt: c.Now, PayBy: c.Now.Add(time.Duration(s.PayWithinSeconds) * time.Second),
 	}
 	c.addOrderEvent(o, orderevent.KindCreated, access.Actor{User: a.Buyer}, Note{})

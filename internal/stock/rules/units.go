@@ -97,14 +97,25 @@ func (c *Change) free(variant uuid.UUID, units int) error {
 	return c.takeFromGoods(variant, -units)
 }
 
-// StockOf returns the units of some goods that no sale has taken, in all variants. Nil is unlimited.
+// StockOf returns the units of some goods that no sale has taken. With variants it is their sum. Nil is unlimited.
 func StockOf(g *ent.Goods) *int {
-	sum := g.Stock
+	if len(g.Variants) == 0 {
+		return g.Stock
+	}
+	sum := 0
 	for _, variant := range g.Variants {
-		if sum == nil || variant.Stock == nil {
+		if variant.Stock == nil {
 			return nil
 		}
-		sum = new(*sum + *variant.Stock)
+		sum += *variant.Stock
 	}
-	return sum
+	return &sum
+}
+
+// UnassignedOf returns the units that have come back to goods with variants from orders that had none.
+func UnassignedOf(g *ent.Goods) int {
+	if len(g.Variants) == 0 || g.Stock == nil {
+		return 0
+	}
+	return *g.Stock
 }
