@@ -176,7 +176,7 @@ func TestAuditFindsEachCorruptionOfMoneyAndHistory(t *testing.T) {
 			{paid, `UPDATE payments SET status = 'CLOSED'` + accepted, notOne},
 			{paid, `UPDATE payments SET status = 'PAID', accepted = true` + other, notOne},
 			{nil, `UPDATE payments SET status = 'PAID', accepted = true` + other, notOne},
-			{paid, `UPDATE payments SET status = 'PAID'` + other, refund},
+			{paid, `UPDATE payments SET status = 'PAID'` + other, "that their order did not take are not refunded in full"},
 			{paid, `UPDATE payments SET refund = 'DONE'` + accepted, refund},
 			{refunded, `UPDATE payments SET refund = 'NONE'` + accepted, refund},
 			{refunded, `UPDATE payments SET refund = 'DUE'` + accepted, forgot},

@@ -15,14 +15,15 @@ import (
 func TestABatchMakesAtMostSixRoundTrips(t *testing.T) {
 	proxy := testenv.OwnProxy(t, migrated.PostgresURL(t))
 	shop := fixture.Open(t, proxy.URL(), "")
-	sale, buyers := shop.Sale(fixture.Terms{Stock: 3, Limit: 1}), shop.Buyers(3)
+	sale, buyers := shop.Sale(fixture.Terms{Stock: 4, Limit: 1}), shop.Buyers(4)
 	tripsOf := func(batch func()) int64 {
 		before := proxy.Requests()
 		batch()
 		return proxy.Requests() - before
 	}
 
-	assert.EqualValues(t, 6, tripsOf(func() { shop.Sell(sale, buyers...) }))
+	assert.EqualValues(t, 6, tripsOf(func() { shop.Sell(sale, buyers[:3]...) }))
+	assert.EqualValues(t, 8, tripsOf(func() { shop.Sell(sale, buyers[3]) }), "the one that first sells out also stores that event")
 
 	o := shop.OrdersOf(sale)[0]
 	for want, change := range []rules.OrderChange{rules.MarkPaid("till", rules.Total(o), false, rules.Server), rules.Refund(rules.RefundCall{}, rules.Server)} {
