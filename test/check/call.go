@@ -19,7 +19,7 @@ type Call struct {
 	Caller, Session string `json:",omitzero"`
 	Sent, Answered  Moment
 
-	// Goods, Sale, Order and Targets are what the call is about. Targets are accounts, or an API key.
+	// Goods, Sale, Order and Targets are what the call is about. Targets are accounts, an API key or an invitation.
 	Goods, Sale, Order string   `json:",omitzero"`
 	Targets            []string `json:",omitzero"`
 	// Path numbers the path that a purchase or its result is about, from 1.
@@ -45,7 +45,7 @@ type Call struct {
 	// Role is the one that setUserRole gives, and Everywhere is the argument of logout.
 	Role       string `json:",omitzero"`
 	Everywhere bool   `json:",omitzero"`
-	// Scopes and ReadOnly are those of the key that createApiKey makes.
+	// Scopes and ReadOnly are those of the key that createApiKey makes, or of an invitation.
 	Scopes   []string `json:",omitzero"`
 	ReadOnly bool     `json:",omitzero"`
 

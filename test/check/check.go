@@ -82,6 +82,7 @@ var checks = []func(*checker){
 	(*checker).readersMissNothing,
 	(*checker).webhooksHearOfSalesIfTheyAsk,
 	(*checker).callersHaveTheRight,
+	(*checker).staffGetOnlyWhatWasGiven,
 	(*checker).repliesShowOnlyWhatIsTheirs,
 	(*checker).sessionsEndWhenTold,
 	(*checker).aKeyMakesOneThing,

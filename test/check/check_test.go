@@ -223,14 +223,59 @@ var wrongs = map[string]map[string]func(*shop){
 		"ann: deleteAccount":    func(h *shop) { h.add(40*s, Call{Field: "deleteAccount", Caller: "ann", Targets: []string{"bob"}}) },
 		"had the right to this": func(h *shop) { h.call("shipOrder").Code = "NOT_FOUND" },
 		"key was not made for":  func(h *shop) { h.shipWithKey(Call{Scopes: []string{"CATALOG"}}) },
-		"not made for this":     func(h *shop) { h.shipWithKey(Call{Scopes: []string{"ORDERS"}, ReadOnly: true}) },
+		"dan: shipOrder(paid":   func(h *shop) { h.shipAsStaff(Call{Scopes: []string{"CATALOG"}}) },
+		"dan: shipOrder(paid,":  func(h *shop) { h.shipAsStaff(Call{Scopes: []string{"ORDERS"}, ReadOnly: true}) },
+		"dan: shipOrder(":       func(h *shop) { h.shipAsStaff(packer); h.act(10*s, "removeStaff", "dan", "") },
+		"dan: shipOrder":        func(h *shop) { h.shipAsStaff(packer); h.act(10*s, "suspendUser", "merchant", "") },
+		"dan: ship": func(h *shop) {
+			h.shipAsStaff(packer)
+			h.act(10*s, "setUserRole", "merchant", "")
+			h.call("setUserRole").Role = "BUYER"
+		},
+		"the caller had the right to": func(h *shop) { h.shipAsStaff(packer); h.call("shipOrder").Code = "FORBIDDEN" },
+		"dan: inviteStaff":            func(h *shop) { h.hire(packer); h.add(9*s, Call{Field: "inviteStaff", Caller: "dan"}) },
+		"dan: rotatePassSecret": func(h *shop) {
+			h.hire(packer)
+			h.add(9*s, Call{Field: "rotatePassSecret", Caller: "dan", Targets: []string{"merchant"}})
+		},
+		"ann: removeStaff": func(h *shop) {
+			h.hire(packer)
+			h.add(9*s, Call{Field: "removeStaff", Caller: "ann", Targets: []string{"dan"}})
+		},
+		"not made for this": func(h *shop) { h.shipWithKey(Call{Scopes: []string{"ORDERS"}, ReadOnly: true}) },
+	},
+	"staffGetOnlyWhatWasGiven": {
+		"let two people in": func(h *shop) {
+			h.hire(packer)
+			h.add(9*s, Call{Field: "acceptInvitation", Caller: "eve", Targets: []string{"invitation"}})
+		},
+		"both revoked and accepted": func(h *shop) {
+			h.hire(packer)
+			h.add(s, Call{Field: "revokeInvitation", Caller: "merchant", Targets: []string{"invitation"}})
+		},
+		"more than its maker": func(h *shop) {
+			h.hire(packer)
+			h.add(9*s, Call{Field: "createApiKey", Caller: "dan", Scopes: []string{"PAYMENTS"}})
+		},
+		"may do more than": func(h *shop) {
+			h.hire(Call{Scopes: packer.Scopes, ReadOnly: true})
+			h.add(9*s, Call{Field: "createApiKey", Caller: "dan", Scopes: packer.Scopes})
+		},
+		"a phone code opened": func(h *shop) { h.hire(packer); h.add(9*s, Call{Field: "recoverAccount", Caller: "dan"}) },
 	},
 	"repliesShowOnlyWhatIsTheirs": {
+		"is someone else's":        func(h *shop) { h.shipAsStaff(Call{Scopes: []string{"CATALOG"}}) },
 		"paid is someone else's":   func(h *shop) { h.call("setOrderAddress").Caller = "bob" },
 		"second is someone else's": func(h *shop) { h.call("myPlace").Caller = "ann" },
 		"line is not public":       func(h *shop) { h.call("submitSale").Caller = "ann" },
 	},
 	"sessionsEndWhenTold": {
+		"key had been ended": func(h *shop) {
+			h.hire(packer)
+			h.add(9*s, Call{Field: "createApiKey", Caller: "dan", Scopes: packer.Scopes, Made: "key"})
+			h.act(10*s, "removeStaff", "dan", "")
+			h.add(15*s, Call{Field: "myOrders", Caller: "dan", Session: "key"})
+		},
 		"session had been ended": func(h *shop) { h.act(35*s, "suspendUser", "ann", ""); h.useSession(38*s, "") },
 		"had been ended: 38": func(h *shop) {
 			h.add(35*s, Call{Field: "logout", Caller: "ann", Session: "other", Everywhere: true})
@@ -357,6 +402,7 @@ func TestWhatSomeOrderOfEventsExplainsIsNoBreach(t *testing.T) {
 		"expired while the provider was silent": func(h *shop) { h.payAndExpire(); h.away(Provider, -5*s, 25*s) },
 		"a delivery repeated without a key":     func(h *shop) { h.deliverTwice("") },
 		"two partial refunds":                   func(h *shop) { h.refund(40*s, "one", 100); h.refund(41*s, "two", 100) },
+		"staff with the scope":                  func(h *shop) { h.shipAsStaff(packer) },
 		"a key with the scope":                  func(h *shop) { h.shipWithKey(Call{Scopes: []string{"ORDERS"}}) },
 		"a session just after its end":          func(h *shop) { h.act(35*s, "suspendUser", "ann", ""); h.useSession(36*s, "") },
 		"a suspension whose reply was lost":     func(h *shop) { h.act(22*s, "suspendUser", "ann", NoAnswer) },

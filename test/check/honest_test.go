@@ -160,3 +160,17 @@ func (h *shop) act(at Moment, field, account, code string) {
 func (h *shop) away(part Part, from, to Moment) {
 	h.Outages = append(h.Outages, Outage{Name: "an outage", Part: part, Instance: Everyone, From: from, To: to})
 }
+
+var packer = Call{Scopes: []string{"ORDERS"}}
+
+// hire has Dan join the merchant's staff, with the rights of an invitation.
+func (h *shop) hire(invite Call) {
+	invite.Field, invite.Caller, invite.Made = "inviteStaff", "merchant", "invitation"
+	h.add(s, invite)
+	h.add(2*s, Call{Field: "acceptInvitation", Caller: "dan", Targets: []string{"invitation"}})
+}
+
+func (h *shop) shipAsStaff(invite Call) {
+	h.hire(invite)
+	h.call("shipOrder").Caller = "dan"
+}

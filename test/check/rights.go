@@ -12,13 +12,18 @@ type party int
 const (
 	anyone party = iota
 	signedIn
-	// theBuyer is that of the order, and theMerchant its merchant or an operator. theMerchant is also that of a sale, goods or a feed.
+	// theBuyer is that of the order, and theMerchant its merchant, their staff or an operator. theMerchant is also that of a sale, goods or a feed.
 	theBuyer
 	theMerchant
 	theBuyerOrMerchant
 	// theTarget is the account that the call names, or an operator.
 	theTarget
-	staff
+	// anyShop is a merchant, an operator or staff, and shopOwners are the first two.
+	anyShop
+	shopOwners
+	// theOwner is the merchant in person or an operator. theEmployer is also the account itself that the call, or its key, is about.
+	theOwner
+	theEmployer
 	operators
 )
 
@@ -32,20 +37,22 @@ type right struct {
 var rights = map[string]right{
 	"register login loginWithToken requestPhoneCode recoverAccount refreshSession": {who: anyone},
 
-	"logout updateProfile changePassword me":                          {who: signedIn},
+	"logout updateProfile changePassword me acceptInvitation":         {who: signedIn},
 	"requestCaptcha requestPath purchase joinLine leaveLine myOrders": {signedIn, "ORDERS"},
 	"deleteAccount":               {who: theTarget},
 	"startPayment":                {theBuyer, "PAYMENTS"},
 	"confirmReceipt":              {theBuyer, "ORDERS"},
 	"cancelOrder setOrderAddress": {theBuyerOrMerchant, "ORDERS"},
 
-	"createGoods": {staff, "CATALOG"},
+	"createGoods": {anyShop, "CATALOG"},
 	"updateGoods submitSale updateSale withdrawSale resubmitSale setSaleStock pauseSale resumeSale rescheduleSale endSale": {theMerchant, "CATALOG"},
 	"markOrderPaid extendOrderDeadline refundOrder retryRefund":                                                            {theMerchant, "PAYMENTS"},
 	"shipOrder replayWebhook orderEvents":                                                                                  {theMerchant, "ORDERS"},
 	"disqualify":                                                                                                           {theMerchant, "ENTRANTS"},
-	"rotatePassSecret revokeApiKey":                                                                                        {who: theMerchant},
-	"createApiKey":                                                                                                         {who: staff},
+	"rotatePassSecret":                                                                                                     {who: theOwner},
+	"createApiKey":                                                                                                         {who: anyShop},
+	"inviteStaff revokeInvitation":                                                                                         {who: shopOwners},
+	"removeStaff revokeApiKey":                                                                                             {who: theEmployer},
 
 	"approveSale rejectSale": {operators, "CATALOG"},
 	"deleteWebhook":          {operators, "ORDERS"},
@@ -70,13 +77,13 @@ func KnowsRightTo(field string) bool {
 	return known
 }
 
-// roles returns those that a caller can have had during a call.
-func (k *checker) roles(c Call) []string {
+// roles returns those that an account can have had during a call.
+func (k *checker) roles(account string, c Call) []string {
 	first := "BUYER"
-	if slices.Contains(k.Operators, c.Caller) {
+	if slices.Contains(k.Operators, account) {
 		first = "OPERATOR"
 	}
-	given := writes(k, func(w Call) (string, bool) { return w.Role, w.targets(c.Caller) }, "setUserRole")
+	given := writes(k, func(w Call) (string, bool) { return w.Role, w.targets(account) }, "setUserRole")
 	return possible(k, first, given, c.Sent-PromisedWithin, c.Answered)
 }
 
@@ -84,8 +91,12 @@ func manages(c Call, role, merchant string) bool {
 	return role == "OPERATOR" || (role == "MERCHANT" && c.Caller == merchant)
 }
 
-func (k *checker) mayManage(c Call, merchant string) bool {
-	return slices.ContainsFunc(k.roles(c), func(role string) bool { return manages(c, role, merchant) })
+// maySee reports whether the caller can have managed a merchant's shop, or worked there with one of some scopes.
+func (k *checker) maySee(c Call, merchant string, scopes ...string) bool {
+	return slices.ContainsFunc(k.standings(c), func(s standing) bool {
+		has := func(scope string) bool { return slices.Contains(s.job.Scopes, scope) }
+		return manages(c, s.role, merchant) || (s.job.Caller == merchant && slices.ContainsFunc(scopes, has))
+	})
 }
 
 // merchantOf returns whose order, sale, goods, key or feed a call is about.
@@ -100,20 +111,28 @@ func (k *checker) merchantOf(c Call) string {
 	return cmp.Or(k.opening(target).Caller, target)
 }
 
-func (k *checker) isParty(c Call, role string, who party) bool {
-	switch who {
+func (k *checker) isParty(c Call, s standing, r right) bool {
+	switch role := s.role; r.who {
 	case signedIn:
 		return c.Caller != ""
 	case theBuyer:
 		return c.Caller == k.orders[c.Order].Buyer
 	case theMerchant:
+		return manages(c, role, k.merchantOf(c)) || (s.job.Caller == k.merchantOf(c) && s.grants(c.Field, r.scope))
+	case theOwner:
 		return manages(c, role, k.merchantOf(c))
+	case theEmployer:
+		account := k.merchantOf(c)
+		own := account == c.Caller && (c.Field == "removeStaff" || k.isParty(c, s, right{who: anyShop}))
+		return own || role == "OPERATOR" || (role == "MERCHANT" && k.mayDismiss(c, account))
 	case theBuyerOrMerchant:
-		return k.isParty(c, role, theBuyer) || k.isParty(c, role, theMerchant)
+		return k.isParty(c, s, right{theBuyer, r.scope}) || k.isParty(c, s, right{theMerchant, r.scope})
 	case theTarget:
 		return c.targets(c.Caller) || role == "OPERATOR"
-	case staff:
-		return role == "MERCHANT" || role == "OPERATOR"
+	case anyShop:
+		return s.hasOwnShop() || (s.job.Caller != "" && (r.scope == "" || s.grants(c.Field, r.scope)))
+	case shopOwners:
+		return s.hasOwnShop()
 	case operators:
 		return role == "OPERATOR"
 	default:
@@ -130,13 +149,17 @@ func (k *checker) callersHaveTheRight() {
 			if r.who == anyone || (!c.Succeeded() && !denied) {
 				continue
 			}
-			roles := k.roles(c)
-			allowed := keep(roles, func(role string) bool { return k.isParty(c, role, r.who) })
+			standings := k.standings(c)
+			allowed := keep(standings, func(s standing) bool { return k.isParty(c, s, r) })
+			// A reply about an order shows its buyer, for which staff need ORDERS whatever the call.
+			mayRead := func(s standing) bool {
+				return c.Order == "" || slices.Contains(s.job.Scopes, "ORDERS") || k.isParty(c, standing{role: s.role}, r)
+			}
 			key := k.opening(c.Session)
 			isKey := key.Field == "createApiKey"
 			outOfScope := !slices.Contains(key.Scopes, r.scope) || (key.ReadOnly && !slices.Contains(queries, field))
 			switch {
-			case denied && !isKey && len(allowed) == len(roles):
+			case denied && !isKey && len(keep(allowed, mayRead)) == len(standings):
 				k.blame(Rights, c, "the caller had the right to this")
 			case denied:
 			case len(allowed) == 0:
@@ -151,17 +174,17 @@ func (k *checker) callersHaveTheRight() {
 func (k *checker) repliesShowOnlyWhatIsTheirs() {
 	for _, c := range k.Calls {
 		for _, o := range c.Orders {
-			if c.Caller != o.Buyer && !k.mayManage(c, k.sales[o.Sale].Merchant) {
+			if c.Caller != o.Buyer && !k.maySee(c, k.sales[o.Sale].Merchant, "ORDERS") {
 				k.blame(Rights, c, "%s is someone else's", o.ID)
 			}
 		}
 		for _, p := range c.Places {
-			if c.Caller != p.Buyer && !k.mayManage(c, k.sales[p.Sale].Merchant) {
+			if c.Caller != p.Buyer && !k.maySee(c, k.sales[p.Sale].Merchant, "ENTRANTS") {
 				k.blame(Rights, c, "%s is someone else's", p.Ticket)
 			}
 		}
 		for _, s := range c.Sales {
-			if !s.approved() && !k.mayManage(c, k.sales[s.ID].Merchant) {
+			if !s.approved() && !k.maySee(c, k.sales[s.ID].Merchant, "CATALOG", "ENTRANTS") {
 				k.blame(Rights, c, "%s is not public", s.ID)
 			}
 		}

@@ -28,13 +28,15 @@ func ends(c, other Call, isKey bool) (surely, perhaps bool) {
 		return targeted && isKey && c.Role == "BUYER", targeted
 	case "suspendUser", "deleteAccount":
 		surely = targeted
+	case "removeStaff":
+		surely = targeted && isKey
 	case "revokeApiKey":
 		surely = c.targets(other.Session)
 	}
 	return surely, surely
 }
 
-var endings = []string{"logout", "changePassword", "recoverAccount", "resetPassword", "setUserRole", "suspendUser", "deleteAccount", "revokeApiKey"}
+var endings = []string{"logout", "changePassword", "recoverAccount", "resetPassword", "setUserRole", "suspendUser", "deleteAccount", "revokeApiKey", "removeStaff"}
 
 // sessionsEndWhenTold wants a session or key to work until something ends it, and to stop within the promised time.
 func (k *checker) sessionsEndWhenTold() {

@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"slices"
 	"time"
 
 	"seckill/test/check"
@@ -138,17 +137,16 @@ func (a *actor) erase(by *session, account string) {
 
 func (a *actor) manageKeys() {
 	of := oneOf(a.day, a.merchants...)
-	by := a.as(a.accounts[of.id])
-	if key := pick(a.day, a.sessions, func(s *session) bool { return s.isKey && s.account == of.id }); key != nil && a.chance(40) {
+	maker := a.accounts[of.id]
+	if staff := a.pickStaff(of); staff != nil && a.chance(50) {
+		maker = staff
+	}
+	by := a.as(maker)
+	if key := pick(a.day, a.sessions, func(s *session) bool { return a.isKeyOf(of, s) }); key != nil && a.chance(40) {
 		a.call(by, request{Call: check.Call{Field: "revokeApiKey", Targets: []string{key.name}}, args: vars{"id": key.name}})
 		return
 	}
-	scopes := []string{"CATALOG", "ORDERS", "PAYMENTS", "ENTRANTS"}
-	if a.chance(50) {
-		i := a.random.IntN(len(scopes))
-		scopes = slices.Delete(scopes, i, i+1)
-	}
-	readOnly := a.chance(15)
+	scopes, readOnly := a.drawRights()
 	a.call(by, request{
 		Call: check.Call{Field: "createApiKey", Scopes: scopes, ReadOnly: readOnly}, args: vars{"input": vars{"name": "Server", "scopes": scopes, "readOnly": readOnly}},
 		made: func(c *check.Call, r reply) {

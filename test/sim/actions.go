@@ -54,6 +54,8 @@ var actions = []action{
 	{3, (*actor).updateProfile, "updateProfile"},
 	{6, (*actor).replacePassword, "changePassword recoverAccount resetPassword"},
 	{6, (*actor).manageKeys, "createApiKey revokeApiKey"},
+	{15, (*actor).hireStaff, "inviteStaff revokeInvitation acceptInvitation"},
+	{4, (*actor).removeStaff, "removeStaff"},
 	{10, (*actor).manageWebhooks, "createWebhook rotateWebhookSecret replayWebhook deleteWebhook"},
 
 	{30, (*actor).lookAtOrder, ""},

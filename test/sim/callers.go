@@ -23,12 +23,15 @@ func (a *actor) as(u *user) *session {
 
 func (a *actor) asOperator() *session { return a.as(a.operator) }
 
-// asMerchant is the merchant, one of their API keys or an operator.
+// asMerchant is the merchant, one of their staff, an API key of either or an operator.
 func (a *actor) asMerchant(of *merchant) *session {
-	key := pick(a.day, a.sessions, func(s *session) bool { return s.isKey && s.account == of.id && !s.ended })
+	key := pick(a.day, a.sessions, func(s *session) bool { return a.isKeyOf(of, s) && !s.ended })
+	staff := a.pickStaff(of)
 	switch {
 	case !a.calm && key != nil && a.chance(20):
 		return key
+	case !a.calm && staff != nil && a.chance(25):
+		return a.sessionOf(staff)
 	case a.chance(25):
 		return a.asOperator()
 	default:

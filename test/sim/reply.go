@@ -27,10 +27,10 @@ type reply struct {
 		AccessToken, RefreshToken string
 		User                      identified
 	}
-	Captcha         *captchaReply
-	Payment         struct{ ID, URL string }
-	APIKey, Webhook identified
-	Path, Secret    string
+	Captcha                     *captchaReply
+	Payment                     struct{ ID, URL string }
+	APIKey, Webhook, Invitation identified
+	Path, Secret                string
 
 	GoodsConnection     connection[goodsReply]
 	SaleConnection      connection[saleReply]

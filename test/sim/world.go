@@ -11,7 +11,9 @@ type world struct {
 	operator *user
 	buyers   []*user
 	// accounts has the user of each account, also of one that was erased.
-	accounts  map[string]*user
+	accounts map[string]*user
+	// employers has the merchant of each account's last job, also after its removal.
+	employers map[string]string
 	sessions  []*session
 	merchants []*merchant
 	goods     []*goods
@@ -23,11 +25,13 @@ type world struct {
 	focus     focus
 	// providerAway and relayAway keep one outage from ending another.
 	providerAway, relayAway bool
+	// hiring says that an invitation is under way.
+	hiring bool
 	// solvedCaptcha says that the day has had its proof of work, which takes as long as hundreds of calls.
 	solvedCaptcha bool
 }
 
-func newWorld() world { return world{accounts: map[string]*user{}} }
+func newWorld() world { return world{accounts: map[string]*user{}, employers: map[string]string{}} }
 
 // user is someone who logs in. After an erasure they come back with a new account.
 type user struct {
