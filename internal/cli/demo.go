@@ -42,7 +42,11 @@ func guideTo(shop demo.Shop) string {
 	var guide strings.Builder
 	fmt.Fprintf(&guide, "\nThis sample shop is thrown away when you stop it. Every password is %s\n", demo.Password)
 	for _, login := range shop.Logins {
-		fmt.Fprintf(&guide, "  %-10s  %s\n", strings.ToLower(string(login.Role)), login.Phone)
+		name := strings.ToLower(string(login.Role))
+		if login.Staff {
+			name = "staff"
+		}
+		fmt.Fprintf(&guide, "  %-10s  %s\n", name, login.Phone)
 	}
 	guide.WriteString("\nSales:\n")
 	for _, sale := range shop.Sales {

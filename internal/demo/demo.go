@@ -30,10 +30,12 @@ type Shop struct {
 
 // Login is a sample user.
 type Login struct {
-	ID       uuid.UUID `json:"id"`
-	Role     user.Role `json:"role"`
-	Phone    string    `json:"phone"`
-	Password string    `json:"password"`
+	ID   uuid.UUID `json:"id"`
+	Role user.Role `json:"role"`
+	// Staff marks a buyer who works for the merchant.
+	Staff    bool   `json:"staff,omitzero"`
+	Phone    string `json:"phone"`
+	Password string `json:"password"`
 }
 
 // Sale is a sample sale.
@@ -44,7 +46,21 @@ type Sale struct {
 	Summary string    `json:"summary"`
 }
 
-// Stock makes a user of each role and a sale of each offer. Buyers reach Pictures under publicURL.
+// hire makes one of the merchant's staff, who sees to orders.
+func hire(ctx context.Context, accounts *account.Service, merchant access.Caller, password string) (Login, error) {
+	const phone = "+8613800138003"
+	added, err := accounts.Add(ctx, account.Registration{Phone: phone, Password: password, Nickname: new("Demo staff")}, user.RoleBuyer)
+	if err != nil {
+		return Login{}, err
+	}
+	_, secret, err := accounts.Invite(ctx, merchant, access.Orders, false)
+	if err == nil {
+		_, err = accounts.Accept(ctx, access.Caller{User: added.ID}, secret)
+	}
+	return Login{ID: added.ID, Role: added.Role, Staff: true, Phone: phone, Password: password}, err
+}
+
+// Stock makes a user of each role, one of the staff and a sale of each offer. Buyers reach Pictures under publicURL.
 func Stock(ctx context.Context, accounts *account.Service, shop *catalog.Service, publicURL, password string) (made Shop, _ error) {
 	callers := map[user.Role]access.Caller{}
 	for i, role := range []user.Role{user.RoleBuyer, user.RoleMerchant, user.RoleOperator} {
@@ -54,8 +70,13 @@ func Stock(ctx context.Context, accounts *account.Service, shop *catalog.Service
 			return made, err
 		}
 		callers[role] = access.Caller{User: added.ID, Role: role}
-		made.Logins = append(made.Logins, Login{added.ID, role, phone, password})
+		made.Logins = append(made.Logins, Login{ID: added.ID, Role: role, Phone: phone, Password: password})
 	}
+	staff, err := hire(ctx, accounts, callers[user.RoleMerchant], password)
+	if err != nil {
+		return made, err
+	}
+	made.Logins = append(made.Logins, staff)
 
 	for _, o := range offers() {
 		described := catalog.NewGoods{
