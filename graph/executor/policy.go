@@ -135,7 +135,7 @@ var policyTable = map[string]map[string]policy{
 	"Webhook": {"id merchantId url createdBy saleEvents createdAt cursor lagEvents lagSeconds lastDeliveredAt failures disabled retryAt lastError lastErrorAt": {}},
 	"User":    {"id phone externalId nickname avatarUrl role registeredAt lastLoginAt loginCount suspended staff": {}},
 	"Payment": {"id provider status amount url qrCodeSvg reference intent real refund refunds disputes problem createdAt paidAt": {}},
-	"Refund":  {"id amount status cause actor reason reference problem createdAt": {}, "apiKey note": {scope: access.Orders | access.Payments}},
+	"Refund":  {"id amount status cause reason reference problem createdAt": {}, "actor apiKey note": {scope: access.Orders | access.Payments}},
 	"Dispute": {"id status amount reference openedAt closedAt": {}},
 
 	"Entrant":             {"buyer place variantName orderStatus orderNumber": {}},

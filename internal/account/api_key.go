@@ -129,19 +129,18 @@ func KeyCreatedAt(key *ent.Session) time.Time { return time.Unix(key.ID.Time().U
 
 // Keys lists the caller's keys or, for an operator, another owner's, newest first. A merchant's include those of their staff.
 func (s *Service) Keys(ctx context.Context, caller access.Caller, owner *uuid.UUID) ([]*ent.Session, error) {
-	owner, err := caller.Merchant(owner)
-	if err != nil {
-		return nil, err
+	owners := []uuid.UUID{*cmp.Or(owner, &caller.User)}
+	if !caller.IsStaff() || owners[0] != caller.User {
+		if caller.IsStaff() || !caller.Manages(owners[0]) {
+			return nil, fault.New(fault.Forbidden, "Only operators may name another owner.")
+		}
+		staff, err := s.db.User.Query().Where(user.EmployerID(owners[0])).IDs(ctx)
+		if err != nil {
+			return nil, err
+		}
+		owners = append(owners, staff...)
 	}
-	id := *cmp.Or(owner, &caller.User)
-	if caller.IsStaff() {
-		id = caller.User
-	}
-	owners, err := s.db.User.Query().Where(user.EmployerID(id)).IDs(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return s.db.Session.Query().Where(session.UserIDIn(append(owners, id)...), session.KeyNameNotNil(), session.Ended(false)).Order(ent.Desc(session.FieldID)).All(ctx)
+	return s.db.Session.Query().Where(session.UserIDIn(owners...), session.KeyNameNotNil(), session.Ended(false)).Order(ent.Desc(session.FieldID)).All(ctx)
 }
 
 // RevokeKey ends a key for good. Its row stays, as histories refer to it.

@@ -112,7 +112,7 @@ func (s *Service) ResetPassword(ctx context.Context, caller access.Caller, id uu
 	return committed(updated, err)
 }
 
-// SetSuspended ends a user's sessions and keys and refuses new ones, or allows them again.
+// SetSuspended ends a user's sessions, keys and invitations and refuses new ones, or allows them again.
 func (s *Service) SetSuspended(ctx context.Context, caller access.Caller, id uuid.UUID, suspended bool) (*ent.User, error) {
 	var updated *ent.User
 	update := func(tx *ent.Tx) (err error) {
@@ -120,6 +120,9 @@ func (s *Service) SetSuspended(ctx context.Context, caller access.Caller, id uui
 			update.SetSuspended(suspended)
 			return nil
 		})
+		if err == nil && suspended {
+			_, err = tx.Invitation.Delete().Where(s.openInvitations(id)).Exec(ctx)
+		}
 		return err
 	}
 	ending := session.IDIn()

@@ -25,6 +25,8 @@ type sessionChange struct {
 	at    time.Time
 	ended bool
 	rights
+	// wasStaff says that the change before this one had left the session with the rights of staff.
+	wasStaff bool
 }
 
 // changes is this instance's memory of sessions that recently ended or changed rights.
@@ -96,6 +98,7 @@ func (c *changes) note(id uuid.UUID, change sessionChange) {
 	if c.sessions[id].ended {
 		return
 	}
+	change.wasStaff = c.sessions[id].staff.Shop != uuid.Nil
 	c.sessions[id] = change
 	for tell := range c.streams[id] {
 		(*tell)(change)

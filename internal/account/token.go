@@ -205,15 +205,12 @@ func (s *Service) WhileSignedIn(ctx context.Context, token string) (context.Cont
 	ctx, expire := context.WithDeadlineCause(ctx, time.Unix(who.expires, 0), fault.ErrTokenExpired)
 	ctx, end := context.WithCancelCause(ctx)
 	// A stream that a shop's rights have opened must not outlast them.
-	current, _ := s.changes.apply(who.caller)
-	wasStaff := who.staff || current.IsStaff()
 	unwatch := s.changes.watch(who.caller.Session, func(change sessionChange) {
 		if change.ended {
 			end(fault.ErrSessionEnded)
-		} else if wasStaff {
+		} else if who.staff || change.wasStaff {
 			end(fault.ErrRoleChanged)
 		}
-		wasStaff = change.staff.Shop != uuid.Nil
 	})
 	return ctx, func() {
 		unwatch()

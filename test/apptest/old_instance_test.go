@@ -60,6 +60,14 @@ var newFeatures = map[string]newFeature{
 			assert.Equal(m.t, []vars{{"saleEvents": true}}, must[[]vars](merchant, `{ webhooks { saleEvents } }`, nil))
 		}
 	},
+	"an invitation to the staff": func(m mixedShop) (func() string, func(string)) {
+		merchant, person := m.fresh.in.login(m.addUser("merchant")), m.old.in.register(m.newPhone()).at(m.fresh.in)
+		const invite = `mutation { inviteStaff(input: {}) { ` + userErrorFields + ` } }`
+		return func() string { return merchant.once().objection(invite, nil).Code }, func(code string) {
+			assert.Empty(m.t, code)
+			assert.Empty(m.t, merchant.hire(person, "").codeOf(shopOrdersQuery, nil))
+		}
+	},
 	"a draw": func(m mixedShop) (func() string, func(string)) {
 		lined := m.openLine(1)
 		early, late := m.old.in.register(m.newPhone()), m.fresh.in.register(m.newPhone())

@@ -95,8 +95,10 @@ func TestACodeProvesANumberOnceAndRecoversABuyer(t *testing.T) {
 		assert.Equal(t, "INVALID_CREDENTIALS", must[sessionPayload](stranger, loginMutation, credentials(phone)).refusal().Code)
 		assert.Empty(t, stranger.reasons(`login(input: {phone: "`+phone+`", password: "another password"})`))
 
-		staff := s.user("merchant").me().Phone
-		assert.Equal(t, "STAFF_ACCOUNT", stranger.reasons(recoverAs(staff, sms.codeFor(in, staff)))[0].Reason)
+		merchant := s.user("merchant")
+		for _, number := range []string{merchant.me().Phone, merchant.hire(s.user("buyer"), "").me().Phone} {
+			assert.Equal(t, "STAFF_ACCOUNT", stranger.reasons(recoverAs(number, sms.codeFor(in, number)))[0].Reason)
+		}
 		assert.NotRegexp(t, `\b`+code+`\b`, in.log.String())
 	})
 }

@@ -129,6 +129,13 @@ func rights() map[string]verdicts {
 		`suspendUser(id: $user)`:                                   operators,
 		`createUser(phone: "+8613700009999", password: $password)`: operators,
 		`unsuspendUser(id: $user)`:                                 operators,
+		`staff(merchantId: $merchant) { active }`:                  {who, no, no, ok, no, ok},
+		`invitations { id }`:                                       merchants,
+		`inviteStaff(input: {})`:                                   merchants,
+		`revokeInvitation(id: $invitation)`:                        merchants,
+		`acceptInvitation(secret: "none")`:                         {who, unknown, unknown, unknown, unknown, unknown},
+		`removeStaff(userId: $staff)`:                              owner,
+		`users { nodes { id } }`:                                   operators,
 	}
 }
 
@@ -250,6 +257,8 @@ func (s stage) prop(name string) string {
 		"shipped":  s.shipped,
 
 		"webhook":       s.webhook,
+		"invitation":    func() string { return s.theMerchant().invite("").Invitation.ID },
+		"staff":         func() string { return s.theMerchant().hire(s.buyer(), "").me().ID },
 		"endpoint":      s.endpoint,
 		"otherMerchant": func() string { return s.callers[4].me().ID },
 	}

@@ -84,7 +84,7 @@ func (e *Error) Error() string { return e.Message }
 // The reasons for which a signed-in stream is cut off.
 var (
 	ErrTokenExpired = New(Unauthenticated, "The access token has expired. Refresh the session.")
-	ErrRoleChanged  = New(Unauthenticated, "The role of the API key's owner has changed. Connect again.")
+	ErrRoleChanged  = New(Unauthenticated, "Your rights have changed. Connect again.")
 	ErrSessionEnded = New(Unauthenticated, "The session has ended. Log in again.")
 )
 
