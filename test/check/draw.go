@@ -11,6 +11,9 @@ import (
 // roundDelay is how long after the start the round that decides a draw is due, at the least.
 const roundDelay = 10 * time.Second
 
+// sealNotice is how long before its round a list must be fixed, which a later approval makes impossible.
+const sealNotice = 3 * time.Second
+
 // hashOf returns, in hex, the SHA-256 of the bytes that some texts in hex and some ids stand for.
 func hashOf(parts ...string) string {
 	raw, err := hex.DecodeString(strings.ReplaceAll(strings.Join(parts, ""), "-", ""))
@@ -140,7 +143,7 @@ func (k *checker) theRoundFollowsTheStart() {
 			return "the round is too early"
 		case !b.Late && b.DueAt-b.Period >= max(s.StartsAt, k.announcedBy(s))+roundDelay:
 			return "the round is not the first that may decide"
-		case b.Late && !k.troubled(Everyone, s.StartsAt, b.DueAt, Database, Instance):
+		case b.Late && k.announcedBy(s) <= s.StartsAt+roundDelay-sealNotice && !k.troubled(Everyone, s.StartsAt, b.DueAt, Database, Instance):
 			return "the list was late for no reason"
 		case b.Overdue && (s.Draw.drawn() || !k.troubled(Everyone, b.DueAt, c.Answered, Relay)):
 			return "the round was said to be overdue for no reason"
