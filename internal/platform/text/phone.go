@@ -21,7 +21,7 @@ func Phone(typed, region string) (e164 string, mobile bool, err error) {
 	if len(typed) > maxPhone {
 		return "", false, fault.Invalid("phone", "BAD_PHONE", "is too long for a phone number")
 	}
-	typed = oldMexican.ReplaceAllString(strings.Map(plainDash, strings.TrimPrefix(Narrow(typed), "tel:")), "+52$1")
+	typed = oldMexican.ReplaceAllString(strings.TrimPrefix(Narrow(typed), "tel:"), "+52$1")
 	number, err := phonenumbers.ParseAndKeepRawInput(typed, region)
 	// The library would read letters as keypad digits, and so turn a typo into someone else's number.
 	if err != nil || strings.ContainsFunc(typed, unicode.IsLetter) || number.GetExtension() != "" || !phonenumbers.IsValidNumber(number) {
@@ -41,20 +41,16 @@ var (
 	northAmerican = regexp.MustCompile(`^(1[ .-]?\([2-9]\d\d\)|1[ .-][2-9]\d\d|\([2-9]\d\d\))[ .-]*\d{3}[ .-]\d{4}$`)
 )
 
-// mayBeForeign spots digits that only happen to be a number of the region: they are grouped
-// as in North America, or are a landline's without the prefix that its own people write.
+// mayBeForeign spots digits that only happen to be a number of the region: they are grouped as in North America,
+// are a landline's without the prefix that its own people write, or are a mobile's with a 0 that they do not.
 func mayBeForeign(typed string, number *phonenumbers.PhoneNumber, mobile bool) bool {
 	if number.GetCountryCode() != 1 && northAmerican.MatchString(typed) {
 		return true
 	}
 	national := phonenumbers.NormalizeDigitsOnly(phonenumbers.Format(number, phonenumbers.NATIONAL))
-	return !mobile && len(phonenumbers.NormalizeDigitsOnly(typed)) < len(national)
-}
-
-// plainDash also takes the mark that a Japanese keyboard types for a hyphen.
-func plainDash(r rune) rune {
-	if unicode.Is(unicode.Dash, r) || r == 'ー' {
-		return '-'
+	digits := phonenumbers.NormalizeDigitsOnly(typed)
+	if mobile {
+		return strings.HasPrefix(digits, "0") && !strings.HasPrefix(national, "0")
 	}
-	return r
+	return len(digits) < len(national)
 }

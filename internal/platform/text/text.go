@@ -9,7 +9,6 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/cases"
-	"golang.org/x/text/unicode/norm"
 
 	"seckill/internal/platform/fault"
 )
@@ -85,17 +84,6 @@ func Optional(rule Rule, field string, value *string, limit int) (*string, error
 	return &clean, err
 }
 
-// Narrow undoes what keyboards and copying add to a number or a code:
-// full-width forms, invisible marks and surrounding space.
-func Narrow(value string) string {
-	return strings.TrimSpace(strings.Map(func(r rune) rune {
-		if isInvisible(r) {
-			return -1
-		}
-		return r
-	}, norm.NFKC.String(value)))
-}
-
 // Fold returns the form in which names are compared: one case, one width, single spaces.
 func Fold(value string) string {
 	return strings.Join(strings.Fields(cases.Fold().String(Narrow(value))), " ")
@@ -106,10 +94,11 @@ func IsEmpty(value string) bool { return strings.TrimFunc(value, isBlank) == "" 
 
 func isBlank(r rune) bool { return unicode.IsSpace(r) || isInvisible(r) }
 
-// isInvisible is Unicode's Default_Ignorable_Code_Point, the other format characters, and two symbols that are drawn as nothing.
+// isInvisible is Unicode's Default_Ignorable_Code_Point, the other format characters, two symbols that are drawn as nothing,
+// and the mark that copying leaves in place of a picture.
 func isInvisible(r rune) bool {
-	const blankBraille, nullNotehead = 0x2800, 0x1D159
-	return r >= utf8.RuneSelf && (r == blankBraille || r == nullNotehead || (!unicode.Is(unicode.Prepended_Concatenation_Mark, r) &&
+	const blankBraille, nullNotehead, objectReplacement = 0x2800, 0x1D159, 0xFFFC
+	return r >= utf8.RuneSelf && (r == blankBraille || r == nullNotehead || r == objectReplacement || (!unicode.Is(unicode.Prepended_Concatenation_Mark, r) &&
 		unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)))
 }
 

@@ -72,9 +72,11 @@ func TestAPhoneIsOneNumberHoweverItIsPastedAndNeverAnotherCountrys(t *testing.T)
 	const mobile = "+8613800138000"
 	for typed, want := range map[string]string{
 		"13800138000\ufe0f": mobile, "\u202a+86 138\u20110013\u20118000\u202c": mobile, "138ー0013ー8000": mobile, "138\u22120013\u2e3a8000": mobile,
-		"\u3164138 0013 8000": mobile, "013800138000": mobile, "0086 13800138000": mobile, "17951 13800138000": mobile, "138-001-38000": mobile,
+		"\u3164138 0013 8000": mobile, "0086 13800138000": mobile, "17951 13800138000": mobile, "138-001-38000": mobile,
 		"+52 1 55 1234 5678": "+525512345678", "0415 555 2671": "+864155552671", "+1 (415) 555-2671": "+14155552671",
 		"(415) 555-2671": "NEEDS_COUNTRY_CODE", "4155552671": "NEEDS_COUNTRY_CODE", "1 (312) 555-2671": "NEEDS_COUNTRY_CODE",
+		"0176 12345678": "NEEDS_COUNTRY_CODE", "013800138000": "NEEDS_COUNTRY_CODE", "+49 176 12345678": "+4917612345678", "+86 013800138000": mobile,
+		"١٣٨٠٠١٣٨٠٠٠": mobile, "۱۳۸ ۰۰۱۳ ۸۰۰۰": mobile, "१३८००१३८०००": mobile, "\ufffc13800138000": mobile, "(٤١٥) ٥٥٥-٢٦٧١": "NEEDS_COUNTRY_CODE",
 	} {
 		got, _, err := Phone(typed, "CN")
 		if err != nil {
@@ -85,4 +87,7 @@ func TestAPhoneIsOneNumberHoweverItIsPastedAndNeverAnotherCountrys(t *testing.T)
 	got, _, err := Phone("(415) 555-2671", "US")
 	require.NoError(t, err)
 	assert.Equal(t, "+14155552671", got)
+	got, _, err = Phone("0176 12345678", "DE")
+	require.NoError(t, err)
+	assert.Equal(t, "+4917612345678", got)
 }
