@@ -628,6 +628,22 @@ func (ec *executionContext) unmarshalNSaleInput2seckillᚋgraphᚋmodelᚐSaleIn
 	return res, graphql.ErrorOnPath(ctx, err)
 }
 
+func (ec *executionContext) marshalNSalePayload2ᚕᚖseckillᚋgraphᚋmodelᚐSalePayloadᚄ(ctx context.Context, sel ast.SelectionSet, v []*model.SalePayload) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 0, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNSalePayload2ᚖseckillᚋgraphᚋmodelᚐSalePayload(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNSalePayload2ᚖseckillᚋgraphᚋmodelᚐSalePayload(ctx context.Context, sel ast.SelectionSet, v *model.SalePayload) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "SalePayload!")

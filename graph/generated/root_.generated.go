@@ -68,6 +68,11 @@ type ComplexityRoot struct {
 		UserErrors func(childComplexity int) int
 	}
 
+	ApproveSalesPayload struct {
+		Results    func(childComplexity int) int
+		UserErrors func(childComplexity int) int
+	}
+
 	Beacon struct {
 		Chain     func(childComplexity int) int
 		DueAt     func(childComplexity int) int
@@ -212,6 +217,13 @@ type ComplexityRoot struct {
 		UserErrors func(childComplexity int) int
 	}
 
+	ImportSalesPayload struct {
+		IgnoredColumns func(childComplexity int) int
+		Rows           func(childComplexity int) int
+		Saved          func(childComplexity int) int
+		UserErrors     func(childComplexity int) int
+	}
+
 	Invitation struct {
 		ExpiresAt func(childComplexity int) int
 		ID        func(childComplexity int) int
@@ -238,6 +250,7 @@ type ComplexityRoot struct {
 	Mutation struct {
 		AcceptInvitation    func(childComplexity int, secret string) int
 		ApproveSale         func(childComplexity int, id string, version *int32) int
+		ApproveSales        func(childComplexity int, sales []*model.ReviewedSaleInput) int
 		CancelOrder         func(childComplexity int, id string) int
 		ChangePassword      func(childComplexity int, currentPassword string, newPassword string) int
 		ConfirmReceipt      func(childComplexity int, id string) int
@@ -250,6 +263,7 @@ type ComplexityRoot struct {
 		Disqualify          func(childComplexity int, saleID string, buyerIds []string, reason string) int
 		EndSale             func(childComplexity int, id string) int
 		ExtendOrderDeadline func(childComplexity int, id string, payBy time.Time) int
+		ImportSales         func(childComplexity int, input model.ImportSalesInput) int
 		InviteStaff         func(childComplexity int, input model.InviteStaffInput) int
 		JoinLine            func(childComplexity int, input model.JoinLineInput) int
 		LeaveLine           func(childComplexity int, saleID string) int
@@ -282,6 +296,7 @@ type ComplexityRoot struct {
 		SetSaleStock        func(childComplexity int, id string, stock int32, variantID *string) int
 		SetUserRole         func(childComplexity int, id string, role model.Role, password *string) int
 		ShipOrder           func(childComplexity int, id string, carrier string, trackingNumber string, version *int32) int
+		ShipOrders          func(childComplexity int, input model.ShipOrdersInput) int
 		StartPayment        func(childComplexity int, orderID string, returnURL *string) int
 		SubmitSale          func(childComplexity int, input model.SaleInput) int
 		SuspendUser         func(childComplexity int, id string) int
@@ -425,31 +440,33 @@ type ComplexityRoot struct {
 	}
 
 	Query struct {
-		APIKeys          func(childComplexity int, ownerID *string) int
-		Goods            func(childComplexity int, first int32, after *string, search *string) int
-		GoodsDetail      func(childComplexity int, id string) int
-		Invitations      func(childComplexity int) int
-		Me               func(childComplexity int) int
-		MerchantOrders   func(childComplexity int, first int32, after *string, status []model.OrderStatus, saleID *string, buyerID *string, hasAddress *bool, merchantID *string, refund *model.RefundStatus, reference *string, number *string, search *string, createdFrom *time.Time, createdBefore *time.Time, oldestFirst bool) int
-		MyGoods          func(childComplexity int, first int32, after *string, search *string, merchantID *string) int
-		MyOrders         func(childComplexity int, first int32, after *string, status []model.OrderStatus, saleID *string) int
-		MyPlace          func(childComplexity int, saleID string) int
-		MySales          func(childComplexity int, first int32, after *string, review []model.ReviewStatus, status []model.SaleStatus, goodsID *string, merchantID *string) int
-		Order            func(childComplexity int, id string) int
-		OrderEvents      func(childComplexity int, after *string, first int32, merchantID *string) int
-		OrdersToShip     func(childComplexity int, saleID *string, merchantID *string) int
-		PaymentProvider  func(childComplexity int) int
-		PurchaseResult   func(childComplexity int, purchaseID string) int
-		ReviewQueue      func(childComplexity int, first int32, after *string, merchantID *string) int
-		Sale             func(childComplexity int, id string) int
-		Sales            func(childComplexity int, first int32, after *string, status []model.SaleStatus, startsFrom *time.Time, startsBefore *time.Time, goodsID *string) int
-		ServerTime       func(childComplexity int) int
-		SignInMethods    func(childComplexity int) int
-		Staff            func(childComplexity int, merchantID *string) int
-		UserByExternalID func(childComplexity int, externalID string) int
-		UserByPhone      func(childComplexity int, phone string) int
-		Users            func(childComplexity int, first int32, after *string, filter model.UserFilter) int
-		Webhooks         func(childComplexity int, merchantID *string) int
+		APIKeys            func(childComplexity int, ownerID *string) int
+		Goods              func(childComplexity int, first int32, after *string, search *string) int
+		GoodsDetail        func(childComplexity int, id string) int
+		Invitations        func(childComplexity int) int
+		Me                 func(childComplexity int) int
+		MerchantOrders     func(childComplexity int, first int32, after *string, status []model.OrderStatus, saleID *string, buyerID *string, hasAddress *bool, merchantID *string, refund *model.RefundStatus, reference *string, number *string, search *string, createdFrom *time.Time, createdBefore *time.Time, oldestFirst bool) int
+		MyGoods            func(childComplexity int, first int32, after *string, search *string, merchantID *string) int
+		MyOrders           func(childComplexity int, first int32, after *string, status []model.OrderStatus, saleID *string) int
+		MyPlace            func(childComplexity int, saleID string) int
+		MySales            func(childComplexity int, first int32, after *string, review []model.ReviewStatus, status []model.SaleStatus, goodsID *string, merchantID *string) int
+		Order              func(childComplexity int, id string) int
+		OrderEvents        func(childComplexity int, after *string, first int32, merchantID *string) int
+		OrdersToShip       func(childComplexity int, saleID *string, merchantID *string) int
+		PaymentProvider    func(childComplexity int) int
+		PurchaseResult     func(childComplexity int, purchaseID string) int
+		ReviewQueue        func(childComplexity int, first int32, after *string, merchantID *string) int
+		Sale               func(childComplexity int, id string) int
+		Sales              func(childComplexity int, first int32, after *string, status []model.SaleStatus, startsFrom *time.Time, startsBefore *time.Time, goodsID *string) int
+		SalesTable         func(childComplexity int, timeZone string, language model.TableLanguage, startsFrom *time.Time, startsBefore *time.Time, goodsID *string, merchantID *string) int
+		SalesTableTemplate func(childComplexity int, language model.TableLanguage) int
+		ServerTime         func(childComplexity int) int
+		SignInMethods      func(childComplexity int) int
+		Staff              func(childComplexity int, merchantID *string) int
+		UserByExternalID   func(childComplexity int, externalID string) int
+		UserByPhone        func(childComplexity int, phone string) int
+		Users              func(childComplexity int, first int32, after *string, filter model.UserFilter) int
+		Webhooks           func(childComplexity int, merchantID *string) int
 	}
 
 	Refund struct {
@@ -495,6 +512,11 @@ type ComplexityRoot struct {
 	RevokeInvitationPayload struct {
 		RevokedID  func(childComplexity int) int
 		UserErrors func(childComplexity int) int
+	}
+
+	RowProblem struct {
+		Column func(childComplexity int) int
+		Error  func(childComplexity int) int
 	}
 
 	Sale struct {
@@ -556,6 +578,22 @@ type ComplexityRoot struct {
 		UserErrors func(childComplexity int) int
 	}
 
+	SaleRow struct {
+		Action      func(childComplexity int) int
+		Changes     func(childComplexity int) int
+		EndsAt      func(childComplexity int) int
+		GoodsAction func(childComplexity int) int
+		Name        func(childComplexity int) int
+		Price       func(childComplexity int) int
+		Problems    func(childComplexity int) int
+		Row         func(childComplexity int) int
+		SaleID      func(childComplexity int) int
+		Sku         func(childComplexity int) int
+		StartsAt    func(childComplexity int) int
+		Units       func(childComplexity int) int
+		Variant     func(childComplexity int) int
+	}
+
 	SaleTotals struct {
 		Cancelled func(childComplexity int) int
 		Expired   func(childComplexity int) int
@@ -594,9 +632,26 @@ type ComplexityRoot struct {
 		UserErrors func(childComplexity int) int
 	}
 
+	ShipOrdersPayload struct {
+		IgnoredColumns func(childComplexity int) int
+		Rows           func(childComplexity int) int
+		UserErrors     func(childComplexity int) int
+	}
+
 	Shipment struct {
 		Carrier        func(childComplexity int) int
 		ShippedAt      func(childComplexity int) int
+		TrackingNumber func(childComplexity int) int
+	}
+
+	ShipmentRow struct {
+		Action         func(childComplexity int) int
+		Carrier        func(childComplexity int) int
+		OrderID        func(childComplexity int) int
+		OrderNumber    func(childComplexity int) int
+		Problems       func(childComplexity int) int
+		Recipient      func(childComplexity int) int
+		Row            func(childComplexity int) int
 		TrackingNumber func(childComplexity int) int
 	}
 
@@ -781,6 +836,19 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.ApiKeyPayload.UserErrors(childComplexity), true
+
+	case "ApproveSalesPayload.results":
+		if e.ComplexityRoot.ApproveSalesPayload.Results == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ApproveSalesPayload.Results(childComplexity), true
+	case "ApproveSalesPayload.userErrors":
+		if e.ComplexityRoot.ApproveSalesPayload.UserErrors == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ApproveSalesPayload.UserErrors(childComplexity), true
 
 	case "Beacon.chain":
 		if e.ComplexityRoot.Beacon.Chain == nil {
@@ -1328,6 +1396,31 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.GoodsPayload.UserErrors(childComplexity), true
 
+	case "ImportSalesPayload.ignoredColumns":
+		if e.ComplexityRoot.ImportSalesPayload.IgnoredColumns == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ImportSalesPayload.IgnoredColumns(childComplexity), true
+	case "ImportSalesPayload.rows":
+		if e.ComplexityRoot.ImportSalesPayload.Rows == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ImportSalesPayload.Rows(childComplexity), true
+	case "ImportSalesPayload.saved":
+		if e.ComplexityRoot.ImportSalesPayload.Saved == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ImportSalesPayload.Saved(childComplexity), true
+	case "ImportSalesPayload.userErrors":
+		if e.ComplexityRoot.ImportSalesPayload.UserErrors == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ImportSalesPayload.UserErrors(childComplexity), true
+
 	case "Invitation.expiresAt":
 		if e.ComplexityRoot.Invitation.ExpiresAt == nil {
 			break
@@ -1420,6 +1513,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.ApproveSale(childComplexity, args["id"].(string), args["version"].(*int32)), true
+	case "Mutation.approveSales":
+		if e.ComplexityRoot.Mutation.ApproveSales == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_approveSales_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.ApproveSales(childComplexity, args["sales"].([]*model.ReviewedSaleInput)), true
 	case "Mutation.cancelOrder":
 		if e.ComplexityRoot.Mutation.CancelOrder == nil {
 			break
@@ -1552,6 +1656,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.ExtendOrderDeadline(childComplexity, args["id"].(string), args["payBy"].(time.Time)), true
+	case "Mutation.importSales":
+		if e.ComplexityRoot.Mutation.ImportSales == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_importSales_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.ImportSales(childComplexity, args["input"].(model.ImportSalesInput)), true
 	case "Mutation.inviteStaff":
 		if e.ComplexityRoot.Mutation.InviteStaff == nil {
 			break
@@ -1904,6 +2019,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Mutation.ShipOrder(childComplexity, args["id"].(string), args["carrier"].(string), args["trackingNumber"].(string), args["version"].(*int32)), true
+	case "Mutation.shipOrders":
+		if e.ComplexityRoot.Mutation.ShipOrders == nil {
+			break
+		}
+
+		args, err := ec.field_Mutation_shipOrders_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Mutation.ShipOrders(childComplexity, args["input"].(model.ShipOrdersInput)), true
 	case "Mutation.startPayment":
 		if e.ComplexityRoot.Mutation.StartPayment == nil {
 			break
@@ -2714,6 +2840,28 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.Sales(childComplexity, args["first"].(int32), args["after"].(*string), args["status"].([]model.SaleStatus), args["startsFrom"].(*time.Time), args["startsBefore"].(*time.Time), args["goodsId"].(*string)), true
+	case "Query.salesTable":
+		if e.ComplexityRoot.Query.SalesTable == nil {
+			break
+		}
+
+		args, err := ec.field_Query_salesTable_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.SalesTable(childComplexity, args["timeZone"].(string), args["language"].(model.TableLanguage), args["startsFrom"].(*time.Time), args["startsBefore"].(*time.Time), args["goodsId"].(*string), args["merchantId"].(*string)), true
+	case "Query.salesTableTemplate":
+		if e.ComplexityRoot.Query.SalesTableTemplate == nil {
+			break
+		}
+
+		args, err := ec.field_Query_salesTableTemplate_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.SalesTableTemplate(childComplexity, args["language"].(model.TableLanguage)), true
 	case "Query.serverTime":
 		if e.ComplexityRoot.Query.ServerTime == nil {
 			break
@@ -2932,6 +3080,19 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.RevokeInvitationPayload.UserErrors(childComplexity), true
+
+	case "RowProblem.column":
+		if e.ComplexityRoot.RowProblem.Column == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RowProblem.Column(childComplexity), true
+	case "RowProblem.error":
+		if e.ComplexityRoot.RowProblem.Error == nil {
+			break
+		}
+
+		return e.ComplexityRoot.RowProblem.Error(childComplexity), true
 
 	case "Sale.admission":
 		if e.ComplexityRoot.Sale.Admission == nil {
@@ -3229,6 +3390,85 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.SalePayload.UserErrors(childComplexity), true
 
+	case "SaleRow.action":
+		if e.ComplexityRoot.SaleRow.Action == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleRow.Action(childComplexity), true
+	case "SaleRow.changes":
+		if e.ComplexityRoot.SaleRow.Changes == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleRow.Changes(childComplexity), true
+	case "SaleRow.endsAt":
+		if e.ComplexityRoot.SaleRow.EndsAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleRow.EndsAt(childComplexity), true
+	case "SaleRow.goodsAction":
+		if e.ComplexityRoot.SaleRow.GoodsAction == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleRow.GoodsAction(childComplexity), true
+	case "SaleRow.name":
+		if e.ComplexityRoot.SaleRow.Name == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleRow.Name(childComplexity), true
+	case "SaleRow.price":
+		if e.ComplexityRoot.SaleRow.Price == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleRow.Price(childComplexity), true
+	case "SaleRow.problems":
+		if e.ComplexityRoot.SaleRow.Problems == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleRow.Problems(childComplexity), true
+	case "SaleRow.row":
+		if e.ComplexityRoot.SaleRow.Row == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleRow.Row(childComplexity), true
+	case "SaleRow.saleId":
+		if e.ComplexityRoot.SaleRow.SaleID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleRow.SaleID(childComplexity), true
+	case "SaleRow.sku":
+		if e.ComplexityRoot.SaleRow.Sku == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleRow.Sku(childComplexity), true
+	case "SaleRow.startsAt":
+		if e.ComplexityRoot.SaleRow.StartsAt == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleRow.StartsAt(childComplexity), true
+	case "SaleRow.units":
+		if e.ComplexityRoot.SaleRow.Units == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleRow.Units(childComplexity), true
+	case "SaleRow.variant":
+		if e.ComplexityRoot.SaleRow.Variant == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleRow.Variant(childComplexity), true
+
 	case "SaleTotals.cancelled":
 		if e.ComplexityRoot.SaleTotals.Cancelled == nil {
 			break
@@ -3372,6 +3612,25 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 
 		return e.ComplexityRoot.SessionPayload.UserErrors(childComplexity), true
 
+	case "ShipOrdersPayload.ignoredColumns":
+		if e.ComplexityRoot.ShipOrdersPayload.IgnoredColumns == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ShipOrdersPayload.IgnoredColumns(childComplexity), true
+	case "ShipOrdersPayload.rows":
+		if e.ComplexityRoot.ShipOrdersPayload.Rows == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ShipOrdersPayload.Rows(childComplexity), true
+	case "ShipOrdersPayload.userErrors":
+		if e.ComplexityRoot.ShipOrdersPayload.UserErrors == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ShipOrdersPayload.UserErrors(childComplexity), true
+
 	case "Shipment.carrier":
 		if e.ComplexityRoot.Shipment.Carrier == nil {
 			break
@@ -3390,6 +3649,55 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Shipment.TrackingNumber(childComplexity), true
+
+	case "ShipmentRow.action":
+		if e.ComplexityRoot.ShipmentRow.Action == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ShipmentRow.Action(childComplexity), true
+	case "ShipmentRow.carrier":
+		if e.ComplexityRoot.ShipmentRow.Carrier == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ShipmentRow.Carrier(childComplexity), true
+	case "ShipmentRow.orderId":
+		if e.ComplexityRoot.ShipmentRow.OrderID == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ShipmentRow.OrderID(childComplexity), true
+	case "ShipmentRow.orderNumber":
+		if e.ComplexityRoot.ShipmentRow.OrderNumber == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ShipmentRow.OrderNumber(childComplexity), true
+	case "ShipmentRow.problems":
+		if e.ComplexityRoot.ShipmentRow.Problems == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ShipmentRow.Problems(childComplexity), true
+	case "ShipmentRow.recipient":
+		if e.ComplexityRoot.ShipmentRow.Recipient == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ShipmentRow.Recipient(childComplexity), true
+	case "ShipmentRow.row":
+		if e.ComplexityRoot.ShipmentRow.Row == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ShipmentRow.Row(childComplexity), true
+	case "ShipmentRow.trackingNumber":
+		if e.ComplexityRoot.ShipmentRow.TrackingNumber == nil {
+			break
+		}
+
+		return e.ComplexityRoot.ShipmentRow.TrackingNumber(childComplexity), true
 
 	case "SignInMethods.codeRequired":
 		if e.ComplexityRoot.SignInMethods.CodeRequired == nil {
@@ -3790,6 +4098,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("CaptchaAnswer", ec.unmarshalInputCaptchaAnswer),
 			graphql.NewInputUnmarshaler("GoodsChanges", ec.unmarshalInputGoodsChanges),
 			graphql.NewInputUnmarshaler("GoodsInput", ec.unmarshalInputGoodsInput),
+			graphql.NewInputUnmarshaler("ImportSalesInput", ec.unmarshalInputImportSalesInput),
 			graphql.NewInputUnmarshaler("InviteStaffInput", ec.unmarshalInputInviteStaffInput),
 			graphql.NewInputUnmarshaler("JoinLineInput", ec.unmarshalInputJoinLineInput),
 			graphql.NewInputUnmarshaler("LoginInput", ec.unmarshalInputLoginInput),
@@ -3799,9 +4108,11 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("RegisterInput", ec.unmarshalInputRegisterInput),
 			graphql.NewInputUnmarshaler("RequestCaptchaInput", ec.unmarshalInputRequestCaptchaInput),
 			graphql.NewInputUnmarshaler("RequestPathInput", ec.unmarshalInputRequestPathInput),
+			graphql.NewInputUnmarshaler("ReviewedSaleInput", ec.unmarshalInputReviewedSaleInput),
 			graphql.NewInputUnmarshaler("SaleChanges", ec.unmarshalInputSaleChanges),
 			graphql.NewInputUnmarshaler("SaleInput", ec.unmarshalInputSaleInput),
 			graphql.NewInputUnmarshaler("SaleVariantInput", ec.unmarshalInputSaleVariantInput),
+			graphql.NewInputUnmarshaler("ShipOrdersInput", ec.unmarshalInputShipOrdersInput),
 			graphql.NewInputUnmarshaler("VariantChanges", ec.unmarshalInputVariantChanges),
 			graphql.NewInputUnmarshaler("VariantInput", ec.unmarshalInputVariantInput),
 			graphql.NewInputUnmarshaler("WebhookInput", ec.unmarshalInputWebhookInput),
@@ -5748,6 +6059,172 @@ type RemoveStaffPayload {
   userErrors: [UserError!]!
 }
 `, BuiltIn: false},
+	{Name: "../../schema/table.graphqls", Input: `extend type Query {
+  """
+  A merchant's sales as a table for ` + "`" + `importSales` + "`" + `, in order of their start, with all their terms. Pasting it back changes
+  nothing. A slot includes ` + "`" + `startsFrom` + "`" + ` and excludes ` + "`" + `startsBefore` + "`" + `. More than 5,000 rows or 4 MiB are refused with the
+  reason TOO_MANY_ROWS or TABLE_TOO_LARGE. ` + "`" + `timeZone` + "`" + ` is as in ` + "`" + `ImportSalesInput` + "`" + `.
+  """
+  salesTable(timeZone: String!, language: TableLanguage! = EN, startsFrom: Time, startsBefore: Time, goodsId: ID, merchantId: ID): String!
+  "The header of ` + "`" + `salesTable` + "`" + ` alone. Both have tabs between their cells, as a spreadsheet expects of the clipboard."
+  salesTableTemplate(language: TableLanguage! = EN): String!
+}
+
+extend type Mutation {
+  """
+  Creates or finds goods by their SKU among the caller's own, and applies for their sales. Rows with one SKU and start are one sale,
+  with a row for each variant. If any row has a problem, nothing is saved. The same rows again change nothing.
+  """
+  importSales(input: ImportSalesInput!): ImportSalesPayload!
+  """
+  Ships the orders of a list. Each row stands alone, so those without a problem are shipped. The same rows again change
+  nothing, so repeat a call whose reply was lost.
+  """
+  shipOrders(input: ShipOrdersInput!): ShipOrdersPayload!
+  "For operators. ` + "`" + `approveSale` + "`" + ` for up to 500 applications, one after the other. One that is refused does not stop the rest."
+  approveSales(sales: [ReviewedSaleInput!]!): ApproveSalesPayload!
+}
+
+enum TableLanguage {
+  EN
+  ZH
+}
+
+input ImportSalesInput {
+  """
+  Up to 5,000 rows under a header in English or Chinese, as a spreadsheet copies or saves them. The columns ` + "`" + `sku` + "`" + `,
+  ` + "`" + `start` + "`" + ` and, for a new sale, ` + "`" + `sale_price` + "`" + `, ` + "`" + `units` + "`" + ` and ` + "`" + `end` + "`" + ` are needed. New goods need ` + "`" + `name` + "`" + `, ` + "`" + `regular_price` + "`" + ` and a
+  currency. The others are ` + "`" + `sale_id` + "`" + `, ` + "`" + `variant` + "`" + `, ` + "`" + `variant_sku` + "`" + `, ` + "`" + `variant_regular_price` + "`" + `, ` + "`" + `variant_sale_price` + "`" + `, ` + "`" + `currency` + "`" + `,
+  ` + "`" + `stock` + "`" + `, ` + "`" + `per_buyer_limit` + "`" + `, ` + "`" + `pay_within_seconds` + "`" + `, ` + "`" + `captcha` + "`" + `, ` + "`" + `admission` + "`" + `, ` + "`" + `closes_at_draw` + "`" + `, ` + "`" + `pass_until` + "`" + `, ` + "`" + `title` + "`" + `, ` + "`" + `detail` + "`" + `
+  and ` + "`" + `image_url` + "`" + `. A missing column or an empty cell changes nothing, and ` + "`" + `none` + "`" + ` clears a limit, a captcha or ` + "`" + `pass_until` + "`" + `.
+  """
+  table: String!
+  "For times without an offset: a name such as Asia/Shanghai, or an offset such as +08:00."
+  timeZone: String!
+  "For new goods whose rows name none."
+  currency: String
+  "Says what would happen, and saves nothing."
+  preview: Boolean! = false
+}
+
+type ImportSalesPayload {
+  "False for a preview, and if anything has a problem."
+  saved: Boolean!
+  rows: [SaleRow!]!
+  "The headers of the columns that were not read."
+  ignoredColumns: [String!]!
+  """
+  Why the table as a whole was refused, which leaves ` + "`" + `rows` + "`" + ` empty. The reasons, with their values: NO_HEADER, NO_ROWS,
+  MISSING_COLUMN (column), DUPLICATE_COLUMN (column), TOO_MANY_ROWS (max), TOO_MANY_COLUMNS (max), TABLE_TOO_LARGE (max),
+  BAD_QUOTES (row), DAMAGED_TEXT, UNKNOWN_TIME_ZONE.
+  """
+  userErrors: [UserError!]!
+}
+
+"A row of a table of sales, as it was understood. What could not be read is null."
+type SaleRow {
+  "Its number in the spreadsheet, where the first row of the paste is 1."
+  row: Int!
+  "What happens to its sale. Null if the row has problems."
+  action: RowAction
+  "What happens to its goods. Null if the row has problems."
+  goodsAction: RowAction
+  "The columns whose values replace stored ones, by their English names."
+  changes: [String!]!
+  "Null for a sale that is yet to be created."
+  saleId: ID
+  sku: String
+  name: String
+  variant: String
+  "What a unit costs in the sale."
+  price: Money
+  units: Int
+  startsAt: Time
+  endsAt: Time
+  problems: [RowProblem!]!
+}
+
+enum RowAction {
+  CREATE
+  UPDATE
+  UNCHANGED
+}
+
+"""
+What is wrong with a row. Besides the reasons of the single mutations, ` + "`" + `error` + "`" + ` has these, with their values:
+
+- Cells: EMPTY, EXTRA_CELLS, SPREADSHEET_ERROR (value), ROUNDED_NUMBER (value), AMBIGUOUS_NUMBER (value), BAD_NUMBER (value),
+  AMBIGUOUS_DATE (value), BAD_DATE (value), NO_TIME_OF_DAY (value), SKIPPED_TIME (value, zone), REPEATED_TIME (value, zone),
+  BAD_CHOICE (value, choices), OTHER_CURRENCY (currency), BAD_ID
+- Sales: AMBIGUOUS_SKU, AMBIGUOUS_SALE, SKU_OF_VARIANT (sku), OTHER_GOODS, ROWS_DIFFER (row), DUPLICATE_ROW (row), SALE_APPROVED
+- Shipments: UNKNOWN_ORDER_NUMBER, AMBIGUOUS_ORDER_NUMBER, DUPLICATE_ROW (row), ORDER_CHANGED, SHARED_TRACKING_NUMBER (order),
+  ALREADY_SHIPPED (carrier, trackingNumber)
+"""
+type RowProblem {
+  "The column's header as it was pasted, or its English name if it has none. Null if no one column is to blame."
+  column: String
+  "Its ` + "`" + `field` + "`" + ` is the column's English name."
+  error: UserError!
+}
+
+input ShipOrdersInput {
+  """
+  Up to 5,000 rows with the columns ` + "`" + `order_id` + "`" + ` or ` + "`" + `order_number` + "`" + `, ` + "`" + `tracking_number` + "`" + `, and optionally ` + "`" + `carrier` + "`" + ` and ` + "`" + `version` + "`" + `,
+  as the export of orders has them. Without a header, a row is an order's number or id, a tracking number and optionally
+  a carrier.
+  """
+  table: String!
+  "For rows that name none."
+  carrier: String
+  "Lets rows replace the tracking of shipped orders. Otherwise those are refused with the reason ALREADY_SHIPPED."
+  correct: Boolean! = false
+  "Confirms that different buyers' orders may have one tracking number. Otherwise the reason is SHARED_TRACKING_NUMBER."
+  shareTracking: Boolean! = false
+  "Says what would happen, and saves nothing."
+  preview: Boolean! = false
+}
+
+type ShipOrdersPayload {
+  rows: [ShipmentRow!]!
+  ignoredColumns: [String!]!
+  "As in ` + "`" + `ImportSalesPayload` + "`" + `. NO_HEADER is the answer to more than three columns without one."
+  userErrors: [UserError!]!
+}
+
+type ShipmentRow {
+  "As in ` + "`" + `SaleRow` + "`" + `."
+  row: Int!
+  "What was done, or in a preview would be. Null if the row has problems."
+  action: ShipmentAction
+  orderId: ID
+  "The number of the order or, if none was found, the cell as it was read."
+  orderNumber: String
+  recipient: String
+  carrier: String
+  trackingNumber: String
+  problems: [RowProblem!]!
+}
+
+enum ShipmentAction {
+  SHIP
+  CORRECT
+  "The order has this tracking already."
+  UNCHANGED
+  "The row of a table with a header has no tracking number yet."
+  SKIP
+}
+
+input ReviewedSaleInput {
+  id: ID!
+  version: Int!
+}
+
+type ApproveSalesPayload {
+  "One for each application, in the order in which they were sent."
+  results: [SalePayload!]!
+  userErrors: [UserError!]!
+}
+`, BuiltIn: false},
 	{Name: "../../schema/variant.graphqls", Input: `extend type Goods {
   """
   Sizes, colours and the like, in the merchant's order. Empty if the goods come in one kind. The public gets only those
@@ -5951,6 +6428,16 @@ func (ec *executionContext) childFields_ApiKeyPayload(ctx context.Context, field
 		return ec.fieldContext_ApiKeyPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type ApiKeyPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_ApproveSalesPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "results":
+		return ec.fieldContext_ApproveSalesPayload_results(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_ApproveSalesPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ApproveSalesPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_Beacon(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6239,6 +6726,20 @@ func (ec *executionContext) childFields_GoodsPayload(ctx context.Context, field 
 		return ec.fieldContext_GoodsPayload_userErrors(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type GoodsPayload", field.Name)
+}
+
+func (ec *executionContext) childFields_ImportSalesPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "saved":
+		return ec.fieldContext_ImportSalesPayload_saved(ctx, field)
+	case "rows":
+		return ec.fieldContext_ImportSalesPayload_rows(ctx, field)
+	case "ignoredColumns":
+		return ec.fieldContext_ImportSalesPayload_ignoredColumns(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_ImportSalesPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ImportSalesPayload", field.Name)
 }
 
 func (ec *executionContext) childFields_Invitation(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6641,6 +7142,16 @@ func (ec *executionContext) childFields_RevokeInvitationPayload(ctx context.Cont
 	return nil, fmt.Errorf("no field named %q was found under type RevokeInvitationPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_RowProblem(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "column":
+		return ec.fieldContext_RowProblem_column(ctx, field)
+	case "error":
+		return ec.fieldContext_RowProblem_error(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RowProblem", field.Name)
+}
+
 func (ec *executionContext) childFields_Sale(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -6759,6 +7270,38 @@ func (ec *executionContext) childFields_SalePayload(ctx context.Context, field g
 	return nil, fmt.Errorf("no field named %q was found under type SalePayload", field.Name)
 }
 
+func (ec *executionContext) childFields_SaleRow(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "row":
+		return ec.fieldContext_SaleRow_row(ctx, field)
+	case "action":
+		return ec.fieldContext_SaleRow_action(ctx, field)
+	case "goodsAction":
+		return ec.fieldContext_SaleRow_goodsAction(ctx, field)
+	case "changes":
+		return ec.fieldContext_SaleRow_changes(ctx, field)
+	case "saleId":
+		return ec.fieldContext_SaleRow_saleId(ctx, field)
+	case "sku":
+		return ec.fieldContext_SaleRow_sku(ctx, field)
+	case "name":
+		return ec.fieldContext_SaleRow_name(ctx, field)
+	case "variant":
+		return ec.fieldContext_SaleRow_variant(ctx, field)
+	case "price":
+		return ec.fieldContext_SaleRow_price(ctx, field)
+	case "units":
+		return ec.fieldContext_SaleRow_units(ctx, field)
+	case "startsAt":
+		return ec.fieldContext_SaleRow_startsAt(ctx, field)
+	case "endsAt":
+		return ec.fieldContext_SaleRow_endsAt(ctx, field)
+	case "problems":
+		return ec.fieldContext_SaleRow_problems(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type SaleRow", field.Name)
+}
+
 func (ec *executionContext) childFields_SaleTotals(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "paid":
@@ -6835,6 +7378,18 @@ func (ec *executionContext) childFields_SessionPayload(ctx context.Context, fiel
 	return nil, fmt.Errorf("no field named %q was found under type SessionPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_ShipOrdersPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "rows":
+		return ec.fieldContext_ShipOrdersPayload_rows(ctx, field)
+	case "ignoredColumns":
+		return ec.fieldContext_ShipOrdersPayload_ignoredColumns(ctx, field)
+	case "userErrors":
+		return ec.fieldContext_ShipOrdersPayload_userErrors(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ShipOrdersPayload", field.Name)
+}
+
 func (ec *executionContext) childFields_Shipment(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "carrier":
@@ -6845,6 +7400,28 @@ func (ec *executionContext) childFields_Shipment(ctx context.Context, field grap
 		return ec.fieldContext_Shipment_shippedAt(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Shipment", field.Name)
+}
+
+func (ec *executionContext) childFields_ShipmentRow(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "row":
+		return ec.fieldContext_ShipmentRow_row(ctx, field)
+	case "action":
+		return ec.fieldContext_ShipmentRow_action(ctx, field)
+	case "orderId":
+		return ec.fieldContext_ShipmentRow_orderId(ctx, field)
+	case "orderNumber":
+		return ec.fieldContext_ShipmentRow_orderNumber(ctx, field)
+	case "recipient":
+		return ec.fieldContext_ShipmentRow_recipient(ctx, field)
+	case "carrier":
+		return ec.fieldContext_ShipmentRow_carrier(ctx, field)
+	case "trackingNumber":
+		return ec.fieldContext_ShipmentRow_trackingNumber(ctx, field)
+	case "problems":
+		return ec.fieldContext_ShipmentRow_problems(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type ShipmentRow", field.Name)
 }
 
 func (ec *executionContext) childFields_SignInMethods(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {

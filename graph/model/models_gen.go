@@ -64,6 +64,12 @@ type APIKeyPayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+type ApproveSalesPayload struct {
+	// One for each application, in the order in which they were sent.
+	Results    []*SalePayload `json:"results"`
+	UserErrors []*UserError   `json:"userErrors"`
+}
+
 // The round of a drand chain that decides a draw. Approval fixes the chain.
 type Beacon struct {
 	// The chain's hash.
@@ -302,6 +308,33 @@ type GoodsInput struct {
 
 type GoodsPayload struct {
 	Goods      *Goods       `json:"goods,omitempty"`
+	UserErrors []*UserError `json:"userErrors"`
+}
+
+type ImportSalesInput struct {
+	// Up to 5,000 rows under a header in English or Chinese, as a spreadsheet copies or saves them. The columns `sku`,
+	// `start` and, for a new sale, `sale_price`, `units` and `end` are needed. New goods need `name`, `regular_price` and a
+	// currency. The others are `sale_id`, `variant`, `variant_sku`, `variant_regular_price`, `variant_sale_price`, `currency`,
+	// `stock`, `per_buyer_limit`, `pay_within_seconds`, `captcha`, `admission`, `closes_at_draw`, `pass_until`, `title`, `detail`
+	// and `image_url`. A missing column or an empty cell changes nothing, and `none` clears a limit, a captcha or `pass_until`.
+	Table string `json:"table"`
+	// For times without an offset: a name such as Asia/Shanghai, or an offset such as +08:00.
+	TimeZone string `json:"timeZone"`
+	// For new goods whose rows name none.
+	Currency *string `json:"currency,omitempty"`
+	// Says what would happen, and saves nothing.
+	Preview bool `json:"preview"`
+}
+
+type ImportSalesPayload struct {
+	// False for a preview, and if anything has a problem.
+	Saved bool       `json:"saved"`
+	Rows  []*SaleRow `json:"rows"`
+	// The headers of the columns that were not read.
+	IgnoredColumns []string `json:"ignoredColumns"`
+	// Why the table as a whole was refused, which leaves `rows` empty. The reasons, with their values: NO_HEADER, NO_ROWS,
+	// MISSING_COLUMN (column), DUPLICATE_COLUMN (column), TOO_MANY_ROWS (max), TOO_MANY_COLUMNS (max), TABLE_TOO_LARGE (max),
+	// BAD_QUOTES (row), DAMAGED_TEXT, UNKNOWN_TIME_ZONE.
 	UserErrors []*UserError `json:"userErrors"`
 }
 
@@ -611,9 +644,29 @@ type Revenue struct {
 	Currency string        `json:"currency"`
 }
 
+type ReviewedSaleInput struct {
+	ID      string `json:"id"`
+	Version int32  `json:"version"`
+}
+
 type RevokeInvitationPayload struct {
 	RevokedID  *string      `json:"revokedId,omitempty"`
 	UserErrors []*UserError `json:"userErrors"`
+}
+
+// What is wrong with a row. Besides the reasons of the single mutations, `error` has these, with their values:
+//
+//   - Cells: EMPTY, EXTRA_CELLS, SPREADSHEET_ERROR (value), ROUNDED_NUMBER (value), AMBIGUOUS_NUMBER (value), BAD_NUMBER (value),
+//     AMBIGUOUS_DATE (value), BAD_DATE (value), NO_TIME_OF_DAY (value), SKIPPED_TIME (value, zone), REPEATED_TIME (value, zone),
+//     BAD_CHOICE (value, choices), OTHER_CURRENCY (currency), BAD_ID
+//   - Sales: AMBIGUOUS_SKU, AMBIGUOUS_SALE, SKU_OF_VARIANT (sku), OTHER_GOODS, ROWS_DIFFER (row), DUPLICATE_ROW (row), SALE_APPROVED
+//   - Shipments: UNKNOWN_ORDER_NUMBER, AMBIGUOUS_ORDER_NUMBER, DUPLICATE_ROW (row), ORDER_CHANGED, SHARED_TRACKING_NUMBER (order),
+//     ALREADY_SHIPPED (carrier, trackingNumber)
+type RowProblem struct {
+	// The column's header as it was pasted, or its English name if it has none. Null if no one column is to blame.
+	Column *string `json:"column,omitempty"`
+	// Its `field` is the column's English name.
+	Error *UserError `json:"error"`
 }
 
 type Sale struct {
@@ -739,6 +792,29 @@ type SalePayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+// A row of a table of sales, as it was understood. What could not be read is null.
+type SaleRow struct {
+	// Its number in the spreadsheet, where the first row of the paste is 1.
+	Row int32 `json:"row"`
+	// What happens to its sale. Null if the row has problems.
+	Action *RowAction `json:"action,omitempty"`
+	// What happens to its goods. Null if the row has problems.
+	GoodsAction *RowAction `json:"goodsAction,omitempty"`
+	// The columns whose values replace stored ones, by their English names.
+	Changes []string `json:"changes"`
+	// Null for a sale that is yet to be created.
+	SaleID  *string `json:"saleId,omitempty"`
+	Sku     *string `json:"sku,omitempty"`
+	Name    *string `json:"name,omitempty"`
+	Variant *string `json:"variant,omitempty"`
+	// What a unit costs in the sale.
+	Price    *money.Money  `json:"price,omitempty"`
+	Units    *int32        `json:"units,omitempty"`
+	StartsAt *time.Time    `json:"startsAt,omitempty"`
+	EndsAt   *time.Time    `json:"endsAt,omitempty"`
+	Problems []*RowProblem `json:"problems"`
+}
+
 // A sale's units by what became of them, all counted at one instant. Each call counts the orders anew, so during a
 // rush read `sold`, `remaining` and `unpaid` on the sale, which come from memory.
 type SaleTotals struct {
@@ -798,10 +874,46 @@ type SessionPayload struct {
 	UserErrors []*UserError `json:"userErrors"`
 }
 
+type ShipOrdersInput struct {
+	// Up to 5,000 rows with the columns `order_id` or `order_number`, `tracking_number`, and optionally `carrier` and `version`,
+	// as the export of orders has them. Without a header, a row is an order's number or id, a tracking number and optionally
+	// a carrier.
+	Table string `json:"table"`
+	// For rows that name none.
+	Carrier *string `json:"carrier,omitempty"`
+	// Lets rows replace the tracking of shipped orders. Otherwise those are refused with the reason ALREADY_SHIPPED.
+	Correct bool `json:"correct"`
+	// Confirms that different buyers' orders may have one tracking number. Otherwise the reason is SHARED_TRACKING_NUMBER.
+	ShareTracking bool `json:"shareTracking"`
+	// Says what would happen, and saves nothing.
+	Preview bool `json:"preview"`
+}
+
+type ShipOrdersPayload struct {
+	Rows           []*ShipmentRow `json:"rows"`
+	IgnoredColumns []string       `json:"ignoredColumns"`
+	// As in `ImportSalesPayload`. NO_HEADER is the answer to more than three columns without one.
+	UserErrors []*UserError `json:"userErrors"`
+}
+
 type Shipment struct {
 	Carrier        string    `json:"carrier"`
 	TrackingNumber string    `json:"trackingNumber"`
 	ShippedAt      time.Time `json:"shippedAt"`
+}
+
+type ShipmentRow struct {
+	// As in `SaleRow`.
+	Row int32 `json:"row"`
+	// What was done, or in a preview would be. Null if the row has problems.
+	Action  *ShipmentAction `json:"action,omitempty"`
+	OrderID *string         `json:"orderId,omitempty"`
+	// The number of the order or, if none was found, the cell as it was read.
+	OrderNumber    *string       `json:"orderNumber,omitempty"`
+	Recipient      *string       `json:"recipient,omitempty"`
+	Carrier        *string       `json:"carrier,omitempty"`
+	TrackingNumber *string       `json:"trackingNumber,omitempty"`
+	Problems       []*RowProblem `json:"problems"`
 }
 
 type SignInMethods struct {
@@ -1734,6 +1846,49 @@ func (e Role) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
+type RowAction string
+
+const (
+	RowActionCreate    RowAction = "CREATE"
+	RowActionUpdate    RowAction = "UPDATE"
+	RowActionUnchanged RowAction = "UNCHANGED"
+)
+
+var AllRowAction = []RowAction{
+	RowActionCreate,
+	RowActionUpdate,
+	RowActionUnchanged,
+}
+
+func (e RowAction) IsValid() bool {
+	switch e {
+	case RowActionCreate, RowActionUpdate, RowActionUnchanged:
+		return true
+	}
+	return false
+}
+
+func (e RowAction) String() string {
+	return string(e)
+}
+
+func (e *RowAction) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = RowAction(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid RowAction", str)
+	}
+	return nil
+}
+
+func (e RowAction) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
 type SaleEventKind string
 
 const (
@@ -1843,6 +1998,94 @@ func (e *SaleStatus) UnmarshalGQL(v any) error {
 }
 
 func (e SaleStatus) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+type ShipmentAction string
+
+const (
+	ShipmentActionShip    ShipmentAction = "SHIP"
+	ShipmentActionCorrect ShipmentAction = "CORRECT"
+	// The order has this tracking already.
+	ShipmentActionUnchanged ShipmentAction = "UNCHANGED"
+	// The row of a table with a header has no tracking number yet.
+	ShipmentActionSkip ShipmentAction = "SKIP"
+)
+
+var AllShipmentAction = []ShipmentAction{
+	ShipmentActionShip,
+	ShipmentActionCorrect,
+	ShipmentActionUnchanged,
+	ShipmentActionSkip,
+}
+
+func (e ShipmentAction) IsValid() bool {
+	switch e {
+	case ShipmentActionShip, ShipmentActionCorrect, ShipmentActionUnchanged, ShipmentActionSkip:
+		return true
+	}
+	return false
+}
+
+func (e ShipmentAction) String() string {
+	return string(e)
+}
+
+func (e *ShipmentAction) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = ShipmentAction(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid ShipmentAction", str)
+	}
+	return nil
+}
+
+func (e ShipmentAction) MarshalGQL(w io.Writer) {
+	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
+}
+
+type TableLanguage string
+
+const (
+	TableLanguageEn TableLanguage = "EN"
+	TableLanguageZh TableLanguage = "ZH"
+)
+
+var AllTableLanguage = []TableLanguage{
+	TableLanguageEn,
+	TableLanguageZh,
+}
+
+func (e TableLanguage) IsValid() bool {
+	switch e {
+	case TableLanguageEn, TableLanguageZh:
+		return true
+	}
+	return false
+}
+
+func (e TableLanguage) String() string {
+	return string(e)
+}
+
+func (e *TableLanguage) UnmarshalGQL(v any) error {
+	str, ok := v.(string)
+	if !ok {
+		return fmt.Errorf("enums must be strings")
+	}
+
+	*e = TableLanguage(str)
+	if !e.IsValid() {
+		return fmt.Errorf("%s is not a valid TableLanguage", str)
+	}
+	return nil
+}
+
+func (e TableLanguage) MarshalGQL(w io.Writer) {
 	_, _ = fmt.Fprint(w, strconv.Quote(e.String()))
 }
 
