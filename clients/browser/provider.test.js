@@ -112,6 +112,8 @@ test("the console keeps the password form, and brings an invited colleague back 
   await callback;
   await page.getByRole("banner").getByText("Member m-3").waitFor();
   assert.equal(page.url(), `${shop.url}/console#/invitation/${secret}`);
+  await button(page, "Accept the invitation").click();
+  await page.waitForURL(/#\/rights/);
 });
 
 test("both pages carry the shop's name as text, and its logo", async (t) => {
