@@ -92,6 +92,10 @@ func TestNicknamesFromTokensAreCleanedAndBadTokensSayWhy(t *testing.T) {
 	in := s.serve(p.trusted("SECKILL_OIDC_CLIENTS=web,app")...)
 	in.loginWith(p.token("a", vars{"aud": []string{"seckill", "userinfo"}, "azp": "app", "is_anonymous": false}))
 	in.loginWith(p.token("a", vars{"azp": "android"}))
+	asWritten := vars{
+		"sub": 7, "jti": 1, "iat": "today", "nonce": 2, "at_hash": false, "_claim_names": vars{"groups": "absent"}, "exp": float64(time.Now().Unix()) + 600.5,
+	}
+	assert.Equal(t, in.loginWith(p.token("7", nil)).me().ID, in.loginWith(p.token("a", asWritten)).me().ID)
 
 	for want, claims := range map[string]vars{
 		`^Ada L$`:     {"name": " Ada\x00\n L\u200b"},
@@ -131,7 +135,8 @@ func TestNicknamesFromTokensAreCleanedAndBadTokensSayWhy(t *testing.T) {
 		{"sub must", p.token("", nil)},
 		{"sub must", p.token("a\x00", nil)},
 		{"sub must", p.token(strings.Repeat("a", 256), nil)},
-		{"sub of type string", p.token("a", vars{"sub": 7})},
+		{"`sub` claim must", p.token("a", vars{"sub": true})},
+		{"`exp` claim must", p.token("a", vars{"exp": "tomorrow"})},
 		{"rehearsal pass", vars{"token": "rehearsal~made-up~" + strings.Join(good, ".")}},
 	} {
 		refusal := in.anonymous().objection(tokenLoginMutation, bad.token)

@@ -56,7 +56,7 @@ func TestAWrongPassIsToldWhatIsWrong(t *testing.T) {
 	assert.Equal(t, "PASS_REQUIRED", buyer.askForPath(members, nil).refusal().Code)
 	for problem, input := range map[string]vars{
 		"is not a JWT":    {"pass": "a coupon"},
-		"are strings":     passFor(buyer, members, key, vars{"person": 7}),
+		"have person as":  passFor(buyer, members, key, vars{"person": true}),
 		"HS256":           {"pass": unsigned},
 		"is not signed":   passFor(buyer, members, "another secret"),
 		"has expired":     passFor(buyer, members, key, vars{"exp": time.Now().Add(-time.Minute).Unix()}),

@@ -14,6 +14,7 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 	"github.com/golang-jwt/jwt/v5"
 
+	"seckill/internal/platform/claim"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/sign"
 	"seckill/internal/platform/text"
@@ -61,12 +62,12 @@ func (p *Provider) Issuer() string { return p.issuer }
 // Verify answers INVALID_CREDENTIALS for a bad token, and UNAVAILABLE or BUSY if it cannot tell yet.
 func (p *Provider) Verify(ctx context.Context, token string) (Person, error) {
 	// Discovery fails for such a setting, which would otherwise pass for an outage.
-	var unverified jwt.RegisteredClaims
+	unverified := jwt.MapClaims{}
 	if len(token) <= maxToken {
-		_, _, _ = jwt.NewParser().ParseUnverified(token, &unverified)
+		_, _, _ = jwt.NewParser().ParseUnverified(token, unverified)
 	}
-	if unverified.Issuer != p.issuer && strings.TrimSuffix(unverified.Issuer, "/") == strings.TrimSuffix(p.issuer, "/") {
-		return Person{}, Refuse("its `iss` is %q, and the server's --oidc-issuer differs from that by the last slash", unverified.Issuer)
+	if issuer, _ := unverified.GetIssuer(); issuer != p.issuer && strings.TrimSuffix(issuer, "/") == strings.TrimSuffix(p.issuer, "/") {
+		return Person{}, Refuse("its `iss` is %q, and the server's --oidc-issuer differs from that by the last slash", issuer)
 	}
 	return Verify(ctx, token, p.issuer, p.audience, p.keys, p.clients...)
 }
@@ -82,14 +83,14 @@ func Verify(ctx context.Context, token, issuer, audience string, keys oidc.KeySe
 	if len(token) > maxToken {
 		return Person{}, Refuse("it is longer than %d bytes", maxToken)
 	}
-	keySetErrors := &keySetErrors{keys: keys}
-	verified, err := oidc.NewVerifier(issuer, keySetErrors, &oidc.Config{ClientID: audience, SupportedSigningAlgs: algorithms}).Verify(ctx, token)
+	opened := &openedToken{keys: keys}
+	verified, err := oidc.NewVerifier(issuer, opened, &oidc.Config{ClientID: audience, SupportedSigningAlgs: algorithms}).Verify(ctx, token)
 	switch expired, isExpired := errors.AsType[*oidc.TokenExpiredError](err); {
-	case fault.As(keySetErrors.err) != nil:
-		return Person{}, keySetErrors.err
-	case keySetErrors.err != nil:
+	case fault.As(opened.err) != nil:
+		return Person{}, opened.err
+	case opened.err != nil:
 		return Person{}, errSignature
-	case !keySetErrors.asked:
+	case !opened.asked:
 		return Person{}, Refuse("it is not a JWT signed with one of %s", strings.Join(algorithms, ", "))
 	case isExpired && expired.Expiry.IsZero():
 		return Person{}, Refuse("it has no `exp` claim")
@@ -104,18 +105,16 @@ func Verify(ctx context.Context, token, issuer, audience string, keys oidc.KeySe
 		return Person{}, Refuse("%s", strings.TrimSuffix(err.Error(), "."))
 	}
 
-	var claims map[string]json.RawMessage
-	if err := verified.Claims(&claims); err != nil {
-		return Person{}, err
-	}
+	claims := opened.claims
 	if err := checkPurpose(claims, verified.Audience, append([]string{audience}, clients...)); err != nil {
 		return Person{}, err
 	}
 
-	person := Person{Issuer: issuer, Subject: verified.Subject, nonce: verified.Nonce}
-	for _, claim := range nameClaims {
+	person := Person{Issuer: issuer, Subject: verified.Subject}
+	person.nonce, _ = claim.ID(claims["nonce"])
+	for _, key := range nameClaims {
 		var name string
-		if json.Unmarshal(claims[claim], &name) == nil {
+		if json.Unmarshal(claims[key], &name) == nil {
 			person.Names = append(person.Names, name)
 		}
 	}
@@ -159,15 +158,38 @@ func Refuse(format string, args ...any) error {
 	return refusal
 }
 
-// keySetErrors keeps the answer of a key set, which go-oidc flattens to text.
-type keySetErrors struct {
-	keys  oidc.KeySet
-	asked bool
-	err   error
+// openedToken stands between go-oidc and a key set. It keeps the key set's answer, which go-oidc flattens to text,
+// and shows go-oidc only the claims that it must judge, as it refuses a token for the type of any that it knows.
+type openedToken struct {
+	keys   oidc.KeySet
+	asked  bool
+	err    error
+	claims map[string]json.RawMessage
 }
 
-func (w *keySetErrors) VerifySignature(ctx context.Context, token string) (payload []byte, _ error) {
-	w.asked = true
-	payload, w.err = w.keys.VerifySignature(ctx, token)
-	return payload, w.err
+func (o *openedToken) VerifySignature(ctx context.Context, token string) (payload []byte, _ error) {
+	o.asked = true
+	if payload, o.err = o.keys.VerifySignature(ctx, token); o.err == nil {
+		payload, o.err = o.judgedClaims(payload)
+	}
+	return payload, o.err
+}
+
+func (o *openedToken) judgedClaims(payload []byte) ([]byte, error) {
+	if json.Unmarshal(payload, &o.claims) != nil {
+		return nil, Refuse("its claims are not a JSON object")
+	}
+	subject, ok := claim.ID(o.claims["sub"])
+	if !ok {
+		return nil, Refuse("its `sub` claim must be a string or a whole number")
+	}
+	judged := map[string]any{"iss": o.claims["iss"], "aud": o.claims["aud"], "sub": subject}
+	for _, name := range []string{"exp", "nbf"} {
+		if at, ok := claim.Time(o.claims[name]); !ok {
+			return nil, Refuse("its `%s` claim must be a number of seconds since 1970", name)
+		} else if !at.IsZero() {
+			judged[name] = at.Unix()
+		}
+	}
+	return json.Marshal(judged)
 }
