@@ -8,7 +8,6 @@ import (
 	"math/big"
 	"net/netip"
 	"regexp"
-	"strings"
 	"time"
 
 	"entgo.io/ent/dialect/sql"
@@ -47,6 +46,7 @@ var (
 // PhoneCodes is how a shop proves that a number is its holder's.
 type PhoneCodes struct {
 	// Send is nil in the demo, which shows each code to whoever asked for it and lets people register without one.
+	// It fails only if the code is known not to have gone out.
 	Send func(context.Context, PhoneCode) error
 	// PerHour is the most that the whole shop sends.
 	PerHour int
@@ -88,7 +88,7 @@ func (s *Service) RequestPhoneCode(ctx context.Context, typedPhone string, from 
 		return &code, err
 	}
 	if s.signIn.Codes.Send(ctx, code) != nil {
-		// The number may ask again. The address and the shop are still charged, as the message may have gone out.
+		// The number may ask again. The address and the shop are still charged, so that a failing endpoint is not flooded.
 		_ = s.db.Write(ctx, func(tx *ent.Tx) error { return tx.PhoneCode.UpdateOneID(id).SetPhone(uuid.Nil).Exec(ctx) })
 		return nil, errCodeNotSent
 	}
@@ -127,7 +127,7 @@ func (s *Service) checkCodeLimits(ctx context.Context, codes *ent.PhoneCodeClien
 }
 
 func parseCode(typed string) (string, error) {
-	digits := strings.NewReplacer(" ", "", "-", "").Replace(text.Narrow(typed))
+	digits := text.Compact(typed)
 	if digits == "" {
 		return "", errCodeNeeded
 	} else if !sixDigits.MatchString(digits) {

@@ -91,6 +91,10 @@ func (s AccountSettings) openPhoneCodes(log *slog.Logger) (*account.PhoneCodes, 
 		ctx, cancel := context.WithTimeout(ctx, sendCodeTimeout)
 		defer cancel()
 		err := endpoint.SendPhoneCode(ctx, code.Phone, code.Digits, code.ExpiresAt)
+		if errors.Is(err, feed.ErrUnconfirmed) {
+			log.Warn("a phone code may not have been sent", "error", err)
+			return nil
+		}
 		if err != nil {
 			log.Warn("a phone code could not be sent", "error", err)
 		}

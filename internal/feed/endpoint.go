@@ -4,8 +4,11 @@ import (
 	"context"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"net/http"
+	"net/http/httptrace"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -32,7 +35,10 @@ func IsSecret(text string) bool {
 	return prefixed && err == nil && len(key) >= 24
 }
 
-// SendPhoneCode posts a code once. Its error holds nothing of the message.
+// ErrUnconfirmed means that the endpoint may have taken a message, and did not say so.
+var ErrUnconfirmed = errors.New("the endpoint was reached, but timed out or hung up")
+
+// SendPhoneCode posts a code once. Any error but ErrUnconfirmed means that it did not go out. None holds anything of the message.
 func (e *Endpoint) SendPhoneCode(ctx context.Context, phone, code string, expiresAt time.Time) error {
 	body, err := json.Marshal(map[string]any{
 		"type": "phone.code", "timestamp": stamp(time.Now()),
@@ -41,5 +47,11 @@ func (e *Endpoint) SendPhoneCode(ctx context.Context, phone, code string, expire
 	if err != nil {
 		return err
 	}
-	return post(ctx, e.client, &delivery{Webhook: &ent.Webhook{ID: uuid.New(), URL: e.url, Secret: e.secret}, body: body}, time.Now)
+	var reached atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { reached.Store(true) }})
+	err = post(ctx, e.client, &delivery{Webhook: &ent.Webhook{ID: uuid.New(), URL: e.url, Secret: e.secret}, body: body}, time.Now)
+	if answer, answered := errors.AsType[waitError](err); err != nil && reached.Load() && (!answered || answer.status == http.StatusGatewayTimeout) {
+		return ErrUnconfirmed
+	}
+	return err
 }

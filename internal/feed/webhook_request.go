@@ -36,10 +36,11 @@ type endpointError string
 
 func (e endpointError) Error() string { return string(e) }
 
-// waitError is an endpointError that says when to try again. An endpoint that is gone asks for never.
+// waitError is the endpointError of an answer, which may say when to try again. An endpoint that is gone asks for never.
 type waitError struct {
 	endpointError
-	until time.Time
+	until  time.Time
+	status int
 }
 
 func (e waitError) Unwrap() error { return e.endpointError }
@@ -124,11 +125,11 @@ func post(ctx context.Context, client *http.Client, d *delivery, shopTime func()
 	case status/100 == 2:
 		return nil
 	case status/100 == 3:
-		return endpointError(fmt.Sprintf("The endpoint answered %d. Redirects are not followed.", status))
+		return waitError{endpointError(fmt.Sprintf("The endpoint answered %d. Redirects are not followed.", status)), time.Time{}, status}
 	case status == http.StatusGone:
-		return waitError{"The endpoint answered 410, so nothing more is sent until the webhook is replayed.", never}
+		return waitError{"The endpoint answered 410, so nothing more is sent until the webhook is replayed.", never, status}
 	default:
-		return waitError{endpointError(fmt.Sprintf("The endpoint answered %d.", status)), retryTime(response.Header.Get("Retry-After"), shopTime())}
+		return waitError{endpointError(fmt.Sprintf("The endpoint answered %d.", status)), retryTime(response.Header.Get("Retry-After"), shopTime()), status}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -26,6 +27,8 @@ type smsEndpoint struct {
 	env   []string
 	codes sync.Map
 	down  atomic.Bool
+	// silent has it send each code, and never answer.
+	silent atomic.Bool
 }
 
 func newSMSEndpoint(t *testing.T) *smsEndpoint {
@@ -45,6 +48,9 @@ func newSMSEndpoint(t *testing.T) *smsEndpoint {
 			return
 		}
 		e.codes.Store(message.Data.Phone, message.Data.Code)
+		if e.silent.Load() {
+			<-r.Context().Done()
+		}
 	}))
 	t.Cleanup(server.Close)
 	e.env = []string{"SECKILL_REGISTER=", "SECKILL_PHONE_CODE_URL=" + server.URL, "SECKILL_PHONE_CODE_SECRET=" + codeSecret}
@@ -101,6 +107,22 @@ func TestACodeProvesANumberOnceAndRecoversABuyer(t *testing.T) {
 		}
 		assert.NotRegexp(t, `\b`+code+`\b`, in.log.String())
 	})
+}
+
+func TestACodeWhoseEndpointTimedOutCountsAndWorksInPersianDigits(t *testing.T) {
+	t.Parallel()
+	s, sms := newShopOn(t, migrated.SQLitePath(t)), newSMSEndpoint(t)
+	in, phone := s.serve(sms.env...), "+8613911110000"
+	persian := strings.NewReplacer("0", "۰", "1", "۱", "2", "۲", "3", "۳", "4", "۴", "5", "۵", "6", "۶", "7", "۷", "8", "۸", "9", "۹").Replace
+	sms.codeFor(in, phone)
+	sms.codeFor(in, phone)
+	sms.silent.Store(true)
+	code := sms.codeFor(in, phone)
+
+	_, err := call[vars](in.anonymous().once(), requestCodeMutation, vars{"phone": phone})
+	assert.Equal(t, "RATE_LIMITED", errorCode(err))
+	assert.Empty(t, in.anonymous().reasons(`register(input: {phone: "`+persian(phone)+`", password: "`+password+`", code: "`+persian(code)+"\ufffc"+`"})`))
+	assert.Contains(t, in.log.String(), "may not have been sent")
 }
 
 // Fifty calls take turns at one lock before it times out, so no other test runs beside this one.
