@@ -29,7 +29,7 @@ func (s *Service) MerchantGoods(ctx context.Context, caller access.Caller, reque
 	}
 	if search != nil {
 		folded := text.Fold(*search)
-		query.Where(goods.Or(matches(*search), goods.SkuContainsFold(folded), goods.SkuContains(*search), hasVariantSKU(*search)))
+		query.Where(goods.Or(matches(*search), goods.SkuContainsFold(folded), goods.SkuContainsFold(*search), goods.SkuContains(*search), hasVariantSKU(*search)))
 	}
 	rows, err := query.All(ctx)
 	return page.Of(request, rows, goodsCursor), err

@@ -13,6 +13,7 @@ import (
 
 	"seckill/internal/apiclient"
 	"seckill/internal/line"
+	"seckill/internal/platform/text"
 )
 
 type verifyDrawCommand struct {
@@ -67,7 +68,7 @@ func (c *verifyDrawCommand) AfterApply() (err error) {
 }
 
 // pasted drops what comes along when a value is copied from a page or from JSON.
-func pasted(value string) string { return strings.Trim(strings.TrimSpace(value), `"`) }
+func pasted(value string) string { return strings.Trim(text.Narrow(value), `"`) }
 
 func (c *verifyDrawCommand) Run(ctx context.Context, host Host) error {
 	watcher := drawWatcher{host: host, noted: &c.noted}

@@ -13,6 +13,7 @@ import (
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/money"
+	"seckill/internal/platform/text"
 	"seckill/internal/stock/rules"
 )
 
@@ -30,7 +31,7 @@ func (s *Service) Orders(query string) (Sheet, error) {
 
 // OrdersOfSale is Orders for the sale with an id.
 func (s *Service) OrdersOfSale(id, query string) (Sheet, error) {
-	saleID, err := uuid.Parse(id)
+	saleID, err := uuid.Parse(text.Narrow(id))
 	if err != nil {
 		return nil, fault.Missing("id", "sale of yours")
 	}

@@ -47,7 +47,7 @@ func (s *Service) find(ctx context.Context, of *ent.Sale, request page.Request, 
 func (s *Service) findByID(ctx context.Context, of *ent.Sale, typed string, buyers []uuid.UUID) (tickets []uuid.UUID, err error) {
 	var named []predicate.Place
 	var isOrder predicate.Order
-	typed = strings.ToLower(strings.TrimPrefix(text.Narrow(typed), "#"))
+	typed = strings.ToLower(strings.TrimPrefix(text.Compact(typed), "#"))
 	if id, err := uuid.Parse(typed); err == nil {
 		named, buyers, isOrder = append(named, place.ID(id)), append(buyers, id), order.ID(id)
 	} else if rules.IsNumber(typed) {

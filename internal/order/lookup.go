@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/sql"
@@ -40,12 +39,7 @@ type lookup struct {
 
 // asNumber undoes the ways in which people type an order's number or id.
 func asNumber(typed string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '#' || r == 'ー' || unicode.IsSpace(r) || unicode.Is(unicode.Dash, r) {
-			return -1
-		}
-		return r
-	}, text.Fold(typed))
+	return strings.ReplaceAll(text.Compact(text.Fold(typed)), "#", "")
 }
 
 // lookups returns that of the filter's number, and then that of its search.

@@ -2,6 +2,7 @@
 
 import { invalid } from "../shared/api.js";
 import { h } from "../shared/dom.js";
+import { narrow } from "../shared/typed.js";
 
 /** @type {Record<string, string[]>} the words for a currency that `Intl` does not give */
 const WORDS = { CNY: ["元", "块", "RMB"], JPY: ["円"], KRW: ["원"], VND: ["đ"] };
@@ -27,7 +28,7 @@ function signsOf(currency) {
  * @returns {import("../shared/format.js").Money}
  */
 export function readPrice(typed, currency, field = "price") {
-  const plain = typed.normalize("NFKC").toUpperCase().replaceAll("。", ".").replace(/\p{Cf}/gu, "");
+  const plain = narrow(typed).toUpperCase().replaceAll("。", ".");
   const number = signsOf(currency).reduce((text, sign) => text.replace(sign, " "), plain).trim();
 
   const { maximumFractionDigits: decimals } = new Intl.NumberFormat("en", { style: "currency", currency }).resolvedOptions();

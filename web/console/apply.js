@@ -7,6 +7,7 @@ import { field, form } from "../shared/form.js";
 import { formatMoney } from "../shared/format.js";
 import { keyed } from "../shared/parts.js";
 import { emptyState } from "../shared/states.js";
+import { typeNumber } from "../shared/typed.js";
 import { priceInput, readPrice } from "./amount.js";
 import { changeSale, edited, findGoods, findSale } from "./model.js";
 import { heading, linkButton, notFound, wholeNumber } from "./parts.js";
@@ -120,7 +121,7 @@ function editor(goods, sale, save, signal) {
       "div",
       { class: "pair" },
       field(t("limit"), wholeNumber("perBuyerLimit", sale ? sale.perBuyerLimit : 1, { min: 1 }), t("limitHint")),
-      field(t("minutesToPay"), h("input", { name: "payWithinSeconds", type: "number", step: "any", min: 0.01, max: 10_080, value: minutes, required: true }), t("minutesHint")),
+      field(t("minutesToPay"), h("input", { name: "payWithinSeconds", type: "number", onbeforeinput: typeNumber, step: "any", min: 0.01, max: 10_080, value: minutes, required: true }), t("minutesHint")),
     ),
     choices(t("admission"), ADMISSIONS, (value) => ({ type: "radio", name: "admission", value, checked: value === (sale?.admission ?? "FIRST_COME") })),
     lateEntries,

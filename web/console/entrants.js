@@ -9,6 +9,7 @@ import { formatName, formatTime, orderNumber } from "../shared/format.js";
 import { emptyState, pagedList } from "../shared/states.js";
 import { badge } from "../shared/status.js";
 import { toast } from "../shared/toast.js";
+import { narrow } from "../shared/typed.js";
 import { PAGE_INFO, find } from "./model.js";
 import { filtered, heading, notFound, select } from "./parts.js";
 import { about, record } from "./records.js";
@@ -86,7 +87,7 @@ export async function entrantsView({ id, params, signal }) {
   const showList = () => isLine && fill(list, filtered([field(t("search"), search), field(t("status"), status)], read, signal));
 
   async function submit() {
-    const buyerIds = [...new Set(ids.value.normalize("NFKC").toLowerCase().split(/[\s,;、"'\p{Cf}]+/u).filter(Boolean))];
+    const buyerIds = [...new Set(narrow(ids.value).toLowerCase().split(/[\s,;、"']+/).filter(Boolean))];
     const stray = buyerIds.find((text) => !ID.test(text));
     if (stray) throw invalid("buyerIds", "NOT_A_BUYER", { typed: stray.slice(0, 50) });
     if (!buyerIds.length || buyerIds.length > MAX_BUYERS) throw invalid("buyerIds", buyerIds.length ? "TOO_MANY" : "EMPTY", { max: String(MAX_BUYERS) });

@@ -2,6 +2,7 @@
 
 import { USER_ERRORS, hasCode, mutate, query } from "../shared/api.js";
 import { SALE, SALE_DETAIL, statusNow } from "../shared/model.js";
+import { narrow } from "../shared/typed.js";
 
 /** @import { Money } from "../shared/format.js" */
 /** @typedef {{id: string, name: string, sku: string | null, stock: number | null}} Variant */
@@ -87,7 +88,7 @@ export async function findGoods(id, signal) {
  * @returns {Promise<any[]>}
  */
 export async function findOrders(typed, fields, signal) {
-  const id = typed.normalize("NFKC").toLowerCase().replace(/[\s#\p{Cf}]/gu, "");
+  const id = narrow(typed).toLowerCase().replace(/[\s#]/g, "");
   if (!/^([0-9a-f-]{28})?[0-9a-f]{8}$/.test(id)) return [];
   const document = `query OrdersByNumber($number: String) { merchantOrders(number: $number) { nodes { ${fields} } } }`;
   const { nodes } = (await query(document, { number: id.slice(-8) }, { signal })).merchantOrders;

@@ -6,6 +6,7 @@ import { form } from "../shared/form.js";
 import { locale } from "../shared/i18n.js";
 import { setParams } from "../shared/page.js";
 import { emptyState, load } from "../shared/states.js";
+import { typeNumber } from "../shared/typed.js";
 import { mayRead } from "./rights.js";
 import { t } from "./words.js";
 
@@ -46,7 +47,7 @@ export function select(name, options, chosen) {
  * @param {Attributes} [attributes]
  */
 export function wholeNumber(name, value, attributes) {
-  return h("input", { name, value, type: "number", inputmode: "numeric", min: 0, max: MAX_STOCK, ...attributes });
+  return h("input", { name, value, type: "number", onbeforeinput: typeNumber, inputmode: "numeric", min: 0, max: MAX_STOCK, ...attributes });
 }
 
 /**

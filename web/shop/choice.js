@@ -2,6 +2,7 @@
 
 import { h, setText } from "../shared/dom.js";
 import { field } from "../shared/form.js";
+import { typeNumber } from "../shared/typed.js";
 import { t } from "./words.js";
 
 /** @import { Sale, SaleVariant } from "../shared/model.js" */
@@ -16,7 +17,7 @@ const MAX_CHOICES = 5;
  */
 export function quantityField(sale) {
   const max = Math.min(sale.perBuyerLimit ?? MAX_QUANTITY, MAX_QUANTITY);
-  const input = h("input", { name: "quantity", type: "number", inputmode: "numeric", min: 1, max, value: 1, required: true });
+  const input = h("input", { name: "quantity", type: "number", onbeforeinput: typeNumber, inputmode: "numeric", min: 1, max, value: 1, required: true });
   return { input, element: h("label", { class: "quantity row spread", hidden: max === 1 }, t("quantity"), input) };
 }
 

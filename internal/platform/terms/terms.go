@@ -121,7 +121,7 @@ func OfAddress(typed string) (all []Reading) {
 func phoneForms(typed string) []string {
 	typed = strings.TrimPrefix(text.Fold(typed), "tel:")
 	digits := phonenumbers.NormalizeDigitsOnly(typed)
-	if digits == "" || strings.ContainsFunc(typed, func(r rune) bool { return unicode.IsLetter(r) && r != 'ー' }) {
+	if digits == "" || strings.ContainsFunc(typed, unicode.IsLetter) {
 		return nil
 	}
 	international := func(digits string) string {
