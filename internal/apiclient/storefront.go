@@ -6,7 +6,8 @@ const (
 	saleState  = `version status paused startsAt endsAt passUntil stock remaining unpaid sold soldOutAt waiting`
 	saleDetail = `variants { variant { id name } stock remaining } ` +
 		`draw { seedHash seed ticketsHash randomness drawnAt barred disqualified disqualifiedAfterDraw beacon { chain round dueAt late overdue } }`
-	saleFields  = `id ` + saleState + ` price { amount currency } perBuyerLimit payWithinSeconds admission captchaKinds goods { name title imageUrl price { amount currency } }`
+	saleFields = `id ` + saleState + ` price { amount currency } lowestPrice { amount currency } highestPrice { amount currency } ` +
+		`perBuyerLimit payWithinSeconds admission captchaKinds goods { name title imageUrl price { amount currency } }`
 	salesPage   = `nodes { ` + saleFields + ` } pageInfo { hasNextPage endCursor }`
 	userError   = `code reason values { name value } message field retryAfterMs`
 	userErrors  = `userErrors { ` + userError + ` }`
@@ -20,11 +21,11 @@ const (
 const (
 	ClockDocument      = `query Clock { serverTime }`
 	RefreshDocument    = `mutation Refresh($refreshToken: String!) { refreshSession(refreshToken: $refreshToken) { session { accessToken refreshToken user { id nickname phone role } } } }`
-	SaleDocument       = `query Sale($id: ID!) { sale(id: $id) { ` + saleFields + ` ` + saleDetail + ` closesAtDraw goods { detail } } }`
+	SaleDocument       = `query Sale($id: ID!) { sale(id: $id) { ` + saleFields + ` ` + saleDetail + ` variantPrices: variants { price { amount currency } variant { id price { amount currency } } } closesAtDraw goods { detail } } }`
 	SaleStateDocument  = `query SaleState($id: ID!) { sale(id: $id) { ` + saleState + ` ` + saleDetail + ` } }`
 	SaleStatusDocument = `subscription SaleStatus($id: ID!) { saleStatus(saleId: $id) { ` + saleState + ` ` + saleDetail + ` } }`
-	SalesDocument      = `query Sales($live: String, $halted: String) { live: sales(first: 24, after: $live, status: [OPEN, UPCOMING]) { ` + salesPage +
-		` } halted: sales(first: 24, after: $halted, status: [PAUSED, SOLD_OUT]) { ` + salesPage + ` } }`
+	SalesDocument      = `query Sales($live: String, $halted: String, $from: Time) { live: sales(first: 32, after: $live, startsFrom: $from, status: [OPEN, UPCOMING]) { ` + salesPage +
+		` } halted: sales(first: 24, after: $halted, startsFrom: $from, status: [PAUSED, SOLD_OUT]) { ` + salesPage + ` } }`
 	ViewerDocument  = `query Viewer($id: ID!) { me { id } sale(id: $id) { viewer { allowance orders { id status createdAt } } } }`
 	CaptchaDocument = `mutation Captcha($input: RequestCaptchaInput!) { requestCaptcha(input: $input) { ` +
 		`captcha { id picture proofOfWork { nonce salt cost keyLength keyPrefix } } ` + userErrors + ` } }`

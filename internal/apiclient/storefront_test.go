@@ -14,7 +14,7 @@ import (
 )
 
 func TestDocumentsAreThoseThatTheStorefrontSends(t *testing.T) {
-	shared := script(t, "shared/model.js") + script(t, "shared/api.js") + script(t, "shared/session.js")
+	shared := script(t, "shared/model.js") + script(t, "shared/api.js") + script(t, "shared/session.js") + script(t, "shop/price.js")
 	for name, documents := range map[string][]string{
 		"shared/clock.js":  {apiclient.ClockDocument},
 		"shared/api.js":    {apiclient.RefreshDocument},
@@ -40,7 +40,7 @@ func TestTheStorefrontSendsPublicQueriesByGETAndNoDocumentAsAHash(t *testing.T) 
 	api := script(t, "shared/api.js")
 	assert.Contains(t, api, "? fetch(`/graphql?${new URLSearchParams({ query: text, variables: JSON.stringify(variables) })}`")
 	assert.Contains(t, api, "body: JSON.stringify({ query: text, variables })")
-	assert.Contains(t, script(t, "shop/list.js"), "query(SALES, cursors, { cacheable: true,")
+	assert.Contains(t, script(t, "shop/list.js"), "query(SALES, variables, { cacheable: true,")
 	assert.Regexp(t, "(?s)options = { cacheable: true,.*query Sale\\([^`]*`, { id }, options.*query SaleState\\([^`]*`, { id }, options", script(t, "shop/sale.js"))
 
 	endpoint, err := apiclient.ParseEndpoint("http://shop.test")

@@ -8,7 +8,7 @@ import (
 	"seckill/internal/apiclient"
 )
 
-// salesOnPage fill the storefront's first page.
+// salesOnPage fit on the storefront's first page.
 const salesOnPage = 24
 
 var salesList = scenario{

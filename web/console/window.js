@@ -2,12 +2,13 @@
 
 import { invalid } from "../shared/api.js";
 import { now } from "../shared/clock.js";
+import { deviceZone } from "../shared/device.js";
 import { h, setText } from "../shared/dom.js";
 import { field } from "../shared/form.js";
 import { formatTime } from "../shared/format.js";
 import { select } from "./parts.js";
 import { t } from "./words.js";
-import { HOUR_MS, deviceZone, instantsOf, wallTime, zoneOf } from "./zone.js";
+import { HOUR_MS, instantsOf, mustAskZone, wallTime, zoneOf } from "./zone.js";
 
 /** @typedef {{startsAt: string, endsAt: string}} Window */
 
@@ -67,6 +68,6 @@ export function windowFields(initial = nextHour()) {
   // Choosing a zone never moves a time that was not typed.
   zone.addEventListener("input", () => untouched.forEach((instant, input) => (input.value = wallTime(Date.parse(instant), zone.value))));
   update();
-  const element = h("div", { class: "stack", oninput: update }, h("div", { class: "pair" }, field(t("starts"), start), field(t("ends"), end)), field(t("zone"), zone), echo);
+  const element = h("div", { class: "stack", oninput: update }, h("div", { class: "pair" }, field(t("starts"), start), field(t("ends"), end)), field(t("zone"), zone, mustAskZone() ? t("whichZone") : undefined), echo);
   return { element, start, zone, read, peek, time, readTime };
 }

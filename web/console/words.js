@@ -89,6 +89,7 @@ export const t = translator({
   units: ["Units on offer", "活动数量"],
   starts: ["Starts", "开始时间"],
   ends: ["Ends", "结束时间"],
+  whichZone: ["This device does not name its time zone, so this is a guess. Which zone do you plan in?", "本设备未提供时区名称，当前时区为推测值。请选择你排期所用的时区。"],
   zone: ["Time zone", "时区"],
   runs: ["From {from} to {to}", "{from} 至 {to}"],
   limit: ["Limit per buyer", "每人限购"],

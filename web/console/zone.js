@@ -1,18 +1,23 @@
 // The time zone in which a merchant plans. The server keeps only instants, so this device keeps the zone.
 
+import { checkedZone, deviceZone, isZoneGuessed } from "../shared/device.js";
 import { deviceStorage } from "../shared/storage.js";
 
 export const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
 
-export const deviceZone = Intl.DateTimeFormat().resolvedOptions().timeZone;
+/** @param {string} [saleId] */
+const keptZone = (saleId) => checkedZone(deviceStorage.get(`zone.${saleId}`)) ?? checkedZone(deviceStorage.get("zone"));
 
 /**
  * The zone in which a sale's times were entered, or else the one that was used last, or else the device's.
  * @param {string} [saleId]
  * @returns {string}
  */
-export const zoneOf = (saleId) => deviceStorage.get(`zone.${saleId}`) ?? deviceStorage.get("zone") ?? deviceZone;
+export const zoneOf = (saleId) => keptZone(saleId) ?? deviceZone;
+
+/** Whether a form has to ask for the zone, as neither the device nor its user has named one. */
+export const mustAskZone = () => isZoneGuessed && !keptZone();
 
 /**
  * @param {string} saleId

@@ -1,7 +1,7 @@
 import { deviceStorage } from "./storage.js";
 
 /** @type {"en" | "zh"} */
-export const language = (deviceStorage.get("language") ?? navigator.language).startsWith("zh") ? "zh" : "en";
+export const language = /^zh\b/i.test(deviceStorage.get("language") ?? navigator.language) ? "zh" : "en";
 
 /** For `Intl`. An English reader keeps their own country's order of day and month. */
 export const locale = language === "zh" ? "zh-CN" : /^en-[A-Z]{2}$/.test(navigator.language) ? navigator.language : "en";

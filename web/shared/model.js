@@ -38,6 +38,9 @@ import { now } from "./clock.js";
  * @property {number} waiting
  * @property {Draw | null} [draw]
  * @property {Money} price
+ * @property {Money} lowestPrice
+ * @property {Money} highestPrice
+ * @property {{price: Money, variant: {id: string, price: Money}}[]} [variantPrices]
  * @property {number | null} perBuyerLimit
  * @property {number} payWithinSeconds
  * @property {"FIRST_COME" | "LINE"} admission
@@ -51,8 +54,8 @@ export const SALE_STATE = "version status paused startsAt endsAt passUntil stock
 /** The rest of them, which a list leaves out: it shows no draw, and a sale can have a hundred variants. */
 export const SALE_DETAIL = `variants { variant { id name } stock remaining }
   draw { seedHash seed ticketsHash randomness drawnAt barred disqualified disqualifiedAfterDraw beacon { chain round dueAt late overdue } }`;
-export const SALE = `id ${SALE_STATE} price { amount currency } perBuyerLimit payWithinSeconds admission captchaKinds
-  goods { name title imageUrl price { amount currency } }`;
+export const SALE = `id ${SALE_STATE} price { amount currency } lowestPrice { amount currency } highestPrice { amount currency }
+  perBuyerLimit payWithinSeconds admission captchaKinds goods { name title imageUrl price { amount currency } }`;
 
 /**
  * @typedef {object} Order

@@ -11,6 +11,7 @@ import { signIn } from "../shared/signin.js";
 import { quantityField, variantPicker } from "./choice.js";
 import { isReleased, orderLink, refusalNotice } from "./parts.js";
 import { lacksPass } from "./pass.js";
+import { totalLine } from "./price.js";
 import { buy, finishedOrder, isUnfinished, readViewer } from "./purchase.js";
 import { t } from "./words.js";
 
@@ -21,7 +22,7 @@ const POLL_MS = 5_000;
 /**
  * @param {Sale} sale
  * @param {AbortSignal} signal
- * @returns {import("../shared/parts.js").Part}
+ * @returns {import("../shared/parts.js").Part & {chosen: () => string[]}}
  */
 export function buyPanel(sale, signal) {
   /** @type {import("./purchase.js").Step | undefined} */
@@ -33,6 +34,8 @@ export function buyPanel(sale, signal) {
   const draft = `choice.${sale.id}`;
   const quantity = quantityField(sale);
   const picker = variantPicker(sale);
+  const chosen = () => [picker.chosen()?.variant.id ?? []].flat();
+  const total = totalLine(sale, chosen, quantity.input);
   const button = h("button", { class: "button primary large" });
   const news = h("p", { class: "muted small centered", role: "status" });
   const refusal = refusalNotice(sale);
@@ -42,7 +45,7 @@ export function buyPanel(sale, signal) {
     return cutOff ? h("p", { class: "notice warn" }, t("cutOff")) : order && h("p", { class: "notice good row spread" }, t("youHaveAnOrder"), orderLink(order));
   });
   const getReady = actionButton(t("signInEarly"), () => signIn(), { class: "link small" });
-  const element = h("form", { class: "stack", onsubmit, oninput: refusal.clear }, held.element, picker.element, quantity.element, button, refusal.element, news, getReady);
+  const element = h("form", { class: "stack", onsubmit, oninput: refusal.clear }, held.element, picker.element, quantity.element, total.element, button, refusal.element, news, getReady);
   keepDraft(element, draft);
 
   /** What stands in the way of buying, as the button says it. */
@@ -102,11 +105,11 @@ export function buyPanel(sale, signal) {
     const outlook = status === "SOLD_OUT" && sale.unpaid ? t("mayReturn", { count: sale.unpaid }) : t(`${status}_note`);
     setText(news, step ? t(step) : outlook);
     getReady.hidden = status !== "UPCOMING" || currentUser() !== null;
-    for (const part of [held, picker, refusal]) part.update();
+    for (const part of [held, picker, total, refusal]) part.update();
   }
 
   onUserChange(readStanding, signal);
   void readStanding();
   poll(POLL_MS, signal, async () => (cutOff || heldOrder()?.status === "UNPAID") && readStanding());
-  return { element, update };
+  return { element, update, chosen };
 }

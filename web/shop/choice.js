@@ -3,6 +3,7 @@
 import { h, setText } from "../shared/dom.js";
 import { field } from "../shared/form.js";
 import { typeNumber } from "../shared/typed.js";
+import { nameAndPrice } from "./price.js";
 import { t } from "./words.js";
 
 /** @import { Sale, SaleVariant } from "../shared/model.js" */
@@ -21,8 +22,18 @@ export function quantityField(sale) {
   return { input, element: h("label", { class: "quantity row spread", hidden: max === 1 }, t("quantity"), input) };
 }
 
-/** @param {SaleVariant} offered */
-const nameAndState = ({ variant, remaining }) => (remaining ? variant.name : t("variantGone", { name: variant.name }));
+/**
+ * @param {Sale} sale
+ * @returns {(index: number) => string} the label of each variant as it now stands
+ */
+function labeller(sale) {
+  const names = new Map(sale.variants.map(({ variant }) => [variant.id, nameAndPrice(sale, variant)]));
+  return (index) => {
+    const { variant, remaining } = sale.variants[index];
+    const name = names.get(variant.id) ?? variant.name;
+    return remaining ? name : t("variantGone", { name });
+  };
+}
 
 /**
  * One variant, for a purchase. One that is gone can stay chosen, as an unpaid unit may come back.
@@ -31,13 +42,14 @@ const nameAndState = ({ variant, remaining }) => (remaining ? variant.name : t("
  */
 export function variantPicker(sale) {
   const options = sale.variants.map(({ variant }) => ({ input: h("input", { type: "radio", name: "variant", value: variant.id, required: true }), text: h("bdi") }));
+  const labelOf = labeller(sale);
   const labels = options.map(({ input, text }) => h("label", { class: "variant" }, input, text));
   return {
     element: h("fieldset", { hidden: !options.length }, h("legend", {}, t("chooseVariant")), h("div", { class: "row" }, labels)),
     chosen: () => sale.variants[options.findIndex(({ input }) => input.checked)],
     update() {
       sale.variants.forEach((offered, i) => {
-        setText(options[i].text, nameAndState(offered));
+        setText(options[i].text, labelOf(i));
         labels[i].classList.toggle("gone", !offered.remaining);
       });
     },
@@ -56,12 +68,13 @@ export function variantRanking(sale) {
     return { select, options, element: field(t("choiceNumber", { rank: rank + 1 }), select) };
   });
   const element = h("div", { class: "stack", hidden: !ranks.length }, ranks.map((rank) => rank.element), h("p", { class: "hint" }, t("rankingNote")));
+  const labelOf = labeller(sale);
   const chosen = () => [...new Set(ranks.map(({ select }) => select.value).filter(Boolean))];
   return {
     element,
     chosen: () => (ranks.length ? chosen() : null),
     update() {
-      for (const { options } of ranks) options.forEach((option, i) => setText(option, nameAndState(sale.variants[i])));
+      for (const { options } of ranks) options.forEach((option, i) => setText(option, labelOf(i)));
       const last = ranks.findLastIndex(({ select }) => select.value);
       ranks.forEach((rank, i) => (rank.element.hidden = i > last + 1));
     },

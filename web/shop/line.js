@@ -15,6 +15,7 @@ import { withCaptcha } from "./captcha.js";
 import { quantityField, variantRanking } from "./choice.js";
 import { isReleased, orderLink, refusalNotice } from "./parts.js";
 import { lacksPass, passFor } from "./pass.js";
+import { nameAndPrice, totalLine, totalOf } from "./price.js";
 import { t } from "./words.js";
 
 /** @import { Sale } from "../shared/model.js" */
@@ -40,7 +41,7 @@ const ORDER_POLL_MS = 5_000;
 /**
  * @param {Sale} sale
  * @param {AbortSignal} signal
- * @returns {Part & {ticketInDraw: () => string | undefined}}
+ * @returns {Part & {chosen: () => string[], ticketInDraw: () => string | undefined}}
  */
 export function linePanel(sale, signal) {
   const variables = { id: sale.id };
@@ -54,12 +55,14 @@ export function linePanel(sale, signal) {
   const button = h("button", { class: "button primary large" });
   const note = h("p", { class: "muted small centered" });
   const ranking = variantRanking(sale);
+  const chosen = () => (place && !mayJoinAgain(place) ? place.choices.map(({ id }) => id) : (ranking.chosen() ?? []));
+  const total = totalLine(sale, chosen, quantity.input);
   const refusal = refusalNotice(sale);
-  const joining = h("form", { class: "stack", onsubmit: join, oninput: refusal.clear }, ranking.element, quantity.element, button, note);
+  const joining = h("form", { class: "stack", onsubmit: join, oninput: refusal.clear }, ranking.element, quantity.element, total.element, button, note);
   keepDraft(joining, `choice.${sale.id}`);
   // The position moves twice a second, too often to be spoken, so it is outside the live region.
   const outcome = keyed(h("div", { role: "status" }), () => place && [stateOf(place, sale), place.order], () => place && describe(place, sale));
-  const standing = keyed(h("dl", { class: "facts digits" }), () => place, () => place && factsOf(place));
+  const standing = keyed(h("dl", { class: "facts digits" }), () => place, () => place && factsOf(place, sale));
   const leaveButton = actionButton(t("leaveLine"), leave);
 
   /** @param {Place | null} next */
@@ -138,7 +141,7 @@ export function linePanel(sale, signal) {
     button.setAttribute("aria-disabled", String(Boolean(step || closed) || lacksPass(sale)));
     setText(button, t(step ? "joining" : (closed ?? (lacksPass(sale) ? "needsPass" : status === "UPCOMING" ? "enterDraw" : "joinLine"))));
     setText(note, step ? t(step) : closed ? t(`${closed}_note`) : t(status === "UPCOMING" ? "drawNote" : "lineNote"));
-    for (const part of [outcome, standing, ranking, refusal]) part.update();
+    for (const part of [outcome, standing, ranking, total, refusal]) part.update();
   }
 
   onUserChange(refresh, signal);
@@ -147,6 +150,7 @@ export function linePanel(sale, signal) {
   return {
     element: h("div", { class: "stack" }, outcome.element, standing.element, joining, leaveButton, refusal.element),
     update,
+    chosen,
     ticketInDraw: () => (place && isInDraw(place, sale) ? place.ticket : undefined),
   };
 }
@@ -200,13 +204,17 @@ function describe(place, sale) {
   return h("p", { class: `notice row spread ${tone}` }, t(state, { count: place.quantity }), place.order && orderLink(place.order));
 }
 
-/** @param {Place} place */
-function factsOf({ ticket, quantity, choices, position, unitsAhead }) {
+/**
+ * @param {Place} place
+ * @param {Sale} sale
+ */
+function factsOf({ ticket, quantity, choices, position, unitsAhead, order }, sale) {
   return facts(
     [t("yourPlace"), position !== null && h("span", { class: "position" }, t("position", { position }))],
     [t("unitsAhead"), unitsAhead],
-    [t("yourChoices"), choices.length > 0 && choices.map(({ name }) => name).join(" › ")],
+    [t("yourChoices"), choices.length > 0 && choices.map((variant) => nameAndPrice(sale, variant)).join(" › ")],
     [t("quantity"), quantity],
+    [t("total"), !order && totalOf(sale, choices.map(({ id }) => id), quantity)],
     [t("ticket"), h("code", {}, ticket)],
   );
 }

@@ -4,7 +4,7 @@ import { now } from "../shared/clock.js";
 import { h, setText } from "../shared/dom.js";
 import { explain } from "../shared/explain.js";
 import { actionButton } from "../shared/form.js";
-import { formatCountdown, formatMoney } from "../shared/format.js";
+import { formatCountdown } from "../shared/format.js";
 import { shownStatus, statusNow } from "../shared/model.js";
 import { signIn } from "../shared/signin.js";
 import { emptyState } from "../shared/states.js";
@@ -13,21 +13,6 @@ import { t } from "./words.js";
 
 /** @import { Sale } from "../shared/model.js" */
 /** @import { Part } from "../shared/parts.js" */
-
-/** @param {Sale} sale */
-export function prices({ price, goods }) {
-  const saving = Math.floor(100 - (100 * Number(price.amount)) / Number(goods.price.amount));
-  return h(
-    "p",
-    { class: "prices digits" },
-    h("strong", {}, formatMoney(price)),
-    saving > 0 && [
-      h("span", { class: "unseen" }, t("regularPrice")),
-      h("s", {}, formatMoney(goods.price)),
-      h("span", { class: "saving" }, t("saving", { percent: saving })),
-    ],
-  );
-}
 
 /**
  * @param {Sale} sale

@@ -12,8 +12,9 @@ import { subscribe } from "../shared/socket.js";
 import { emptyState } from "../shared/states.js";
 import { buyPanel } from "./buy.js";
 import { linePanel } from "./line.js";
-import { countdown, prices, shareSold, toSales } from "./parts.js";
+import { countdown, shareSold, toSales } from "./parts.js";
 import { passNotice, takePass } from "./pass.js";
+import { VARIANT_PRICES, prices } from "./price.js";
 import { proofCard } from "./proof.js";
 import { renewBeforeStart } from "./renew.js";
 import { t } from "./words.js";
@@ -27,7 +28,7 @@ export async function saleView({ id, params, signal }) {
   takePass(id, params);
   const options = { cacheable: true, signal };
   /** @type {{sale: Sale | null}} */
-  const { sale } = await query(`query Sale($id: ID!) { sale(id: $id) { ${SALE} ${SALE_DETAIL} closesAtDraw goods { detail } } }`, { id }, options).catch((error) =>
+  const { sale } = await query(`query Sale($id: ID!) { sale(id: $id) { ${SALE} ${SALE_DETAIL} ${VARIANT_PRICES} closesAtDraw goods { detail } } }`, { id }, options).catch((error) =>
     hasCode(error, "BAD_USER_INPUT") ? { sale: null } : Promise.reject(error),
   );
   if (!sale) return emptyState(t("noSale"), t("noSaleText"), toSales());
@@ -45,7 +46,8 @@ export async function saleView({ id, params, signal }) {
 
   renewBeforeStart(sale, signal);
 
-  const offer = [countdown(sale), shareSold(sale), passNotice(sale), ...(line ? [drawProgress(sale), line] : [buyPanel(sale, signal)])];
+  const panel = line ?? buyPanel(sale, signal);
+  const offer = [prices(sale, panel.chosen), countdown(sale), shareSold(sale), passNotice(sale), ...(line ? [drawProgress(sale)] : []), panel];
   const terms = keyed(h("dl", { class: "facts" }), () => [sale.startsAt, sale.endsAt], () => termsOf(sale));
   everyTick(() => [...offer, terms, ...draw].forEach((part) => part.update()), signal);
 
@@ -58,7 +60,7 @@ export async function saleView({ id, params, signal }) {
       "div",
       { class: "sale-offer stack" },
       h("div", { class: "intro" }, h("h1", { dir: "auto" }, name), title && h("p", { class: "muted prose", dir: "auto" }, title)),
-      h("div", { class: "card stack" }, prices(sale), offer.map((part) => part.element)),
+      h("div", { class: "card stack" }, offer.map((part) => part.element)),
       h("section", { class: "card stack" }, h("h2", {}, t("terms")), terms.element),
     ),
     h(
