@@ -8,7 +8,6 @@ import (
 	"seckill/graph/model"
 	"seckill/graph/scalar"
 	"seckill/internal/feed"
-	"seckill/internal/stock/rules"
 )
 
 func (r queryResolver) OrderEvents(ctx context.Context, after *string, first int32, merchantID *string) (*model.FeedEventConnection, error) {
@@ -70,11 +69,7 @@ func (r mutationResolver) ReplayWebhook(ctx context.Context, id string, after *s
 }
 
 func (r orderResolver) Sku(ctx context.Context, o *model.Order) (*string, error) {
-	sale, err := r.Catalog.Sale(ctx, o.Row.SaleID)
-	if sale == nil {
-		return nil, err
-	}
-	return rules.SKUOf(o.Row, sale), nil
+	return r.Catalog.SKUOf(ctx, o.Row)
 }
 
 func toFeedEvent(event feed.Event) *model.FeedEvent {

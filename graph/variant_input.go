@@ -100,7 +100,7 @@ func findVariant(g *catalog.NewGoods, field string, change *model.VariantChanges
 	case id == nil && change.Remove:
 		return 0, fault.Invalid(field+"id", "EMPTY", "is needed to remove a variant")
 	case id == nil:
-		return g.AddVariant(field+"stock", change.Stock.IsSet() || change.StockChange != nil)
+		return g.AddVariant(field+"stock", change.Stock.IsSet())
 	}
 	at := slices.IndexFunc(g.Variants, func(v column.Variant) bool { return v.ID == *id && *id != uuid.Nil })
 	if at < 0 && !change.Remove {

@@ -54,6 +54,22 @@ func (s *Service) Sale(ctx context.Context, id uuid.UUID) (*ent.Sale, error) {
 	return s.sales.Sale(ctx, id)
 }
 
+// SKUOf returns the SKU that an order's goods had when it was made.
+func (s *Service) SKUOf(ctx context.Context, o *ent.Order) (*string, error) {
+	if o.Sku != nil {
+		return rules.SKUOf(o, nil), nil
+	}
+	in, err := s.Sale(ctx, o.SaleID)
+	if err == nil && (in == nil || in.FormerSku == nil) {
+		// An upgrade fills the column in without telling the cache.
+		in, err = s.db.Sale.Query().Where(sale.ID(o.SaleID)).WithGoods().Only(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return rules.SKUOf(o, in), nil
+}
+
 // VisibleGoods returns goods, or nil if the viewer may not see them.
 func (s *Service) VisibleGoods(ctx context.Context, viewer Viewer, id uuid.UUID) (*ent.Goods, error) {
 	found, err := s.Goods(ctx, id)

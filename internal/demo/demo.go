@@ -84,10 +84,13 @@ func Stock(ctx context.Context, accounts *account.Service, shop *catalog.Service
 			ImageURL: new(publicURL + "/demo/pictures/" + o.picture + ".svg"),
 		}
 		var offered column.SaleVariants
-		for _, size := range o.sizes {
+		for i, size := range o.sizes {
 			id, units := uuid.New(), o.stock/len(o.sizes)
-			described.Variants = append(described.Variants, column.Variant{ID: id, Name: size, SKU: new("RUN-" + size), Stock: new(10 * units)})
+			described.Variants = append(described.Variants, column.Variant{ID: id, Name: size, SKU: new(o.sku + size), Stock: new(10 * units)})
 			offered = append(offered, column.SaleVariant{ID: id, Units: column.Units{Stock: units}})
+			if more := int64(i) * o.step; more > 0 {
+				described.Variants[i].Price, offered[i].Price = new(o.regular+more), new(o.price+more)
+			}
 		}
 		goods, err := shop.CreateGoods(ctx, callers[user.RoleMerchant], described, nil)
 		if err != nil {

@@ -25,8 +25,11 @@ type offer struct {
 	opensIn        time.Duration
 	captchas       captcha.Kinds
 	admission      sale.Admission
-	// sizes share the stock evenly.
+	// sizes share the stock evenly. Each costs step fen more than the one before, in the sale and outside it.
 	sizes []string
+	step  int64
+	// sku comes before a size in its SKU.
+	sku string
 	// summary tells whoever starts the demo what this sale shows.
 	summary string
 }
@@ -55,7 +58,7 @@ func offers() []offer {
 		{
 			name: "Road running shoes", title: "跑鞋 · 210 grams, in six sizes", picture: "shoes",
 			detail:  "A knitted upper on a light, springy sole. One pair for each buyer.\n针织鞋面，轻量回弹中底，每人限购一双。",
-			regular: 89900, price: 29900, stock: 12, limit: 1, sizes: []string{"38", "39", "40", "41", "42", "43"},
+			regular: 89900, price: 29900, stock: 12, limit: 1, sku: "RUN-", sizes: []string{"38", "39", "40", "41", "42", "43"},
 			summary: "open, with two pairs in each of six sizes",
 		},
 		{
@@ -75,6 +78,12 @@ func offers() []offer {
 			detail:  "Waxed canvas with leather straps and a padded sleeve.\n油蜡帆布配皮质扣带，内置电脑隔层。",
 			regular: 45900, price: 8900, stock: 50, limit: 1, opensIn: 3 * time.Hour,
 			summary: "opens in three hours",
+		},
+		{
+			name: "Pocket phone", title: "手机 · 5.8 inches, with three sizes of storage", picture: "phone",
+			detail:  "An OLED screen, two cameras and a battery that lasts two days.\nOLED 屏幕，双摄像头，续航两天。",
+			regular: 299900, price: 149900, stock: 15, limit: 1, sku: "PHONE-", sizes: []string{"128GB", "256GB", "512GB"}, step: 40000,
+			summary: "open, with a price for each variant",
 		},
 	}
 }

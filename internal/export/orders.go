@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent"
+	"seckill/ent/goods"
 	"seckill/ent/sale"
 	"seckill/ent/user"
 	"seckill/internal/order"
@@ -66,7 +67,7 @@ func (s *orderSheet) Next(ctx context.Context, caller access.Caller) (rows [][]s
 		orders, err = s.walk.Step(ctx, tx, pageSize, tx.Order.Query().
 			WithBuyer(func(q *ent.UserQuery) { q.Select(user.FieldNickname, user.FieldExternalID) }).
 			WithSale(func(q *ent.SaleQuery) {
-				q.Select(sale.FieldFormerSku)
+				q.WithGoods(func(q *ent.GoodsQuery) { q.Select(goods.FieldSku) }).Select(sale.FieldGoodsID, sale.FieldFormerSku)
 			}))
 		return err
 	})

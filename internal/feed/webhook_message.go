@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent"
+	"seckill/ent/goods"
 	"seckill/ent/payment"
 	"seckill/ent/sale"
 	"seckill/ent/user"
@@ -114,7 +115,7 @@ func (s *Service) eventsJSON(ctx context.Context, merchant uuid.UUID, after, las
 	events, err := s.read(ctx, merchant, after, last, s.db.Order.Query().
 		WithBuyer(func(q *ent.UserQuery) { q.Select(user.FieldNickname, user.FieldExternalID) }).
 		WithSale(func(q *ent.SaleQuery) {
-			q.Select(sale.FieldFormerSku)
+			q.WithGoods(func(q *ent.GoodsQuery) { q.Select(goods.FieldSku) }).Select(sale.FieldGoodsID, sale.FieldFormerSku)
 		}))
 	if len(events) == 0 {
 		return nil, cmp.Or(err, fmt.Errorf("the feed has no event behind %d", after))

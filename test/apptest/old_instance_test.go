@@ -81,6 +81,36 @@ var newFeatures = map[string]newFeature{
 			m.mustRun(m.command("verify-draw", m.fresh.in.url, lined.id))
 		}
 	},
+	"a price for a variant": func(m mixedShop) (func() string, func(string)) {
+		goodsID, sizes := m.old.createShoes(2)
+		input := saleInput(goodsID, 0, priced(offering(sizes, 1, 1), "", "19.90"))
+		return func() string { return m.fresh.once().objection(submitSaleMutation, input).Code }, func(code string) { assert.Empty(m.t, code) }
+	},
+	"a regular price for a variant": func(m mixedShop) (func() string, func(string)) {
+		input := goodsInput(vars{"stock": nil, "variants": []vars{{"name": "Large", "price": cny("199.00")}}})
+		return func() string { return m.fresh.once().objection(createGoodsMutation, input).Code }, func(code string) { assert.Empty(m.t, code) }
+	},
+	"removing a variant": func(m mixedShop) (func() string, func(string)) {
+		goodsID, sizes := m.old.createShoes(2)
+		keyed := vars{"idempotencyKey": "restock", "variants": []vars{{"id": sizes[1], "stockChange": 5}}}
+		require.Zero(m.t, m.old.updateGoods(goodsID, keyed))
+		require.Zero(m.t, m.fresh.updateGoods(goodsID, keyed))
+		return func() string { return m.fresh.once().editVariants(goodsID, vars{"id": sizes[0], "remove": true}).Code }, func(code string) {
+			assert.Empty(m.t, code)
+			assert.JSONEq(m.t, `{"stock": 15}`, m.fresh.jsonOf("goodsDetail", goodsID, "stock"))
+		}
+	},
+	"a new SKU": func(m mixedShop) (func() string, func(string)) {
+		bought := sale{shop: m.shop, goodsID: m.old.createGoods(vars{"sku": "OLD"})}
+		bought.id = m.old.applyFor(bought.goodsID, 1).ID
+		m.old.mustAct("approveSale", bought.id, "")
+		o := m.old.in.register(m.newPhone()).mustBuy(bought)
+		m.fresh.assertSKU(bought.id, o.ID, "OLD")
+		return func() string { return m.fresh.once().updateGoods(bought.goodsID, vars{"sku": "NEW"}).Code }, func(code string) {
+			assert.Empty(m.t, code)
+			m.fresh.assertSKU(bought.id, o.ID, "OLD")
+		}
+	},
 	"a dispute": func(m mixedShop) (func() string, func(string)) {
 		o, p := m.paidAtOld()
 		m.stripe.Dispute(p.URL, false)

@@ -1,6 +1,7 @@
 package apptest
 
 import (
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -108,4 +109,38 @@ func (c client) setSizeStock(s sale, size any, stock int) userError {
 	c.in.t.Helper()
 	return must[refusals](c, `mutation($id: ID!, $size: ID, $stock: Int!) { setSaleStock(id: $id, variantId: $size, stock: $stock) { `+userErrorFields+` } }`,
 		vars{"id": s.id, "size": size, "stock": stock}).refusal()
+}
+
+func cny(amount string) money { return money{amount, "CNY"} }
+
+// priced gives the variants of an offering their own prices, but for those that are empty.
+func priced(terms vars, amounts ...string) vars {
+	for i, amount := range amounts {
+		if amount != "" {
+			terms["variants"].([]vars)[i]["price"] = cny(amount)
+		}
+	}
+	return terms
+}
+
+func (c client) editVariants(goodsID string, changes ...vars) userError {
+	c.in.t.Helper()
+	return c.updateGoods(goodsID, vars{"variants": changes})
+}
+
+// jsonOf is fieldsOf as JSON.
+func (c client) jsonOf(root, id, fields string) string {
+	c.in.t.Helper()
+	encoded, err := json.Marshal(c.fieldsOf(root, id, fields))
+	require.NoError(c.in.t, err)
+	return string(encoded)
+}
+
+// assertSKU reads an order's SKU in the API and in its sale's export.
+func (c client) assertSKU(saleID, orderID, sku string) {
+	c.in.t.Helper()
+	assert.Equal(c.in.t, vars{"sku": sku}, c.fieldsOf("order", orderID, "sku"))
+	_, file, err := c.export(saleID, "")
+	require.NoError(c.in.t, err)
+	assert.Regexp(c.in.t, orderID+`"?,"?\w+"?,"?\t`+sku+`"?,`, file)
 }

@@ -85,7 +85,11 @@ func suitsSales(before, g *ent.Goods, sales []*ent.Sale, shown []string, by Edit
 			return fault.Because(fault.InvalidState, "APPROVED_WITH_SALE", "A sale that lasts until {until} was approved with the goods' {field}. Until then only an operator can change it.", stamp(s.EndsAt), shown[0]).At(shown[0])
 		}
 		if overpriced := FindOverpriced(s, g); now.Before(s.EndsAt) && overpriced != nil {
-			return fault.Invalid("price", "BELOW_SALE_PRICE", "must be in {currency} and at least {price}, the price of a sale that lasts until {until}",
+			field := "price"
+			if v := g.Variants.Find(VariantsOf(s)[overpriced.Index].ID); v != nil && v.Price != nil && s.Currency == g.Currency {
+				field = "variants"
+			}
+			return fault.Invalid(field, "BELOW_SALE_PRICE", "must be in {currency} and at least {price}, the price of a sale that lasts until {until}",
 				s.Currency, overpriced.Price, stamp(s.EndsAt))
 		}
 	}

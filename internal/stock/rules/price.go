@@ -60,9 +60,17 @@ func FindOverpriced(s *ent.Sale, of *ent.Goods) *Overpriced {
 	return nil
 }
 
-// SKUOf returns the SKU that an order's goods had when it was made.
+// SKUOf returns the SKU that an order's goods had when it was made. If neither it nor its sale has stored one, an instance of
+// release 2 approved the sale and still serves, so no edit of this release has changed the SKU. The sale must then come with its goods.
 func SKUOf(o *ent.Order, in *ent.Sale) *string {
-	if sku := cmp.Or(o.Sku, in.FormerSku); sku != nil && *sku != "" {
+	sku := o.Sku
+	if sku == nil {
+		sku = in.FormerSku
+	}
+	if sku == nil {
+		sku = in.Edges.Goods.Sku
+	}
+	if sku != nil && *sku != "" {
 		return sku
 	}
 	return nil
