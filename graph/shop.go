@@ -108,7 +108,7 @@ func (r mutationResolver) UpdateSale(ctx context.Context, id string, input model
 		if input.Variants != nil {
 			variants, err := parseSaleVariants(input.Variants, t.Price.Currency)
 			if err != nil {
-				return err
+				return fault.All(priceErr, err)
 			}
 			if t.Variants = variants; len(variants) > 0 {
 				t.Stock = variants.Sum().Stock

@@ -69,11 +69,11 @@ func errorCode(err error) string {
 }
 
 type userError struct {
-	Code, Message, Field string
-	RetryAfterMs         int
+	Code, Message, Field, Reason string
+	RetryAfterMs                 int
 }
 
-const userErrorFields = `userErrors { code message field retryAfterMs }`
+const userErrorFields = `userErrors { code message field reason retryAfterMs }`
 
 // refusals is the part that every mutation's payload has.
 type refusals struct{ UserErrors []userError }

@@ -92,12 +92,9 @@ var newFeatures = map[string]newFeature{
 	},
 	"removing a variant": func(m mixedShop) (func() string, func(string)) {
 		goodsID, sizes := m.old.createShoes(2)
-		keyed := vars{"idempotencyKey": "restock", "variants": []vars{{"id": sizes[1], "stockChange": 5}}}
-		require.Zero(m.t, m.old.updateGoods(goodsID, keyed))
-		require.Zero(m.t, m.fresh.updateGoods(goodsID, keyed))
 		return func() string { return m.fresh.once().editVariants(goodsID, vars{"id": sizes[0], "remove": true}).Code }, func(code string) {
 			assert.Empty(m.t, code)
-			assert.JSONEq(m.t, `{"stock": 15}`, m.fresh.jsonOf("goodsDetail", goodsID, "stock"))
+			assert.JSONEq(m.t, `{"stock": 10}`, m.fresh.jsonOf("goodsDetail", goodsID, "stock"))
 		}
 	},
 	"a new SKU": func(m mixedShop) (func() string, func(string)) {

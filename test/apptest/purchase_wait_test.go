@@ -59,7 +59,7 @@ func TestAWaitThatRunsOutSaysQueuedAndOneOutOfRangeSpendsNothing(t *testing.T) {
 	sale.awaitGate()
 
 	for _, waitMs := range []int{-1, longestWaitMs + 1, 1<<31 - 1} {
-		assert.Equal(t, userError{Code: "INVALID_INPUT", Field: "waitMs", Message: "waitMs must be between 0 and 5000."},
+		assert.Equal(t, userError{Code: "INVALID_INPUT", Field: "waitMs", Reason: "OUT_OF_RANGE", Message: "waitMs must be between 0 and 5000."},
 			must[purchasePayload](buyer, purchaseMutation, waitingInput(sale, path, waitMs)).refusal())
 	}
 	assert.Empty(t, sale.orders())

@@ -129,7 +129,9 @@ func TestNoUnitAppearsOrVanishesWhenGoodsGetVariants(t *testing.T) {
 	for _, unsaid := range []vars{{"name": "S"}, {"name": "S", "stockChange": 5}} {
 		assert.Equal(t, "STOCK_NEEDED", operator.editVariants(plain.goodsID, unsaid).Reason, unsaid)
 	}
-	require.Zero(t, operator.editVariants(plain.goodsID, vars{"name": "S", "stock": 500}))
+	eventually(t, func(c *assert.CollectT) {
+		assert.Zero(c, operator.editVariants(plain.goodsID, vars{"name": "S", "stock": 500}), "once the sale is settled")
+	})
 	require.Zero(t, operator.editVariants(plain.goodsID, vars{"name": "M"}))
 	require.Empty(t, operator.tryOn(o, refundMutation))
 	awaitStock(`{"stock": 500, "unassignedStock": 1, "variants": [{"stock": 500}, {"stock": 0}]}`)

@@ -82,9 +82,9 @@ func TestStripeIsAskedForTheVariantsPrice(t *testing.T) {
 	operator := s.operator()
 	goodsID, sizes := operator.createShoes(2)
 	tooCheap := operator.applyFor(goodsID, 0, priced(offering(sizes, 1, 1), "", "0.01"))
-	assert.NotEmpty(t, operator.act("approveSale", tooCheap.ID, ""))
+	assert.Equal(t, "AMOUNT_NOT_TAKEN", operator.objection(approveSaleMutation, vars{"id": tooCheap.ID}).Reason)
 	require.Zero(t, operator.objection(updateSaleMutation, vars{"id": tooCheap.ID, "input": priced(offering(sizes, 1, 1), "", "19.90")}))
-	assert.Empty(t, operator.act("approveSale", tooCheap.ID, ""))
+	require.NoError(t, operator.approveAsRead(tooCheap.ID))
 
 	buyer := s.buyer()
 	o := buyer.mustBuySize(sale{shop: s.shop, id: tooCheap.ID}, sizes[1])

@@ -139,7 +139,7 @@ func TestWrongVariantsAreRefusedByName(t *testing.T) {
 		assert.Equal(t, field, must[salePayload](merchant, submitSaleMutation, saleInput(goodsID, 1, change)).refusal().Field)
 	}
 	running := s.openSale(1)
-	assert.Equal(t, "INVALID_STATE", must[refusals](merchant, updateVariantsMutation, vars{"id": running.goodsID, "variants": []vars{{"name": "XL"}}}).refusal().Code)
+	assert.Equal(t, "INVALID_STATE", must[refusals](merchant, updateVariantsMutation, vars{"id": running.goodsID, "variants": []vars{{"name": "XL", "stock": 1}}}).refusal().Code)
 }
 
 func TestALineGivesEachTheFirstChoiceThatIsLeft(t *testing.T) {

@@ -29,6 +29,8 @@ type Call struct {
 	Variants []string `json:",omitzero"`
 	// Stock has the totals that the call gives to goods or a sale, by variant. Without variants the key is empty.
 	Stock map[string]int `json:",omitzero"`
+	// SKU is the one that the call gives to goods.
+	SKU string `json:",omitzero"`
 	// Pass says that a right pass came with the call or its path, and Person is whom that names.
 	Pass   bool   `json:",omitzero"`
 	Person string `json:",omitzero"`
@@ -95,7 +97,7 @@ func (c Call) subjects() []string {
 
 // String is a line of a story.
 func (c Call) String() string {
-	asked := slices.Concat([]string{c.Goods, c.Sale, c.Order}, c.Targets, c.Variants, []string{c.Role, c.Key, c.Person})
+	asked := slices.Concat([]string{c.Goods, c.Sale, c.Order}, c.Targets, c.Variants, []string{c.Role, c.SKU, c.Key, c.Person})
 	if c.Path != 0 {
 		asked = append(asked, fmt.Sprint("path ", c.Path))
 	}

@@ -67,6 +67,7 @@ var checks = []func(*checker){
 	(*checker).entryFollowsTheTerms,
 	(*checker).passUntilKeepsItsMeaning,
 	(*checker).approvedTermsAreSound,
+	(*checker).ordersKeepTheirSKU,
 	(*checker).erasureIsAllOrNothing,
 	(*checker).aVersionNamesOneState,
 	(*checker).staleVersionsAreRefused,

@@ -181,7 +181,15 @@ var wrongs = map[string]map[string]func(*shop){
 			h.read(41*s, "paid", func(o *Order) { o.Version++ })
 		},
 	},
+	"ordersKeepTheirSKU": {
+		"had another SKU before": func(h *shop) { h.read(40*s, "paid", func(o *Order) { o.SKU = "NEW" }) },
+		"goods did not have then": func(h *shop) {
+			h.add(40*s, Call{Field: "updateGoods", Caller: "merchant", Goods: "kettle", SKU: "NEW"})
+			h.order("paid").SKU = "NEW"
+		},
+	},
 	"ordersArePaidOnce": {
+		"for 1 units at 1990":   func(h *shop) { h.Sales[0].Prices = map[string]int64{"": 1990} },
 		"with 0 payments kept":  func(h *shop) { h.order("paid").Payments = nil },
 		"costs 1 for 1 units":   func(h *shop) { h.order("expired").Total = 1 },
 		"charge, which nobody":  func(h *shop) { h.Charges = nil },

@@ -68,7 +68,7 @@ func (k *checker) ordersArePaidOnce() {
 		if kept := len(o.kept()); kept != wanted {
 			k.broke(Money, Never, about{o.ID}, "%s ended %s with %d payments kept", o.ID, o.Status, kept)
 		}
-		if price := k.sales[o.Sale].Price; o.Total != price*int64(o.Units) {
+		if price := k.sales[o.Sale].priceOf(o.Variant); o.Total != price*int64(o.Units) {
 			k.broke(Money, Never, about{o.ID}, "%s costs %d for %d units at %d", o.ID, o.Total, o.Units, price)
 		}
 		for _, p := range o.Payments {

@@ -9,7 +9,7 @@ import (
 // Goods are goods as a reply showed them.
 type Goods struct {
 	ID, Merchant string
-	// Stock has the units outside every sale, by variant. An unlimited stock is left out.
+	// Stock has the units outside every sale, by variant. Those of no variant have the empty key. An unlimited stock is left out.
 	Stock map[string]int
 }
 
@@ -27,6 +27,8 @@ type Sale struct {
 	Price         int64
 	Line, Captcha bool `json:",omitzero"`
 	Sold          int
+	// Prices has what each variant costs, if that was read.
+	Prices map[string]int64 `json:",omitzero"`
 	// ClosesAtDraw and Draw are those of a line.
 	ClosesAtDraw bool `json:",omitzero"`
 	Draw         Draw `json:",omitzero"`
@@ -57,6 +59,13 @@ func (d Draw) drawn() bool { return d.DrawnAt != 0 }
 
 func (s Sale) drawnAt() Moment { return cmp.Or(s.Draw.DrawnAt, Never) }
 
+func (s Sale) priceOf(variant string) int64 {
+	if price, listed := s.Prices[variant]; listed {
+		return price
+	}
+	return s.Price
+}
+
 func (s Sale) approved() bool { return s.Review == "APPROVED" }
 
 func (s Sale) String() string {
@@ -71,11 +80,11 @@ func (s Sale) String() string {
 type Order struct {
 	ID, Sale, Buyer string
 	// BuyerErased says that the buyer had the name of a deleted user.
-	BuyerErased bool   `json:",omitzero"`
-	Variant     string `json:",omitzero"`
-	Units       int
-	Total       int64
-	Version     int
+	BuyerErased  bool   `json:",omitzero"`
+	Variant, SKU string `json:",omitzero"`
+	Units        int
+	Total        int64
+	Version      int
 	OrderState
 	Payments []Payment `json:",omitzero"`
 	// History is needed only in History.Orders.

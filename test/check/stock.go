@@ -65,24 +65,41 @@ func (k *checker) unitsAddUp() {
 	if k.Audit != "" {
 		k.broke(NeverOversold, Never, nil, "%s", k.Audit)
 	}
-	sold := map[[2]string]int{}
+	sold := map[string]map[string]int{}
 	for _, s := range k.Sales {
 		kept := keep(k.holds[s.ID], func(h hold) bool { return h.to == Never })
 		if units := unitsOf(kept); units != s.Sold {
 			k.broke(NeverOversold, Never, about{s.ID}, "%s says that %d units are sold, and its orders hold %d", s.ID, s.Sold, units)
 		}
+		if sold[s.Goods] == nil {
+			sold[s.Goods] = map[string]int{}
+		}
 		for _, h := range kept {
-			sold[[2]string{s.Goods, h.Variant}] += h.Units
+			sold[s.Goods][k.pool(s.Goods, h.Variant)] += h.Units
 		}
 	}
 	for _, g := range k.Goods {
+		stock := map[string]int{}
 		for variant, left := range g.Stock {
+			stock[k.pool(g.ID, variant)] += left
+		}
+		for variant, left := range stock {
 			least, most := k.delivered(g.ID, variant)
-			if found := left + sold[[2]string{g.ID, variant}]; found < least || found > most {
+			if found := left + sold[g.ID][variant]; found < least || found > most {
 				k.broke(NeverOversold, Never, about{g.ID}, "%s got between %d and %d units, and %d are in stock or sold", cmp.Or(variant, g.ID), least, most, found)
 			}
 		}
 	}
+}
+
+// pool names the units that must add up together. Goods that began without variants may since have shared their units out, so they are one pool.
+func (k *checker) pool(goods, variant string) string {
+	for _, c := range k.byField["createGoods"] {
+		if _, plain := c.Stock[""]; plain && c.Made == goods {
+			return ""
+		}
+	}
+	return variant
 }
 
 // delivered bounds the units that a merchant has given some goods. Calls with one key count once.
@@ -96,7 +113,7 @@ func (k *checker) delivered(goods, variant string) (least, most int) {
 	byKey := map[string]Call{}
 	for _, c := range k.byField["updateGoods"] {
 		switch first, repeated := byKey[c.Key]; {
-		case c.Goods != goods || c.variant() != variant || !c.mayHaveActed():
+		case c.Goods != goods || k.pool(goods, c.variant()) != variant || !c.mayHaveActed():
 		case c.Key == "":
 			changes = append(changes, c)
 		case !repeated || !first.Succeeded():

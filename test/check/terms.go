@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 )
@@ -88,13 +89,32 @@ func (k *checker) approvedTermsAreSound() {
 			case !s.approved():
 			case s.PassUntil != nil && !k.anyCall(madeSecret, "rotatePassSecret"):
 				problem = "needs passes that nobody can sign"
-			case !last.approved() || s.Limit != last.Limit || s.Price != last.Price || s.Line != last.Line || s.ClosesAtDraw != last.ClosesAtDraw || s.Captcha != last.Captcha:
+			case !last.approved() || s.Limit != last.Limit || s.Price != last.Price || !maps.Equal(s.Prices, last.Prices) ||
+				s.Line != last.Line || s.ClosesAtDraw != last.ClosesAtDraw || s.Captcha != last.Captcha:
 				problem = "had other terms in the end"
 			}
 			if problem != "" {
 				k.broke(Terms, c.Answered, about{sale}, "%v %s", s, problem)
 				break
 			}
+		}
+	}
+}
+
+// ordersKeepTheirSKU wants every sight of an order to have one SKU, which its goods had when it was made.
+func (k *checker) ordersKeepTheirSKU() {
+	for _, o := range k.Orders {
+		if slices.ContainsFunc(k.shownOrders[o.ID], func(seen shown[Order]) bool { return seen.as.SKU != o.SKU }) {
+			k.broke(Terms, Never, about{o.ID}, "%s had another SKU before %q", o.ID, o.SKU)
+		}
+		goods, events := k.sales[o.Sale].Goods, k.events[o.ID]
+		if len(events) == 0 {
+			continue
+		}
+		given := writes(k, func(c Call) (string, bool) { return c.SKU, c.Goods == goods && c.SKU != "" }, "updateGoods")
+		// The goods are read a while before the order is committed.
+		if made := events[0].At; !slices.Contains(possible(k, "", given, made-k.Afterlife-PromisedWithin, made), o.SKU) {
+			k.broke(Terms, made, about{o.ID, goods}, "%s has the SKU %q, which its goods did not have then", o.ID, o.SKU)
 		}
 	}
 }

@@ -36,7 +36,7 @@ func (a *actor) createGoods(of *merchant) (made *goods) {
 	key := a.names.next("import")
 	input := vars{"name": "Kettle", "price": yuan(9900), "idempotencyKey": key}
 	if a.chance(35) {
-		input["variants"] = []vars{{"name": "Small", "stock": stock}, {"name": "Large", "stock": stock}}
+		input["variants"] = []vars{{"name": "Small", "stock": stock}, {"name": "Large", "stock": stock, "price": yuan(12900)}, {"name": "Spare", "stock": stock}}
 	} else if a.chance(80) {
 		input["stock"] = stock
 	}
@@ -47,6 +47,9 @@ func (a *actor) createGoods(of *merchant) (made *goods) {
 		made = &goods{id: c.Made, merchant: of}
 		for _, variant := range r.Goods.Variants {
 			made.variants = append(made.variants, a.names.of("variant", variant.ID))
+		}
+		if last := len(made.variants) - 1; last > 0 {
+			made.variants, made.spare = made.variants[:last], made.variants[last]
 		}
 	}})
 	if made != nil {
@@ -76,13 +79,16 @@ func (a *actor) updateGoods() {
 	a.call(a.asMerchant(g.merchant), request{Call: about, args: vars{"id": g.id, "input": input}})
 }
 
-// drawStock gives a request a few units of each variant.
+// drawStock gives a request a few units of each variant, and some of those a price.
 func (a *actor) drawStock(g *goods, about *check.Call, input vars) {
 	about.Stock = map[string]int{}
 	total, variants := 0, []vars{}
 	for _, variant := range g.kinds() {
 		units := 1 + a.random.IntN(8/len(g.kinds()))
 		about.Stock[variant], total, variants = units, total+units, append(variants, vars{"variantId": variant, "stock": units})
+		if variant != "" && a.chance(50) {
+			variants[len(variants)-1]["price"] = yuan(oneOf[int64](a.day, 0, 1490, 1990, 1990, 2990))
+		}
 	}
 	if input["stock"] = total; len(g.variants) > 0 {
 		input["variants"] = variants

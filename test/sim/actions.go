@@ -21,6 +21,9 @@ var actions = []action{
 	{6, (*actor).pauseSale, "pauseSale resumeSale"},
 	{2, (*actor).endSale, "endSale"},
 	{10, (*actor).updateGoods, "updateGoods"},
+	{8, (*actor).changeSKU, "updateGoods"},
+	{6, (*actor).arrangeVariants, "updateGoods"},
+	{8, (*actor).splitGoods, "updateGoods"},
 	{4, (*actor).rotatePassSecret, "rotatePassSecret"},
 	{10, (*actor).disqualify, "disqualify"},
 

@@ -19,10 +19,10 @@ const (
 
 // selections has what is read of each type. Of any other type, such as a payload, every field is.
 var selections = map[string]string{
-	"Goods": `id stock variants { id stock }`,
+	"Goods": `id stock unassignedStock variants { id stock }`,
 	"Sale": `id version review startsAt endsAt passUntil perBuyerLimit admission captchaKinds sold price { amount } goods { id } ` +
-		`closesAtDraw draw { ` + check.DrawFields + ` }`,
-	"Order": `id version status quantity payBy total { amount } sale { id } variant { id } buyer { id nickname } ` +
+		`variants { variant { id } price { amount } } closesAtDraw draw { ` + check.DrawFields + ` }`,
+	"Order": `id version status sku quantity payBy total { amount } sale { id } variant { id } buyer { id nickname } ` +
 		`address { address } shipment { trackingNumber } refunded { amount } ` +
 		`payments { id provider status reference refund real amount { amount } refunds { status cause reason amount { amount } } disputes { status } }`,
 	"Place":     placeFields,

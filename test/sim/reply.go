@@ -59,9 +59,10 @@ type money struct {
 func (m money) minor() int64 { return int64(math.Round(m.Amount * 100)) }
 
 type goodsReply struct {
-	ID       string
-	Stock    *int
-	Variants []goodsReply
+	ID              string
+	Stock           *int
+	Variants        []goodsReply
+	UnassignedStock int
 }
 
 // stocks has a limited stock by its variant.
@@ -69,6 +70,8 @@ func (g goodsReply) stocks() map[string]int {
 	stocks := map[string]int{}
 	if len(g.Variants) == 0 && g.Stock != nil {
 		stocks[""] = *g.Stock
+	} else if g.UnassignedStock != 0 {
+		stocks[""] = g.UnassignedStock
 	}
 	for _, variant := range g.Variants {
 		if variant.Stock != nil {
@@ -86,17 +89,21 @@ type saleReply struct {
 	PassUntil                    *time.Time
 	CaptchaKinds                 []string
 	Price                        money
-	Totals                       struct{ Revenue money }
-	Draw                         check.DrawReply
-	ClosesAtDraw                 bool
-	Entrants                     connection[struct {
+	Variants                     []struct {
+		Variant identified
+		Price   money
+	}
+	Totals       struct{ Revenue money }
+	Draw         check.DrawReply
+	ClosesAtDraw bool
+	Entrants     connection[struct {
 		Buyer identified
 		Place placeReply
 	}]
 }
 
 type orderReply struct {
-	ID, Status        string
+	ID, Status, SKU   string
 	Version, Quantity int
 	PayBy             time.Time
 	Total, Refunded   money
@@ -173,6 +180,12 @@ func (d *day) saleOf(s saleReply) check.Sale {
 		Line: s.Admission == "LINE", Captcha: len(s.CaptchaKinds) > 0, Sold: s.Sold,
 		ClosesAtDraw: s.ClosesAtDraw, Draw: s.Draw.Since(d.history.Began),
 	}
+	for _, offered := range s.Variants {
+		if shown.Prices == nil {
+			shown.Prices = map[string]int64{}
+		}
+		shown.Prices[offered.Variant.ID] = offered.Price.minor()
+	}
 	if s.PassUntil != nil {
 		shown.PassUntil = new(d.moment(*s.PassUntil))
 	}
@@ -182,7 +195,7 @@ func (d *day) saleOf(s saleReply) check.Sale {
 func (d *day) orderOf(o orderReply) check.Order {
 	return check.Order{
 		ID: d.names.of("order", o.ID), Sale: o.Sale.ID, Buyer: o.Buyer.ID, BuyerErased: o.Buyer.Nickname == "Deleted user", Variant: o.Variant.ID,
-		Units: o.Quantity, Total: o.Total.minor(), Version: o.Version, Payments: paymentsOf(o.Payments), History: d.eventsOf(o.History, o.ID),
+		SKU: o.SKU, Units: o.Quantity, Total: o.Total.minor(), Version: o.Version, Payments: paymentsOf(o.Payments), History: d.eventsOf(o.History, o.ID),
 		OrderState: check.OrderState{
 			Status: o.Status, PayBy: d.moment(o.PayBy), Address: o.Address.Address, Tracking: o.Shipment.TrackingNumber, Refunded: o.Refunded.minor(),
 		},

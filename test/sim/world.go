@@ -63,6 +63,8 @@ type goods struct {
 	id       string
 	merchant *merchant
 	variants []string
+	// spare is a variant that no sale offers.
+	spare string
 }
 
 type sale struct {
