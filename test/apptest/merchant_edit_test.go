@@ -48,10 +48,12 @@ func TestAMerchantEditsGoodsAndSales(t *testing.T) {
 			require.Zero(t, merchant.updateGoods(id, vars{}))
 			require.Equal(t, vars{"name": "紫砂壶", "sku": "T-1", "title": "Yixing clay", "detail": nil, "stock": nil},
 				merchant.fieldsOf("goodsDetail", id, "name sku title detail stock"))
-			for _, search := range []string{"紫砂", "YIXING", "ｔ-1"} {
+			for _, search := range []string{"紫砂", "YIXING", "ｔ-1", "t–١"} {
 				require.Equal(t, []string{id}, merchant.list("myGoods", `search: "`+search+`"`), search)
 			}
 			require.Empty(t, merchant.list("myGoods", `search: "teapot"`))
+			persian := merchant.createGoods(vars{"sku": "K–۷"})
+			require.Equal(t, []string{persian}, merchant.list("myGoods", `search: "k–۷"`))
 			for field, value := range (vars{"name": nil, "price": nil, "stock": -1, "imageUrl": "teapot.png"}) {
 				require.Equal(t, field, merchant.updateGoods(id, vars{field: value}).Field)
 			}

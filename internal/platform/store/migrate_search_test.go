@@ -43,7 +43,7 @@ func TestAnUpgradeRefoldsTheSearchTextOfAllGoods(t *testing.T) {
 		for i := range 450 {
 			id, title, folded := uuid.NewString(), "NULL", fmt.Sprintf("cafesoren%d", i)
 			if i%2 == 0 {
-				title, folded = "'Men''s T-shirt'", folded+"\nmenstshirt"
+				title, folded = "'Men''s T-shirt ٤٢'", folded+"\nmenstshirt42"
 			}
 			stored := []string{fmt.Sprintf("café søren %d", i), "\n" + folded, folded}[i%3]
 			rows = append(rows, fmt.Sprintf("('%s', '%s', 'Café Søren %d', %s, '%s', 100, 'CNY', CURRENT_TIMESTAMP)", id, merchant, i, title, stored))
