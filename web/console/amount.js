@@ -11,6 +11,18 @@ const WORDS = { CNY: ["元", "块", "RMB"], JPY: ["円"], KRW: ["원"], VND: ["�
 export const priceInput = (value) => h("input", { name: "price", value, inputmode: "decimal", autocomplete: "off", required: true });
 
 /**
+ * @param {string} name
+ * @param {string} value
+ */
+export const optionalPriceInput = (name, value) => Object.assign(priceInput(value), { name, required: false });
+
+/**
+ * @param {HTMLInputElement} input
+ * @param {string} currency
+ */
+export const readOptionalPrice = ({ name, value }, currency) => (value.trim() ? readPrice(value, currency, name) : null);
+
+/**
  * The currency's own signs, the longest first. Another currency's sign is left for the amount to be refused.
  * @param {string} currency
  */

@@ -9,10 +9,10 @@ import { keyed } from "../shared/parts.js";
 import { emptyState } from "../shared/states.js";
 import { typeNumber } from "../shared/typed.js";
 import { priceInput, readPrice } from "./amount.js";
-import { changeSale, edited, findGoods, findSale } from "./model.js";
+import { changeSale, edited, findGoods, findSale, ownAmount } from "./model.js";
+import { offerFields } from "./offer.js";
 import { heading, linkButton, notFound, wholeNumber } from "./parts.js";
 import { warningNotices, warnings } from "./terms.js";
-import { unitFields } from "./variants.js";
 import { windowFields } from "./window.js";
 import { t } from "./words.js";
 import { keepZone } from "./zone.js";
@@ -41,15 +41,18 @@ export async function editTermsView({ id, signal }) {
   if (sale.review === "APPROVED") return emptyState(t("termsFixed"), t("termsFixedText"), linkButton(t("toSale"), `/sales/${id}`));
 
   const save = async (/** @type {Record<string, unknown>} */ input) => {
-    const saved = await changeSale("updateSale", sale, { input: edited(input, { ...sale, variants: variantsInput(sale), passUntil: input.startsAt === sale.startsAt && input.endsAt === sale.endsAt ? sale.passUntil : undefined }) });
+    // What depends on an edited term is sent with it.
+    const variants = "price" in edited(input, sale) ? undefined : variantsInput(sale);
+    const passUntil = input.startsAt === sale.startsAt && input.endsAt === sale.endsAt ? sale.passUntil : undefined;
+    const saved = await changeSale("updateSale", sale, { input: edited(input, { ...sale, variants, passUntil }) });
     if (saved.review !== "PENDING") await changeSale("resubmitSale", sale);
     return id;
   };
   return editor(goods, sale, save, signal);
 }
 
-/** @param {{variants: {variant: {id: string}, stock: number}[]}} offer */
-const variantsInput = ({ variants }) => variants.map(({ variant, stock }) => ({ variantId: variant.id, stock }));
+/** @param {Sale} sale */
+const variantsInput = (sale) => sale.variants.map(({ variant, stock, price }) => ({ variantId: variant.id, stock, price: ownAmount(price, sale.price) ? price : null }));
 
 /**
  * @param {OwnGoods} goods
@@ -60,14 +63,14 @@ const variantsInput = ({ variants }) => variants.map(({ variant, stock }) => ({ 
 function editor(goods, sale, save, signal) {
   const { currency } = goods.price;
   const times = windowFields(sale);
-  const units = unitFields(goods, sale);
+  const units = offerFields(goods, sale);
   const audience = !sale?.passUntil ? "ANYONE" : sale.membersOnly ? "PASS_ONLY" : "PASS_FIRST";
   const passUntil = times.time("passUntil", audience === "PASS_FIRST" ? sale?.passUntil : null);
   const passField = field(t("passUntil"), passUntil);
   const lateEntries = choices(t("lateEntries"), LATE_ENTRIES, (value) => ({ type: "radio", name: "lateEntries", value, checked: value === (sale?.closesAtDraw ? "CLOSE_AT_DRAW" : "JOIN_BEHIND") }));
   // A number in one currency says nothing about a price in another.
   const hasOldCurrency = sale !== undefined && sale.price.currency !== currency;
-  const priceHint = t(hasOldCurrency ? "currencyChanged" : "salePriceHint", { currency, regular: formatMoney(goods.price) });
+  const priceHint = t(hasOldCurrency ? "currencyChanged" : goods.variants.length ? "generalPriceHint" : "salePriceHint", { currency, regular: formatMoney(goods.price) });
   // Three decimals of a minute keep every whole second.
   const minutes = Number(((sale?.payWithinSeconds ?? 300) / 60).toFixed(3));
 
@@ -88,7 +91,7 @@ function editor(goods, sale, save, signal) {
     const input = {
       price: readPrice(values.price, currency),
       stock: units.read().stock,
-      variants: variantsInput(units.read()),
+      variants: units.variantsInput(),
       startsAt,
       endsAt,
       passUntil: values.audience === "PASS_FIRST" ? endOfEarlyAccess(values.admission) : values.audience === "PASS_ONLY" ? endsAt : null,
@@ -98,7 +101,7 @@ function editor(goods, sale, save, signal) {
       closesAtDraw: values.admission === "LINE" && values.lateEntries === "CLOSE_AT_DRAW",
       captchaKinds: CAPTCHA_KINDS.filter((kind) => values[kind]),
     };
-    const id = await save(input, draftId);
+    const id = await save(input, draftId).catch(units.renumber);
     keepZone(id, values.zone);
     if (!signal.aborted) location.hash = `/sales/${id}`;
   }

@@ -5,7 +5,7 @@ import { deviceStorage } from "../shared/storage.js";
 import { goWithToast } from "../shared/toast.js";
 import { priceInput, readPrice } from "./amount.js";
 import { edited, findGoods, stockEdit } from "./model.js";
-import { MAX_STOCK, heading, linkButton, notFound, select, wholeNumber } from "./parts.js";
+import { MAX_STOCK, currencySelect, heading, linkButton, notFound, wholeNumber } from "./parts.js";
 import { isOperator } from "./rights.js";
 import { variantEditor } from "./variants.js";
 import { t } from "./words.js";
@@ -33,10 +33,8 @@ export async function editGoodsView({ id, signal }) {
  * @param {(input: Record<string, unknown>, draftId: string) => Promise<unknown>} save
  */
 function editor(title, goods, save) {
-  const chosen = goods.price?.currency ?? deviceStorage.get("currency") ?? "CNY";
-  const currencies = [...new Set([...Intl.supportedValuesOf("currency"), chosen])];
   const readonly = Boolean(goods.sales?.length) && !isOperator();
-  const variants = variantEditor(goods.variants ?? [], readonly);
+  const variants = variantEditor(goods, readonly);
   const stockField = field(t("stock"), wholeNumber("stock", goods.stock, { max: Math.max(goods.stock ?? 0, MAX_STOCK) }), t("stockHint"));
   const update = () => (stockField.hidden = variants.isUsed());
   variants.element.addEventListener("input", update);
@@ -49,7 +47,8 @@ function editor(title, goods, save) {
   async function submit({ name, title, detail, imageUrl, sku, price, currency, stock }, draftId) {
     const optional = Object.fromEntries(Object.entries({ title, detail, imageUrl, sku }).map(([key, text]) => [key, text.trim() ? text : null]));
     const units = variants.isUsed() ? {} : stockEdit(stock, goods.stock);
-    await save({ name, ...optional, price: readPrice(price, currency), ...units, variants: variants.read() }, draftId).catch(variants.renumber);
+    const regular = readPrice(price, currency);
+    await save({ name, ...optional, price: regular, ...units, variants: variants.read(regular) }, draftId).catch(variants.renumber);
     deviceStorage.set("currency", currency);
     goWithToast("/goods", t("saved"));
   }
@@ -58,7 +57,7 @@ function editor(title, goods, save) {
     { label: t("save"), submit, draft: `goods.${goods.id ?? "new"}`, cancel: linkButton(t("cancel"), "/goods") },
     readonly && h("p", { class: "notice info" }, t("approvedWithSale")),
     field(t("name"), h("input", { name: "name", value: goods.name, autocomplete: "off", required: true, readonly })),
-    h("div", { class: "pair" }, field(t("regularPrice"), priceInput(goods.price?.amount)), field(t("currency"), select("currency", currencies.map((code) => [code, code]), chosen))),
+    h("div", { class: "pair" }, field(t("regularPrice"), priceInput(goods.price?.amount)), field(t("currency"), currencySelect(goods.price?.currency))),
     h("div", { class: "pair" }, field(t("sku"), h("input", { name: "sku", value: goods.sku }), t("optional")), stockField),
     variants.element,
     field(t("subtitle"), h("input", { name: "title", value: goods.title, autocomplete: "off", readonly }), t("optional")),

@@ -48,6 +48,7 @@ const t = translator({
   byKey: ["API key “{name}”", "API 密钥“{name}”"],
   change: ["{term}: from {from} to {to}", "{term}：由 {from} 改为 {to}"],
   unitsOf: ["Units of {name}", "{name} 的数量"],
+  priceOf: ["Own price of {name}", "{name} 的单独定价"],
   // A note is worded by the name of its first value.
   goodsFields: ["Changed in the goods: {goodsFields}", "商品信息有修改：{goodsFields}"],
   unsold: ["{unsold} unsold", "未售出 {unsold} 件"],
@@ -137,5 +138,6 @@ function termChange(term, from, to, zone) {
     const isWords = fact.value === "none" || term === "admission" || term === "captchaKinds";
     return isWords ? fact.value.split(" or ").map((key) => word(/** @type {"none"} */ (key))).join(" / ") : formatValue(fact, zone);
   }
-  return t("change", { term: term in LABELS ? word(LABELS[term]) : t("unitsOf", { name: term.replace("stock of ", "") }), from: show(from), to: show(to) });
+  const label = term in LABELS ? word(LABELS[term]) : t(term.startsWith("price of ") ? "priceOf" : "unitsOf", { name: term.replace(/^(stock|price) of /, "") });
+  return t("change", { term: label, from: show(from), to: show(to) });
 }

@@ -20,6 +20,8 @@ import { employment, hasAllRights, hasRights, isMerchant, isOperator, mayChange,
 import { saleView } from "./sale.js";
 import { salesView } from "./sales.js";
 import { shippingView } from "./shipping.js";
+import { slotsView } from "./slots.js";
+import { spreadsheetView } from "./spreadsheet.js";
 import { leaveButton, ownRightsView, staffView } from "./staff.js";
 import { usersView } from "./users.js";
 import { webhooksView } from "./webhooks.js";
@@ -36,6 +38,7 @@ const pages = {
   "/sales/:id": { view: saleView, allowed: () => mayRead("CATALOG") },
   "/sales/:id/edit": { view: editTermsView, allowed: () => mayChange("CATALOG") },
   "/sales/:id/entrants": { view: entrantsView, allowed: () => mayRead("ENTRANTS") },
+  "/spreadsheet": { view: spreadsheetView, allowed: () => mayRead("CATALOG") },
   "/goods": { view: goodsView, allowed: () => mayRead("CATALOG"), tab: t("goods") },
   "/goods/new": { view: newGoodsView, allowed: () => mayChange("CATALOG") },
   "/goods/:id": { view: editGoodsView, allowed: () => mayChange("CATALOG") },
@@ -44,6 +47,7 @@ const pages = {
   "/shipping": { view: shippingView, allowed: () => mayChange("ORDERS"), tab: t("toShip") },
   "/entrants": { view: chooseSaleView, allowed: () => mayRead("ENTRANTS") && !mayRead("CATALOG"), tab: t("entrants") },
   "/review": { view: reviewView, allowed: isOperator, tab: t("review") },
+  "/review/slots": { view: slotsView, allowed: isOperator },
   "/users": { view: usersView, allowed: isOperator, tab: t("users") },
   "/staff": { view: staffView, allowed: isMerchant, tab: t("staff") },
   "/rights": { view: ownRightsView, allowed: () => hasRights() && !hasAllRights(), tab: t("ownRights") },

@@ -5,7 +5,7 @@ import { SALE, SALE_DETAIL, statusNow } from "../shared/model.js";
 import { narrow } from "../shared/typed.js";
 
 /** @import { Money } from "../shared/format.js" */
-/** @typedef {{id: string, name: string, sku: string | null, stock: number | null}} Variant */
+/** @typedef {{id: string, name: string, sku: string | null, price: Money, stock: number | null}} Variant */
 
 /**
  * @typedef {object} Goods
@@ -17,10 +17,12 @@ import { narrow } from "../shared/typed.js";
  * @property {string | null} imageUrl
  * @property {Money} price
  * @property {number | null} stock
+ * @property {number | null} [unassignedStock]
  * @property {Variant[]} variants
  */
 
 export const GOODS = "id sku name title imageUrl price { amount currency } stock";
+const VARIANTS = "variants { id name sku price { amount currency } stock }";
 
 /**
  * @typedef {object} Insight
@@ -29,11 +31,13 @@ export const GOODS = "id sku name title imageUrl price { amount currency } stock
  * @property {boolean} membersOnly
  * @property {{id: string, nickname: string}} merchant
  * @property {Goods} goods
+ * @property {(import("../shared/model.js").SaleVariant & {price: Money})[]} variants
  */
-/** @typedef {import("../shared/model.js").Sale & Insight} Sale */
+/** @typedef {Omit<import("../shared/model.js").Sale, "variants"> & Insight} Sale */
 
 export const LISTED_SALE = `${SALE} review membersOnly merchant { id nickname }`;
-export const OWN_SALE = `${LISTED_SALE} ${SALE_DETAIL} closesAtDraw reviewNote goods { id sku detail stock variants { id name sku stock } }`;
+export const PRICED_DETAIL = `${SALE_DETAIL} variants { price { amount currency } }`;
+export const OWN_SALE = `${LISTED_SALE} ${PRICED_DETAIL} closesAtDraw reviewNote goods { id sku detail stock ${VARIANTS} }`;
 export const PAGE_INFO = "pageInfo { hasNextPage endCursor }";
 
 /**
@@ -73,7 +77,7 @@ export const findSale = (id, signal) => find(`query OwnSale($id: ID!) { sale(id:
  */
 export async function findGoods(id, signal) {
   const document = `query Goods($id: ID!) {
-    goodsDetail(id: $id) { ${GOODS} detail variants { id name sku stock } sale { id } }
+    goodsDetail(id: $id) { ${GOODS} detail unassignedStock ${VARIANTS} sale { id } }
     approved: mySales(goodsId: $id, review: [APPROVED], first: 1) { nodes { id } }
     unended: mySales(goodsId: $id, status: [UPCOMING, OPEN, SOLD_OUT, PAUSED], first: 100) { nodes { startsAt endsAt } } }`;
   const { goodsDetail: goods, approved, unended } = await query(document, { id }, { signal }).catch((error) => nothingIfUnknown(error) ?? {});
@@ -130,6 +134,13 @@ export async function changeSale(name, { id }, variables) {
 export function edited(input, before) {
   return Object.fromEntries(Object.entries(input).filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(before[key])));
 }
+
+/**
+ * What a variant's price field starts with. The API gives the price that applies, so one that equals the general price is left empty.
+ * @param {Money | undefined} price
+ * @param {Money | undefined} general
+ */
+export const ownAmount = (price, general) => (price?.amount === general?.amount ? "" : (price?.amount ?? ""));
 
 /**
  * What to send for a stock field. A change is sent as the difference, which keeps what sales took while the form was open.

@@ -10,18 +10,18 @@ import { PAGE_INFO, find } from "./model.js";
 import { SHOP_ORDER, orderRow } from "./order.js";
 import { filtered, heading, notFound, select } from "./parts.js";
 import { mayRead } from "./rights.js";
+import { SALE_NAME, pickSale } from "./sale-picker.js";
 import { t } from "./words.js";
 import { startOfDay, zoneOf } from "./zone.js";
 
 /** @import { Order } from "./order.js" */
-/** @typedef {{id: string, startsAt: string, goods: {name: string}}} SaleName */
+/** @import { SaleName } from "./sale-picker.js" */
 
 const ORDERS = `query ShopOrders($after: String, $status: [OrderStatus!], $saleId: ID, $hasAddress: Boolean, $refund: RefundStatus,
   $search: String, $from: Time, $to: Time, $oldestFirst: Boolean! = false) {
   merchantOrders(after: $after, status: $status, saleId: $saleId, hasAddress: $hasAddress, refund: $refund,
     search: $search, createdFrom: $from, createdBefore: $to, oldestFirst: $oldestFirst) {
     nodes { ${SHOP_ORDER} } ${PAGE_INFO} } }`;
-const SALE_NAME = "id startsAt goods { name }";
 const SALE_NAMES = `query SaleNames { mySales(first: 100, review: [APPROVED]) { nodes { ${SALE_NAME} } } }`;
 const [FIRST_DATE, LAST_DATE] = ["1971-01-01", "9998-12-31"];
 const STATUSES = /** @type {const} */ (["UNPAID", "PAID", "HELD", "SHIPPED", "COMPLETED", "CANCELLED", "EXPIRED", "REFUNDED"]);
@@ -34,7 +34,7 @@ export async function ordersView({ params, signal }) {
   /** @type {SaleName[]} */
   const sales = mayRead("CATALOG") ? (await query(SALE_NAMES, {}, { signal })).mySales.nodes : [];
   const chosen = params.get("sale");
-  // An older sale is reached by the link on its own page.
+  // The list has the latest sales, and the picker finds any other.
   if (chosen && !sales.some(({ id }) => id === chosen)) {
     const older = await find(`query SaleName($id: ID!) { sale(id: $id) { ${SALE_NAME} } }`, chosen, signal);
     if (!older) return notFound();
@@ -70,13 +70,21 @@ export async function ordersView({ params, signal }) {
     signal,
   );
 
-  const exports = h(
+  /** @param {SaleName} picked */
+  function choose(picked) {
+    if (![...sale.options].some(({ value }) => value === picked.id)) sale.add(new Option(saleOption(picked)[1], picked.id));
+    sale.value = picked.id;
+    sale.dispatchEvent(new Event("change", { bubbles: true }));
+  }
+
+  const actions = h(
     "div",
     { class: "actions" },
+    mayRead("CATALOG") && actionButton(t("findSale"), () => pickSale(choose, ["APPROVED"])),
     actionButton(t("exportOrders"), () => exportFile("orders", filter())),
     actionButton(t("exportMoney"), () => exportFile("money", period())),
   );
-  return h("div", { class: "stack" }, heading(t("orders"), exports), list);
+  return h("div", { class: "stack" }, heading(t("orders"), actions), list);
 }
 
 /** @type {(sale: SaleName) => [string, string]} */

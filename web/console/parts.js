@@ -6,6 +6,7 @@ import { form } from "../shared/form.js";
 import { locale } from "../shared/i18n.js";
 import { setParams } from "../shared/page.js";
 import { emptyState, load } from "../shared/states.js";
+import { deviceStorage } from "../shared/storage.js";
 import { typeNumber } from "../shared/typed.js";
 import { mayRead } from "./rights.js";
 import { t } from "./words.js";
@@ -39,6 +40,11 @@ export const notFound = () => emptyState(t("notFound"), t("notFoundText"), linkB
  */
 export function select(name, options, chosen) {
   return h("select", { name }, options.map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+}
+
+/** @param {string} [chosen] by default the one that was used last */
+export function currencySelect(chosen = deviceStorage.get("currency") ?? "CNY") {
+  return select("currency", [...new Set([...Intl.supportedValuesOf("currency"), chosen])].map((code) => [code, code]), chosen);
 }
 
 /**
@@ -94,7 +100,7 @@ export function filtered(fields, list, page) {
 export const stockOf = ({ stock }) => (stock === null ? t("unlimitedStock") : t("inStock", { count: stock }));
 
 /**
- * @param {string[]} headings
+ * @param {Child[]} headings
  * @param {HTMLElement} body
  */
 export const table = (headings, body) => h("table", {}, h("thead", {}, h("tr", {}, headings.map((text) => h("th", { scope: "col" }, text)))), body);

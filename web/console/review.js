@@ -11,7 +11,7 @@ import { emptyState } from "../shared/states.js";
 import { badge } from "../shared/status.js";
 import { toast } from "../shared/toast.js";
 import { OWN_SALE, PAGE_INFO, changeSale, findSale } from "./model.js";
-import { ask, heading } from "./parts.js";
+import { ask, heading, linkButton } from "./parts.js";
 import { reviewedGoods, terms, warningNotices, warnings } from "./terms.js";
 import { t } from "./words.js";
 import { zoneOf } from "./zone.js";
@@ -56,7 +56,7 @@ export async function reviewView({ signal }) {
 
   await read(pages);
   poll(POLL_MS, signal, () => read(pages));
-  return h("div", { class: "stack" }, heading(t("reviewQueue")), list, empty, more);
+  return h("div", { class: "stack" }, heading(t("reviewQueue"), linkButton(t("bySlot"), "/review/slots")), list, empty, more);
 }
 
 /** @param {Sale} sale */

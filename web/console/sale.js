@@ -5,7 +5,7 @@ import { everyTick, now } from "../shared/clock.js";
 import { h, setText } from "../shared/dom.js";
 import { drawProgress } from "../shared/draw.js";
 import { formatCountdown } from "../shared/format.js";
-import { SALE_DETAIL, SALE_STATE, absorb } from "../shared/model.js";
+import { SALE_STATE, absorb } from "../shared/model.js";
 import { keyed } from "../shared/parts.js";
 import { poll } from "../shared/poll.js";
 import { subscribe } from "../shared/socket.js";
@@ -14,7 +14,7 @@ import { controls } from "./controls.js";
 import { crowdFields, drawCard, funnelCard } from "./crowd.js";
 import { HISTORY, historyList } from "./history.js";
 import { TOTALS, liveView } from "./live.js";
-import { OWN_SALE, find, stage } from "./model.js";
+import { OWN_SALE, PRICED_DETAIL, find, stage } from "./model.js";
 import { heading, notFound } from "./parts.js";
 import { reviewedGoods, terms, warningNotices, warnings } from "./terms.js";
 import { t } from "./words.js";
@@ -73,7 +73,7 @@ export async function saleView({ id, signal }) {
     setText(timer, countdown(sale));
     if (following || sale.review !== "APPROVED") return;
     following = true;
-    subscribe(`subscription SaleStatus($id: ID!) { saleStatus(saleId: $id) { ${SALE_STATE} ${SALE_DETAIL} } }`, { id }, { signal, next: (next) => absorb(sale, next) });
+    subscribe(`subscription SaleStatus($id: ID!) { saleStatus(saleId: $id) { ${SALE_STATE} ${PRICED_DETAIL} } }`, { id }, { signal, next: (next) => absorb(sale, next) });
   }
 
   everyTick(update, signal);

@@ -1,7 +1,7 @@
 import { query } from "../shared/api.js";
 import { h } from "../shared/dom.js";
-import { field } from "../shared/form.js";
-import { formatMoney, formatName, formatTime } from "../shared/format.js";
+import { actionButton, field } from "../shared/form.js";
+import { formatName, formatTime } from "../shared/format.js";
 import { shownStatus } from "../shared/model.js";
 import { picture } from "../shared/parts.js";
 import { emptyState, pagedList } from "../shared/states.js";
@@ -9,6 +9,8 @@ import { badge } from "../shared/status.js";
 import { LISTED_SALE, PAGE_INFO, stage } from "./model.js";
 import { filtered, heading, linkButton, select } from "./parts.js";
 import { isOperator, mayChange } from "./rights.js";
+import { pickSale } from "./sale-picker.js";
+import { priceRange } from "./terms.js";
 import { t } from "./words.js";
 import { zoneOf } from "./zone.js";
 
@@ -40,7 +42,14 @@ export function salesView({ params, signal }) {
     },
     signal,
   );
-  return h("div", { class: "stack" }, heading(t("sales"), mayChange("CATALOG") && linkButton(t("chooseGoods"), "/goods", "primary")), list);
+  const actions = h(
+    "div",
+    { class: "actions" },
+    actionButton(t("findSale"), () => pickSale(({ id }) => (location.hash = `/sales/${id}`))),
+    linkButton(t("spreadsheet"), "/spreadsheet"),
+    mayChange("CATALOG") && linkButton(t("chooseGoods"), "/goods", "primary"),
+  );
+  return h("div", { class: "stack" }, heading(t("sales"), actions), list);
 }
 
 /** @param {import("./model.js").Sale} sale */
@@ -55,7 +64,7 @@ function row(sale) {
       "div",
       {},
       h("h2", {}, h("a", { href: `#/sales/${sale.id}`, dir: "auto" }, sale.goods.name)),
-      h("p", { class: "muted small" }, `${formatMoney(sale.price)} · ${units}`, isOperator() && [" · ", h("bdi", {}, formatName(sale.merchant))]),
+      h("p", { class: "muted small" }, `${priceRange(sale)} · ${units}`, isOperator() && [" · ", h("bdi", {}, formatName(sale.merchant))]),
       h("p", { class: "muted small" }, t("startsAt", { time: formatTime(sale.startsAt, zoneOf(sale.id)) })),
     ),
     h("p", { class: "actions" }, sale.admission === "LINE" && h("span", { class: "badge" }, sale.waiting ? t("lineOf", { count: sale.waiting }) : t("LINE")), badge(sale.review === "APPROVED" ? shownStatus(sale) : sale.review)),

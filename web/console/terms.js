@@ -11,18 +11,36 @@ import { zoneOf } from "./zone.js";
 
 /** @import { Goods, OwnGoods, Sale } from "./model.js" */
 
+/**
+ * What each variant on offer costs in a sale and outside it. A sale without variants has one pair.
+ * @param {Sale} sale
+ */
+export function pricesOf({ price, variants, goods }) {
+  const regularOf = (/** @type {string} */ id) => goods.variants.find((variant) => variant.id === id)?.price ?? goods.price;
+  return variants.length ? variants.map(({ variant, price }) => ({ price, regular: regularOf(variant.id) })) : [{ price, regular: goods.price }];
+}
+
+/** @param {ReturnType<typeof pricesOf>[number]} prices */
+export const insteadOf = ({ price, regular }) => t("insteadOf", { price: formatMoney(price), regular: formatMoney(regular) });
+
+/** @param {Sale} sale */
+export const priceRange = ({ lowestPrice, highestPrice }) => [...new Set([lowestPrice, highestPrice].map(formatMoney))].join("–");
+
 /** @param {Sale} sale */
 export function terms(sale) {
   const time = (/** @type {string} */ instant) => formatTime(instant, zoneOf(sale.id));
   const { passUntil, endsAt, variants } = sale;
+  const offered = pricesOf(sale);
+  const isOnePrice = new Set(offered.map(insteadOf)).size === 1;
+  const units = variants.map(({ variant, stock }) => `${variant.name} × ${count(stock)}`);
   return h(
     "dl",
     { class: "facts" },
     facts(
       [t("merchant"), isOperator() && h("bdi", {}, formatName(sale.merchant))],
-      [t("salePrice"), t("insteadOf", { price: formatMoney(sale.price), regular: formatMoney(sale.goods.price) })],
+      [t("salePrice"), isOnePrice && insteadOf(offered[0])],
       [t("units"), count(sale.stock)],
-      [t("variants"), variants.length > 0 && variants.map(({ variant, stock }) => `${variant.name} × ${count(stock)}`).join(", ")],
+      [t("variants"), variants.length > 0 && (isOnePrice ? units.join(", ") : h("div", {}, offered.map((prices, i) => h("p", {}, `${units[i]}: ${insteadOf(prices)}`))))],
       [t("starts"), time(sale.startsAt)],
       [t("ends"), time(endsAt)],
       [t("whoMayBuy"), passUntil && (sale.membersOnly ? t("PASS_ONLY") : t("passUntilTime", { time: time(passUntil) }))],

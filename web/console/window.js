@@ -18,13 +18,18 @@ function nextHour() {
   return { startsAt: new Date(start).toISOString(), endsAt: new Date(start + HOUR_MS).toISOString() };
 }
 
+/** @param {string} [saleId] */
+export function zoneSelect(saleId) {
+  const zones = [...new Set([zoneOf(saleId), deviceZone, "UTC", ...Intl.supportedValuesOf("timeZone")])];
+  return select("zone", zones.map((name) => [name, name.replaceAll("_", " ")]), zoneOf(saleId));
+}
+
 /**
  * `read` and `readTime` throw for a time that is not one instant. `time` makes the input for a further time.
  * @param {Window & {id?: string}} [initial]
  */
 export function windowFields(initial = nextHour()) {
-  const zones = [...new Set([zoneOf(initial.id), deviceZone, "UTC", ...Intl.supportedValuesOf("timeZone")])];
-  const zone = select("zone", zones.map((name) => [name, name.replaceAll("_", " ")]), zoneOf(initial.id));
+  const zone = zoneSelect(initial.id);
   const echo = h("p", { class: "notice small" });
   /** @type {Map<HTMLInputElement, string>} the inputs that nobody has changed, and their instants, which keep their seconds */
   const untouched = new Map();

@@ -68,6 +68,17 @@ export const t = translator({
   variantName: ["Variant {number}", "规格 {number}"],
   variantSku: ["SKU {number}", "SKU {number}"],
   variantUnits: ["Units {number}", "库存 {number}"],
+  variantsOfLimitedHint: ["Optional: sizes, colours and the like, up to 100. Their units take the place of the goods' own, so enter those of each new one.", "选填，例如尺码、颜色，最多 100 个。各规格的库存将取代商品库存，请为每个新规格填写库存。"],
+  skuOfVariant: ["Variant's SKU", "规格 SKU"],
+  regularPriceOfVariant: ["Variant's regular price", "规格原价"],
+  salePriceOfVariant: ["Variant's sale price", "规格秒杀价"],
+  variantPriceHint: ["An empty price is that of the goods.", "价格留空则使用商品原价。"],
+  variantPrice: ["Price {number}", "价格 {number}"],
+  variantAssign: ["Give to row {number}", "分配给第 {number} 行"],
+  unassigned: ["Units that came back from orders made before there were variants: {count}. They are in stock once you give them to one.", "有 {count} 件来自添加规格之前的订单，分配给某个规格后才计入库存。"],
+  moveUp: ["Move row {number} up", "上移第 {number} 行"],
+  moveDown: ["Move row {number} down", "下移第 {number} 行"],
+  removeVariant: ["Remove with its units", "连同库存一并删除"],
   unlimitedStock: ["Unlimited stock", "库存不限"],
 
   // Applying
@@ -84,7 +95,10 @@ export const t = translator({
   salePrice: ["Sale price", "秒杀价"],
   salePriceHint: ["In {currency}, at most {regular}", "以 {currency} 计，不高于 {regular}"],
   currencyChanged: ["The goods are now priced in {currency}, so type the price again. It can be at most {regular}.", "商品已改为以 {currency} 计价，请重新填写，不高于 {regular}。"],
-  unitsOfVariants: ["Leave a variant empty to keep it out of the sale.", "留空的规格不参加活动。"],
+  unitsOfVariants: ["Leave a variant's units empty to keep it out of the sale.", "数量留空的规格不参加活动。"],
+  generalPriceHint: ["In {currency}, for each variant that has no price below", "以 {currency} 计，适用于下方未单独定价的规格"],
+  priceOfVariant: ["Price of {name}", "{name} 的价格"],
+  priceOfVariantHint: ["Optional, at most {regular}", "选填，不高于 {regular}"],
   insteadOf: ["{price} instead of {regular}", "{price}（原价 {regular}）"],
   units: ["Units on offer", "活动数量"],
   starts: ["Starts", "开始时间"],
@@ -130,6 +144,8 @@ export const t = translator({
   // Sales
   noSales: ["No sales yet", "还没有活动"],
   noSalesText: ["Choose goods and apply for a sale. An operator reviews it before buyers see it.", "选择商品并申请秒杀，运营审核通过后即对买家可见。"],
+  findSale: ["Find a sale", "查找活动"],
+  spreadsheet: ["Spreadsheet", "表格导入导出"],
   running: ["Running", "进行中"],
   rejectedOrWithdrawn: ["Rejected or withdrawn", "已驳回或已撤回"],
   unitCount: ["Units: {count}", "共 {count} 件"],
@@ -206,6 +222,7 @@ export const t = translator({
 
   // Reviewing
   reviewQueue: ["Review queue", "待审核活动"],
+  bySlot: ["By time slot", "按场次审核"],
   queueEmpty: ["Nothing to review", "没有待审核的申请"],
   queueEmptyText: ["Applications are listed here, the one that starts soonest first.", "商家的申请会按开始时间先后列在这里。"],
   approve: ["Approve", "通过"],

@@ -10,7 +10,7 @@ const t = translator(reasons);
 const statusName = translator(statusWords);
 
 /** The values that are someone's own text, whatever they look like. */
-const TYPED = ["name", "reason", "typed", "carrier", "trackingNumber"];
+const TYPED = ["name", "reason", "typed", "carrier", "trackingNumber", "value", "column", "sku"];
 
 /**
  * A value of an error or a note, with times, amounts and statuses as the reader writes them.
@@ -25,8 +25,11 @@ export function formatValue({ name, value }, timeZone) {
   return value in statusWords ? statusName(/** @type {keyof typeof statusWords} */ (value)) : value;
 }
 
-/** @param {unknown} error */
-export function explain(error) {
+/**
+ * @param {unknown} error
+ * @param {string} [timeZone]
+ */
+export function explain(error, timeZone) {
   if (!(error instanceof ApiError)) {
     console.error(error);
     return t("INTERNAL");
@@ -36,5 +39,5 @@ export function explain(error) {
   if (known !== error.reason && language === "en") return error.message;
   const seconds = Math.ceil((error.retryAfterMs ?? 1000) / 1000);
   const wait = formatDuration(seconds > 90 ? Math.ceil(seconds / 60) * 60 : seconds);
-  return t(known ?? "INVALID_INPUT", { wait, ...Object.fromEntries(error.values.map((fact) => [fact.name, formatValue(fact)])) });
+  return t(known ?? "INVALID_INPUT", { wait, ...Object.fromEntries(error.values.map((fact) => [fact.name, formatValue(fact, timeZone)])) });
 }
