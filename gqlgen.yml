@@ -53,6 +53,7 @@ models:
     fields:
       goods: { resolver: true }
       variants: { resolver: true }
+      regularPrice: { resolver: true }
       orders: { resolver: true }
       merchant: { resolver: true }
       totals: { resolver: true }

@@ -11,6 +11,7 @@ import (
 	"seckill/graph/generated"
 	"seckill/graph/model"
 	"seckill/internal/platform/access"
+	"seckill/internal/platform/money"
 	"seckill/internal/stock/rules"
 )
 
@@ -25,6 +26,18 @@ func (r saleResolver) Variants(ctx context.Context, sale *model.Sale) ([]*model.
 		}
 	}
 	return offered, err
+}
+
+func (r saleResolver) RegularPrice(ctx context.Context, sale *model.Sale) (*money.Money, error) {
+	load := r.Catalog.GoodsOf
+	if len(sale.Row.Variants) > 0 {
+		load = r.Catalog.GoodsWithVariants
+	}
+	goods, err := load(ctx, sale.Row)
+	if err != nil {
+		return nil, err
+	}
+	return new(rules.RegularPriceOfCheapest(sale.Row, goods)), nil
 }
 
 // Variants asks who is calling only if the public sees fewer, so that other answers can be cached.

@@ -10,7 +10,7 @@ const shows = (page, pattern) => page.locator(".prices").filter({ hasText: patte
 
 /** The terms of a sale that lists the dearer phone first. */
 async function phones(name) {
-  const goodsId = await shop.newGoods({ name, variants: [{ name: "128 GB" }, { name: "512 GB", price: yuan("200") }] });
+  const goodsId = await shop.newGoods({ name, variants: [{ name: "128 GB", price: yuan("50") }, { name: "512 GB", price: yuan("200") }] });
   const { variants: [small, large] } = await shop.call(shop.merchant, "query ($goodsId: ID!) { goodsDetail(id: $goodsId) { variants { id } } }", { goodsId });
   return { goodsId, stock: 10, perBuyerLimit: 3, variants: [{ variantId: large.id, stock: 5, price: yuan("150.10") }, { variantId: small.id, stock: 5 }] };
 }
@@ -18,9 +18,10 @@ async function phones(name) {
 test("the price, the discount and the total follow the chosen variant, from the list to the order", async (t) => {
   await shop.newSale(await phones("Phone"));
   const page = await shop.open(t, "/", { as: await shop.newBuyer() });
-  await shows(page, /^from CN¥9\.90$/);
+  await shows(page, /^from CN¥9\.90.*50\.0080% off$/);
   await link(page, "Phone").click();
-  await shows(page, /^from CN¥9\.90.*100\.0090% off$/);
+  await button(page, "Buy now").waitFor();
+  await shows(page, /^from CN¥9\.90.*50\.0080% off$/);
   assert.deepEqual(await page.locator(".variant").allTextContents(), ["512 GB · CN¥150.10", "128 GB · CN¥9.90"]);
   await page.getByLabel("512 GB").check();
   await shows(page, /^CN¥150\.10.*200\.0024% off$/);

@@ -104,6 +104,7 @@ var policyTable = map[string]map[string]policy{
 	"Sale": {
 		"id goods price lowestPrice highestPrice status startsAt endsAt stock remaining unpaid sold soldOutAt version": {cacheable: true},
 		"perBuyerLimit payWithinSeconds captchaKinds admission closesAtDraw waiting draw passUntil membersOnly paused": {cacheable: true},
+		"regularPrice":                   {cacheable: true},
 		"variants":                       {cacheable: true, items: usualVariants},
 		"viewer":                         {who: signedIn, nullWithoutSession: true, hiddenScope: access.Orders},
 		"review reviewNote":              {shared: true},

@@ -36,6 +36,7 @@ type SaleResolver interface {
 	History(ctx context.Context, obj *model.Sale) ([]*model.SaleEvent, error)
 	Variants(ctx context.Context, obj *model.Sale) ([]*model.SaleVariant, error)
 
+	RegularPrice(ctx context.Context, obj *model.Sale) (*money.Money, error)
 	Viewer(ctx context.Context, obj *model.Sale) (*model.SaleViewer, error)
 }
 type SubscriptionResolver interface {
@@ -1499,6 +1500,38 @@ func (ec *executionContext) fieldContext_Sale_highestPrice(_ context.Context, fi
 	return fc, nil
 }
 
+func (ec *executionContext) _Sale_regularPrice(ctx context.Context, field graphql.CollectedField, obj *model.Sale) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Sale_regularPrice(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Sale().RegularPrice(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *money.Money) graphql.Marshaler {
+			return ec.marshalNMoney2ᚖseckillᚋinternalᚋplatformᚋmoneyᚐMoney(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Sale_regularPrice(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Sale",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Money(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Sale_viewer(ctx context.Context, field graphql.CollectedField, obj *model.Sale) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -2108,6 +2141,12 @@ func (ec *executionContext) _Sale(ctx context.Context, sel ast.SelectionSet, obj
 			if out.Values[i] == graphql.Null {
 				atomic.AddUint32(&out.Invalids, 1)
 			}
+		case "regularPrice":
+			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
+				true, true,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Sale_regularPrice(ctx, field, obj)
+				})
 		case "viewer":
 			out.ResolveConcurrently(ec.OperationContext, &deferred, i,
 				true, false,

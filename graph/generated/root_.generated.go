@@ -541,6 +541,7 @@ type ComplexityRoot struct {
 		PayWithinSeconds func(childComplexity int) int
 		PerBuyerLimit    func(childComplexity int) int
 		Price            func(childComplexity int) int
+		RegularPrice     func(childComplexity int) int
 		RemainSeconds    func(childComplexity int) int
 		Remaining        func(childComplexity int) int
 		Review           func(childComplexity int) int
@@ -3230,6 +3231,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Sale.Price(childComplexity), true
+	case "Sale.regularPrice":
+		if e.ComplexityRoot.Sale.RegularPrice == nil {
+			break
+		}
+
+		return e.ComplexityRoot.Sale.RegularPrice(childComplexity), true
 	case "Sale.remainSeconds":
 		if e.ComplexityRoot.Sale.RemainSeconds == nil {
 			break
@@ -6254,6 +6261,8 @@ extend type Sale {
   "The price of the cheapest variant that it offers. Like ` + "`" + `highestPrice` + "`" + `, it is ` + "`" + `price` + "`" + ` unless variants have their own."
   lowestPrice: Money!
   highestPrice: Money!
+  "What the cheapest variant costs outside a sale, or the goods if it offers none. Of several that are cheapest, the least."
+  regularPrice: Money!
 }
 
 type SaleVariant {
@@ -7224,6 +7233,8 @@ func (ec *executionContext) childFields_Sale(ctx context.Context, field graphql.
 		return ec.fieldContext_Sale_lowestPrice(ctx, field)
 	case "highestPrice":
 		return ec.fieldContext_Sale_highestPrice(ctx, field)
+	case "regularPrice":
+		return ec.fieldContext_Sale_regularPrice(ctx, field)
 	case "viewer":
 		return ec.fieldContext_Sale_viewer(ctx, field)
 	}

@@ -6,7 +6,7 @@ const (
 	saleState  = `version status paused startsAt endsAt passUntil stock remaining unpaid sold soldOutAt waiting`
 	saleDetail = `variants { variant { id name } stock remaining } ` +
 		`draw { seedHash seed ticketsHash randomness drawnAt barred disqualified disqualifiedAfterDraw beacon { chain round dueAt late overdue } }`
-	saleFields = `id ` + saleState + ` price { amount currency } lowestPrice { amount currency } highestPrice { amount currency } ` +
+	saleFields = `id ` + saleState + ` price { amount currency } lowestPrice { amount currency } highestPrice { amount currency } regularPrice { amount currency } ` +
 		`perBuyerLimit payWithinSeconds admission captchaKinds goods { name title imageUrl price { amount currency } }`
 	salesPage   = `nodes { ` + saleFields + ` } pageInfo { hasNextPage endCursor }`
 	userError   = `code reason values { name value } message field retryAfterMs`

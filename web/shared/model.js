@@ -40,6 +40,7 @@ import { now } from "./clock.js";
  * @property {Money} price
  * @property {Money} lowestPrice
  * @property {Money} highestPrice
+ * @property {Money} regularPrice
  * @property {{price: Money, variant: {id: string, price: Money}}[]} [variantPrices]
  * @property {number | null} perBuyerLimit
  * @property {number} payWithinSeconds
@@ -54,7 +55,7 @@ export const SALE_STATE = "version status paused startsAt endsAt passUntil stock
 /** The rest of them, which a list leaves out: it shows no draw, and a sale can have a hundred variants. */
 export const SALE_DETAIL = `variants { variant { id name } stock remaining }
   draw { seedHash seed ticketsHash randomness drawnAt barred disqualified disqualifiedAfterDraw beacon { chain round dueAt late overdue } }`;
-export const SALE = `id ${SALE_STATE} price { amount currency } lowestPrice { amount currency } highestPrice { amount currency }
+export const SALE = `id ${SALE_STATE} price { amount currency } lowestPrice { amount currency } highestPrice { amount currency } regularPrice { amount currency }
   perBuyerLimit payWithinSeconds admission captchaKinds goods { name title imageUrl price { amount currency } }`;
 
 /**

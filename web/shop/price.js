@@ -34,16 +34,14 @@ const pricesDiffer = (sale) => sale.lowestPrice.amount !== sale.highestPrice.amo
  * The prices of some variants, or of all if none is named. Of several at the lowest, the smallest discount counts.
  * @param {Sale} sale
  * @param {string[]} ids
- * @returns {{lowest: Money, highest: Money, regular: Money | null}}
+ * @returns {{lowest: Money, highest: Money, regular: Money}}
  */
 function rangeOf(sale, ids) {
   const offers = (sale.variantPrices ?? [])
     .filter(({ variant }) => !ids.length || ids.includes(variant.id))
     .sort((a, b) => Number(minorUnits(a.price) - minorUnits(b.price) || minorUnits(a.variant.price) - minorUnits(b.variant.price)));
   if (offers.length) return { lowest: offers[0].price, highest: offers[offers.length - 1].price, regular: offers[0].variant.price };
-  // A list does not read the variants, and the goods' regular price may not be that of one with a price of its own.
-  const isPlain = !pricesDiffer(sale) && sale.lowestPrice.amount === sale.price.amount;
-  return { lowest: sale.lowestPrice, highest: sale.highestPrice, regular: isPlain ? sale.goods.price : null };
+  return { lowest: sale.lowestPrice, highest: sale.highestPrice, regular: sale.regularPrice };
 }
 
 /**
@@ -52,14 +50,14 @@ function rangeOf(sale, ids) {
  * @param {() => string[]} [chosen] the ids of variants
  */
 export function prices(sale, chosen = () => []) {
-  return keyed(h("p", { class: "prices digits" }), () => [chosen(), sale.lowestPrice, sale.highestPrice, sale.goods.price], () => {
+  return keyed(h("p", { class: "prices digits" }), () => [chosen(), sale.lowestPrice, sale.highestPrice, sale.regularPrice], () => {
     const { lowest, highest, regular } = rangeOf(sale, chosen());
     const price = h("strong", {}, formatMoney(lowest));
     const [before, after] = t("fromPrice", { price: "\n" }).split("\n");
-    const saving = regular && minorUnits(regular) > 0 ? Number((100n * (minorUnits(regular) - minorUnits(lowest))) / minorUnits(regular)) : 0;
+    const saving = minorUnits(regular) > 0 ? Number((100n * (minorUnits(regular) - minorUnits(lowest))) / minorUnits(regular)) : 0;
     return [
       lowest.amount === highest.amount ? price : h("span", {}, before, price, after),
-      regular && saving > 0 && [h("span", { class: "unseen" }, t("regularPrice")), h("s", {}, formatMoney(regular)), h("span", { class: "saving" }, t("saving", { percent: saving }))],
+      saving > 0 && [h("span", { class: "unseen" }, t("regularPrice")), h("s", {}, formatMoney(regular)), h("span", { class: "saving" }, t("saving", { percent: saving }))],
     ];
   });
 }

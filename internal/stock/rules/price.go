@@ -43,6 +43,22 @@ func PriceRange(s *ent.Sale) (lowest, highest money.Money) {
 	return lowest, highest
 }
 
+// RegularPriceOfCheapest returns the price to set beside a sale's lowest. Of several variants that
+// are cheapest it takes the least, so that the discount holds for each of them.
+func RegularPriceOfCheapest(s *ent.Sale, of *ent.Goods) money.Money {
+	lowest, _ := PriceRange(s)
+	regular, found := RegularPriceOf(of, uuid.Nil), false
+	for _, v := range s.Variants {
+		if *cmp.Or(v.Price, &s.Price) != lowest.Minor {
+			continue
+		}
+		if own := RegularPriceOf(of, v.ID); !found || own.Minor < regular.Minor {
+			regular, found = own, true
+		}
+	}
+	return regular
+}
+
 // Overpriced is a unit that would cost more in a sale than outside it, or be in another currency.
 type Overpriced struct {
 	// Index is that of its variant in the sale's list, and 0 in a sale without any.
