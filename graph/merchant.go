@@ -51,13 +51,13 @@ func (r mutationResolver) RejectSale(ctx context.Context, id, reason string) (*m
 	return r.salePayload(byIDWith(ctx, id, reason, r.Catalog.RejectSale))
 }
 
-func (r mutationResolver) SetSaleStock(ctx context.Context, id string, stock int32, variantID *string) (*model.SalePayload, error) {
+func (r mutationResolver) SetSaleStock(ctx context.Context, id string, stock int32, variantID *string, version *int32) (*model.SalePayload, error) {
 	saleID, err := parseID("id", id)
 	variant, variantErr := parseVariantID(variantID)
 	if err := cmp.Or(err, variantErr); err != nil {
 		return r.salePayload(nil, err)
 	}
-	return r.salePayload(r.Catalog.SetSaleStock(ctx, callerOf(ctx), saleID, variant, int(stock)))
+	return r.salePayload(r.Catalog.SetSaleStock(ctx, callerOf(ctx), saleID, variant, int(stock), convertNumber[int](version)))
 }
 
 func (r mutationResolver) PauseSale(ctx context.Context, id string) (*model.SalePayload, error) {

@@ -98,7 +98,7 @@ func (r mutationResolver) UpdateGoods(ctx context.Context, id string, input mode
 	return r.goodsPayload(byIDWith(ctx, id, catalog.GoodsEdit{Apply: edit, Call: call}, r.Catalog.UpdateGoods))
 }
 
-func (r mutationResolver) UpdateSale(ctx context.Context, id string, input model.SaleChanges) (*model.SalePayload, error) {
+func (r mutationResolver) UpdateSale(ctx context.Context, id string, input model.SaleChanges, version *int32) (*model.SalePayload, error) {
 	edit := func(t *rules.Terms) error {
 		currency := t.Price.Currency
 		priceErr := patch("price", &t.Price, input.Price, readPrice)
@@ -130,19 +130,20 @@ func (r mutationResolver) UpdateSale(ctx context.Context, id string, input model
 		}
 		return err
 	}
-	return r.salePayload(byIDWith(ctx, id, edit, r.Catalog.UpdateSale))
+	return r.salePayload(byIDWith(ctx, id, catalog.TermsEdit{Apply: edit, Seen: convertNumber[int](version)}, r.Catalog.UpdateSale))
 }
 
 func (r mutationResolver) WithdrawSale(ctx context.Context, id string) (*model.SalePayload, error) {
 	return r.salePayload(byID(ctx, id, r.Catalog.WithdrawSale))
 }
 
-func (r mutationResolver) ResubmitSale(ctx context.Context, id string) (*model.SalePayload, error) {
-	return r.salePayload(byID(ctx, id, r.Catalog.ResubmitSale))
+func (r mutationResolver) ResubmitSale(ctx context.Context, id string, version *int32) (*model.SalePayload, error) {
+	return r.salePayload(byIDWith(ctx, id, convertNumber[int](version), r.Catalog.ResubmitSale))
 }
 
-func (r mutationResolver) RescheduleSale(ctx context.Context, id string, startsAt, endsAt time.Time) (*model.SalePayload, error) {
-	return r.salePayload(byIDWith(ctx, id, catalog.Window{StartsAt: startsAt, EndsAt: endsAt}, r.Catalog.RescheduleSale))
+func (r mutationResolver) RescheduleSale(ctx context.Context, id string, startsAt, endsAt time.Time, version *int32) (*model.SalePayload, error) {
+	move := catalog.Move{Window: catalog.Window{StartsAt: startsAt, EndsAt: endsAt}, Seen: convertNumber[int](version)}
+	return r.salePayload(byIDWith(ctx, id, move, r.Catalog.RescheduleSale))
 }
 
 func (r mutationResolver) EndSale(ctx context.Context, id string) (*model.SalePayload, error) {

@@ -65,15 +65,21 @@ func (s *Service) UpdateGoods(ctx context.Context, caller access.Caller, id uuid
 	return updated, err
 }
 
+// TermsEdit is a call of updateSale. Here and elsewhere, Seen is the version that the caller read, if they say.
+type TermsEdit struct {
+	Apply func(*rules.Terms) error
+	Seen *int
+}
+
 // UpdateSale has edit change the terms of an application.
-func (s *Service) UpdateSale(ctx context.Context, caller access.Caller, id uuid.UUID, edit func(*rules.Terms) error) (*ent.Sale, error) {
+func (s *Service) UpdateSale(ctx context.Context, caller access.Caller, id uuid.UUID, edit TermsEdit) (*ent.Sale, error) {
 	if err := s.requireManager(ctx, caller, "id", id); err != nil {
 		return nil, err
 	}
-	return s.change(ctx, id, rules.EditTerms(caller.Actor(), func(terms *rules.Terms, of *ent.Goods) error {
-		editErr := edit(terms)
+	return s.change(ctx, id, rules.AsSeen(edit.Seen, rules.EditTerms(caller.Actor(), func(terms *rules.Terms, of *ent.Goods) error {
+		editErr := edit.Apply(terms)
 		return cmp.Or(fault.All(editErr, checkTerms(*terms, of, s.Now())), s.requireFormat(*terms))
-	}))
+	})))
 }
 
 // WithdrawSale takes an application out of review.
@@ -85,11 +91,11 @@ func (s *Service) WithdrawSale(ctx context.Context, caller access.Caller, id uui
 }
 
 // ResubmitSale puts a rejected or withdrawn application up for review again.
-func (s *Service) ResubmitSale(ctx context.Context, caller access.Caller, id uuid.UUID) (*ent.Sale, error) {
+func (s *Service) ResubmitSale(ctx context.Context, caller access.Caller, id uuid.UUID, seen *int) (*ent.Sale, error) {
 	if err := s.requireManager(ctx, caller, "id", id); err != nil {
 		return nil, err
 	}
-	return s.change(ctx, id, rules.Resubmit(caller.Actor()))
+	return s.change(ctx, id, rules.AsSeen(seen, rules.Resubmit(caller.Actor())))
 }
 
 // Window is when a sale runs.
@@ -106,12 +112,18 @@ func (w Window) check(now time.Time) error {
 	}
 }
 
+// Move is a call of rescheduleSale.
+type Move struct {
+	Window
+	Seen *int
+}
+
 // RescheduleSale moves an approved sale, or only the end of one that has started.
-func (s *Service) RescheduleSale(ctx context.Context, caller access.Caller, id uuid.UUID, to Window) (*ent.Sale, error) {
+func (s *Service) RescheduleSale(ctx context.Context, caller access.Caller, id uuid.UUID, to Move) (*ent.Sale, error) {
 	if err := cmp.Or(s.requireManager(ctx, caller, "id", id), to.check(s.Now())); err != nil {
 		return nil, err
 	}
-	return s.change(ctx, id, rules.Reschedule(to.StartsAt, to.EndsAt, caller.Actor()))
+	return s.change(ctx, id, rules.AsSeen(to.Seen, rules.Reschedule(to.StartsAt, to.EndsAt, caller.Actor())))
 }
 
 // EndSale ends an approved sale now.

@@ -99,11 +99,11 @@ func (s *Service) RejectSale(ctx context.Context, caller access.Caller, id uuid.
 }
 
 // SetSaleStock sets the total units of a sale, or of one of its variants.
-func (s *Service) SetSaleStock(ctx context.Context, caller access.Caller, id, variant uuid.UUID, stock int) (*ent.Sale, error) {
+func (s *Service) SetSaleStock(ctx context.Context, caller access.Caller, id, variant uuid.UUID, stock int, seen *int) (*ent.Sale, error) {
 	if err := cmp.Or(s.requireManager(ctx, caller, "id", id), between("stock", stock, 0, rules.MaxStock)); err != nil {
 		return nil, err
 	}
-	return s.change(ctx, id, rules.SetStock(variant, stock, caller.Actor()))
+	return s.change(ctx, id, rules.AsSeen(seen, rules.SetStock(variant, stock, caller.Actor())))
 }
 
 // SetSalePaused pauses or resumes a sale.

@@ -62,6 +62,9 @@ func (l *Ledger) ChangeSale(ctx context.Context, saleID uuid.UUID, change rules.
 			t.OtherSales, err = t.tx.Sale.Query().Where(sale.GoodsID(t.Sale.GoodsID), sale.IDNEQ(saleID), sale.ReviewEQ(sale.ReviewApproved)).
 				Select(sale.FieldStartsAt, sale.FieldEndsAt).All(ctx)
 		}
+		if err == nil && change.Needs.Has(rules.NeedsLastAction) {
+			err = store.ScanRow(ctx, t.tx, "SELECT COALESCE(MAX(version), 0) FROM sale_events WHERE sale_id = $1", []any{saleID}, &t.LastAction)
+		}
 		if err == nil && change.Needs.Has(rules.NeedsReview) {
 			t.Review, err = t.readReview(ctx)
 			t.Review.Chain = l.Chain

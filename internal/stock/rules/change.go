@@ -52,6 +52,8 @@ type Change struct {
 	OtherSales []*ent.Sale
 	// Review is for a change that NeedsReview.
 	Review Review
+	// LastAction is the version that the latest action in the sale's history made, for a change that NeedsLastAction.
+	LastAction int64
 	// Buyers are those who want units in this change.
 	Buyers Standings
 
@@ -68,6 +70,7 @@ const (
 	NeedsGoods Needs = 1 << iota
 	NeedsOtherSales
 	NeedsReview
+	NeedsLastAction
 
 	// What a change to an order can need. Order has the facts.
 
@@ -84,6 +87,20 @@ func (n Needs) Has(need Needs) bool { return n&need != 0 }
 type SaleChange struct {
 	Needs Needs
 	Apply func(*Change) error
+}
+
+// AsSeen refuses a change whose caller read the sale before its latest action, unless there is nothing left to change.
+func AsSeen(seen *int, change SaleChange) SaleChange {
+	if seen == nil {
+		return change
+	}
+	return SaleChange{change.Needs | NeedsLastAction, func(c *Change) error {
+		current, err := c.Sale.Version-1, change.Apply(c)
+		if stale := int64(*seen) < c.LastAction || int64(*seen) > current; stale && !errors.Is(err, ErrUnchanged) {
+			return fault.Because(fault.InvalidState, "SALE_CHANGED", "The sale is at version {version}, and has been changed since {read}. Read it again.", current, *seen).At("version")
+		}
+		return err
+	}}
 }
 
 // Note is the detail of an event. Only a note that the server has worded has Values.
