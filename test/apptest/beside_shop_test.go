@@ -106,7 +106,8 @@ func TestLateMoneyRevivesAnOrderOrLeavesATrace(t *testing.T) {
 
 	drawn := s.openLine(3, vars{"perBuyerLimit": 3})
 	drawn.startDraw()
-	lapsed := order{ID: b[0].mustJoin(drawn).Ticket}
+	b[0].mustJoin(drawn)
+	lapsed := *b[0].awaitPlace(drawn, "ORDERED", 0).Order
 	b[1].mustJoin(drawn)
 	drawn.awaitRemaining(1)
 	b[2].mustJoin(drawn, vars{"quantity": 3})

@@ -70,9 +70,9 @@ func TestAWinnerWhoseOrderLapsedJoinsAgainAtTheBack(t *testing.T) {
 	in, slow := s.serve(), s.serve("SECKILL_REDIS_URL=")
 	drawn, buyer := s.openLine(2, vars{"perBuyerLimit": nil}), s.buyer().at(in)
 	drawn.startDraw()
-	first := order{ID: buyer.mustJoin(drawn).Ticket}
-	buyer.awaitPlace(drawn, "ORDERED", 0)
-	assert.Equal(t, first.ID, buyer.mustJoin(drawn).Ticket)
+	ticket := buyer.mustJoin(drawn).Ticket
+	first := *buyer.awaitPlace(drawn, "ORDERED", 0).Order
+	assert.Equal(t, ticket, buyer.mustJoin(drawn).Ticket)
 	drawn.awaitRemaining(1)
 	s.expire(first)
 
@@ -80,7 +80,7 @@ func TestAWinnerWhoseOrderLapsedJoinsAgainAtTheBack(t *testing.T) {
 	buyer.at(slow).awaitPlace(drawn, "ORDERED", 0)
 	second := buyer.mustJoin(drawn).Ticket
 	assert.Equal(t, vars{"ticket": second}, must[vars](buyer.at(slow), `query($id: ID!) { myPlace(saleId: $id) { ticket } }`, vars{"id": drawn.id}))
-	assert.NotEqual(t, first.ID, second)
+	assert.NotEqual(t, ticket, second)
 	assert.Equal(t, second, buyer.awaitPlace(drawn, "ORDERED", 0).Ticket)
 	assert.Contains(t, s.operator().markPaidLate(first, "late").Message, "another turn")
 	drawn.awaitRemaining(1)

@@ -130,7 +130,7 @@ func TestAGateFromAnotherHistoryIsRebuiltWhateverItsVersion(t *testing.T) {
 			require.Zero(t, in.stop())
 
 			// The last commit is lost, and the database goes on without Redis.
-			s.exec(`DELETE FROM order_events; DELETE FROM feeds; DELETE FROM orders;
+			s.exec(`DELETE FROM order_events; DELETE FROM milestones; DELETE FROM feeds; DELETE FROM orders;
 				DELETE FROM past_revisions WHERE id NOT IN (SELECT id FROM kept_revisions);
 				UPDATE sales SET (version, revision, remaining, unpaid) = (SELECT version, revision, remaining, unpaid FROM kept)`)
 			alone := s.serve("SECKILL_REDIS_URL=")

@@ -47,6 +47,18 @@ func countRequests(proxy *testenv.Proxy, text string) *atomic.Int64 {
 	return &count
 }
 
+// countQueries leaves out each BEGIN, which asks for the server's role in the same round trip.
+func countQueries(proxy *testenv.Proxy) *atomic.Int64 {
+	var count atomic.Int64
+	proxy.BeforeReply(func(request []byte) bool {
+		if text := bytes.ToLower(request); bytes.Contains(text, []byte("select ")) && !bytes.Contains(text, []byte("begin")) {
+			count.Add(1)
+		}
+		return false
+	}, nil)
+	return &count
+}
+
 // A Redis reply that is late would start rebuilds, so no other test runs beside this one.
 func TestIdleSalesCostNoQueryOrGoroutineOfTheirOwn(t *testing.T) {
 	const open, lines, ended, ticks = 200, 20, 10_000, 6
@@ -67,7 +79,7 @@ func TestIdleSalesCostNoQueryOrGoroutineOfTheirOwn(t *testing.T) {
 	rowsBefore := s.rowsRead()
 
 	postgres, redis := testenv.OwnProxy(t, s.databaseURL), testenv.OwnProxy(t, s.redis.URL())
-	selects, scripts := countRequests(postgres, "select "), countRequests(redis, "\r\neval")
+	selects, scripts := countQueries(postgres), countRequests(redis, "\r\neval")
 	in := s.serve(monitored, "SECKILL_DATABASE_URL="+postgres.URL(), "SECKILL_REDIS_URL="+redis.URL())
 	in.awaitMetrics(series{"seckill_sales_active": open})
 	// The gates are built once two sweeps pass without a script.
