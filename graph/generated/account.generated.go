@@ -45,7 +45,7 @@ type MutationResolver interface {
 	SubmitSale(ctx context.Context, input model.SaleInput) (*model.SalePayload, error)
 	ApproveSale(ctx context.Context, id string, version *int32) (*model.SalePayload, error)
 	RejectSale(ctx context.Context, id string, reason string) (*model.SalePayload, error)
-	SetSaleStock(ctx context.Context, id string, stock int32, variantID *string) (*model.SalePayload, error)
+	SetSaleStock(ctx context.Context, id string, stock int32, variantID *string, version *int32) (*model.SalePayload, error)
 	PauseSale(ctx context.Context, id string) (*model.SalePayload, error)
 	ResumeSale(ctx context.Context, id string) (*model.SalePayload, error)
 	CreateUser(ctx context.Context, phone string, password string, nickname *string) (*model.UserPayload, error)
@@ -62,10 +62,10 @@ type MutationResolver interface {
 	RefundOrder(ctx context.Context, id string, reason *string, amount *model.MoneyInput, idempotencyKey *string, note *string) (*model.OrderPayload, error)
 	RetryRefund(ctx context.Context, paymentID string) (*model.PaymentPayload, error)
 	UpdateGoods(ctx context.Context, id string, input model.GoodsChanges) (*model.GoodsPayload, error)
-	UpdateSale(ctx context.Context, id string, input model.SaleChanges) (*model.SalePayload, error)
+	UpdateSale(ctx context.Context, id string, input model.SaleChanges, version *int32) (*model.SalePayload, error)
 	WithdrawSale(ctx context.Context, id string) (*model.SalePayload, error)
-	ResubmitSale(ctx context.Context, id string) (*model.SalePayload, error)
-	RescheduleSale(ctx context.Context, id string, startsAt time.Time, endsAt time.Time) (*model.SalePayload, error)
+	ResubmitSale(ctx context.Context, id string, version *int32) (*model.SalePayload, error)
+	RescheduleSale(ctx context.Context, id string, startsAt time.Time, endsAt time.Time, version *int32) (*model.SalePayload, error)
 	EndSale(ctx context.Context, id string) (*model.SalePayload, error)
 	InviteStaff(ctx context.Context, input model.InviteStaffInput) (*model.InviteStaffPayload, error)
 	RevokeInvitation(ctx context.Context, id string) (*model.RevokeInvitationPayload, error)
@@ -744,6 +744,14 @@ func (ec *executionContext) field_Mutation_rescheduleSale_args(ctx context.Conte
 		return nil, err
 	}
 	args["endsAt"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "version",
+		func(ctx context.Context, v any) (*int32, error) {
+			return ec.unmarshalOInt2ᚖint32(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["version"] = arg3
 	return args, nil
 }
 
@@ -780,6 +788,14 @@ func (ec *executionContext) field_Mutation_resubmitSale_args(ctx context.Context
 		return nil, err
 	}
 	args["id"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "version",
+		func(ctx context.Context, v any) (*int32, error) {
+			return ec.unmarshalOInt2ᚖint32(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["version"] = arg1
 	return args, nil
 }
 
@@ -924,6 +940,14 @@ func (ec *executionContext) field_Mutation_setSaleStock_args(ctx context.Context
 		return nil, err
 	}
 	args["variantId"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "version",
+		func(ctx context.Context, v any) (*int32, error) {
+			return ec.unmarshalOInt2ᚖint32(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["version"] = arg3
 	return args, nil
 }
 
@@ -1128,6 +1152,14 @@ func (ec *executionContext) field_Mutation_updateSale_args(ctx context.Context, 
 		return nil, err
 	}
 	args["input"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "version",
+		func(ctx context.Context, v any) (*int32, error) {
+			return ec.unmarshalOInt2ᚖint32(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["version"] = arg2
 	return args, nil
 }
 
@@ -2446,7 +2478,7 @@ func (ec *executionContext) _Mutation_setSaleStock(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().SetSaleStock(ctx, fc.Args["id"].(string), fc.Args["stock"].(int32), fc.Args["variantId"].(*string))
+			return ec.Resolvers.Mutation().SetSaleStock(ctx, fc.Args["id"].(string), fc.Args["stock"].(int32), fc.Args["variantId"].(*string), fc.Args["version"].(*int32))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.SalePayload) graphql.Marshaler {
@@ -3194,7 +3226,7 @@ func (ec *executionContext) _Mutation_updateSale(ctx context.Context, field grap
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().UpdateSale(ctx, fc.Args["id"].(string), fc.Args["input"].(model.SaleChanges))
+			return ec.Resolvers.Mutation().UpdateSale(ctx, fc.Args["id"].(string), fc.Args["input"].(model.SaleChanges), fc.Args["version"].(*int32))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.SalePayload) graphql.Marshaler {
@@ -3282,7 +3314,7 @@ func (ec *executionContext) _Mutation_resubmitSale(ctx context.Context, field gr
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().ResubmitSale(ctx, fc.Args["id"].(string))
+			return ec.Resolvers.Mutation().ResubmitSale(ctx, fc.Args["id"].(string), fc.Args["version"].(*int32))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.SalePayload) graphql.Marshaler {
@@ -3326,7 +3358,7 @@ func (ec *executionContext) _Mutation_rescheduleSale(ctx context.Context, field 
 		},
 		func(ctx context.Context) (any, error) {
 			fc := graphql.GetFieldContext(ctx)
-			return ec.Resolvers.Mutation().RescheduleSale(ctx, fc.Args["id"].(string), fc.Args["startsAt"].(time.Time), fc.Args["endsAt"].(time.Time))
+			return ec.Resolvers.Mutation().RescheduleSale(ctx, fc.Args["id"].(string), fc.Args["startsAt"].(time.Time), fc.Args["endsAt"].(time.Time), fc.Args["version"].(*int32))
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v *model.SalePayload) graphql.Marshaler {

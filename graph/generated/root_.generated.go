@@ -283,9 +283,9 @@ type ComplexityRoot struct {
 		RequestCaptcha      func(childComplexity int, input model.RequestCaptchaInput) int
 		RequestPath         func(childComplexity int, input model.RequestPathInput) int
 		RequestPhoneCode    func(childComplexity int, phone string) int
-		RescheduleSale      func(childComplexity int, id string, startsAt time.Time, endsAt time.Time) int
+		RescheduleSale      func(childComplexity int, id string, startsAt time.Time, endsAt time.Time, version *int32) int
 		ResetPassword       func(childComplexity int, id string, newPassword string) int
-		ResubmitSale        func(childComplexity int, id string) int
+		ResubmitSale        func(childComplexity int, id string, version *int32) int
 		ResumeSale          func(childComplexity int, id string) int
 		RetryRefund         func(childComplexity int, paymentID string) int
 		RevokeAPIKey        func(childComplexity int, id string) int
@@ -293,7 +293,7 @@ type ComplexityRoot struct {
 		RotatePassSecret    func(childComplexity int, merchantID *string, idempotencyKey *string) int
 		RotateWebhookSecret func(childComplexity int, id string) int
 		SetOrderAddress     func(childComplexity int, id string, input model.AddressInput) int
-		SetSaleStock        func(childComplexity int, id string, stock int32, variantID *string) int
+		SetSaleStock        func(childComplexity int, id string, stock int32, variantID *string, version *int32) int
 		SetUserRole         func(childComplexity int, id string, role model.Role, password *string) int
 		ShipOrder           func(childComplexity int, id string, carrier string, trackingNumber string, version *int32) int
 		ShipOrders          func(childComplexity int, input model.ShipOrdersInput) int
@@ -303,7 +303,7 @@ type ComplexityRoot struct {
 		UnsuspendUser       func(childComplexity int, id string) int
 		UpdateGoods         func(childComplexity int, id string, input model.GoodsChanges) int
 		UpdateProfile       func(childComplexity int, input model.ProfileChanges) int
-		UpdateSale          func(childComplexity int, id string, input model.SaleChanges) int
+		UpdateSale          func(childComplexity int, id string, input model.SaleChanges, version *int32) int
 		WithdrawSale        func(childComplexity int, id string) int
 	}
 
@@ -1887,7 +1887,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Mutation.RescheduleSale(childComplexity, args["id"].(string), args["startsAt"].(time.Time), args["endsAt"].(time.Time)), true
+		return e.ComplexityRoot.Mutation.RescheduleSale(childComplexity, args["id"].(string), args["startsAt"].(time.Time), args["endsAt"].(time.Time), args["version"].(*int32)), true
 	case "Mutation.resetPassword":
 		if e.ComplexityRoot.Mutation.ResetPassword == nil {
 			break
@@ -1909,7 +1909,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Mutation.ResubmitSale(childComplexity, args["id"].(string)), true
+		return e.ComplexityRoot.Mutation.ResubmitSale(childComplexity, args["id"].(string), args["version"].(*int32)), true
 	case "Mutation.resumeSale":
 		if e.ComplexityRoot.Mutation.ResumeSale == nil {
 			break
@@ -1997,7 +1997,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Mutation.SetSaleStock(childComplexity, args["id"].(string), args["stock"].(int32), args["variantId"].(*string)), true
+		return e.ComplexityRoot.Mutation.SetSaleStock(childComplexity, args["id"].(string), args["stock"].(int32), args["variantId"].(*string), args["version"].(*int32)), true
 	case "Mutation.setUserRole":
 		if e.ComplexityRoot.Mutation.SetUserRole == nil {
 			break
@@ -2107,7 +2107,7 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 			return 0, false
 		}
 
-		return e.ComplexityRoot.Mutation.UpdateSale(childComplexity, args["id"].(string), args["input"].(model.SaleChanges)), true
+		return e.ComplexityRoot.Mutation.UpdateSale(childComplexity, args["id"].(string), args["input"].(model.SaleChanges), args["version"].(*int32)), true
 	case "Mutation.withdrawSale":
 		if e.ComplexityRoot.Mutation.WithdrawSale == nil {
 			break
@@ -5240,7 +5240,7 @@ extend enum UserErrorCode {
   nothing more. The units in orders are the least it can be set to. In a sale with variants, it sets the units of
   ` + "`" + `variantId` + "`" + `.
   """
-  setSaleStock(id: ID!, stock: Int!, variantId: ID): SalePayload!
+  setSaleStock(id: ID!, stock: Int!, variantId: ID, version: Int): SalePayload!
   """
   Stops purchases in an approved sale, and in a line stops new orders and newcomers. It does not stop the draw, or the
   clocks of unpaid orders.
@@ -5836,17 +5836,23 @@ extend type Mutation {
   applications a new ` + "`" + `version` + "`" + `.
   """
   updateGoods(id: ID!, input: GoodsChanges!): GoodsPayload!
-  "Changes the terms that are sent, of a sale that is not approved. Its review status stays as it is."
-  updateSale(id: ID!, input: SaleChanges!): SalePayload!
+  """
+  Changes the terms that are sent, of a sale that is not approved. Its review status stays as it is.
+
+  Here and in ` + "`" + `resubmitSale` + "`" + `, ` + "`" + `rescheduleSale` + "`" + ` and ` + "`" + `setSaleStock` + "`" + `, send the ` + "`" + `version` + "`" + ` that your form showed. The call is
+  then refused with the reason SALE_CHANGED if the sale's ` + "`" + `history` + "`" + ` has a later action. Purchases, joins and payments
+  are no such actions. A call that would change nothing succeeds all the same, so a repeat is safe.
+  """
+  updateSale(id: ID!, input: SaleChanges!, version: Int): SalePayload!
   "Takes a PENDING application out of review."
   withdrawSale(id: ID!): SalePayload!
   "Puts a REJECTED or WITHDRAWN application up for review again, and clears ` + "`" + `reviewNote` + "`" + `."
-  resubmitSale(id: ID!): SalePayload!
+  resubmitSale(id: ID!, version: Int): SalePayload!
   """
   Gives an approved sale another window, until two seconds before it starts. After that only the end can move, to any
   time in the future: send ` + "`" + `startsAt` + "`" + ` as it is. The window must not overlap another approved sale of the same goods.
   """
-  rescheduleSale(id: ID!, startsAt: Time!, endsAt: Time!): SalePayload!
+  rescheduleSale(id: ID!, startsAt: Time!, endsAt: Time!, version: Int): SalePayload!
   """
   Ends an approved sale now, started or not, for good. Its orders stand and can still be paid, and the unsold units go
   back to the goods. A sale that had not started is left with ` + "`" + `startsAt` + "`" + ` equal to ` + "`" + `endsAt` + "`" + `, and its old window is free
@@ -5970,7 +5976,8 @@ extend type Mutation {
   """
   For the merchant in person. Makes a secret that lets one user join the shop's staff within seven days. The console
   takes it as the link ` + "`" + `/console#/invitation/SECRET` + "`" + `. A shop can have 200 staff and 100 open invitations. A repeat
-  makes a second invitation, so after a lost reply revoke the one whose secret you never got.
+  makes a second invitation, so after a lost reply revoke the one whose secret you never got. A suspension of the
+  merchant ends the open ones.
   """
   inviteStaff(input: InviteStaffInput!): InviteStaffPayload!
   "For the merchant in person. Ends an invitation that has not been accepted."

@@ -1,5 +1,13 @@
 package apptest
 
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+)
+
 func TestOnlyALaterActionMakesTheVersionOfAFormStale(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
