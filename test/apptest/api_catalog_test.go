@@ -112,7 +112,7 @@ func TestReviewAndStock(t *testing.T) {
 			assert.Equal(t, 0, *merchant.setStock(approved, 10).Sale.Goods.Stock)
 			assert.NotEmpty(t, merchant.setStock(approved, 11).UserErrors)
 			assert.Equal(t, 8, *merchant.setStock(approved, 2).Sale.Goods.Stock)
-			assert.Nil(t, nobody.goodsPage(s.openSaleOf(merchant.createGoods(vars{"stock": nil}), 500).goodsID).Stock)
+			assert.Nil(t, merchant.goodsPage(s.openSaleOf(merchant.createGoods(vars{"stock": nil}), 500).goodsID).Stock)
 		})
 
 		s.step("windows may touch but not overlap, and goods show the nearest", func(t *testing.T) {
@@ -163,7 +163,7 @@ func TestReviewAndStock(t *testing.T) {
 			assert.Equal(t, "INVALID_STATE", merchant.setStock(life, 5).refusal().Code)
 			assert.NotContains(t, nobody.list("sales", ""), life.id)
 			assert.Equal(t, []string{life.id}, nobody.list("sales", "status: ENDED"))
-			eventually(t, func(c *assert.CollectT) { assert.Equal(c, 9, *nobody.goodsPage(goods).Stock, "the unsold units") })
+			eventually(t, func(c *assert.CollectT) { assert.Equal(c, 9, *merchant.goodsPage(goods).Stock, "the unsold units") })
 			last := nobody.goodsPage(goods).Sale
 			assert.Equal(t, []any{life.id, "ENDED", 0}, []any{last.ID, last.Status, last.RemainSeconds})
 		})

@@ -94,9 +94,7 @@ func TestOrderOfASettledSaleIsStillFollowedAndRefundsIntoTheGoods(t *testing.T) 
 		operator.mustAct("endSale", sale.id, "")
 		awaitGoods := func(stock int) {
 			eventually(t, func(c *assert.CollectT) {
-				shown, err := operator.view(sale)
-				require.NoError(c, err)
-				assert.Equal(c, &stock, shown.Goods.Stock)
+				assert.Equal(c, vars{"stock": float64(stock)}, operator.fieldsOf("goodsDetail", sale.goodsID, "stock"))
 			})
 		}
 		awaitGoods(goodsStock - 1)

@@ -63,7 +63,7 @@ func TestUnitQueuedPastTheEndIsOrderedOrReturnedButNotBoth(t *testing.T) {
 			unsold := 5 - len(sale.orders())
 			sale.await(func(c *assert.CollectT, shown saleView) {
 				assert.Equal(c, "ENDED", shown.Status)
-				assert.Equal(c, unsold, *shown.Goods.Stock, "the stock of the goods")
+				assert.Equal(c, vars{"stock": float64(unsold)}, s.operator().fieldsOf("goodsDetail", goods, "stock"), "the stock of the goods")
 			})
 			s.openSaleOf(goods, unsold, vars{"startsAt": time.Now()}).checkBooks(unsold)
 		})

@@ -43,8 +43,9 @@ type salePayload struct {
 }
 
 const (
-	saleFields        = `id status stock remaining unpaid version startsAt endsAt price { amount currency } goods { id stock }`
-	salePayloadFields = `sale { ` + saleFields + ` } ` + userErrorFields
+	saleFields = `id status stock remaining unpaid version startsAt endsAt price { amount currency } goods { id }`
+	// The goods' stock is not among saleFields, as no answer that has it is shared.
+	salePayloadFields = `sale { ` + saleFields + ` goods { stock } } ` + userErrorFields
 
 	createGoodsMutation  = `mutation($input: GoodsInput!) { createGoods(input: $input) { goods { id stock } ` + userErrorFields + ` } }`
 	submitSaleMutation   = `mutation($input: SaleInput!) { submitSale(input: $input) { ` + salePayloadFields + ` } }`
