@@ -124,6 +124,24 @@ test("goods with a limited stock do not become unlimited by getting a variant wi
   await page.getByText("replace the 500 that the goods have").waitFor();
 });
 
+test("a unit that comes back from before there were variants is given to one", { timeout: 60_000 }, async (t) => {
+  const goodsId = await shop.newGoods({ name: "Recoloured mug", stock: 5 });
+  const sale = await shop.newSale({ goodsId });
+  const order = await shop.newOrder(sale);
+  await shop.markPaid(order);
+  await shop.act("endSale", sale);
+  const read = () => shop.call(shop.merchant, "query ($id: ID!) { goodsDetail(id: $id) { stock unassignedStock } }", { id: goodsId });
+  while ((await read()).stock !== 4) t.signal.throwIfAborted();
+  await shop.act("updateGoods", goodsId, ', input: {variants: [{name: "Red", stock: 2}]}');
+  await shop.act("refundOrder", order);
+  while (!(await read()).unassignedStock) t.signal.throwIfAborted();
+  const page = await shop.openConsole(t, `/goods/${goodsId}`);
+  await page.getByLabel("Give to row 1").fill("1");
+  await button(page, "Save").click();
+  await page.getByRole("heading", { name: "Recoloured mug" }).waitFor();
+  assert.deepEqual(await read(), { stock: 3, unassignedStock: 0 });
+});
+
 test("the orders of a sale are found behind a hundred later sales", async (t) => {
   const id = await shop.newSale({ goods: { name: "Forgotten vase" } });
   await shop.newOrder(id, await shop.newBuyer("Collector"));
