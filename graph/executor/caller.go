@@ -70,6 +70,25 @@ func (g *Guard) Authorize(ctx context.Context) (access.Caller, error) {
 	return caller, nil
 }
 
+// mayImport admits those who may call importSales or shipOrders, before their request has been read.
+func (g *Guard) mayImport(ctx context.Context, token string) *fault.Error {
+	denied := fault.New(fault.Forbidden, "Only those who may import can send so much.")
+	if token == "" || account.IsReadOnlyKey(token) {
+		return denied
+	}
+	ctx, cancel := context.WithTimeout(ctx, fieldTimeout)
+	defer cancel()
+	caller, err := g.Accounts.Authenticate(ctx, token)
+	switch mutations := policies["Mutation"]; {
+	case err != nil:
+		return cmp.Or(fault.As(err), fault.ErrBusy)
+	case caller.RequireMerchant() != nil, caller.Staff.ReadOnly, !caller.Has(mutations["importSales"].scope | mutations["shipOrders"].scope):
+		return denied
+	default:
+		return nil
+	}
+}
+
 // requireScopes looks at all that is selected below a field too, so that a mutation is refused before it acts.
 func requireScopes(caller access.Caller, field *graphql.FieldContext) error {
 	if caller.Scopes() == access.AllScopes {

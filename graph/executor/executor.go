@@ -56,6 +56,7 @@ func (e *Executor) Handler(options transport.Options) *transport.Handler {
 	options.WhileSignedIn = func(ctx context.Context) (context.Context, context.CancelFunc) {
 		return e.guard.Accounts.WhileSignedIn(ctx, Token(ctx))
 	}
+	options.MayImport = e.guard.mayImport
 	return transport.New(options)
 }
 

@@ -11,8 +11,8 @@ import (
 // readBounded reads r to its end. It stops early, and reports that the input
 // does not fit, once it holds more than maxRequestBytes. The buffer grows with
 // what arrives, so a client cannot reserve memory by announcing a length.
-func readBounded(buf *bytes.Buffer, r io.Reader) (fits bool, err error) {
-	for err == nil && buf.Len() <= maxRequestBytes {
+func readBounded(buf *bytes.Buffer, r io.Reader, limit int) (fits bool, err error) {
+	for err == nil && buf.Len() <= limit {
 		buf.Grow(bytes.MinRead)
 		space := buf.AvailableBuffer()
 		var n int
@@ -22,7 +22,7 @@ func readBounded(buf *bytes.Buffer, r io.Reader) (fits bool, err error) {
 	if err == io.EOF {
 		err = nil
 	}
-	return buf.Len() <= maxRequestBytes, err
+	return buf.Len() <= limit, err
 }
 
 // decodeJSON reports whether text is one JSON value that fits target. The

@@ -18,11 +18,13 @@ import (
 	"sync"
 	"time"
 
+	"seckill/internal/platform/fault"
+
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/rs/cors"
 )
 
-// Options are a Handler's dependencies. All but Origins, the bounds on streams, Observer and OnShutdown are required.
+// Options are a Handler's dependencies. All but MayImport, Origins, the bounds on streams, Observer and OnShutdown are required.
 type Options struct {
 	Executor graphql.GraphExecutor
 	// WithCaller attaches the bearer token ("" if there is none) and the request
@@ -32,6 +34,9 @@ type Options struct {
 	// the cause fault.ErrTokenExpired, ErrRoleChanged or ErrSessionEnded. For an anonymous
 	// caller or a bad token it is never cancelled by itself.
 	WhileSignedIn func(ctx context.Context) (context.Context, context.CancelFunc)
+	// MayImport is asked about a body that is larger than most callers may send, and is nil if this one may.
+	// FORBIDDEN means that they may not, and any other error is passed on to them.
+	MayImport func(ctx context.Context, token string) *fault.Error
 	// SharingOf returns nil unless a query or a subscription selects only what is the same for everyone.
 	SharingOf func(*graphql.OperationContext) *Sharing
 	// Origins, from ParseOrigins, are the other sites whose pages may call and open sockets.

@@ -6,6 +6,8 @@ import "time"
 const (
 	// maxRequestBytes bounds a POST body and a WebSocket message.
 	maxRequestBytes = 256 << 10
+	// maxImportBytes bounds the POST body of a caller who may import. JSON can double a table of 4 MiB.
+	maxImportBytes = 8 << 20
 	// maxQueryStringBytes is well under the server's limit on headers, whose refusal explains nothing.
 	maxQueryStringBytes = 32 << 10
 	// maxPersistedBytes bounds the texts of persisted queries together.

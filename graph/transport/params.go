@@ -42,6 +42,9 @@ func readParams(w http.ResponseWriter, r *http.Request, body []byte, params *gra
 		w.Header().Set("Allow", "GET, POST")
 		rejected = reject(http.StatusMethodNotAllowed, "Send GraphQL requests by POST or GET.")
 	}
+	if len(params.Query) > maxRequestBytes {
+		return reject(http.StatusRequestEntityTooLarge, "The query is larger than %d KiB. Send a table as a variable.", maxRequestBytes>>10)
+	}
 	if rejected == nil && !namesDocument(params) {
 		return reject(http.StatusBadRequest, "The request has no query.")
 	}
@@ -53,7 +56,7 @@ func namesDocument(params *graphql.RawParams) bool {
 	return params.Query != "" || params.Extensions["persistedQuery"] != nil
 }
 
-func readBody(w http.ResponseWriter, r *http.Request, buf *bytes.Buffer) *rejection {
+func (h *Handler) readBody(w http.ResponseWriter, r *http.Request, buf *bytes.Buffer) *rejection {
 	if !isJSON(header(r, "Content-Type")) {
 		return reject(http.StatusUnsupportedMediaType, "Send the body as Content-Type: application/json, in UTF-8.")
 	}
@@ -61,13 +64,27 @@ func readBody(w http.ResponseWriter, r *http.Request, buf *bytes.Buffer) *reject
 		w.Header().Set("Accept-Encoding", "identity")
 		return reject(http.StatusUnsupportedMediaType, "The body is compressed. Send it without Content-Encoding.")
 	}
-	if r.ContentLength > maxRequestBytes {
-		return bodyTooLarge(w)
-	}
 	// net/http lifts the read deadline at the end of the body, so it cannot cut a long operation.
-	switch fits, err := readBounded(buf, r.Body); {
+	limit, fits, err := maxRequestBytes, false, error(nil)
+	if r.ContentLength <= maxRequestBytes {
+		fits, err = readBounded(buf, r.Body, limit)
+	}
+	if !fits && h.opts.MayImport != nil {
+		switch refusal := h.opts.MayImport(r.Context(), Token(r)); {
+		case refusal == nil:
+			if limit = maxImportBytes; r.ContentLength <= maxImportBytes {
+				fits, err = readBounded(buf, r.Body, limit)
+			}
+		case refusal.Code != fault.Forbidden:
+			// An importer whose token has run out must hear that, and not that their table is too large.
+			rejected := bodyTooLarge(w, limit)
+			rejected.err = refusal
+			return rejected
+		}
+	}
+	switch {
 	case !fits:
-		return bodyTooLarge(w)
+		return bodyTooLarge(w, limit)
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return reject(http.StatusRequestTimeout, "The body took too long to arrive.")
 	case err != nil:
@@ -97,10 +114,10 @@ func decodeBody(body []byte, params *graphql.RawParams) *rejection {
 	}
 }
 
-func bodyTooLarge(w http.ResponseWriter) *rejection {
+func bodyTooLarge(w http.ResponseWriter, limit int) *rejection {
 	// On a connection that is to be kept, net/http would read more of the body before answering.
 	w.Header().Set("Connection", "close")
-	return reject(http.StatusRequestEntityTooLarge, "The body is larger than %d KiB.", maxRequestBytes>>10)
+	return reject(http.StatusRequestEntityTooLarge, "The body is larger than %d KiB.", limit>>10)
 }
 
 func readQueryString(raw string, params *graphql.RawParams) *rejection {

@@ -77,7 +77,7 @@ func (h *Handler) readOrRepeat(w http.ResponseWriter, r *http.Request, accept ac
 	// A constant, as r.Method would keep the request's first line alive.
 	switch r.Method {
 	case http.MethodPost:
-		if rejected := readBody(w, r, buf); rejected != nil {
+		if rejected := h.readBody(w, r, buf); rejected != nil {
 			h.respond(w, accept, rejected.status, h.rejected(r, rejected.err))
 			return nil, key
 		}

@@ -211,7 +211,7 @@ func (s *socket) readMessage(r io.Reader) error {
 	// Taken only now that a message has begun, so that an idle socket holds none.
 	buf := takeBuffer()
 	defer releaseBuffer(buf)
-	fits, err := readBounded(buf, r)
+	fits, err := readBounded(buf, r, maxRequestBytes)
 	switch {
 	case err != nil:
 	case !fits:

@@ -34,30 +34,11 @@ func (s *Service) UpdateGoods(ctx context.Context, caller access.Caller, id uuid
 	if found == nil || !caller.Manages(found.MerchantID) {
 		return nil, cmp.Or[error](err, fault.Missing("id", "goods of yours"))
 	}
-	updated, err := s.ledger.EditGoods(ctx, id, rules.Editor{Actor: caller.Actor(), Reviews: caller.RequireOperator() == nil}, func(tx *ent.Tx, g *ent.Goods) error {
+	updated, err := s.ledger.EditGoods(ctx, id, editorOf(caller), func(tx *ent.Tx, g *ent.Goods) error {
 		if earlier, err := edit.Call.Change(ctx, tx, g.MerchantID, "updateGoods", nil); earlier != nil || err != nil {
 			return cmp.Or(err, rules.ErrUnchanged)
 		}
-		next := NewGoods{
-			Name: g.Name, SKU: g.Sku, Title: g.Title, Detail: g.Detail, ImageURL: g.ImageURL,
-			Price: money.Money{Minor: g.Price, Currency: g.Currency}, Stock: g.Stock, Variants: slices.Clone(g.Variants),
-			stored: g, unassigned: rules.UnassignedOf(g),
-		}
-		editErr := edit.Apply(&next)
-		kept := next.Stock == g.Stock
-		if kept {
-			// Returned units can take the stock past the most that a merchant may enter.
-			next.Stock = nil
-		}
-		if err := fault.All(editErr, next.Clean()); err != nil {
-			return err
-		}
-		if !kept || len(next.Variants) > 0 {
-			g.Stock = next.Stock
-		}
-		g.Name, g.Sku, g.Title, g.Detail, g.ImageURL = next.Name, next.SKU, next.Title, next.Detail, next.ImageURL
-		g.SearchText, g.Price, g.Currency, g.Variants = text.Searchable(next.Name, next.Title), next.Price.Minor, next.Price.Currency, next.Variants
-		return nil
+		return editGoods(g, edit.Apply)
 	})
 	if err == nil {
 		s.forget(id)
@@ -65,10 +46,38 @@ func (s *Service) UpdateGoods(ctx context.Context, caller access.Caller, id uuid
 	return updated, err
 }
 
+func editorOf(caller access.Caller) rules.Editor {
+	return rules.Editor{Actor: caller.Actor(), Reviews: caller.RequireOperator() == nil}
+}
+
+// editGoods gives g what apply makes of its description, if that is sound.
+func editGoods(g *ent.Goods, apply func(*NewGoods) error) error {
+	next := NewGoods{
+		Name: g.Name, SKU: g.Sku, Title: g.Title, Detail: g.Detail, ImageURL: g.ImageURL,
+		Price: money.Money{Minor: g.Price, Currency: g.Currency}, Stock: g.Stock, Variants: slices.Clone(g.Variants),
+		stored: g, unassigned: rules.UnassignedOf(g),
+	}
+	editErr := apply(&next)
+	kept := next.Stock == g.Stock
+	if kept {
+		// Returned units can take the stock past the most that a merchant may enter.
+		next.Stock = nil
+	}
+	if err := fault.All(editErr, next.Clean()); err != nil {
+		return err
+	}
+	if !kept || len(next.Variants) > 0 {
+		g.Stock = next.Stock
+	}
+	g.Name, g.Sku, g.Title, g.Detail, g.ImageURL = next.Name, next.SKU, next.Title, next.Detail, next.ImageURL
+	g.SearchText, g.Price, g.Currency, g.Variants = text.Searchable(next.Name, next.Title), next.Price.Minor, next.Price.Currency, next.Variants
+	return nil
+}
+
 // TermsEdit is a call of updateSale. Here and elsewhere, Seen is the version that the caller read, if they say.
 type TermsEdit struct {
 	Apply func(*rules.Terms) error
-	Seen *int
+	Seen  *int
 }
 
 // UpdateSale has edit change the terms of an application.

@@ -116,10 +116,14 @@ func (s *Service) SetSalePaused(ctx context.Context, caller access.Caller, id uu
 
 // requireFormat keeps terms from instances that would not enforce them.
 func (s *Service) requireFormat(terms rules.Terms) error {
-	if terms.ClosesAtDraw || slices.ContainsFunc(terms.Variants, func(v column.SaleVariant) bool { return v.Price != nil }) {
+	if needsFormat(terms) {
 		return s.db.RequireFormat()
 	}
 	return nil
+}
+
+func needsFormat(terms rules.Terms) bool {
+	return terms.ClosesAtDraw || slices.ContainsFunc(terms.Variants, func(v column.SaleVariant) bool { return v.Price != nil })
 }
 
 // Now is the shop's time, by which a sale opens and ends.

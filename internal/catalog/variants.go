@@ -89,12 +89,16 @@ func (g *NewGoods) AddVariant(stockField string, stockIsGiven bool) (int, error)
 	// The caller has said what the stock is to be if they have sent it.
 	if had := rules.StockOf(g.stored); had != nil && g.Stock != nil && !stockIsGiven {
 		if len(g.stored.Variants) == 0 && *had > 0 && g.Stock == g.stored.Stock {
-			return 0, fault.Invalid(stockField, "STOCK_NEEDED", "is needed, as the variants' stock replaces the {stock} units that the goods have", *had)
+			return 0, errStockNeeded(stockField, *had)
 		}
 		added.Stock = new(0)
 	}
 	g.Variants = append(g.Variants, added)
 	return len(g.Variants) - 1, nil
+}
+
+func errStockNeeded(field string, had int) error {
+	return fault.Invalid(field, "STOCK_NEEDED", "is needed, as the variants' stock replaces the {stock} units that the goods have", had)
 }
 
 // Assign gives units that are of no variant to one.

@@ -9,6 +9,7 @@ import (
 	"seckill/ent"
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/money"
+	"seckill/internal/platform/table"
 )
 
 // moneySheet merges the sources of money by time. The sum of its amounts is the revenue, which package catalog works out from the orders.
@@ -73,7 +74,7 @@ func (s *moneySheet) Next(ctx context.Context, caller access.Caller) (rows [][]s
 func (s *moneySheet) row(kind string, l line) []string {
 	return []string{
 		timeCell(&l.at, s.zone), kind, string(money.Money{Minor: l.amount, Currency: l.currency}.Amount()), l.currency, l.status,
-		l.provider, textCell(l.reference), textCell(l.intent), strconv.FormatBool(l.isReal),
-		numberCell(l.order), l.order.String(), l.sale.String(), codeCell(l.externalID),
+		l.provider, table.TextCell(l.reference), table.TextCell(l.intent), strconv.FormatBool(l.isReal),
+		numberCell(l.order), l.order.String(), l.sale.String(), table.CodeCell(l.externalID),
 	}
 }

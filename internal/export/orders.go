@@ -14,6 +14,7 @@ import (
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/money"
+	"seckill/internal/platform/table"
 	"seckill/internal/platform/text"
 	"seckill/internal/stock/rules"
 )
@@ -84,11 +85,11 @@ func (s *orderSheet) row(o *ent.Order) []string {
 		isReal = strconv.FormatBool(!o.Pretend)
 	}
 	return []string{
-		o.ID.String(), string(o.Status), codeCell(rules.SKUOf(o, o.Edges.Sale)), textCell(&o.GoodsName),
+		o.ID.String(), string(o.Status), table.CodeCell(rules.SKUOf(o, o.Edges.Sale)), table.TextCell(&o.GoodsName),
 		strconv.Itoa(o.Quantity), string(price.Amount()), string(price.Sum(o.Quantity)), o.Currency,
-		textCell(&o.Edges.Buyer.Nickname), textCell(o.Recipient), codeCell(o.RecipientPhone), textCell(o.Address),
-		textCell(o.Carrier), codeCell(o.TrackingNumber), timeCell(&o.CreatedAt, s.zone), timeCell(o.PaidAt, s.zone), timeCell(o.ShippedAt, s.zone),
-		textCell(o.VariantName), codeCell(o.VariantSku), numberCell(o.ID), o.SaleID.String(), codeCell(o.Edges.Buyer.ExternalID),
+		table.TextCell(&o.Edges.Buyer.Nickname), table.TextCell(o.Recipient), table.CodeCell(o.RecipientPhone), table.TextCell(o.Address),
+		table.TextCell(o.Carrier), table.CodeCell(o.TrackingNumber), timeCell(&o.CreatedAt, s.zone), timeCell(o.PaidAt, s.zone), timeCell(o.ShippedAt, s.zone),
+		table.TextCell(o.VariantName), table.CodeCell(o.VariantSku), numberCell(o.ID), o.SaleID.String(), table.CodeCell(o.Edges.Buyer.ExternalID),
 		isReal, string(refunded.Amount()), strconv.FormatInt(o.Version, 10),
 	}
 }

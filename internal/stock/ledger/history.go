@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"seckill/ent"
 	"seckill/ent/column"
 	"seckill/ent/order"
 	"seckill/ent/orderevent"
@@ -89,17 +90,21 @@ func (all *transaction) addToFeed(merchant uuid.UUID, events []rules.OrderEvent,
 
 func (t *saleTx) saveSaleEvents(ctx context.Context) error {
 	for _, event := range t.SaleEvents {
-		create := t.tx.SaleEvent.Create().SetSaleID(t.Sale.ID).SetVersion(t.Sale.Version).
-			SetKind(event.Kind).SetAt(t.Now).SetNillableNote(event.Note.Text).SetNoteValues(event.Note.Values)
-		if event.Actor != rules.Server {
-			create.SetActorID(event.Actor.User)
-		}
-		if event.Actor.Key != uuid.Nil {
-			create.SetKeyID(event.Actor.Key)
-		}
-		if err := create.Exec(ctx); err != nil {
+		if err := newSaleEvent(t.tx, t.Sale, event, t.Now).Exec(ctx); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func newSaleEvent(tx *ent.Tx, s *ent.Sale, event rules.SaleEvent, at time.Time) *ent.SaleEventCreate {
+	create := tx.SaleEvent.Create().SetSaleID(s.ID).SetVersion(s.Version).
+		SetKind(event.Kind).SetAt(at).SetNillableNote(event.Note.Text).SetNoteValues(event.Note.Values)
+	if event.Actor != rules.Server {
+		create.SetActorID(event.Actor.User)
+	}
+	if event.Actor.Key != uuid.Nil {
+		create.SetKeyID(event.Actor.Key)
+	}
+	return create
 }

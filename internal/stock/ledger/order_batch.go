@@ -36,6 +36,18 @@ func (l *Ledger) ChangeOrder(ctx context.Context, known *ent.Order, change rules
 	return answer.order, nil
 }
 
+// ChangeEach makes a change of its own to each of up to rules.MaxBatch orders of a sale, and returns how each went.
+func (l *Ledger) ChangeEach(ctx context.Context, saleID uuid.UUID, ids []uuid.UUID, changes []rules.OrderChange) []error {
+	each, errs := make([]orderChange, len(ids)), make([]error, len(ids))
+	for i, id := range ids {
+		each[i] = orderChange{id, changes[i]}
+	}
+	for i, answer := range l.changeOrders(ctx, saleID, each) {
+		errs[i] = answer.err
+	}
+	return errs
+}
+
 // ChangeOrders makes one change to many orders of a sale, in batches of their own. One that cannot be changed does not stop the others.
 func (l *Ledger) ChangeOrders(ctx context.Context, saleID uuid.UUID, ids []uuid.UUID, change rules.OrderChange) error {
 	var failures []error

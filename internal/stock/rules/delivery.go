@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"seckill/ent"
 	"seckill/ent/order"
 	"seckill/ent/orderevent"
 	"seckill/internal/platform/access"
@@ -65,6 +66,11 @@ func Ship(shipment Shipment, actor access.Actor) OrderChange {
 			return c.move(o, order.StatusShipped, actor, Note{Text: note})
 		}
 	}}
+}
+
+// MayShip returns what Ship would refuse, and leaves the order as it is.
+func MayShip(o *ent.Order, shipment Shipment) error {
+	return Ship(shipment, Server).apply(&Change{Sale: &ent.Sale{}}, &Order{Order: new(*o)})
 }
 
 // Complete records that a shipped order has arrived.
