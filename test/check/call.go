@@ -15,6 +15,8 @@ type Call struct {
 	// Field is the query, mutation or subscription.
 	Field    string
 	Instance int `json:",omitzero"`
+	// Via is the mutation that was sent in place of Field, if that took a table or a list of one row.
+	Via string `json:",omitzero"`
 	// Caller is the account, and Session names its session or API key. Both are empty without a token.
 	Caller, Session string `json:",omitzero"`
 	Sent, Answered  Moment

@@ -44,18 +44,18 @@ var rights = map[string]right{
 	"confirmReceipt":              {theBuyer, "ORDERS"},
 	"cancelOrder setOrderAddress": {theBuyerOrMerchant, "ORDERS"},
 
-	"createGoods": {anyShop, "CATALOG"},
+	"createGoods importSales": {anyShop, "CATALOG"},
 	"updateGoods submitSale updateSale withdrawSale resubmitSale setSaleStock pauseSale resumeSale rescheduleSale endSale": {theMerchant, "CATALOG"},
 	"markOrderPaid extendOrderDeadline refundOrder retryRefund":                                                            {theMerchant, "PAYMENTS"},
-	"shipOrder replayWebhook orderEvents":                                                                                  {theMerchant, "ORDERS"},
-	"disqualify":                                                                                                           {theMerchant, "ENTRANTS"},
-	"rotatePassSecret":                                                                                                     {who: theOwner},
-	"createApiKey":                                                                                                         {who: anyShop},
-	"inviteStaff revokeInvitation":                                                                                         {who: shopOwners},
-	"removeStaff revokeApiKey":                                                                                             {who: theEmployer},
+	"shipOrder shipOrders replayWebhook orderEvents":                                                                       {theMerchant, "ORDERS"},
+	"disqualify":                   {theMerchant, "ENTRANTS"},
+	"rotatePassSecret":             {who: theOwner},
+	"createApiKey":                 {who: anyShop},
+	"inviteStaff revokeInvitation": {who: shopOwners},
+	"removeStaff revokeApiKey":     {who: theEmployer},
 
-	"approveSale rejectSale": {operators, "CATALOG"},
-	"deleteWebhook":          {operators, "ORDERS"},
+	"approveSale approveSales rejectSale": {operators, "CATALOG"},
+	"deleteWebhook":                       {operators, "ORDERS"},
 	"createWebhook rotateWebhookSecret createUser setUserRole resetPassword suspendUser unsuspendUser": {who: operators},
 }
 

@@ -15,6 +15,8 @@ var actions = []action{
 	{30, (*actor).submitSale, "createGoods submitSale"},
 	{25, (*actor).reviewSale, "approveSale rejectSale"},
 	{15, (*actor).updateSale, "updateSale"},
+	{8, (*actor).importSales, "importSales"},
+	{8, (*actor).approveSales, "approveSales"},
 	{5, (*actor).withdrawSale, "withdrawSale resubmitSale"},
 	{20, (*actor).rescheduleSale, "rescheduleSale"},
 	{25, (*actor).setSaleStock, "setSaleStock"},
@@ -45,6 +47,7 @@ var actions = []action{
 	{4, (*actor).goLive, ""},
 	{60, (*actor).setAddress, "setOrderAddress"},
 	{30, (*actor).shipOrder, "shipOrder"},
+	{12, (*actor).shipOrders, "shipOrders"},
 	{8, (*actor).confirmReceipt, "confirmReceipt"},
 
 	{25, (*actor).deleteAccount, "deleteAccount"},

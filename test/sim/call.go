@@ -43,7 +43,7 @@ func (a *actor) call(by *session, r request) (told reply) {
 	if by != nil {
 		r.Caller, r.Session = by.account, by.name
 	}
-	body, err := json.Marshal(vars{"query": a.api.operation(r.Field, r.args, r.more), "variables": r.args})
+	body, err := json.Marshal(vars{"query": a.api.operation(cmp.Or(r.Via, r.Field), r.args, r.more), "variables": r.args})
 	a.must(err)
 	for range maxTries {
 		told = a.send(by, r, body)
@@ -105,7 +105,7 @@ func (a *actor) read(field string, answer []byte) (reply, string) {
 	}
 	a.must(json.Unmarshal(answer, &response))
 	if len(response.Errors) == 0 {
-		return *cmp.Or(response.Data.Payload, &response.Data.reply), ""
+		return cmp.Or(response.Data.Payload, &response.Data.reply).single(), ""
 	}
 	failure := response.Errors[0]
 	if failure.Extensions.Code == "" || failure.Extensions.Code == "BAD_USER_INPUT" {

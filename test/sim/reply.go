@@ -32,6 +32,9 @@ type reply struct {
 	APIKey, Webhook, Invitation identified
 	Path, Secret                string
 
+	Results []reply
+	Rows    []struct{ Problems []struct{ Error userError } }
+
 	GoodsConnection     connection[goodsReply]
 	SaleConnection      connection[saleReply]
 	OrderConnection     connection[orderReply]

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -31,7 +32,7 @@ func (d *day) report() Report {
 	report, named := Report{Digest: fmt.Sprintf("%x", sha256.Sum256(encoded)), Succeeded: map[string]int{}}, d.names.replacer()
 	for _, c := range d.history.Calls {
 		if report.Story = append(report.Story, named.Replace(c.String())); c.Succeeded() {
-			report.Succeeded[c.Field]++
+			report.Succeeded[cmp.Or(c.Via, c.Field)]++
 		}
 	}
 	report.Happened = d.happened()
