@@ -38,7 +38,7 @@ func (im *importer) planGoods(g *goodsPlan) {
 	err := editGoods(g.next, func(next *NewGoods) error {
 		g.readDescription(next)
 		g.findVariants(next)
-		im.readRegularPrices(g, next)
+		g.readRegularPrices(next)
 		g.readStock(next)
 		variants = next.Variants
 		return nil
@@ -165,12 +165,12 @@ func (g *goodsPlan) findVariants(next *NewGoods) {
 	}
 }
 
-func (im *importer) readRegularPrices(g *goodsPlan, next *NewGoods) {
+func (g *goodsPlan) readRegularPrices(next *NewGoods) {
 	regular := prices{&next.Price.Minor, map[uuid.UUID]**int64{}}
 	for i := range next.Variants {
 		regular.own[next.Variants[i].ID] = &next.Variants[i].Price
 	}
-	if g.isSound = regular.read(g.rows, im.Table, colRegularPrice, colVariantRegularPrice, g.stored == nil) || g.stored != nil; !g.isSound && next.Price.Currency != "" {
+	if g.isSound = regular.read(g.rows, colRegularPrice, colVariantRegularPrice, g.stored == nil) || g.stored != nil; !g.isSound && next.Price.Currency != "" {
 		refuseAll(g.rows, errEmpty(colRegularPrice, "new goods"))
 	}
 }

@@ -100,7 +100,7 @@ func (im *importer) planSale(g *goodsPlan, s *salePlan) {
 		goodsChanges[i], r.Changes = r.Changes, nil
 	}
 	s.readUnits(g, &terms)
-	im.readSalePrices(s, &terms)
+	s.readPrices(&terms)
 	s.readWindow(&terms, im.zone)
 	s.readEntry(&terms)
 
@@ -205,13 +205,13 @@ func (s *salePlan) readUnits(g *goodsPlan, terms *rules.Terms) {
 	}
 }
 
-func (im *importer) readSalePrices(s *salePlan, terms *rules.Terms) {
+func (s *salePlan) readPrices(terms *rules.Terms) {
 	offered := prices{&terms.Price.Minor, map[uuid.UUID]**int64{}}
 	for i := range terms.Variants {
 		offered.own[terms.Variants[i].ID] = &terms.Variants[i].Price
 	}
 	switch currency := s.rows[0].currency; {
-	case !offered.read(s.rows, im.Table, colSalePrice, colVariantSalePrice, s.stored == nil):
+	case !offered.read(s.rows, colSalePrice, colVariantSalePrice, s.stored == nil):
 		if s.stored == nil && currency != "" {
 			refuseAll(s.rows, errEmpty(colSalePrice, "a new sale"))
 		}

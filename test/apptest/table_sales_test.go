@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -51,7 +50,7 @@ func (r tableResult) said() (rows []string) {
 
 func (c client) importSales(table string, changes ...vars) tableResult {
 	c.in.t.Helper()
-	return must[tableResult](c, importSalesMutation, vars{"input": changed(vars{"table": table, "timeZone": "Asia/Shanghai", "currency": "CNY"}, changes)})
+	return must[tableResult](c, importSalesMutation, changed(vars{"table": table, "timeZone": "Asia/Shanghai", "currency": "CNY"}, changes))
 }
 
 func (c client) salesTable(language string) string {
@@ -140,13 +139,12 @@ func TestOnlyThoseWhoMayImportCanSendTheLargestTable(t *testing.T) {
 		}
 		staff := merchant.hire(s.buyer(), "scopes: [CATALOG]")
 		assert.Contains(t, staff.importSales(table+"one,more").refusal().Message, "at most 5000 rows")
-		began := time.Now() //TIME
 		saved := staff.importSales(table)
-		t.Log("create", time.Since(began)) //TIME
 		require.True(t, saved.Saved)
 		assert.Len(t, saved.Rows, 5000)
-		began = time.Now()                                                                                       //TIME
-		t.Log(staff.importSales(strings.ReplaceAll(table, ",99,9.90", ",98,9.80")).said()[0], time.Since(began)) //TIME
+		corrected := staff.importSales(strings.ReplaceAll(table[:strings.Index(table, "SKU-50,")], ",99,9.90", ",98,9.80"))
+		assert.Equal(t, "map[goods:map[price:map[amount:98.00]] price:map[amount:9.80]]",
+			fmt.Sprint(merchant.fieldsOf("sale", corrected.Rows[49].SaleID, "price { amount } goods { price { amount } }")))
 		assert.Equal(t, "map[merchant:map[id:"+merchant.me().ID+"]]", fmt.Sprint(merchant.fieldsOf("sale", saved.Rows[4999].SaleID, "merchant { id }")))
 	})
 }

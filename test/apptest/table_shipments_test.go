@@ -13,7 +13,7 @@ import (
 func (c client) shipOrders(table string, changes ...vars) tableResult {
 	c.in.t.Helper()
 	return must[tableResult](c, `mutation($input: ShipOrdersInput!) { shipOrders(input: $input) { rows { action `+problemFields+` } `+userErrorFields+` } }`,
-		vars{"input": changed(vars{"table": table, "carrier": "Post"}, changes)})
+		changed(vars{"table": table, "carrier": "Post"}, changes))
 }
 
 func TestOrdersAreShippedFromAList(t *testing.T) {

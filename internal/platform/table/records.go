@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/text"
@@ -62,15 +61,13 @@ func (r *records) read() ([]string, error) {
 	}
 	separator := r.separator
 	if separator == anySeparator {
-		i := strings.IndexFunc(separators, func(one rune) bool { return strings.ContainsRune(strings.TrimSpace(line), one) })
-		if i < 0 {
+		if separator = commonestSeparator(line); separator == anySeparator {
 			r.rest, line = after, strings.TrimSpace(line)
 			if space := strings.IndexFunc(line, unicode.IsSpace); space >= 0 {
 				return []string{line[:space], strings.TrimSpace(line[space:])}, nil
 			}
 			return []string{line}, nil
 		}
-		separator, _ = utf8.DecodeRuneInString(separators[i:])
 	}
 	cells, length, err := r.parse(separator, false)
 	switch {
@@ -88,6 +85,16 @@ func (r *records) read() ([]string, error) {
 	}
 	r.rest = r.rest[length:]
 	return cells, nil
+}
+
+func commonestSeparator(line string) (found rune) {
+	most := 0
+	for _, separator := range separators {
+		if count := strings.Count(strings.TrimSpace(line), string(separator)); count > most {
+			found, most = separator, count
+		}
+	}
+	return found
 }
 
 // parse reads one row, and says how many bytes it took.

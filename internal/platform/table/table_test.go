@@ -58,6 +58,7 @@ func TestRowsAreReadAsSpreadsheetsGiveThem(t *testing.T) {
 		"sku,name\nA,Kettle, red":                            "2 A/KettleEXTRA_CELLS",
 		"sku;name\n7,73123E+14;B\nA;#N/A":                    "2 /BROUNDED_NUMBER + 3 A/SPREADSHEET_ERROR",
 		"A\tB\n\nC，D\nE  F G\n":                              "1 A/B + 3 C/D + 4 E/F G",
+		"A,PAID,\"\t007\",1":                                 "NO_HEADER",
 		"A,B,C":                                              "NO_HEADER",
 		"sku,name,货号\nA,B,C":                                 "DUPLICATE_COLUMN",
 		"name,price\nA,1":                                    "MISSING_COLUMN",
