@@ -4669,7 +4669,8 @@ enum UserErrorCode {
   For the merchant, once the order is paid and has an address. ` + "`" + `carrier` + "`" + ` and ` + "`" + `trackingNumber` + "`" + ` have up to 100
   characters. Call it again to correct them, until the buyer confirms receipt. Send the ` + "`" + `version` + "`" + ` that was read, and
   an order that has changed since is refused with the reason ORDER_CHANGED. Without it, so is one whose address has
-  changed since it was ready to ship. A HELD order is refused with the reason ORDER_HELD.
+  changed since it was ready to ship. Shipping raises the version, so of two packers who send it only the first
+  succeeds. A HELD order is refused with the reason ORDER_HELD.
   """
   shipOrder(id: ID!, carrier: String!, trackingNumber: String!, version: Int): OrderPayload!
   "For the buyer of a shipped order."
@@ -6110,7 +6111,9 @@ input ImportSalesInput {
   ` + "`" + `start` + "`" + ` and, for a new sale, ` + "`" + `sale_price` + "`" + `, ` + "`" + `units` + "`" + ` and ` + "`" + `end` + "`" + ` are needed. New goods need ` + "`" + `name` + "`" + `, ` + "`" + `regular_price` + "`" + ` and a
   currency. The others are ` + "`" + `sale_id` + "`" + `, ` + "`" + `variant` + "`" + `, ` + "`" + `variant_sku` + "`" + `, ` + "`" + `variant_regular_price` + "`" + `, ` + "`" + `variant_sale_price` + "`" + `, ` + "`" + `currency` + "`" + `,
   ` + "`" + `stock` + "`" + `, ` + "`" + `per_buyer_limit` + "`" + `, ` + "`" + `pay_within_seconds` + "`" + `, ` + "`" + `captcha` + "`" + `, ` + "`" + `admission` + "`" + `, ` + "`" + `closes_at_draw` + "`" + `, ` + "`" + `pass_until` + "`" + `, ` + "`" + `title` + "`" + `, ` + "`" + `detail` + "`" + `
-  and ` + "`" + `image_url` + "`" + `. A missing column or an empty cell changes nothing, and ` + "`" + `none` + "`" + ` clears a limit, a captcha or ` + "`" + `pass_until` + "`" + `.
+  and ` + "`" + `image_url` + "`" + `. A missing column or an empty cell changes nothing, and ` + "`" + `none` + "`" + ` clears a limit, a captcha, a variant's
+  price or ` + "`" + `pass_until` + "`" + `, where ` + "`" + `end` + "`" + ` keeps the sale to members. Unless a variant's price is filled in, each row's price
+  is that of its variant. ` + "`" + `sale_id` + "`" + ` lets a start be corrected. A rejected or withdrawn application stays so.
   """
   table: String!
   "For times without an offset: a name such as Asia/Shanghai, or an offset such as +08:00."
@@ -6172,7 +6175,7 @@ What is wrong with a row. Besides the reasons of the single mutations, ` + "`" +
   BAD_CHOICE (value, choices), OTHER_CURRENCY (currency), BAD_ID
 - Sales: AMBIGUOUS_SKU, AMBIGUOUS_SALE, SKU_OF_VARIANT (sku), OTHER_GOODS, ROWS_DIFFER (row), DUPLICATE_ROW (row), SALE_APPROVED
 - Shipments: UNKNOWN_ORDER_NUMBER, AMBIGUOUS_ORDER_NUMBER, DUPLICATE_ROW (row), ORDER_CHANGED, SHARED_TRACKING_NUMBER (order),
-  ALREADY_SHIPPED (carrier, trackingNumber)
+  ALREADY_SHIPPED (carrier, trackingNumber), and NOT_REACHED if the call ran out of time and must be sent again
 """
 type RowProblem {
   "The column's header as it was pasted, or its English name if it has none. Null if no one column is to blame."

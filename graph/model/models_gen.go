@@ -316,7 +316,9 @@ type ImportSalesInput struct {
 	// `start` and, for a new sale, `sale_price`, `units` and `end` are needed. New goods need `name`, `regular_price` and a
 	// currency. The others are `sale_id`, `variant`, `variant_sku`, `variant_regular_price`, `variant_sale_price`, `currency`,
 	// `stock`, `per_buyer_limit`, `pay_within_seconds`, `captcha`, `admission`, `closes_at_draw`, `pass_until`, `title`, `detail`
-	// and `image_url`. A missing column or an empty cell changes nothing, and `none` clears a limit, a captcha or `pass_until`.
+	// and `image_url`. A missing column or an empty cell changes nothing, and `none` clears a limit, a captcha, a variant's
+	// price or `pass_until`, where `end` keeps the sale to members. Unless a variant's price is filled in, each row's price
+	// is that of its variant. `sale_id` lets a start be corrected. A rejected or withdrawn application stays so.
 	Table string `json:"table"`
 	// For times without an offset: a name such as Asia/Shanghai, or an offset such as +08:00.
 	TimeZone string `json:"timeZone"`
@@ -661,7 +663,7 @@ type RevokeInvitationPayload struct {
 //     BAD_CHOICE (value, choices), OTHER_CURRENCY (currency), BAD_ID
 //   - Sales: AMBIGUOUS_SKU, AMBIGUOUS_SALE, SKU_OF_VARIANT (sku), OTHER_GOODS, ROWS_DIFFER (row), DUPLICATE_ROW (row), SALE_APPROVED
 //   - Shipments: UNKNOWN_ORDER_NUMBER, AMBIGUOUS_ORDER_NUMBER, DUPLICATE_ROW (row), ORDER_CHANGED, SHARED_TRACKING_NUMBER (order),
-//     ALREADY_SHIPPED (carrier, trackingNumber)
+//     ALREADY_SHIPPED (carrier, trackingNumber), and NOT_REACHED if the call ran out of time and must be sent again
 type RowProblem struct {
 	// The column's header as it was pasted, or its English name if it has none. Null if no one column is to blame.
 	Column *string `json:"column,omitempty"`
