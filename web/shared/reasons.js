@@ -25,6 +25,7 @@ export const reasons = {
   CONTROL_CHARACTER: ["This has a character that cannot be shown. Type it again.", "含有无法显示的字符，请重新输入。"],
   DAMAGED_TEXT: ["This has a damaged character. Type it again.", "含有已损坏的字符，请重新输入。"],
   OUT_OF_RANGE: ["This must be between {min} and {max}.", "须在 {min} 至 {max} 之间。"],
+  NEGATIVE: ["This must not be negative.", "不能为负数。"],
   TOO_LARGE: ["This is too large.", "数值过大。"],
   TOO_MANY: ["There can be at most {max}.", "最多 {max} 项。"],
   DUPLICATE: ["This is in the list twice.", "与列表中的另一项重复。"],
