@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { useShop } from "./harness.js";
 import { button, inDialog, isGone, link, shownId } from "./steps.js";
 
@@ -131,10 +132,10 @@ test("a unit that comes back from before there were variants is given to one", {
   await shop.markPaid(order);
   await shop.act("endSale", sale);
   const read = () => shop.call(shop.merchant, "query ($id: ID!) { goodsDetail(id: $id) { stock unassignedStock } }", { id: goodsId });
-  while ((await read()).stock !== 4) t.signal.throwIfAborted();
+  while ((await read()).stock !== 4) await setTimeout(100, null, { signal: t.signal });
   await shop.act("updateGoods", goodsId, ', input: {variants: [{name: "Red", stock: 2}]}');
   await shop.act("refundOrder", order);
-  while (!(await read()).unassignedStock) t.signal.throwIfAborted();
+  while (!(await read()).unassignedStock) await setTimeout(100, null, { signal: t.signal });
   const page = await shop.openConsole(t, `/goods/${goodsId}`);
   await page.getByLabel("Give to row 1").fill("1");
   await button(page, "Save").click();
