@@ -11,6 +11,14 @@ const row = (page, text) => page.getByRole("row").filter({ hasText: text });
 const cells = (...rows) => rows.map((line) => line.join("\t")).join("\n");
 const HEADER = ["sku", "name", "variant", "regular_price", "sale_price", "variant_sale_price", "units", "start", "end"];
 
+/** Applies for many sales in one call, which keeps clear of the account's rate limit. */
+async function applyForMany(count, name, start, end) {
+  const table = cells(HEADER, ...Array.from({ length: count }, (_, i) => [`${name}-${i}`, name, "", "100", "90", "", "5", start, end]));
+  const document = "mutation ($input: ImportSalesInput!) { importSales(input: $input) { rows { saleId } userErrors { message } } }";
+  const { rows } = await shop.call(shop.merchant, document, { input: { table, timeZone: "UTC", currency: "CNY" } });
+  return rows.map(({ saleId }) => saleId);
+}
+
 test("a day is pasted, corrected and saved, approved by the slot, and shown to buyers", async (t) => {
   const day = (start) =>
     cells(
@@ -75,7 +83,7 @@ test("a slot marks its deepest discount, and approves only the versions that it 
   const apply = (name, amount) => shop.newApplication({ ...times, goods: { name }, price: cny(amount) });
   const [deep, edited] = [await apply("Slot bargain", "1"), await apply("Slot edited", "90")];
   // The slot is longer than a page of the queue, and than one call's approvals.
-  for (let i = 0; i < 50; i++) await apply(`Slot filler ${i}`, "90");
+  await applyForMany(50, "Filler", times.startsAt, times.endsAt);
   const page = await shop.openConsole(t, "/review/slots", { as: shop.operator });
   const slot = page.locator("section").filter({ hasText: "Slot bargain" });
   await row(slot, /Slot bargain.*99% Deepest/).waitFor();
@@ -146,9 +154,13 @@ test("a unit that comes back from before there were variants is given to one", {
 test("the orders of a sale are found behind a hundred later sales", async (t) => {
   const id = await shop.newSale({ goods: { name: "Forgotten vase" } });
   await shop.newOrder(id, await shop.newBuyer("Collector"));
-  for (let i = 0; i < 100; i++) await shop.newSale({ opensInMs: 3_600_000 });
+  const later = await applyForMany(100, "Later", "2070-01-01 10:00", "2070-01-01 12:00");
+  const { version } = await shop.readSale(later[0], "version");
+  const approve = "mutation ($sales: [ReviewedSaleInput!]!) { approveSales(sales: $sales) { userErrors { message } } }";
+  await shop.call(shop.operator, approve, { sales: later.map((id) => ({ id, version })) });
   const page = await shop.openConsole(t, "/orders");
   await button(page, "Find a sale").click();
+  assert.equal(await page.locator(`option[value="${id}"]`).count(), 0);
   const dialog = page.getByRole("dialog");
   await dialog.getByLabel("Goods").fill("Forgotten");
   await page.keyboard.press("Enter");
