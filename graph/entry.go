@@ -12,6 +12,18 @@ import (
 	"seckill/internal/stock/rules"
 )
 
+func (r queryResolver) PassRefusal(ctx context.Context, saleID, pass string) (*model.UserError, error) {
+	id, err := parseID("saleId", saleID)
+	if err != nil {
+		return nil, err
+	}
+	found, err := refusals(r.Entry.CheckPass(ctx, callerOf(ctx), id, pass))
+	if len(found) == 0 {
+		return nil, err
+	}
+	return found[0], nil
+}
+
 func (r mutationResolver) RotatePassSecret(ctx context.Context, merchantID, idempotencyKey *string) (*model.PassSecretPayload, error) {
 	merchant, err := parseOptionalID("merchantId", merchantID)
 	payload := &model.PassSecretPayload{}
@@ -54,9 +66,13 @@ func (r saleResolver) EntrantTotals(ctx context.Context, sale *model.Sale) (*mod
 		return nil, err
 	}
 	totals, err := r.Lines.Totals(ctx, sale.Row)
+	if err != nil {
+		return nil, err
+	}
+	standing, err := r.Lines.StandingOrders(ctx, sale.Row)
 	return &model.EntrantTotals{
 		Ordered: int32(totals[line.Ordered]), Waiting: int32(totals[line.Waiting]), Missed: int32(totals[line.Missed]),
-		Left: int32(totals[line.Left]), Disqualified: int32(totals[line.Disqualified]),
+		Left: int32(totals[line.Left]), Disqualified: int32(totals[line.Disqualified]), Standing: int32(standing),
 	}, err
 }
 

@@ -22,6 +22,7 @@ func (r saleResolver) Variants(ctx context.Context, sale *model.Sale) ([]*model.
 		if variant := toVariant(goods, units.ID); variant != nil {
 			offered = append(offered, &model.SaleVariant{
 				Variant: variant, Price: new(rules.PriceOf(sale.Row, units.ID)), Stock: int32(units.Stock), Remaining: int32(units.Remaining),
+				Sold: int32(units.Stock - units.Remaining - units.Returned),
 			})
 		}
 	}

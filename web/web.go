@@ -45,6 +45,8 @@ var mediaTypes = map[string]string{
 // Shop is what the pages are told about the shop. Any of it may be empty.
 type Shop struct {
 	Name, Logo string
+	// CallingCode is the country code that a phone number gets if it is typed without one.
+	CallingCode int
 	// CallbackPath is where an identity provider sends the browser back, if the pages sign in at one.
 	CallbackPath string
 }

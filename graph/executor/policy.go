@@ -59,7 +59,7 @@ var policyTable = map[string]map[string]policy{
 		"paymentProvider signInMethods": {shared: true},
 		"serverTime":                    {timed: true, besideWinners: true},
 		"me":                            {who: signedIn, nullWithoutToken: true, besideWinners: true},
-		"myPlace":                       {who: signedIn, scope: access.Orders},
+		"myPlace passRefusal":           {who: signedIn, scope: access.Orders},
 		"order myOrders purchaseResult": {who: signedIn, scope: access.Orders, forWinners: true},
 
 		"myGoods mySales salesTable salesTableTemplate":    {who: merchants, scope: access.Catalog},
@@ -120,7 +120,7 @@ var policyTable = map[string]map[string]policy{
 	"Beacon":          {"chain round dueAt signature late overdue info": {cacheable: true}},
 	"ChainInfo":       {"publicKey groupHash beaconId periodSeconds genesisTime": {cacheable: true}},
 	"Variant":         {"id name sku price": {cacheable: true}, "stock": {}},
-	"SaleVariant":     {"variant price stock remaining": {cacheable: true}},
+	"SaleVariant":     {"variant price stock remaining sold": {cacheable: true}},
 	"Money":           {"amount currency": {cacheable: true}},
 	"GoodsConnection": {"nodes pageInfo": {cacheable: true}},
 	"SaleConnection":  {"nodes pageInfo": {cacheable: true}},
@@ -141,7 +141,7 @@ var policyTable = map[string]map[string]policy{
 
 	"Entrant":             {"buyer place variantName orderStatus orderNumber": {}},
 	"EntrantConnection":   {"nodes pageInfo": {}},
-	"EntrantTotals":       {"ordered waiting missed left disqualified": {}},
+	"EntrantTotals":       {"ordered standing waiting missed left disqualified": {}},
 	"Funnel":              {"paths purchases joins refusals": {}},
 	"RefusalCount":        {"code count": {}},
 	"NamedValue":          {"name value": {}},

@@ -28,6 +28,7 @@ type QueryResolver interface {
 	GoodsDetail(ctx context.Context, id string) (*model.Goods, error)
 	Sales(ctx context.Context, first int32, after *string, status []model.SaleStatus, startsFrom *time.Time, startsBefore *time.Time, goodsID *string) (*model.SaleConnection, error)
 	Sale(ctx context.Context, id string) (*model.Sale, error)
+	PassRefusal(ctx context.Context, saleID string, pass string) (*model.UserError, error)
 	OrderEvents(ctx context.Context, after *string, first int32, merchantID *string) (*model.FeedEventConnection, error)
 	Webhooks(ctx context.Context, merchantID *string) ([]*model.Webhook, error)
 	APIKeys(ctx context.Context, ownerID *string) ([]*model.APIKey, error)
@@ -451,6 +452,28 @@ func (ec *executionContext) field_Query_ordersToShip_args(ctx context.Context, r
 		return nil, err
 	}
 	args["merchantId"] = arg1
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_passRefusal_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "saleId",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNID2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["saleId"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "pass",
+		func(ctx context.Context, v any) (string, error) {
+			return ec.unmarshalNString2string(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["pass"] = arg1
 	return args, nil
 }
 
@@ -1119,6 +1142,50 @@ func (ec *executionContext) fieldContext_Query_sale(ctx context.Context, field g
 	}()
 	ctx = graphql.WithFieldContext(ctx, fc)
 	if fc.Args, err = ec.field_Query_sale_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Query_passRefusal(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_passRefusal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().PassRefusal(ctx, fc.Args["saleId"].(string), fc.Args["pass"].(string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.UserError) graphql.Marshaler {
+			return ec.marshalOUserError2ᚖseckillᚋgraphᚋmodelᚐUserError(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Query_passRefusal(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_UserError(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_passRefusal_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
 	}
@@ -2430,6 +2497,12 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 				true, false,
 				func(ctx context.Context) graphql.Marshaler {
 					return ec._Query_sale(ctx, field)
+				})
+		case "passRefusal":
+			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,
+				true, false,
+				func(ctx context.Context) graphql.Marshaler {
+					return ec._Query_passRefusal(ctx, field)
 				})
 		case "orderEvents":
 			out.ResolveRootConcurrently(innerCtx, ec.OperationContext, i,

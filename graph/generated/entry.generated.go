@@ -247,6 +247,29 @@ func (ec *executionContext) fieldContext_EntrantTotals_ordered(_ context.Context
 	return graphql.NewScalarFieldContext("EntrantTotals", field, false, false, "Int")
 }
 
+func (ec *executionContext) _EntrantTotals_standing(ctx context.Context, field graphql.CollectedField, obj *model.EntrantTotals) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_EntrantTotals_standing(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Standing, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int32) graphql.Marshaler {
+			return ec.marshalNInt2int32(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_EntrantTotals_standing(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("EntrantTotals", field, false, false, "Int")
+}
+
 func (ec *executionContext) _EntrantTotals_waiting(ctx context.Context, field graphql.CollectedField, obj *model.EntrantTotals) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -511,6 +534,11 @@ func (ec *executionContext) _EntrantTotals(ctx context.Context, sel ast.Selectio
 			out.Values[i] = graphql.MarshalString("EntrantTotals")
 		case "ordered":
 			out.Values[i] = ec._EntrantTotals_ordered(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "standing":
+			out.Values[i] = ec._EntrantTotals_standing(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}

@@ -167,6 +167,7 @@ type ComplexityRoot struct {
 		Left         func(childComplexity int) int
 		Missed       func(childComplexity int) int
 		Ordered      func(childComplexity int) int
+		Standing     func(childComplexity int) int
 		Waiting      func(childComplexity int) int
 	}
 
@@ -453,6 +454,7 @@ type ComplexityRoot struct {
 		Order              func(childComplexity int, id string) int
 		OrderEvents        func(childComplexity int, after *string, first int32, merchantID *string) int
 		OrdersToShip       func(childComplexity int, saleID *string, merchantID *string) int
+		PassRefusal        func(childComplexity int, saleID string, pass string) int
 		PaymentProvider    func(childComplexity int) int
 		PurchaseResult     func(childComplexity int, purchaseID string) int
 		ReviewQueue        func(childComplexity int, first int32, after *string, merchantID *string) int
@@ -611,6 +613,7 @@ type ComplexityRoot struct {
 	SaleVariant struct {
 		Price     func(childComplexity int) int
 		Remaining func(childComplexity int) int
+		Sold      func(childComplexity int) int
 		Stock     func(childComplexity int) int
 		Variant   func(childComplexity int) int
 	}
@@ -1210,6 +1213,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.EntrantTotals.Ordered(childComplexity), true
+	case "EntrantTotals.standing":
+		if e.ComplexityRoot.EntrantTotals.Standing == nil {
+			break
+		}
+
+		return e.ComplexityRoot.EntrantTotals.Standing(childComplexity), true
 	case "EntrantTotals.waiting":
 		if e.ComplexityRoot.EntrantTotals.Waiting == nil {
 			break
@@ -2791,6 +2800,17 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.Query.OrdersToShip(childComplexity, args["saleId"].(*string), args["merchantId"].(*string)), true
+	case "Query.passRefusal":
+		if e.ComplexityRoot.Query.PassRefusal == nil {
+			break
+		}
+
+		args, err := ec.field_Query_passRefusal_args(ctx, rawArgs)
+		if err != nil {
+			return 0, false
+		}
+
+		return e.ComplexityRoot.Query.PassRefusal(childComplexity, args["saleId"].(string), args["pass"].(string)), true
 	case "Query.paymentProvider":
 		if e.ComplexityRoot.Query.PaymentProvider == nil {
 			break
@@ -3549,6 +3569,12 @@ func (e *executableSchema) Complexity(ctx context.Context, typeName, field strin
 		}
 
 		return e.ComplexityRoot.SaleVariant.Remaining(childComplexity), true
+	case "SaleVariant.sold":
+		if e.ComplexityRoot.SaleVariant.Sold == nil {
+			break
+		}
+
+		return e.ComplexityRoot.SaleVariant.Sold(childComplexity), true
 	case "SaleVariant.stock":
 		if e.ComplexityRoot.SaleVariant.Stock == nil {
 			break
@@ -4763,7 +4789,15 @@ type ChainInfo {
   genesisTime: Time!
 }
 `, BuiltIn: false},
-	{Name: "../../schema/entry.graphqls", Input: `extend type Mutation {
+	{Name: "../../schema/entry.graphqls", Input: `extend type Query {
+  """
+  Why the caller's pass will not get them into an approved sale, or null if nothing is wrong with it or none is needed.
+  It uses nothing up. Before the start of a sale without a line, the pass's times are judged as of the start.
+  """
+  passRefusal(saleId: ID!, pass: String!): UserError
+}
+
+extend type Mutation {
   """
   For merchants and operators, and not for their API keys. Makes the key that signs a merchant's passes, and shows
   it only here. The one before it goes on working until the next call. Without ` + "`" + `merchantId` + "`" + `, it is the caller's own.
@@ -4814,6 +4848,8 @@ type EntrantConnection {
 
 type EntrantTotals {
   ordered: Int!
+  "The winners whose orders stand, which are those that are not CANCELLED, EXPIRED or REFUNDED."
+  standing: Int!
   waiting: Int!
   missed: Int!
   left: Int!
@@ -6281,6 +6317,8 @@ type SaleVariant {
   price: Money!
   stock: Int!
   remaining: Int!
+  "Units that orders hold. The rest of ` + "`" + `stock` + "`" + ` is unsold, also after the end."
+  sold: Int!
 }
 
 extend type Order {
@@ -6641,6 +6679,8 @@ func (ec *executionContext) childFields_EntrantTotals(ctx context.Context, field
 	switch field.Name {
 	case "ordered":
 		return ec.fieldContext_EntrantTotals_ordered(ctx, field)
+	case "standing":
+		return ec.fieldContext_EntrantTotals_standing(ctx, field)
 	case "waiting":
 		return ec.fieldContext_EntrantTotals_waiting(ctx, field)
 	case "missed":
@@ -7359,6 +7399,8 @@ func (ec *executionContext) childFields_SaleVariant(ctx context.Context, field g
 		return ec.fieldContext_SaleVariant_stock(ctx, field)
 	case "remaining":
 		return ec.fieldContext_SaleVariant_remaining(ctx, field)
+	case "sold":
+		return ec.fieldContext_SaleVariant_sold(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type SaleVariant", field.Name)
 }

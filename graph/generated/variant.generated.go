@@ -138,6 +138,29 @@ func (ec *executionContext) fieldContext_SaleVariant_remaining(_ context.Context
 	return graphql.NewScalarFieldContext("SaleVariant", field, false, false, "Int")
 }
 
+func (ec *executionContext) _SaleVariant_sold(ctx context.Context, field graphql.CollectedField, obj *model.SaleVariant) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_SaleVariant_sold(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Sold, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int32) graphql.Marshaler {
+			return ec.marshalNInt2int32(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_SaleVariant_sold(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("SaleVariant", field, false, false, "Int")
+}
+
 func (ec *executionContext) _Variant_id(ctx context.Context, field graphql.CollectedField, obj *model.Variant) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -523,6 +546,11 @@ func (ec *executionContext) _SaleVariant(ctx context.Context, sel ast.SelectionS
 			}
 		case "remaining":
 			out.Values[i] = ec._SaleVariant_remaining(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "sold":
+			out.Values[i] = ec._SaleVariant_sold(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}

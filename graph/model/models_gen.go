@@ -201,7 +201,9 @@ type EntrantConnection struct {
 }
 
 type EntrantTotals struct {
-	Ordered      int32 `json:"ordered"`
+	Ordered int32 `json:"ordered"`
+	// The winners whose orders stand, which are those that are not CANCELLED, EXPIRED or REFUNDED.
+	Standing     int32 `json:"standing"`
 	Waiting      int32 `json:"waiting"`
 	Missed       int32 `json:"missed"`
 	Left         int32 `json:"left"`
@@ -845,6 +847,8 @@ type SaleVariant struct {
 	Price     *money.Money `json:"price"`
 	Stock     int32        `json:"stock"`
 	Remaining int32        `json:"remaining"`
+	// Units that orders hold. The rest of `stock` is unsold, also after the end.
+	Sold int32 `json:"sold"`
 }
 
 type SaleVariantInput struct {

@@ -43,7 +43,7 @@ func (a *App) openPageSignIn(secret string) *signin.Handler {
 }
 
 func (a *App) pageRoutes(mux *http.ServeMux) {
-	shop := web.Shop{Name: a.Settings.ShopName, Logo: a.Settings.ShopLogo}
+	shop := web.Shop{Name: a.Settings.ShopName, Logo: a.Settings.ShopLogo, CallingCode: text.CallingCode(a.Settings.PhoneRegion)}
 	if a.pageSignIn != nil {
 		shop.CallbackPath = signin.CallbackPath
 		a.pageSignIn.Routes(mux)

@@ -76,7 +76,7 @@ func (s *Service) Check(ctx context.Context, of *ent.Sale, request Request) (Ent
 		return Entrant{}, closed
 	}
 	caller := request.Caller
-	person, err := s.admitByPass(ctx, of, caller, request.Pass)
+	person, err := s.admitByPass(ctx, of, caller, request.Pass, s.db.Now())
 	if of.Barred > 0 {
 		if barred, err := s.bars.Do(ctx, of.ID, rules.Attempt{Buyer: caller.User, Person: person}); barred || err != nil {
 			return Entrant{}, cmp.Or[error](err, rules.Explain(fault.Disqualified))

@@ -13,6 +13,7 @@ import (
 	"seckill/ent/order"
 	"seckill/ent/place"
 	"seckill/ent/predicate"
+	"seckill/ent/sale"
 	"seckill/internal/platform/page"
 	"seckill/internal/platform/store"
 	"seckill/internal/platform/text"
@@ -147,4 +148,12 @@ func (s *Service) Totals(ctx context.Context, of *ent.Sale) (map[Status]int, err
 		totals[rules.StatusOf(&ent.Place{Status: group.Status, Version: group.Version}, of)] += group.Count
 	}
 	return totals, err
+}
+
+// StandingOrders counts the winners of a line whose orders have not been cancelled, expired or refunded.
+func (s *Service) StandingOrders(ctx context.Context, of *ent.Sale) (int, error) {
+	if of.Admission != sale.AdmissionLine {
+		return 0, nil
+	}
+	return s.db.Order.Query().Where(order.SaleID(of.ID), order.StatusNotIn(order.StatusCancelled, order.StatusExpired, order.StatusRefunded)).Count(ctx)
 }

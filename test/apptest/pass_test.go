@@ -85,6 +85,26 @@ func TestAWrongPassIsToldWhatIsWrong(t *testing.T) {
 	accepts(second, true)
 }
 
+func TestAPassIsJudgedBeforeTheStartAsItWillBeThen(t *testing.T) {
+	t.Parallel()
+	s := newShopOn(t, migrated.SQLitePath(t))
+	s.serve()
+	key, buyer, start := s.operator().rotatePassSecret(), s.buyer(), time.Now().Add(time.Hour).Truncate(time.Second)
+	members := s.openSale(1, window(start, time.Hour), vars{"passUntil": start.Add(time.Hour)})
+	good := vars{"nbf": start.Unix(), "exp": start.Add(time.Minute).Unix()}
+
+	for reason, input := range map[string]vars{
+		"":                    passFor(buyer, members, key, good),
+		"PASS_EXPIRED":        passFor(buyer, members, key, vars{"exp": start.Add(-time.Minute).Unix()}),
+		"PASS_OF_OTHER_BUYER": passFor(s.buyer(), members, key, good),
+		"INVALID_PASS":        {"pass": "cut short"},
+	} {
+		told := must[struct{ Reason string }](buyer, `query($id: ID!, $pass: String!) { passRefusal(saleId: $id, pass: $pass) { reason } }`,
+			vars{"id": members.id, "pass": input["pass"]})
+		assert.Equal(t, reason, told.Reason)
+	}
+}
+
 func TestEarlyAccessEndsAndMovesWithItsSale(t *testing.T) {
 	t.Parallel()
 	s := newShopOn(t, migrated.SQLitePath(t))

@@ -101,6 +101,8 @@ func rights() map[string]verdicts {
 		`myPlace(saleId: $line) { ticket }`:     {who, ok, nothing, nothing, nothing, nothing},
 		`placeStatus(saleId: $line) { ticket }`: {who, ok, unknown, unknown, unknown, unknown},
 
+		`passRefusal(saleId: $open, pass: "none is needed") { code }`: {who, nothing, nothing, nothing, nothing, nothing},
+
 		`rotatePassSecret(merchantId: $merchant)`:                        {who, no, no, ok, no, ok},
 		`disqualify(saleId: $open, buyerIds: [$user], reason: "A ring")`: owner,
 

@@ -15,6 +15,9 @@ const maxPhone = 100
 // KnownRegion reports whether region is an ISO 3166 code that has phone numbers.
 func KnownRegion(region string) bool { return phonenumbers.GetSupportedRegions()[region] }
 
+// CallingCode is the country code that Phone supplies in a region, such as 86.
+func CallingCode(region string) int { return phonenumbers.GetCountryCodeForRegion(region) }
+
 // Phone returns the one E.164 form of the field "phone", and whether the number
 // can be a mobile's. The region supplies a missing country code.
 func Phone(typed, region string) (e164 string, mobile bool, err error) {

@@ -54,24 +54,26 @@ func MarkPaid(reference string, amount money.Money, revive bool, actor access.Ac
 // mayRevive says why an expired order cannot have its units again, if it cannot.
 func (c *Change) mayRevive(o *Order) error {
 	buyer := c.Buyers.of(o.BuyerID, o.Person)
-	var obstacle string
+	var cause, obstacle string
 	switch code := MayTake(c.Sale, buyer, o.VariantID, o.Quantity); {
 	case code == fault.Ended:
-		obstacle = "the sale is settled"
+		cause, obstacle = "SETTLED", "the sale is settled"
 	case code == fault.AccountSuspended:
-		obstacle = "its buyer's account is suspended or deleted"
+		cause, obstacle = "BUYER_SUSPENDED", "its buyer's account is suspended or deleted"
 	case code == fault.Disqualified:
-		obstacle = "its buyer is disqualified"
+		cause, obstacle = "BUYER_BARRED", "its buyer is disqualified"
 	case Shortage(c.Sale, o.VariantID, o.Quantity) != "":
-		obstacle = "they are not free"
+		cause, obstacle = "UNITS_TAKEN", "they are not free"
 	case code != "" && c.Sale.PerBuyerLimit > 0 && buyer.Held+o.Quantity > c.Sale.PerBuyerLimit:
-		obstacle = "its buyer would hold more than the limit"
+		cause, obstacle = "OVER_LIMIT", "its buyer would hold more than the limit"
 	case code != "":
-		obstacle = "its buyer has had another turn"
+		cause, obstacle = "OTHER_TURN", "its buyer has had another turn"
 	case o.WaitedFor:
-		obstacle = "someone in the line is waiting for them"
+		cause, obstacle = "WAITED_FOR", "someone in the line is waiting for them"
 	default:
 		return nil
 	}
-	return fault.Because(fault.OrderReleased, "CANNOT_REVIVE", "The order is EXPIRED, and cannot have its units again: {obstacle}.", obstacle)
+	refusal := fault.Because(fault.OrderReleased, "CANNOT_REVIVE", "The order is EXPIRED, and cannot have its units again: {obstacle}.", obstacle)
+	refusal.Values = append(refusal.Values, fault.Value{Name: "cause", Value: cause})
+	return refusal
 }
