@@ -107,18 +107,25 @@ test("a sale for members takes the pass from a link, says what is wrong with one
 
   const page = await shop.open(t, `/#/sales/${sale}`, { as: buyer });
   assert(await button(page, "You need a pass").isDisabled());
-  async function buyWith(claims) {
+  async function openWith(claims) {
     await page.goto(`/#/sales/${sale}?pass=${signPass({ sub: buyer.user.id, sale, exp: Date.now() / 1000 + 600, ...claims }, secret)}`);
     await page.waitForURL((url) => !url.hash.includes("pass"));
-    await button(page, "Buy now").click();
   }
-  await buyWith({ exp: 1 });
+  await openWith({ exp: 1 });
   await page.getByText("Your pass has expired.").waitFor();
-  await buyWith({ sub: shop.operator.user.id });
+  await openWith({ sub: shop.operator.user.id });
   await page.getByText("This pass is for another account.").waitFor();
-  await buyWith({});
+  assert(await button(page, "You need a pass").isDisabled());
+  await openWith({});
+  await page.getByText("You have a pass").waitFor();
+  await openWith({ exp: 2 });
+  await page.getByText("You have a pass").waitFor();
+  await intercept(page, "RequestPath", (route, count) => route.continue(count === 1 ? { postData: route.request().postData().replace('"pass":"', '"pass":"cut') } : {}));
+  await button(page, "Buy now").click();
+  await page.getByText("Your pass does not work").waitFor();
+  await button(page, "Buy now").click();
   await won(page);
-  await merchant.getByRole("listitem").filter({ hasText: /^A wrong pass2$/ }).waitFor();
+  await merchant.getByRole("listitem").filter({ hasText: /^A wrong pass1$/ }).waitFor();
 });
 
 test("early access must end within its sale", async (t) => {

@@ -1,5 +1,6 @@
 // What can be done to a sale at each stage.
 
+import { ApiError } from "../shared/api.js";
 import { confirmed } from "../shared/dialog.js";
 import { actionButton, field } from "../shared/form.js";
 import { changeSale, stage } from "./model.js";
@@ -46,6 +47,11 @@ export function controls(sale, show) {
     return ask({ title: t(times.start.readOnly ? "moveEnd" : "reschedule"), label: t("save"), submit }, times.element);
   }
 
+  async function resume() {
+    await change("resumeSale");
+    if (sale.paused) throw new ApiError({ code: "MERCHANT_SUSPENDED" });
+  }
+
   async function end() {
     if (await confirmed(t("endTitle"), t(sale.admission === "LINE" ? "endLineText" : "endText"), t("endSale"))) await change("endSale");
   }
@@ -62,7 +68,7 @@ export function controls(sale, show) {
       return linkButton(t("applyAgain"), `/goods/${sale.goods.id}/apply`);
     default:
       return [
-        sale.paused ? actionButton(t("resume"), () => change("resumeSale"), { class: "button primary" }) : actionButton(t("pause"), () => change("pauseSale")),
+        sale.paused ? actionButton(t("resume"), resume, { class: "button primary" }) : actionButton(t("pause"), () => change("pauseSale")),
         actionButton(t("changeStock"), setStock),
         actionButton(t(stage(sale) === "UPCOMING" ? "reschedule" : "moveEnd"), reschedule),
         passes,

@@ -10,10 +10,10 @@ import { t as word } from "./words.js";
 import { zoneOf } from "./zone.js";
 
 /** @typedef {{paths: number, purchases: number, joins: number, refusals: {code: Parameters<typeof t>[0], count: number}[]}} Funnel */
-/** @typedef {Record<"ordered" | "waiting" | "missed" | "left" | "disqualified", number>} EntrantTotals */
+/** @typedef {Record<"ordered" | "standing" | "waiting" | "missed" | "left" | "disqualified", number>} EntrantTotals */
 /** @typedef {import("./model.js").Sale & {funnel: Funnel | null, entrantTotals?: EntrantTotals | null}} Crowd */
 
-export const crowdFields = () => `funnel { paths purchases joins refusals { code count } } ${mayRead("ENTRANTS") ? "entrantTotals { ordered waiting missed left disqualified }" : ""}`;
+export const crowdFields = () => `funnel { paths purchases joins refusals { code count } } ${mayRead("ENTRANTS") ? "entrantTotals { ordered standing waiting missed left disqualified }" : ""}`;
 
 const t = translator({
   crowd: ["The crowd", "参与情况"],
@@ -23,6 +23,7 @@ const t = translator({
   joins: ["Joined the line", "加入排队"],
   refused: ["Refused", "被拒绝"],
   why: ["Why they were refused", "被拒绝的原因"],
+  standing: ["Won, and the order stands", "中签且订单有效"],
   draw: ["The draw", "抽签"],
   SOLD_OUT: ["Nothing was left", "已抢光"],
   VARIANT_SOLD_OUT: ["The variant was gone", "所选规格已抢光"],
@@ -72,6 +73,7 @@ export function funnelCard({ funnel, admission }) {
 export function drawCard(sale, totals) {
   if (!sale.draw) return null;
   const figures = totals && facts(
+    [t("standing"), count(totals.standing)],
     [word("place_ORDERED"), count(totals.ordered)],
     [word("place_WAITING"), count(totals.waiting)],
     [word("place_MISSED"), count(totals.missed)],

@@ -6,6 +6,8 @@ import { fill, h } from "../shared/dom.js";
 import { enter } from "../shared/draft.js";
 import { field, form } from "../shared/form.js";
 import { formatName, formatTime, orderNumber } from "../shared/format.js";
+import { keyed } from "../shared/parts.js";
+import { poll } from "../shared/poll.js";
 import { emptyState, pagedList } from "../shared/states.js";
 import { badge } from "../shared/status.js";
 import { toast } from "../shared/toast.js";
@@ -20,17 +22,18 @@ import { zoneOf } from "./zone.js";
 /**
  * @typedef {object} Entrant
  * @property {{id: string, externalId: string | null, nickname: string}} buyer
- * @property {{status: (typeof STATUSES)[number], joinedAt: string, choices: {name: string}[]}} place
+ * @property {{ticket: string, status: (typeof STATUSES)[number], joinedAt: string, choices: {name: string}[]}} place
  * @property {string | null} variantName
  * @property {import("../shared/model.js").Order["status"] | null} orderStatus
  * @property {string | null} orderNumber
  */
 
 const STATUSES = /** @type {const} */ (["WAITING", "ORDERED", "MISSED", "LEFT", "DISQUALIFIED"]);
+const POLL_MS = 5_000;
 const MAX_BUYERS = 1000;
 const ID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
-const ENTRANTS = `query Entrants($id: ID!, $after: String, $status: [PlaceStatus!], $search: String) { sale(id: $id) { entrants(after: $after, status: $status, search: $search) {
-  nodes { buyer { id externalId nickname } place { status joinedAt choices { name } } variantName orderStatus orderNumber } ${PAGE_INFO} } } }`;
+const ENTRANTS = `query Entrants($id: ID!, $after: String, $status: [PlaceStatus!], $search: String) { sale(id: $id) { version entrants(after: $after, status: $status, search: $search) {
+  nodes { buyer { id externalId nickname } place { ticket status joinedAt choices { name } } variantName orderStatus orderNumber } ${PAGE_INFO} } } }`;
 const DISQUALIFY = `mutation Disqualify($id: ID!, $buyerIds: [ID!]!, $reason: String!) { disqualify(saleId: $id, buyerIds: $buyerIds, reason: $reason) { ${USER_ERRORS} } }`;
 
 // Its totals are asked for so that another shop's sale is refused.
@@ -67,22 +70,56 @@ export async function entrantsView({ id, params, signal }) {
     const onclick = () => enter(ids, `${ids.value.trimEnd()}\n${buyer.id}`.trim());
     const about = [formatTime(place.joinedAt, zoneOf(id)), place.choices.map(({ name }) => name).join(" › "), buyer.externalId].filter(Boolean).join(" · ");
     const won = orderStatus && number && h("p", { class: "row small" }, h("a", { href: mayRead("ORDERS") && `#/orders?${new URLSearchParams({ number })}` }, orderNumber({ id: number })), variantName && h("bdi", {}, variantName), badge(orderStatus));
-    return h(
-      "li",
-      { class: "row spread" },
+    return [
       h("div", {}, h("p", {}, h("b", {}, h("bdi", {}, formatName(buyer))), " ", h("span", { class: "badge" }, t(`place_${place.status}`))), won, h("p", { class: "muted small" }, about), h("code", {}, buyer.id)),
       place.status !== "DISQUALIFIED" && mayChange("ENTRANTS") && h("button", { class: "button small", onclick }, t("addToList")),
-    );
+    ];
+  }
+
+  /**
+   * A row that follows later answers for its page, and goes once the filters leave its entrant out.
+   * @param {Entrant} entrant
+   */
+  function currentRow(entrant) {
+    const { element, update } = keyed(h("li", { class: "row spread" }), () => entrant, () => row(entrant));
+    update();
+    /** @param {Entrant[]} answer */
+    function follow(answer) {
+      const found = answer.find(({ place }) => place.ticket === entrant.place.ticket);
+      element.hidden = !found;
+      entrant = found ?? entrant;
+      update();
+    }
+    return { element, follow };
   }
 
   /** @type {Parameters<typeof filtered>[1]} */
-  const read = ({ status, search }, signal) =>
-    pagedList({
-      page: async (after) => (await query(ENTRANTS, { id, after, status: status && [status], search }, { signal })).sale.entrants,
-      item: row,
+  function read({ status, search }, signal) {
+    /** @type {(after: string | null) => Promise<{version: number, entrants: {nodes: Entrant[], pageInfo: any}}>} */
+    const readPage = async (after) => (await query(ENTRANTS, { id, after, status: status && [status], search }, { signal })).sale;
+    /** @type {{after: string | null, version: number, rows: ReturnType<typeof currentRow>[]}[]} */
+    const pages = [];
+    poll(POLL_MS, signal, async () => {
+      const { version } = (await query("query SaleVersion($id: ID!) { sale(id: $id) { version } }", { id }, { signal })).sale;
+      for (const page of pages.filter((page) => page.version < version)) {
+        const next = await readPage(page.after);
+        page.version = next.version;
+        for (const { follow } of page.rows) follow(next.entrants.nodes);
+      }
+    });
+    return pagedList({
+      async page(after) {
+        const { version, entrants } = await readPage(after);
+        const rows = entrants.nodes.map(currentRow);
+        pages.push({ after, version, rows });
+        return { ...entrants, nodes: rows };
+      },
+      item: ({ element }) => element,
       list: h("ul", { class: "entries" }),
       empty: emptyState(t(status || search ? "noMatch" : "noEntrants")),
     });
+  }
+
   const isLine = sale.admission === "LINE";
   const showList = () => isLine && fill(list, filtered([field(t("search"), search), field(t("status"), status)], read, signal));
 

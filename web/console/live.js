@@ -57,9 +57,9 @@ export function liveView(sale, report) {
       [t("countedAt"), new Date(report.countedAt).toLocaleTimeString(locale)],
     ).map((pair) => h("div", {}, pair));
   });
-  const variants = keyed(h("div", { class: "slot digits" }), () => sale.variants, () => {
-    const rows = sale.variants.map(({ variant, stock, remaining }) => tableRow(h("bdi", {}, variant.name), count(stock), count(remaining)));
-    return rows.length > 0 && table([t("variant"), t("units"), t("free")], h("tbody", {}, rows));
+  const variants = keyed(h("div", { class: "slot digits" }), () => [sale.variants, sale.status], () => {
+    const rows = sale.variants.map(({ variant, stock, sold = 0 }) => tableRow(h("bdi", {}, variant.name), count(stock), count(sold), count(stock - sold)));
+    return rows.length > 0 && table([t("variant"), t("units"), t("sold"), t(sale.status === "ENDED" ? "unsold" : "free")], h("tbody", {}, rows));
   });
   const links = h(
     "p",

@@ -36,7 +36,7 @@ const VARIANTS = "variants { id name sku price { amount currency } stock }";
 /** @typedef {Omit<import("../shared/model.js").Sale, "variants"> & Insight} Sale */
 
 export const LISTED_SALE = `${SALE} review membersOnly merchant { id nickname }`;
-export const PRICED_DETAIL = `${SALE_DETAIL} variants { price { amount currency } }`;
+export const PRICED_DETAIL = `${SALE_DETAIL} variants { sold price { amount currency } }`;
 export const OWN_SALE = `${LISTED_SALE} ${PRICED_DETAIL} closesAtDraw reviewNote goods { id sku detail stock ${VARIANTS} }`;
 export const PAGE_INFO = "pageInfo { hasNextPage endCursor }";
 

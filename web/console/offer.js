@@ -1,5 +1,6 @@
 // The units in the form of a sale: one number, or a number and a price for each variant.
 
+import { invalid } from "../shared/api.js";
 import { h } from "../shared/dom.js";
 import { field } from "../shared/form.js";
 import { formatMoney } from "../shared/format.js";
@@ -39,7 +40,10 @@ export function offerFields(goods, sale) {
       const variants = offered().map(({ variant, units }) => ({ variant, stock: units.valueAsNumber }));
       return { variants, stock: rows.length ? variants.reduce((sum, { stock }) => sum + stock, 0) : Number(total.value) };
     },
-    variantsInput: () => offered().map(({ variant, units, price }) => ({ variantId: variant.id, stock: units.valueAsNumber, price: readOptionalPrice(price, currency) })),
+    variantsInput() {
+      if (rows.length && !offered().some(({ units }) => units.valueAsNumber > 0)) throw invalid(rows[0].units.name, "NO_VARIANT_OFFERED");
+      return offered().map(({ variant, units, price }) => ({ variantId: variant.id, stock: units.valueAsNumber, price: readOptionalPrice(price, currency) }));
+    },
     renumber: renumbering((i, name) => (name === "price" ? offered()[i]?.price : offered()[i]?.units)?.name),
   };
 }

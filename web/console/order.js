@@ -1,18 +1,20 @@
 // One order in the console, and what a merchant does with it.
 
 import { addressFields, takesAddress } from "../shared/address.js";
-import { ApiError, USER_ERRORS, hasCode, mutate, query } from "../shared/api.js";
+import { USER_ERRORS, mutate, query } from "../shared/api.js";
 import { openDialog } from "../shared/dialog.js";
 import { h } from "../shared/dom.js";
 import { actionButton, field } from "../shared/form.js";
 import { formatMoney, formatName, formatTime, orderNumber } from "../shared/format.js";
 import { ORDER, goodsOf, isPartlyRefunded } from "../shared/model.js";
 import { addressLines, copyable, keyed } from "../shared/parts.js";
+import { poll } from "../shared/poll.js";
 import { badge } from "../shared/status.js";
 import { toast } from "../shared/toast.js";
 import { HISTORY, historyList } from "./history.js";
+import { moneyNotTaken } from "./mark-paid.js";
 import { ask } from "./parts.js";
-import { SHOP_PAYMENTS, hasDispute, holdNotice, isPretend, moneyLines, paymentReferences } from "./payments.js";
+import { SHOP_PAYMENTS, awaitsRefund, hasDispute, holdNotice, isPretend, moneyLines, paymentReferences } from "./payments.js";
 import { askRefund } from "./refund.js";
 import { mayChange, mayRead } from "./rights.js";
 import { shipForm } from "./ship.js";
@@ -21,6 +23,8 @@ import { zoneOf } from "./zone.js";
 
 /** @import { Payment } from "./payments.js" */
 /** @typedef {import("../shared/model.js").Order & {buyer: {id: string, nickname: string}, payments: Payment[], history: import("./history.js").HistoryEvent[]}} Order */
+
+const REFUND_POLL_MS = 4_000;
 
 export const SHOP_ORDER = `${ORDER} buyer { id nickname } ${SHOP_PAYMENTS} ${HISTORY}`;
 
@@ -48,7 +52,7 @@ export function orderRow(order, signal) {
     const document = `mutation MarkPaid($id: ID!, $reference: String!, $amount: MoneyInput!) {
       markOrderPaid(id: $id, reference: $reference, amount: $amount, revive: true) { ${USER_ERRORS} } }`;
     const submit = (/** @type {Record<string, string>} */ { reference }) =>
-      change(document, { reference, amount: order.total }).catch((error) => Promise.reject(hasCode(error, "ORDER_RELEASED") ? new ApiError({ code: "MONEY_NOT_TAKEN" }) : error));
+      change(document, { reference, amount: order.total }).catch(moneyNotTaken);
     return ask(
       { title: t("markPaid"), label: t("markPaid"), submit },
       h("p", { class: "prose" }, t("markPaidText", { total: formatMoney(order.total), buyer: formatName(order.buyer) })),
@@ -108,6 +112,7 @@ export function orderRow(order, signal) {
     h("div", { class: "verbs" }, h("p", { class: "row" }, isPretend(order) && h("span", { class: "badge warn" }, t("pretend")), badge(order.status)), h("div", { class: "actions" }, actions())),
   ]);
   part.update();
+  poll(REFUND_POLL_MS, signal, async () => awaitsRefund(order) && read());
   return part.element;
 }
 

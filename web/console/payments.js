@@ -32,6 +32,9 @@ export const isPretend = (order) => paidBy(order)?.real === false;
 /** @type {(order: Order, stage: Dispute["status"]) => boolean | undefined} */
 export const hasDispute = (order, stage) => paidBy(order)?.disputes.some(({ status }) => status === stage);
 
+/** @param {Order} order */
+export const awaitsRefund = ({ payments }) => payments.some(({ provider, refunds }) => provider !== "MANUAL" && refunds.some(({ status }) => status === "DUE"));
+
 /**
  * Why an order is held, and what to do about it.
  * @param {Order} order

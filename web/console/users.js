@@ -6,6 +6,7 @@ import { h } from "../shared/dom.js";
 import { actionButton, field } from "../shared/form.js";
 import { formatName, formatTime } from "../shared/format.js";
 import { translator } from "../shared/i18n.js";
+import { phoneField } from "../shared/phone.js";
 import { emptyState, pagedList } from "../shared/states.js";
 import { toast } from "../shared/toast.js";
 import { grantBadges } from "./grant.js";
@@ -109,7 +110,7 @@ function addUser(added) {
 
   return ask(
     { title: t("add"), label: word("save"), submit },
-    field(t("phone"), h("input", { name: "phone", type: "tel", autocomplete: "off", required: true })),
+    phoneField(t("phone"), h("input", { name: "phone", type: "tel", autocomplete: "off", required: true })),
     field(t("nickname"), h("input", { name: "nickname", autocomplete: "off" }), word("optional")),
     field(t("password"), passwordInput("password", true), t("passwordHint")),
     field(t("role"), roleSelect("BUYER"), t("roleHint")),

@@ -3,6 +3,7 @@
 import { h } from "./dom.js";
 import { field } from "./form.js";
 import { translator } from "./i18n.js";
+import { phoneField } from "./phone.js";
 
 /** @import { Order } from "./model.js" */
 /** @typedef {NonNullable<Order["address"]>} Address */
@@ -23,5 +24,5 @@ export function addressFields({ recipient, phone, address }, own) {
     phone: h("input", { name: "phone", type: "tel", autocomplete: autocomplete("tel"), value: phone, required: true }),
     address: h("textarea", { name: "address", autocomplete: autocomplete("street-address"), rows: 3, required: true }, address),
   };
-  return { controls, fields: [field(t("recipient"), controls.recipient), field(t("phone"), controls.phone), field(t("address"), controls.address)] };
+  return { controls, fields: [field(t("recipient"), controls.recipient), phoneField(t("phone"), controls.phone), field(t("address"), controls.address)] };
 }

@@ -4,7 +4,7 @@ import { now } from "./clock.js";
 
 /** @import { Money } from "./format.js" */
 /** @typedef {"UPCOMING" | "OPEN" | "SOLD_OUT" | "PAUSED" | "ENDED"} Status */
-/** @typedef {{variant: {id: string, name: string}, stock: number, remaining: number}} SaleVariant */
+/** @typedef {{variant: {id: string, name: string}, stock: number, remaining: number, sold?: number}} SaleVariant */
 /** @typedef {{chain: string, round: number, dueAt: string, late: boolean, overdue: boolean}} Beacon */
 
 /**

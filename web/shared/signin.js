@@ -8,6 +8,7 @@ import { discardDrafts } from "./draft.js";
 import { field, form, formButton } from "./form.js";
 import { translator } from "./i18n.js";
 import { pageSignal } from "./page.js";
+import { phoneField } from "./phone.js";
 import { goToProvider } from "./provider.js";
 import { SESSION_FIELDS, currentSession, currentUser, endedToken, endedUser, keepEndedToken, onUserChange, setSession } from "./session.js";
 
@@ -83,7 +84,7 @@ function ask(step, phone, methods) {
         actions: others.map((other) => other && h("button", { type: "button", class: "link", onclick: () => close(other) }, t(`to_${other}`))),
       },
       offersProvider && h("p", { class: "muted small" }, t("orPassword")),
-      field(t("phone"), phone),
+      phoneField(t("phone"), phone),
       isNew && methods.phoneCodes && codeField(phone, step === "recover" || methods.codeRequired),
       field(t("password"), password, isNew ? t("passwordRule") : undefined),
       step === "register" && field(t("nickname"), h("input", { name: "nickname", autocomplete: "nickname" })),

@@ -1,7 +1,8 @@
 import { addressFields, takesAddress } from "../shared/address.js";
 import { query } from "../shared/api.js";
 import { h } from "../shared/dom.js";
-import { enter, findDraft } from "../shared/draft.js";
+import { discardDraft, enter, findDraft } from "../shared/draft.js";
+import { explain } from "../shared/explain.js";
 import { form } from "../shared/form.js";
 import { addressLines, keyed } from "../shared/parts.js";
 import { currentUser } from "../shared/session.js";
@@ -15,11 +16,14 @@ import { t } from "./words.js";
  * @param {Order} order
  * @param {(input: Record<string, string>) => Promise<unknown>} save
  * @param {AbortSignal} signal
- * @returns {import("../shared/parts.js").Part}
+ * @returns {import("../shared/parts.js").Part & {saveTyped: () => Promise<string | undefined>}}
  */
 export function addressCard(order, save, signal) {
   const draft = `address.${order.id}`;
   let editing = findDraft(draft) !== undefined;
+  /** @type {ReturnType<typeof addressFields>["controls"] | undefined} */
+  let shown;
+  const isEdited = () => Object.values(shown ?? {}).some(({ value, defaultValue }) => value !== defaultValue);
   const canChange = () => takesAddress(order);
   const showsForm = () => canChange() && (editing || !order.address);
   const part = keyed(h("div", { class: "slot" }), () => showsForm() || [order.address, canChange()], () => {
@@ -42,6 +46,9 @@ export function addressCard(order, save, signal) {
 
   function editor() {
     const { controls, fields } = addressFields(order.address ?? { phone: currentUser()?.phone }, true);
+    shown = controls;
+    const reminder = h("p", { class: "notice warn", hidden: true }, t("notSavedYet"));
+    for (const control of Object.values(controls)) control.addEventListener("input", () => (reminder.hidden = !order.address || !isEdited()));
     const offer = h("div", { class: "slot" });
     if (!order.address) {
       void lastAddress(signal).then((last) => {
@@ -62,10 +69,30 @@ export function addressCard(order, save, signal) {
       },
       offer,
       fields,
+      reminder,
     );
   }
 
-  return part;
+  /**
+   * Saves what is in the form. A first address that is half typed can wait, as the shop has no other to send to.
+   * @returns {Promise<string | undefined>} why it is not saved
+   */
+  async function saveTyped() {
+    if (!shown || !showsForm() || !isEdited()) return undefined;
+    const controls = Object.values(shown);
+    if (controls.some(({ value }) => !value.trim())) return order.address ? t("addressIncomplete") : undefined;
+    try {
+      await save(Object.fromEntries(controls.map(({ name, value }) => [name, value])));
+    } catch (error) {
+      signal.throwIfAborted();
+      return explain(error);
+    }
+    discardDraft(draft);
+    edit(false);
+    return undefined;
+  }
+
+  return { ...part, saveTyped };
 }
 
 /**

@@ -80,3 +80,12 @@ export function variantRanking(sale) {
     },
   };
 }
+
+/**
+ * Keeps a form's choices still while they are on their way, so that what it shows is what is taken.
+ * @param {HTMLFormElement} form
+ * @param {boolean} locked
+ */
+export function lockChoices(form, locked) {
+  for (const control of form.querySelectorAll("input, select")) control.toggleAttribute("disabled", locked);
+}

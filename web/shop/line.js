@@ -7,15 +7,16 @@ import { keepDraft } from "../shared/draft.js";
 import { actionButton } from "../shared/form.js";
 import { statusNow } from "../shared/model.js";
 import { facts, keyed } from "../shared/parts.js";
-import { poll } from "../shared/poll.js";
+import { keepAsking, poll } from "../shared/poll.js";
 import { currentUser, onUserChange } from "../shared/session.js";
 import { signIn } from "../shared/signin.js";
 import { subscribe } from "../shared/socket.js";
+import { goWithToast } from "../shared/toast.js";
 import { withCaptcha } from "./captcha.js";
-import { quantityField, variantRanking } from "./choice.js";
-import { isReleased, orderLink, refusalNotice } from "./parts.js";
-import { lacksPass, passFor } from "./pass.js";
+import { lockChoices, quantityField, variantRanking } from "./choice.js";
+import { isReleased, orderLink } from "./parts.js";
 import { nameAndPrice, totalLine, totalOf } from "./price.js";
+import { refusalNotice } from "./refusal.js";
 import { t } from "./words.js";
 
 /** @import { Sale } from "../shared/model.js" */
@@ -40,15 +41,20 @@ const ORDER_POLL_MS = 5_000;
 
 /**
  * @param {Sale} sale
+ * @param {import("./pass.js").Pass} pass
  * @param {AbortSignal} signal
  * @returns {Part & {chosen: () => string[], ticketInDraw: () => string | undefined}}
  */
-export function linePanel(sale, signal) {
+export function linePanel(sale, pass, signal) {
   const variables = { id: sale.id };
   /** @type {Place | null} */
   let place = null;
   /** @type {import("./purchase.js").Step | undefined} */
   let step;
+  /** Whether the server has yet to say if the buyer has a place. */
+  let unknown = false;
+  /** @type {string | undefined} the ticket of an earlier place, which a join returned instead of what was asked for */
+  let keptTicket;
   let following = new AbortController();
 
   const quantity = quantityField(sale);
@@ -57,12 +63,13 @@ export function linePanel(sale, signal) {
   const ranking = variantRanking(sale);
   const chosen = () => (place && !mayJoinAgain(place) ? place.choices.map(({ id }) => id) : (ranking.chosen() ?? []));
   const total = totalLine(sale, chosen, quantity.input);
-  const refusal = refusalNotice(sale);
+  const refusal = refusalNotice(sale, pass, () => ({ quantity: quantity.input.valueAsNumber, variants: chosen() }));
   const joining = h("form", { class: "stack", onsubmit: join, oninput: refusal.clear }, ranking.element, quantity.element, total.element, button, note);
   keepDraft(joining, `choice.${sale.id}`);
   // The position moves twice a second, too often to be spoken, so it is outside the live region.
   const outcome = keyed(h("div", { role: "status" }), () => place && [stateOf(place, sale), place.order], () => place && describe(place, sale));
   const standing = keyed(h("dl", { class: "facts digits" }), () => place, () => place && factsOf(place, sale));
+  const kept = h("p", { class: "notice warn", role: "alert" });
   const leaveButton = actionButton(t("leaveLine"), leave);
 
   /** @param {Place | null} next */
@@ -70,6 +77,7 @@ export function linePanel(sale, signal) {
     const wasWaiting = place?.status === "WAITING" && place.ticket === next?.ticket;
     if (place?.status !== next?.status) refusal.clear();
     place = next;
+    unknown = false;
     // The time to pay is running.
     if (wasWaiting && next?.order) location.hash = `/orders/${next.order.id}`;
     if (next?.status !== "WAITING") following.abort();
@@ -90,35 +98,57 @@ export function linePanel(sale, signal) {
     return (await query(`query MyPlace($id: ID!) { myPlace(saleId: $id) { ${PLACE} } }`, variables, { signal })).myPlace;
   }
 
-  async function refresh() {
+  /** @param {AbortSignal} signal */
+  async function readAndShow(signal) {
     const before = place;
+    const found = currentUser() && (await read(signal));
     // A join may overtake this call, and then has the newer answer.
-    if (currentUser()) await read(signal).then((found) => place === before && show(found), complain);
+    if (place === before) show(found);
+  }
+
+  const ask = keepAsking(ORDER_POLL_MS, signal, readAndShow, () => place?.order && !isReleased(place.order));
+
+  async function refresh() {
+    unknown = currentUser() !== null;
+    if (unknown) await ask().catch(complain);
+  }
+
+  /** What stands in the way of joining, as the button says it. */
+  function obstacle() {
+    if (step) return "joining";
+    if (unknown) return "findingPlace";
+    return whyClosed(sale) ?? (pass.isLacking() ? "needsPass" : undefined);
   }
 
   /** @param {SubmitEvent} event */
   async function join(event) {
     event.preventDefault();
-    if (step || whyClosed(sale) || lacksPass(sale) || !(await signIn()) || step) return;
+    if (obstacle() || !(await signIn()) || step) return;
     const onStep = (/** @type {typeof step} */ next) => {
       step = next;
       update();
     };
     refusal.clear();
     onStep("sending");
+    const asked = { quantity: quantity.input.valueAsNumber, choices: ranking.chosen(), pass: await pass.best() };
     // A buyer has one place, so the call is safe to repeat.
     const joined = await withCaptcha(sale, { signal, onStep }, (captcha) =>
       mutate(
         `mutation JoinLine($input: JoinLineInput!) { joinLine(input: $input) { place { ${PLACE} } ${USER_ERRORS} } }`,
-        { input: { saleId: sale.id, quantity: quantity.input.valueAsNumber, choices: ranking.chosen(), pass: passFor(sale), channel: "WEB", captcha } },
+        { input: { saleId: sale.id, ...asked, channel: "WEB", captcha } },
         { signal, tries: 10, onRetry: () => onStep("retrying") },
       ),
     ).catch(complain);
     onStep(undefined);
     if (!joined) return;
-    show(joined.place);
-    if (joined.place.order?.status === "UNPAID") location.hash = `/orders/${joined.place.order.id}`;
-    else leaveButton.focus();
+    /** @type {Place} */
+    const got = joined.place;
+    const isOther = got.quantity !== asked.quantity || got.choices.map(({ id }) => id).join() !== (asked.choices ?? []).join();
+    if (isOther) keptTicket = got.ticket;
+    show(got);
+    if (got.order?.status !== "UNPAID") leaveButton.focus();
+    else if (isOther) goWithToast(`/orders/${got.order.id}`, t("earlierPlace"));
+    else location.hash = `/orders/${got.order.id}`;
   }
 
   async function leave() {
@@ -134,21 +164,22 @@ export function linePanel(sale, signal) {
 
   function update() {
     const status = statusNow(sale);
-    const closed = whyClosed(sale);
+    const blocked = obstacle();
     joining.hidden = place !== null && !mayJoinAgain(place);
     leaveButton.hidden = place?.status !== "WAITING";
     standing.element.hidden = !place || place.status === "LEFT" || (place.order !== null && isReleased(place.order));
-    button.setAttribute("aria-disabled", String(Boolean(step || closed) || lacksPass(sale)));
-    setText(button, t(step ? "joining" : (closed ?? (lacksPass(sale) ? "needsPass" : status === "UPCOMING" ? "enterDraw" : "joinLine"))));
-    setText(note, step ? t(step) : closed ? t(`${closed}_note`) : t(status === "UPCOMING" ? "drawNote" : "lineNote"));
+    button.setAttribute("aria-disabled", String(Boolean(blocked)));
+    setText(button, t(blocked ?? (status === "UPCOMING" ? "enterDraw" : "joinLine")));
+    setText(note, t(step ?? (blocked && blocked !== "joining" ? `${blocked}_note` : status === "UPCOMING" ? "drawNote" : "lineNote")));
+    setText(kept, place && place.ticket === keptTicket && !mayJoinAgain(place) ? t("earlierPlace") : "");
+    lockChoices(joining, step !== undefined);
     for (const part of [outcome, standing, ranking, total, refusal]) part.update();
   }
 
   onUserChange(refresh, signal);
   void refresh();
-  poll(ORDER_POLL_MS, signal, async () => place?.order?.status === "UNPAID" && refresh());
   return {
-    element: h("div", { class: "stack" }, outcome.element, standing.element, joining, leaveButton, refusal.element),
+    element: h("div", { class: "stack" }, kept, outcome.element, standing.element, joining, leaveButton, refusal.element),
     update,
     chosen,
     ticketInDraw: () => (place && isInDraw(place, sale) ? place.ticket : undefined),
@@ -185,7 +216,7 @@ function stateOf(place, sale) {
   const { status, position, quantity, choices, order } = place;
   if (status === "DISQUALIFIED") return order && !isReleased(order) && order.status !== "UNPAID" ? "barredWithOrder" : "youAreBarred";
   if (order) return !isReleased(order) ? "yourTurnCame" : whyClosed(sale) ? "yourTurnPassed" : "tryAnotherTurn";
-  if (status !== "WAITING") return status === "LEFT" ? "youLeft" : "youMissed";
+  if (status !== "WAITING") return status === "LEFT" ? "youLeft" : statusNow(sale) === "ENDED" ? "youMissed" : "turnDidNotCome";
   if (!position) return statusNow(sale) === "UPCOMING" ? "inTheDraw" : isInDraw(place, sale) ? "awaitingDraw" : "behindTheDraw";
   if (place.soldOut) return "allPaidFor";
   const wanted = sale.variants.filter(({ variant }) => choices.some(({ id }) => id === variant.id));

@@ -87,7 +87,7 @@ export async function orderView({ id, signal }) {
   );
   const parts = keyed(h("div", { class: "slot" }), () => refunds, () => refunds && refundsCard(refunds));
   const steps = keyed(h("div", { class: "slot" }), () => order.status, () => progress(order));
-  const payment = keyed(h("div", { class: "slot" }), () => order.status, () => order.status === "UNPAID" && payCard(order, signal));
+  const payment = keyed(h("div", { class: "slot" }), () => order.status, () => order.status === "UNPAID" && payCard(order, address.saveTyped, signal));
   const shipment = keyed(h("div", { class: "slot" }), () => [order.status, order.shipment], () => shipmentCard(order, receive));
   const address = addressCard(order, (input) => change(`mutation Address($id: ID!, $input: AddressInput!) { setOrderAddress(id: $id, input: $input) ${CHANGED} }`, { input }), signal);
   const summary = keyed(h("section", { class: "card stack" }), () => order.status, () => summaryOf(order, cancel));

@@ -2,7 +2,6 @@
 
 import { now } from "../shared/clock.js";
 import { h, setText } from "../shared/dom.js";
-import { explain } from "../shared/explain.js";
 import { actionButton } from "../shared/form.js";
 import { formatCountdown } from "../shared/format.js";
 import { shownStatus, statusNow } from "../shared/model.js";
@@ -56,30 +55,6 @@ export function countdown(sale) {
       setText(badge, t(isDraw && !sale.paused ? "drawOpen" : shownStatus(sale)));
       setText(label, status === "ENDED" ? "" : t(isDraw ? "drawIn" : status === "UPCOMING" ? "startsIn" : "endsIn"));
       setText(time, status === "ENDED" ? "" : formatCountdown(Date.parse(status === "UPCOMING" ? sale.startsAt : sale.endsAt) - now()));
-    },
-  };
-}
-
-/**
- * Why a try was refused. It is brought into view, and goes when its cause may have: as the sale opens or ends, or with the next choice.
- * @param {Sale} sale
- * @returns {Part & {show: (error: unknown) => void, clear: () => void}}
- */
-export function refusalNotice(sale) {
-  const element = h("p", { class: "notice hot", role: "alert" });
-  const clear = () => setText(element, "");
-  let status = statusNow(sale);
-  return {
-    element,
-    clear,
-    show(error) {
-      setText(element, explain(error));
-      element.scrollIntoView({ block: "nearest" });
-    },
-    update() {
-      const before = status;
-      status = statusNow(sale);
-      if (status !== before && (status === "OPEN" || status === "ENDED")) clear();
     },
   };
 }

@@ -24,22 +24,24 @@ export function returnFromPayPage() {
 /**
  * The time left and the ways to pay. Only the order's status says that the money is in.
  * @param {Order} order
+ * @param {() => Promise<string | undefined>} saveAddress says why if it could not
  * @param {AbortSignal} signal
  */
-export function payCard(order, signal) {
+export function payCard(order, saveAddress, signal) {
   const time = h("b", { role: "timer" });
   const ways = h("div", { class: "stack" });
   everyTick(() => setText(time, formatCountdown(Date.parse(order.payBy) - now())), signal);
-  void load(ways, () => waysToPay(order, signal), signal);
+  void load(ways, () => waysToPay(order, saveAddress, signal), signal);
   return h("section", { class: "card stack" }, h("div", { class: "row spread" }, h("h2", {}, t("payment")), h("p", { class: "deadline digits" }, t("timeLeft"), " ", time)), ways);
 }
 
 /**
  * A payment is opened only on a press, since the provider allows few calls.
  * @param {Order} order
+ * @param {() => Promise<string | undefined>} saveAddress says why if it could not
  * @param {AbortSignal} signal
  */
-async function waysToPay(order, signal) {
+async function waysToPay(order, saveAddress, signal) {
   const { paymentProvider } = await query("query PaymentProvider { paymentProvider }", {}, { signal });
   if (!paymentProvider && !isZero(order.total)) return h("p", { class: "notice" }, t("payElsewhere"));
 
@@ -47,8 +49,21 @@ async function waysToPay(order, signal) {
   const figure = h("figure", { hidden: true });
   const say = (/** @type {string} */ text) => fill(notice, text && h("p", { class: "notice" }, text));
 
+  /** @type {string | undefined} why the address was not saved at the last press */
+  let told;
+
+  /** The time to pay is running, so an address that cannot be saved stops the buyer only once. */
+  async function mayGoOn() {
+    const [before, why] = [told, await saveAddress()];
+    told = why;
+    if (!why || why === before) return true;
+    say(t("notSavedForPaying", { why }));
+    return false;
+  }
+
   /** @returns {Promise<{url: string | null, qrCodeSvg: string}>} without a URL if there is nothing to pay, or no way to */
   async function open() {
+    if (!(await mayGoOn())) return { url: null, qrCodeSvg: "" };
     const onRetry = (/** @type {ApiError} */ error) => say(error.code === "BUSY" ? t("payWait", { seconds: Math.ceil((error.retryAfterMs ?? 1000) / 1000) }) : explain(error));
     try {
       const { payment } = await mutate(START_PAYMENT, { id: order.id }, { signal, tries: Infinity, onRetry });

@@ -7,12 +7,11 @@ import { currentUser } from "../shared/session.js";
 import { subscribe } from "../shared/socket.js";
 import { deviceStorage } from "../shared/storage.js";
 import { withCaptcha } from "./captcha.js";
-import { passFor } from "./pass.js";
 
 /** @import { Sale } from "../shared/model.js" */
 /** @typedef {"sending" | "checking" | "retrying" | "queued"} Step */
 /** @typedef {{signal: AbortSignal, onStep: (step: Step) => void}} Progress */
-/** @typedef {{quantity: number, variantId?: string}} Choice */
+/** @typedef {{quantity: number, variantId?: string, pass: string | null}} Choice */
 /** @typedef {{path: string, at: number}} Attempt */
 /** @typedef {{allowance: number | null, orders: {id: string, status: string, createdAt: string}[]}} Viewer */
 /** @typedef {{id: string, status: string, order: {id: string} | null, refusal: {code: string} | null}} Purchase */
@@ -84,9 +83,9 @@ export async function buy(sale, choice, progress) {
  * @param {Progress} progress
  * @returns {Promise<string>}
  */
-async function requestPath(sale, { variantId }, captcha, { signal, onStep }) {
+async function requestPath(sale, { variantId, pass }, captcha, { signal, onStep }) {
   const document = `mutation RequestPath($input: RequestPathInput!) { requestPath(input: $input) { path ${USER_ERRORS} } }`;
-  const input = { saleId: sale.id, variantId, captcha, pass: passFor(sale) };
+  const input = { saleId: sale.id, variantId, captcha, pass };
   for (;;) {
     try {
       return (await mutate(document, { input }, { signal, tries: 10, onRetry: () => onStep("retrying") })).path;
@@ -106,7 +105,7 @@ async function requestPath(sale, { variantId }, captcha, { signal, onStep }) {
  * @param {Progress} progress
  * @returns {Promise<string | ApiError>}
  */
-async function spend(sale, choice, sentBefore, { signal, onStep }) {
+async function spend(sale, { quantity, variantId }, sentBefore, { signal, onStep }) {
   onStep("sending");
   const onRetry = () => {
     sentBefore = true;
@@ -114,7 +113,7 @@ async function spend(sale, choice, sentBefore, { signal, onStep }) {
   };
   const { purchase: answer } = await query(
     `mutation Purchase($input: PurchaseInput!) { purchase(input: $input) { purchase { ${PURCHASE} } ${USER_ERRORS} } }`,
-    { input: { saleId: sale.id, path: deviceStorage.get(attemptKey(sale)).path, ...choice, channel: "WEB", waitMs: WAIT_MS } },
+    { input: { saleId: sale.id, path: deviceStorage.get(attemptKey(sale)).path, quantity, variantId, channel: "WEB", waitMs: WAIT_MS } },
     { signal, tries: Infinity, onRetry },
   );
   if (!answer.purchase) {

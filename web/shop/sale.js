@@ -33,7 +33,8 @@ export async function saleView({ id, params, signal }) {
   );
   if (!sale) return emptyState(t("noSale"), t("noSaleText"), toSales());
 
-  const line = sale.admission === "LINE" ? linePanel(sale, signal) : undefined;
+  const pass = passNotice(sale, signal);
+  const line = sale.admission === "LINE" ? linePanel(sale, pass, signal) : undefined;
   const draw = line ? [proofCard(sale, line.ticketInDraw)] : [];
   const show = (/** @type {Sale} */ next) => {
     absorb(sale, next);
@@ -46,8 +47,8 @@ export async function saleView({ id, params, signal }) {
 
   renewBeforeStart(sale, signal);
 
-  const panel = line ?? buyPanel(sale, signal);
-  const offer = [prices(sale, panel.chosen), countdown(sale), shareSold(sale), passNotice(sale), ...(line ? [drawProgress(sale)] : []), panel];
+  const panel = line ?? buyPanel(sale, pass, signal);
+  const offer = [prices(sale, panel.chosen), countdown(sale), shareSold(sale), pass, ...(line ? [drawProgress(sale)] : []), panel];
   const terms = keyed(h("dl", { class: "facts" }), () => [sale.startsAt, sale.endsAt], () => termsOf(sale));
   everyTick(() => [...offer, terms, ...draw].forEach((part) => part.update()), signal);
 
