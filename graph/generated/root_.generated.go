@@ -5283,7 +5283,7 @@ extend enum UserErrorCode {
   clocks of unpaid orders.
   """
   pauseSale(id: ID!): SalePayload!
-  "Ends a pause."
+  "Ends a pause. The sale stays ` + "`" + `paused` + "`" + ` only if its merchant is suspended, and then for as long as they are."
   resumeSale(id: ID!): SalePayload!
 }
 
