@@ -90,6 +90,10 @@ var newFeatures = map[string]newFeature{
 		input := goodsInput(vars{"stock": nil, "variants": []vars{{"name": "Large", "price": cny("199.00")}}})
 		return func() string { return m.fresh.once().objection(createGoodsMutation, input).Code }, func(code string) { assert.Empty(m.t, code) }
 	},
+	"prices for variants from a table": func(m mixedShop) (func() string, func(string)) {
+		input := vars{"input": vars{"table": dayOfSales, "timeZone": "UTC", "currency": "CNY"}}
+		return func() string { return m.fresh.once().objection(importSalesMutation, input).Code }, func(code string) { assert.Empty(m.t, code) }
+	},
 	"removing a variant": func(m mixedShop) (func() string, func(string)) {
 		goodsID, sizes := m.old.createShoes(2)
 		return func() string { return m.fresh.once().editVariants(goodsID, vars{"id": sizes[0], "remove": true}).Code }, func(code string) {

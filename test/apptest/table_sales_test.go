@@ -1,7 +1,9 @@
 package apptest
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -110,6 +112,11 @@ func TestADayOfSalesIsPastedCorrectedAndApproved(t *testing.T) {
 				assert.Empty(t, back.IgnoredColumns)
 			}
 		})
+		s.step("so does that of a sale that is over", func(t *testing.T) {
+			other := s.user("merchant")
+			other.mustAct("endSale", s.saleBy(other, 3).id, "")
+			assert.Equal(t, []string{"UNCHANGED"}, other.importSales(other.salesTable("EN")).said())
+		})
 		s.step("a row must single out goods of the caller's", func(t *testing.T) {
 			merchant.createGoods(vars{"sku": "twin"})
 			merchant.createGoods(vars{"sku": "TWIN"})
@@ -129,14 +136,21 @@ func TestOnlyThoseWhoMayImportCanSendTheLargestTable(t *testing.T) {
 			fmt.Fprintf(&rows, "SKU-%d,Kettle,,,99,9.90,5%s", i, inSlot)
 		}
 		table := salesHeader + rows.String()
+		large := vars{"input": vars{"table": table[:256<<10], "timeZone": "UTC"}}
 		for name, c := range map[string]client{
 			"visitor": in.anonymous(), "buyer": s.buyer(), "staff": merchant.hire(s.buyer(), "scopes: [PAYMENTS]"), "key": merchant.keyWith("readOnly: true"),
 		} {
-			response, err := c.request(t.Context(), "application/json", importSalesMutation, vars{"input": vars{"table": table[:256<<10], "timeZone": "UTC"}})
+			response, err := c.request(t.Context(), "application/json", importSalesMutation, large)
 			require.NoError(t, err)
 			assert.Equal(t, http.StatusRequestEntityTooLarge, response.StatusCode, name)
 			require.NoError(t, response.Body.Close())
 		}
+		response, err := in.as("expired").request(t.Context(), "application/json", importSalesMutation, large)
+		require.NoError(t, err)
+		body, err := io.ReadAll(response.Body)
+		require.NoError(t, errors.Join(err, response.Body.Close()))
+		assert.Contains(t, string(body), "UNAUTHENTICATED", "so that a client refreshes its session")
+
 		staff := merchant.hire(s.buyer(), "scopes: [CATALOG]")
 		assert.Contains(t, staff.importSales(table+"one,more").refusal().Message, "at most 5000 rows")
 		saved := staff.importSales(table)
