@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { useShop } from "./harness.js";
-import { button, hasFocus, inDialog, intercept, link, markup, showsAsText } from "./steps.js";
+import { button, hasFocus, inDialog, intercept, link, markup, pressEnter, showsAsText } from "./steps.js";
 
 const shop = useShop();
 
@@ -19,14 +19,14 @@ test("the live view follows the units, and pauses, restocks and ends a sale from
   const heights = await page.locator(".plot path").evaluateAll((areas) => areas.map((area) => [area.getAttribute("class"), area.getBBox().height]));
   assert.deepEqual(Object.fromEntries(heights), { paid: 250, unpaid: 500, free: 1000 });
 
-  await button(page, "Pause").press("Enter");
+  await pressEnter(button(page, "Pause"));
   await hasFocus(button(page, "Resume"));
   assert.equal((await shop.readSale(id, "status")).status, "PAUSED");
-  await page.keyboard.press("Enter");
+  await pressEnter(button(page, "Resume"));
   await hasFocus(button(page, "Pause"));
   assert.equal((await shop.readSale(id, "status")).status, "OPEN");
 
-  await button(page, "Change stock").press("Enter");
+  await pressEnter(button(page, "Change stock"));
   await page.getByLabel("Units in all").fill("1");
   await page.keyboard.press("Enter");
   await page.getByText("This must be at least 2, the units that orders hold.").waitFor();
@@ -36,11 +36,11 @@ test("the live view follows the units, and pauses, restocks and ends a sale from
   await page.getByText("Units on offer: from 4 to 10").waitFor();
   await hasFocus(button(page, "Change stock"));
 
-  await button(page, "End sale").press("Enter");
-  await inDialog(page, "Go back").press("Enter");
+  await pressEnter(button(page, "End sale"));
+  await pressEnter(inDialog(page, "Go back"));
   assert.equal((await shop.readSale(id, "status")).status, "OPEN");
-  await button(page, "End sale").press("Enter");
-  await inDialog(page, "End sale").press("Enter");
+  await pressEnter(button(page, "End sale"));
+  await pressEnter(inDialog(page, "End sale"));
   await page.locator(".totals div", { hasText: "Back in stock8" }).waitFor();
   await units(page, "1 paid, 1 unpaid and 0 free");
   assert.equal(await button(page, "Pause").count(), 0);
@@ -261,7 +261,7 @@ test("a buyer is turned away until made a merchant, and then finds an empty shop
   await turnedAway.getByRole("heading", { name: "当前是买家账号" }).waitFor();
   const page = await shop.openConsole(t, "/", { as: await shop.promote(user), locale: "zh-CN" });
   await page.getByRole("heading", { name: "还没有活动" }).waitFor();
-  assert.deepEqual(await page.getByRole("navigation").getByRole("link").allTextContents(), ["活动", "商品", "订单", "待发货", "员工", "API 密钥", "Webhook"]);
+  assert.deepEqual(await page.getByRole("navigation").getByRole("link").allTextContents(), ["活动", "商品", "订单", "待发货", "员工", "API 密钥", "事件推送"]);
   await link(page, "商品").click();
   await page.getByRole("heading", { name: "还没有商品" }).waitFor();
   await page.goto(`/console#/sales/${await shop.newSale()}`);

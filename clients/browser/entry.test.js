@@ -50,8 +50,7 @@ test("a merchant sells shoes in sizes, a buyer picks one, and the size goes all 
   assert(await button(other, "Sold out").isDisabled());
 
   await button(merchant, "Change stock").click();
-  await merchant.getByLabel("Variant").selectOption("42");
-  await merchant.getByLabel("Units in all").fill("2");
+  await merchant.getByRole("dialog").getByLabel("42").fill("2");
   await inDialog(merchant, "Save").click();
   await merchant.getByText("Units of 42: from 1 to 2").waitFor();
   await button(other, "Buy now").click();

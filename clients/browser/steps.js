@@ -46,6 +46,12 @@ export const inDialog = (page, name) => button(page.getByRole("dialog"), name);
 /** @param {Locator} locator */
 export const hasFocus = (locator) => locator.and(locator.page().locator(":focus")).waitFor();
 
+/**
+ * Presses Enter after another key, so that the page does not take it for the second half of a double press.
+ * @param {Locator} locator
+ */
+export const pressEnter = (locator) => locator.press("Shift").then(() => locator.press("Enter"));
+
 /** @param {Locator} locator */
 export const isGone = (locator) => locator.waitFor({ state: "hidden" });
 

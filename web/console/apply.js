@@ -9,9 +9,10 @@ import { keyed } from "../shared/parts.js";
 import { emptyState } from "../shared/states.js";
 import { typeNumber } from "../shared/typed.js";
 import { priceInput, readPrice } from "./amount.js";
-import { changeSale, edited, findGoods, findSale, ownAmount } from "./model.js";
+import { changeSale, edited, findGoods, ownAmount } from "./model.js";
 import { offerFields } from "./offer.js";
 import { heading, linkButton, notFound, wholeNumber } from "./parts.js";
+import { findWithHistory, saleForm } from "./sale-form.js";
 import { warningNotices, warnings } from "./terms.js";
 import { windowFields } from "./window.js";
 import { t } from "./words.js";
@@ -19,6 +20,7 @@ import { keepZone } from "./zone.js";
 
 /** @import { View } from "../shared/shell.js" */
 /** @import { OwnGoods, Sale } from "./model.js" */
+/** @typedef {(input: Record<string, unknown>, draftId: string) => Promise<string>} Save returns the sale's id */
 
 const ADMISSIONS = /** @type {const} */ (["FIRST_COME", "LINE"]);
 const LATE_ENTRIES = /** @type {const} */ (["JOIN_BEHIND", "CLOSE_AT_DRAW"]);
@@ -30,25 +32,46 @@ export async function applyView({ id, signal }) {
   const goods = await findGoods(id, signal);
   if (!goods) return notFound();
   const document = `mutation SubmitSale($input: SaleInput!) { submitSale(input: $input) { sale { id } ${USER_ERRORS} } }`;
-  return editor(goods, undefined, async (input, idempotencyKey) => (await mutate(document, { input: { goodsId: id, ...input, idempotencyKey } }, { signal })).sale.id, signal);
+  /** @type {Save} */
+  const save = async (input, idempotencyKey) => (await mutate(document, { input: { goodsId: id, ...input, idempotencyKey } }, { signal })).sale.id;
+  return editor(goods, undefined, { draft: draftName(id, goods), save }, signal);
 }
 
 /** @type {View} */
 export async function editTermsView({ id, signal }) {
-  const sale = await findSale(id, signal);
+  const sale = await findWithHistory(id, signal);
   const goods = sale && (await findGoods(sale.goods.id, signal));
   if (!sale || !goods) return notFound();
-  if (sale.review === "APPROVED") return emptyState(t("termsFixed"), t("termsFixedText"), linkButton(t("toSale"), `/sales/${id}`));
+  return saleForm(sale, draftName(id, goods), (shown, { draft, start, refused }) => {
+    if (shown.review === "APPROVED") return emptyState(t("termsFixed"), t("termsFixedText"), linkButton(t("toSale"), `/sales/${id}`));
+    const save = termsSaver(shown, start);
+    return editor(goods, shown, { draft, start, save: (input) => save(input).then(() => id, refused) }, signal);
+  });
+}
 
-  const save = async (/** @type {Record<string, unknown>} */ input) => {
+/**
+ * @param {string} id of the sale, or of the goods for a new one
+ * @param {OwnGoods} goods
+ */
+const draftName = (id, goods) => `terms.${id}.${goods.price.currency}`;
+
+/**
+ * Saves what was edited, and resubmits an application that is out of review.
+ * @param {Sale} sale
+ * @param {{version: number, review: string}} seen
+ */
+function termsSaver(sale, { version, review }) {
+  return async (/** @type {Record<string, unknown>} */ input) => {
     // What depends on an edited term is sent with it.
     const variants = "price" in edited(input, sale) ? undefined : variantsInput(sale);
     const passUntil = input.startsAt === sale.startsAt && input.endsAt === sale.endsAt ? sale.passUntil : undefined;
-    const saved = await changeSale("updateSale", sale, { input: edited(input, { ...sale, variants, passUntil }) });
-    if (saved.review !== "PENDING") await changeSale("resubmitSale", sale);
-    return id;
+    const changes = edited(input, { ...sale, variants, passUntil });
+    const saved = await changeSale("updateSale", sale, { input: changes, version });
+    if (saved.review === "PENDING") return;
+    // An edit that changes nothing succeeds at any version, so only the step that this one made counts as seen.
+    if (review !== "PENDING" && Object.keys(changes).length && saved.version === version + 1) [sale, version] = [saved, saved.version];
+    await changeSale("resubmitSale", sale, { version });
   };
-  return editor(goods, sale, save, signal);
 }
 
 /** @param {Sale} sale */
@@ -57,10 +80,10 @@ const variantsInput = (sale) => sale.variants.map(({ variant, stock, price }) =>
 /**
  * @param {OwnGoods} goods
  * @param {Sale | undefined} sale
- * @param {(input: Record<string, unknown>, draftId: string) => Promise<string>} save returns the sale's id
+ * @param {{draft: string, start?: unknown, save: Save}} editing
  * @param {AbortSignal} signal
  */
-function editor(goods, sale, save, signal) {
+function editor(goods, sale, { draft, start, save }, signal) {
   const { currency } = goods.price;
   const times = windowFields(sale);
   const units = offerFields(goods, sale);
@@ -114,7 +137,8 @@ function editor(goods, sale, save, signal) {
     {
       label: t(!sale ? "submit" : sale.review === "PENDING" ? "save" : "saveAndResubmit"),
       submit,
-      draft: `terms.${sale?.id ?? goods.id}.${currency}`,
+      draft,
+      start,
       cancel: linkButton(t("cancel"), sale ? `/sales/${sale.id}` : "/goods"),
     },
     field(t("salePrice"), priceInput(hasOldCurrency ? undefined : sale?.price.amount), priceHint),

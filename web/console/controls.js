@@ -2,50 +2,64 @@
 
 import { ApiError } from "../shared/api.js";
 import { confirmed } from "../shared/dialog.js";
-import { actionButton, field } from "../shared/form.js";
+import { actionButton, form } from "../shared/form.js";
 import { changeSale, stage } from "./model.js";
-import { ask, linkButton, select, wholeNumber } from "./parts.js";
+import { linkButton, openWithDraft } from "./parts.js";
 import { verdicts } from "./review.js";
 import { hasAllRights, isOperator, mayChange } from "./rights.js";
+import { saleForm } from "./sale-form.js";
+import { stockFields } from "./sale-stock.js";
 import { rotatePassSecret } from "./secret.js";
 import { windowFields } from "./window.js";
 import { t } from "./words.js";
 import { keepZone } from "./zone.js";
 
+/** @import { Child } from "../shared/dom.js" */
 /** @import { Sale } from "./model.js" */
 
 /**
  * @param {Sale} sale
+ * @param {Pick<import("./sale-form.js").SaleWithHistory, "history">} report
  * @param {(next?: Sale) => void} show takes the sale as it is now, or else reads it
- * @returns {import("../shared/dom.js").Child}
+ * @returns {Child}
  */
-export function controls(sale, show) {
+export function controls(sale, report, show) {
   if (!mayChange("CATALOG")) return null;
 
-  /** @type {(name: Parameters<typeof changeSale>[0], variables?: Record<string, unknown>) => Promise<void>} */
+  /** @type {(name: Parameters<typeof changeSale>[0], variables?: Record<string, unknown>) => Promise<Sale>} */
   const change = (name, variables) =>
-    changeSale(name, sale, variables).then(show, (error) => {
+    changeSale(name, sale, variables).then((next) => (show(next), next), (error) => {
       show();
       throw error;
     });
 
-  function setStock() {
-    const variant = select("variantId", sale.variants.map(({ variant }) => [variant.id, variant.name]));
-    const stock = wholeNumber("stock", sale.variants[0]?.stock ?? sale.stock, { required: true });
-    variant.addEventListener("input", () => (stock.valueAsNumber = sale.variants[variant.selectedIndex].stock));
-    return ask(
-      { title: t("changeStock"), label: t("save"), submit: ({ variantId }) => change("setSaleStock", { stock: stock.valueAsNumber, variantId }) },
-      sale.variants.length > 0 && field(t("variant"), variant),
-      field(t("totalUnits"), stock, t("totalUnitsHint")),
+  /**
+   * @param {string} title
+   * @param {string} draft
+   * @param {(shown: Sale, version: number) => {fields: Child, submit: () => Promise<unknown>}} content
+   */
+  function askChange(title, draft, content) {
+    return openWithDraft(title, draft, (close) =>
+      saleForm({ ...sale, history: report.history }, draft, (shown, { start, refused }) => {
+        const { fields, submit } = content(shown, start.version);
+        return form({ label: t("save"), draft, start, submit: () => submit().then(() => close(), refused) }, fields);
+      }),
     );
   }
 
-  function reschedule() {
-    const times = windowFields(sale);
-    times.start.readOnly = stage(sale) !== "UPCOMING";
-    const submit = async () => change("rescheduleSale", times.read()).then(() => keepZone(sale.id, times.zone.value));
-    return ask({ title: t(times.start.readOnly ? "moveEnd" : "reschedule"), label: t("save"), submit }, times.element);
-  }
+  const setStock = () => askChange(t("changeStock"), `stock.${sale.id}`, (shown, version) => stockFields(shown, version, (variables) => change("setSaleStock", variables)));
+
+  const reschedule = () =>
+    askChange(t(stage(sale) === "UPCOMING" ? "reschedule" : "moveEnd"), `window.${sale.id}`, (shown, version) => {
+      const times = windowFields(shown);
+      times.start.readOnly = stage(shown) !== "UPCOMING";
+      const submit = async () => {
+        // A draft may hold a start that was typed before the sale began.
+        await change("rescheduleSale", { ...times.read(), ...(times.start.readOnly && { startsAt: shown.startsAt }), version });
+        keepZone(sale.id, times.zone.value);
+      };
+      return { fields: times.element, submit };
+    });
 
   async function resume() {
     await change("resumeSale");
@@ -63,7 +77,7 @@ export function controls(sale, show) {
       return [isOperator() && verdicts(sale, show), edit, passes, actionButton(t("withdraw"), () => change("withdrawSale"))];
     case "REJECTED":
     case "WITHDRAWN":
-      return [edit, actionButton(t("resubmit"), () => change("resubmitSale"))];
+      return [edit, actionButton(t("resubmit"), () => change("resubmitSale", { version: sale.version }))];
     case "ENDED":
       return linkButton(t("applyAgain"), `/goods/${sale.goods.id}/apply`);
     default:

@@ -12,7 +12,7 @@ const t = translator({
   CATALOG: ["Goods and sales", "商品与活动"],
   CATALOG_hint: ["Goods, applications, running a sale, and its totals.", "管理商品和活动，查看活动数据。"],
   ORDERS: ["Orders", "订单"],
-  ORDERS_hint: ["Buyers' addresses, shipping, exports and webhooks.", "查看收货地址、发货、导出和 Webhook。"],
+  ORDERS_hint: ["Buyers' addresses, shipping, exports and webhooks.", "查看收货地址、发货、导出和事件推送。"],
   PAYMENTS: ["Payments", "收退款"],
   PAYMENTS_hint: ["Marking paid and refunding. In the console, this needs Orders too.", "确认收款和退款。在管理后台操作还需订单权限。"],
   ENTRANTS: ["Entrants", "报名名单"],

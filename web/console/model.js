@@ -1,6 +1,6 @@
 // What the console reads of goods and sales, and how it changes a sale.
 
-import { USER_ERRORS, hasCode, mutate, query } from "../shared/api.js";
+import { USER_ERRORS, hasCode, invalid, mutate, query } from "../shared/api.js";
 import { SALE, SALE_DETAIL, statusNow } from "../shared/model.js";
 import { narrow } from "../shared/typed.js";
 
@@ -101,13 +101,13 @@ export async function findOrders(typed, fields, signal) {
 
 /** The arguments, besides `id`, of the mutations of a sale. Each is safe to repeat. */
 const SALE_MUTATIONS = {
-  updateSale: { input: "SaleChanges!" },
+  updateSale: { input: "SaleChanges!", version: "Int" },
   withdrawSale: {},
-  resubmitSale: {},
+  resubmitSale: { version: "Int" },
   approveSale: { version: "Int" },
   rejectSale: { reason: "String!" },
-  setSaleStock: { stock: "Int!", variantId: "ID" },
-  rescheduleSale: { startsAt: "Time!", endsAt: "Time!" },
+  setSaleStock: { stock: "Int!", variantId: "ID", version: "Int" },
+  rescheduleSale: { startsAt: "Time!", endsAt: "Time!", version: "Int" },
   pauseSale: {},
   resumeSale: {},
   endSale: {},
@@ -123,7 +123,12 @@ export async function changeSale(name, { id }, variables) {
   const types = Object.entries({ id: "ID!", ...SALE_MUTATIONS[name] });
   const declared = types.map(([key, type]) => `$${key}: ${type}`);
   const passed = types.map(([key]) => `${key}: $${key}`);
-  return (await mutate(`mutation ${name}(${declared}) { ${name}(${passed}) { sale { ${OWN_SALE} } ${USER_ERRORS} } }`, { id, ...variables })).sale;
+  try {
+    return (await mutate(`mutation ${name}(${declared}) { ${name}(${passed}) { sale { ${OWN_SALE} } ${USER_ERRORS} } }`, { id, ...variables })).sale;
+  } catch (error) {
+    // The API has one reason for both, but a refused approval needs other words than a refused save.
+    throw name !== "approveSale" && hasCode(error, "SALE_CHANGED") ? invalid("version", "CHANGED_MEANWHILE") : error;
+  }
 }
 
 /**

@@ -2,9 +2,10 @@
 
 import { openDialog } from "../shared/dialog.js";
 import { h } from "../shared/dom.js";
+import { discardDraft } from "../shared/draft.js";
 import { form } from "../shared/form.js";
 import { locale } from "../shared/i18n.js";
-import { setParams } from "../shared/page.js";
+import { pageSignal, setParams } from "../shared/page.js";
 import { emptyState, load } from "../shared/states.js";
 import { deviceStorage } from "../shared/storage.js";
 import { typeNumber } from "../shared/typed.js";
@@ -57,12 +58,32 @@ export function wholeNumber(name, value, attributes) {
 }
 
 /**
+ * Opens a dialog whose form has a draft. Closing the dialog gives the draft up, and leaving the page does not.
+ * @param {string} title
+ * @param {string} draft
+ * @param {(close: () => void) => Child} content
+ */
+export async function openWithDraft(title, draft, content) {
+  const page = pageSignal();
+  await openDialog(title, content);
+  if (!page.aborted) discardDraft(draft);
+}
+
+/**
+ * The hint of a stock field whose draft is older than the last change of that stock.
+ * @param {number | null | undefined} before
+ * @param {number | null | undefined} now
+ */
+export const stockMoved = (before, now) => (typeof before === "number" && typeof now === "number" && before !== now ? t("stockMoved", { before: count(before), now: count(now) }) : undefined);
+
+/**
  * Shows a form in a dialog, which stays open if `submit` throws.
- * @param {{title: string, label: string, submit: (values: Record<string, string>) => Promise<unknown>}} options
+ * @param {{title: string, label: string, draft?: string, submit: (values: Record<string, string>) => Promise<unknown>}} options
  * @param {...Child} children
  */
-export function ask({ title, label, submit }, ...children) {
-  return openDialog(title, (close) => form({ label, submit: (values) => submit(values).then(() => close()) }, ...children));
+export function ask({ title, label, draft, submit }, ...children) {
+  const content = (/** @type {() => void} */ close) => form({ label, draft, submit: (values) => submit(values).then(() => close()) }, ...children);
+  return draft ? openWithDraft(title, draft, content) : openDialog(title, content);
 }
 
 /**

@@ -105,7 +105,7 @@ export function verdicts(sale, show) {
   const approve = () => decide("approveSale", { version }).then(() => toast(t("approvedToast")));
   const reject = () =>
     ask(
-      { title: t("rejectTitle"), label: t("reject"), submit: ({ reason }) => decide("rejectSale", { reason }) },
+      { title: t("rejectTitle"), label: t("reject"), draft: `reject.${sale.id}`, submit: ({ reason }) => decide("rejectSale", { reason }) },
       field(t("reason"), h("textarea", { name: "reason", rows: 3, required: true }), t("rejectHint")),
     );
 

@@ -54,7 +54,7 @@ export async function saleView({ id, signal }) {
   ]);
   const timer = h("span", { class: "muted small digits", role: "timer" });
   const note = keyed(h("div", { class: "slot stack" }), () => [sale.review, sale.review === "APPROVED" || sale.version], () => reviewNotices(sale));
-  const buttons = keyed(h("div", { class: "actions" }), () => [sale.review, stage(sale) === "UPCOMING", stage(sale) === "ENDED", sale.paused], () => controls(sale, show));
+  const buttons = keyed(h("div", { class: "actions" }), () => [sale.review, stage(sale) === "UPCOMING", stage(sale) === "ENDED", sale.paused], () => controls(sale, report, show));
   const progress = drawProgress(sale);
   const live = liveView(sale, report);
   const crowd = keyed(h("div", { class: "slot pair wide" }), () => [report.review, report.funnel, report.entrantTotals, sale.draw, stage(sale)], () => report.review === "APPROVED" && [funnelCard(report), drawCard(sale, report.entrantTotals)]);

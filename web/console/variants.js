@@ -6,7 +6,7 @@ import { enter } from "../shared/draft.js";
 import { field } from "../shared/form.js";
 import { optionalPriceInput, readOptionalPrice } from "./amount.js";
 import { edited, ownAmount, stockEdit } from "./model.js";
-import { wholeNumber } from "./parts.js";
+import { stockMoved, wholeNumber } from "./parts.js";
 import { t } from "./words.js";
 
 /** @import { Money } from "../shared/format.js" */
@@ -18,32 +18,52 @@ const MAX_VARIANTS = 100;
 /**
  * A row for each variant, and always an empty one after the last.
  * @param {Partial<Goods>} goods
- * @param {boolean} namesFixed
+ * @param {object} options
+ * @param {Variant[]} options.current the variants as they are now
+ * @param {string[]} options.typed the names of the fields that the draft will fill
+ * @param {boolean} options.namesFixed
  */
-export function variantEditor(goods, namesFixed) {
-  /** @type {Row[]} in the order in which they were made, which their fields' names keep */
+export function variantEditor(goods, { current, typed, namesFixed }) {
+  /** @type {Row[]} in the order in which they were made */
   const rows = [];
   const list = h("div", { class: "stack", oninput: addSpare });
   // The order is a field's value, so that the form's draft keeps it.
   const order = h("input", { type: "hidden", name: "variantOrder", oninput: () => list.append(...ordered().map(({ element }) => element)) });
 
   /** @returns {Row[]} */
-  const ordered = () => [...new Set([...order.value.split(" ").flatMap((index) => (index && rows[Number(index)]) || []), ...rows])];
+  const ordered = () => [...new Set([...order.value.split(" ").flatMap((key) => rows.find((row) => row.key === key) ?? []), ...rows])];
   // Removals come last, so that the server counts a change and the variant that it makes alike.
-  const sent = () => ordered().filter((row) => !row.isBlank()).sort((a, b) => Number(a.isRemoved()) - Number(b.isRemoved()));
+  const used = () => ordered().filter((row) => !row.isBlank()).sort((a, b) => Number(a.isRemoved()) - Number(b.isRemoved()));
 
-  /** @type {(index: number, step: number) => void} */
-  function move(index, step) {
-    const indexes = ordered().map((row) => row.index);
-    const at = indexes.indexOf(index);
-    enter(order, indexes.toSpliced(at, 1).toSpliced(Math.max(at + step, 0), 0, index).join(" "));
+  /** @type {Row[]} */
+  let sent = [];
+  let added = 0;
+
+  /** @type {(key: string, step: number) => void} */
+  function move(key, step) {
+    const keys = ordered().map((row) => row.key);
+    const at = keys.indexOf(key);
+    enter(order, keys.toSpliced(at, 1).toSpliced(Math.max(at + step, 0), 0, key).join(" "));
   }
 
   /** @param {Variant} [before] */
   function add(before) {
-    const row = variantRow(rows.length, goods, before, namesFixed, move);
+    const stockHint = stockMoved(before?.stock, current.find(({ id }) => id === before?.id)?.stock);
+    const row = variantRow({ key: before?.id ?? `new${++added}`, number: rows.length + 1, stockHint, namesFixed, move }, goods, before);
     rows.push(row);
     list.append(row.element);
+  }
+
+  /**
+   * A variant that was not changed is left out.
+   * @param {Money} price of the goods
+   */
+  function read(price) {
+    const changes = used()
+      .map((row, i) => ({ row, change: { ...row.read(price), ...(goods.id && order.value && !row.isRemoved() && { position: i + 1 }) } }))
+      .filter(({ change }) => Object.keys(change).some((name) => name !== "id"));
+    sent = changes.map(({ row }) => row);
+    return changes.map(({ change }) => change);
   }
 
   function addSpare() {
@@ -51,27 +71,31 @@ export function variantEditor(goods, namesFixed) {
   }
 
   goods.variants?.forEach((variant) => add(variant));
+  const drafted = Math.max(0, ...typed.map((name) => Number(name.match(/^variants\[new(\d+)\]/)?.[1] ?? 0)));
+  while (added < drafted) add();
   addSpare();
   const hint = `${t(typeof goods.stock === "number" ? "variantsOfLimitedHint" : "variantsHint")} ${t("variantPriceHint")}`;
   const unassigned = goods.unassignedStock ? h("p", { class: "notice info" }, t("unassigned", { count: goods.unassignedStock })) : null;
   return {
     element: h("fieldset", {}, h("legend", {}, t("variants")), h("p", { class: "hint" }, hint), h("div", { class: "stack" }, unassigned, list), order),
-    isUsed: () => sent().length > 0,
-    /** @param {Money} price of the goods */
-    read: (price) => sent().map((row, i) => ({ ...row.read(price), ...(goods.id && order.value && !row.isRemoved() && { position: i + 1 }) })),
-    renumber: renumbering((i, name) => `variants[${sent()[i]?.index}].${name}`),
+    isUsed: () => used().length > 0,
+    read,
+    renumber: renumbering((i, name) => `variants[${sent[i]?.key}].${name}`),
   };
 }
 
 /**
- * @param {number} index
+ * @param {object} row
+ * @param {string} row.key names its fields: the variant's id, or a count of the new ones
+ * @param {number} row.number
+ * @param {string | undefined} row.stockHint
+ * @param {boolean} row.namesFixed
+ * @param {(key: string, step: number) => void} row.move
  * @param {Partial<Goods>} goods
  * @param {Variant | undefined} before
- * @param {boolean} namesFixed
- * @param {(index: number, step: number) => void} move
  */
-function variantRow(index, goods, before, namesFixed, move) {
-  const [prefix, number] = [`variants[${index}].`, index + 1];
+function variantRow({ key, number, stockHint, namesFixed, move }, goods, before) {
+  const prefix = `variants[${key}].`;
   const name = h("input", { name: `${prefix}name`, value: before?.name, autocomplete: "off", readonly: before && namesFixed });
   const sku = h("input", { name: `${prefix}sku`, value: before?.sku, autocomplete: "off" });
   const price = optionalPriceInput(`${prefix}price`, ownAmount(before?.price, goods.price));
@@ -84,7 +108,7 @@ function variantRow(index, goods, before, namesFixed, move) {
   function mover(sign, label, step) {
     const button = h("button", { type: "button", class: "button small", "aria-label": label, title: label }, sign);
     button.addEventListener("click", () => {
-      move(index, step);
+      move(key, step);
       button.focus();
     });
     return button;
@@ -103,7 +127,7 @@ function variantRow(index, goods, before, namesFixed, move) {
     field(t("variantName", { number }), name),
     field(t("variantSku", { number }), sku),
     field(t("variantPrice", { number }), price),
-    field(t("variantUnits", { number }), stock),
+    field(t("variantUnits", { number }), stock, stockHint),
     before && Boolean(goods.unassignedStock) && field(t("variantAssign", { number }), assign),
     actions,
   );
@@ -122,7 +146,7 @@ function variantRow(index, goods, before, namesFixed, move) {
     return { id: before.id, ...edited(texts, before), ...(isRepriced && own), ...stockEdit(stock.value, before.stock), ...(assign.valueAsNumber > 0 && { assign: assign.valueAsNumber }) };
   }
 
-  return { index, element, isBlank, isRemoved: () => remove.checked, read };
+  return { key, element, isBlank, isRemoved: () => remove.checked, read };
 }
 
 /**

@@ -22,15 +22,15 @@ import { t as word } from "./words.js";
  */
 
 const t = translator({
-  add: ["Add a webhook", "添加 Webhook"],
+  add: ["Add a webhook", "添加事件推送"],
   url: ["Endpoint", "接收地址"],
   urlHint: ["Starts with https://.", "以 https:// 开头。"],
   saleEvents: ["Sale events too", "同时推送活动事件"],
   saleEventsHint: ["Besides orders: a sale is approved, moved, drawn, sold out or ended.", "除订单外，还推送活动通过审核、调整时间、开奖、售罄和结束。"],
   secret: ["Signing secret", "签名密钥"],
   secretUse: ["The endpoint checks each message's signature with it.", "接收方用它验证每条消息的签名。"],
-  none: ["No webhooks", "没有 Webhook"],
-  noneText: ["A webhook tells a shop's server of each change to its orders. An operator adds it.", "Webhook 会将订单的每次变化通知店铺的服务器，由运营人员添加。"],
+  none: ["No webhooks", "没有事件推送"],
+  noneText: ["A webhook tells a shop's server of each change to its orders. An operator adds it.", "事件推送会将订单的每次变化通知店铺的服务器，由运营人员添加。"],
   upToDate: ["Up to date", "已全部送达"],
   lag: ["Events waiting: {count}, the oldest for {time}", "{count} 个事件待送达，最早的已等待 {time}"],
   failures: ["Failed tries: {count}", "已失败 {count} 次"],
@@ -45,7 +45,7 @@ const t = translator({
   rotate: ["New secret", "更换密钥"],
   rotateText: ["For 24 hours, messages are signed with the old secret as well.", "24 小时内，消息会同时带有旧密钥的签名。"],
   delete: ["Delete", "删除"],
-  deleteTitle: ["Delete this webhook?", "确定删除此 Webhook？"],
+  deleteTitle: ["Delete this webhook?", "确定删除此事件推送？"],
   deleteText: ["Its endpoint gets no more events.", "该地址将不再收到事件。"],
 });
 

@@ -3,7 +3,7 @@
 import { currentUser } from "./session.js";
 import { tabStorage } from "./storage.js";
 
-/** @typedef {{id: string, owner?: string, values: Record<string, string>}} Draft */
+/** @typedef {{id: string, owner?: string, values: Record<string, string>, start?: any}} Draft */
 /** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
 
 /** An idempotency key. A page on plain HTTP has no `crypto.randomUUID`. */
@@ -27,23 +27,45 @@ export const discardDraft = (name) => tabStorage.set("drafts", { ...all(), [name
 export const discardDrafts = () => tabStorage.set("drafts", null);
 
 /**
+ * What a form starts from: what its draft started from, so that the difference is still what the reader changed.
+ * @template T
+ * @param {string} name
+ * @param {T} current
+ * @returns {T}
+ */
+export const startOf = (name, current) => findDraft(name)?.start ?? current;
+
+/**
+ * Gives a draft another start, once the reader has been shown what became of the first.
+ * @param {string} name
+ * @param {unknown} start
+ */
+export function restartDraft(name, start) {
+  const draft = findDraft(name);
+  if (draft) tabStorage.set("drafts", { ...all(), [name]: { ...draft, start } });
+}
+
+/**
  * Fills a form from its draft, and keeps the draft current. Only controls that the reader has touched are in it.
+ * They are found by name, so a control in a list must be named by its item's identity and not by its row.
  * @param {HTMLFormElement} form
  * @param {string} name
- * @returns {string} an id that stays the same for as long as the draft lives
+ * @param {unknown} [start] is kept for `startOf`
+ * @returns {{id: string, restored: boolean}} the id stays the same for as long as the draft lives
  */
-export function keepDraft(form, name) {
+export function keepDraft(form, name, start) {
   const { id = randomKey(), values = {} } = findDraft(name) ?? {};
-  // A control may add others as it is filled, and the loop comes to those too.
+  const contents = () => JSON.stringify([...new FormData(form)]);
+  const untouched = contents();
   for (const control of /** @type {Iterable<Control>} */ (form.elements)) {
     if (control.name in values) enter(control, values[control.name]);
   }
   form.addEventListener("input", (event) => {
     const control = /** @type {Control} */ (event.target);
     const typed = { ...findDraft(name)?.values, [control.name]: String(new FormData(form).get(control.name) ?? "") };
-    tabStorage.set("drafts", { ...all(), [name]: { id, owner: currentUser()?.id, values: typed } });
+    tabStorage.set("drafts", { ...all(), [name]: { id, owner: currentUser()?.id, values: typed, start } });
   });
-  return id;
+  return { id, restored: contents() !== untouched };
 }
 
 /**

@@ -2,9 +2,12 @@ import { ApiError } from "./api.js";
 import { h } from "./dom.js";
 import { discardDraft, keepDraft } from "./draft.js";
 import { explain } from "./explain.js";
+import { translator } from "./i18n.js";
 import { toast } from "./toast.js";
 
 /** @import { Attributes, Child } from "./dom.js" */
+
+const t = translator({ restored: ["What you typed earlier has been restored. It is not saved yet.", "已恢复你之前填写的内容，尚未保存。"] });
 
 let lastId = 0;
 
@@ -34,15 +37,23 @@ export function field(label, control, hint) {
  * @param {string} options.label
  * @param {(values: Record<string, string>, draftId: string) => unknown} options.submit returns false if what was typed is still needed
  * @param {string} [options.draft] the name under which what is typed is kept until it is saved or cancelled
+ * @param {unknown} [options.start] what the form was filled from, which the draft keeps too
  * @param {HTMLElement | null} [options.cancel] the control that gives the form up
  * @param {Child} [options.actions]
  * @param {...Child} children
  */
-export function form({ label, submit, draft, cancel, actions }, ...children) {
-  const send = h("button", { class: "button primary" }, label);
+export function form({ label, submit, draft, start, cancel, actions }, ...children) {
+  const send = h("button", { class: "button primary", "data-once": true }, label);
   const element = h("form", { class: "stack", onsubmit }, ...children, h("p", { class: "error problem", role: "alert" }), h("div", { class: "actions" }, send, cancel, actions));
-  const draftId = draft ? keepDraft(element, draft) : "";
-  const discard = () => draft && discardDraft(draft);
+  const { id: draftId = "", restored = false } = draft ? keepDraft(element, draft, start) : {};
+  const notice = h("p", { class: "notice info small", role: "status" }, t("restored"));
+  if (restored) element.prepend(notice);
+
+  function discard() {
+    notice.remove();
+    if (draft) discardDraft(draft);
+  }
+
   cancel?.addEventListener("click", discard, { capture: true });
   element.addEventListener("input", ({ target }) => clearProblems(element, [/** @type {Element} */ (target)]));
 
@@ -65,7 +76,7 @@ export function form({ label, submit, draft, cancel, actions }, ...children) {
  */
 export function formButton(label, action) {
   /** @type {HTMLButtonElement} */
-  const button = h("button", { type: "button", class: "button", onclick: () => runInForm(button, action) }, label);
+  const button = h("button", { type: "button", class: "button", "data-once": true, onclick: () => runInForm(button, action) }, label);
   return button;
 }
 
@@ -117,7 +128,7 @@ function showProblems(element, failure) {
 export function actionButton(label, action, attributes) {
   const onclick = () => whileBusy(button, action, (error) => toast(explain(error)));
   /** @type {HTMLButtonElement} */
-  const button = h("button", { type: "button", class: "button", ...attributes, onclick }, label);
+  const button = h("button", { type: "button", class: "button", "data-once": true, ...attributes, onclick }, label);
   return button;
 }
 

@@ -1,10 +1,21 @@
-// One gesture is one press, even if the first half of it puts another control under the pointer or the focus.
+// A double press is one action, even if its first half puts another control under the pointer or the focus.
 
-/** @type {Element | null} */
-let first = null;
+const DOUBLE_PRESS_MS = 600;
+const FINGER_PX = 40;
 
-/** @param {Event} event */
-const controlOf = ({ target }) => (target instanceof Element ? target.closest("a, button") : null);
+/** @typedef {{by: string, at: number, x: number, y: number}} Stroke a key, a finger or a mouse button going down */
+
+/**
+ * The system counts the clicks of a mouse by its user's own setting. Keys and taps are not counted everywhere.
+ * @param {Stroke} first
+ * @param {Stroke} next
+ * @param {number} clicks
+ */
+function isDouble(first, next, clicks) {
+  if (first.by !== next.by) return false;
+  if (next.by === "mouse") return clicks > 1;
+  return next.at - first.at < DOUBLE_PRESS_MS && Math.hypot(next.x - first.x, next.y - first.y) < FINGER_PX;
+}
 
 /** @param {Event} event */
 function ignore(event) {
@@ -12,11 +23,28 @@ function ignore(event) {
   event.stopPropagation();
 }
 
+/** A control without `data-once` can be pressed again at once, as buyers do with Buy at the start. */
 export function ignoreRepeatedPresses() {
-  // Hammering one button, as buyers do at the start, stays possible.
+  const capture = { capture: true };
+  /** @type {Stroke | undefined} */
+  let stroke;
+  /** @type {{stroke: Stroke, control: Element} | undefined} */
+  let first;
+
+  addEventListener("pointerdown", (event) => (stroke = { by: event.pointerType, at: event.timeStamp, x: event.screenX, y: event.screenY }), capture);
+  addEventListener("input", () => (first = undefined), capture);
+  addEventListener("keydown", (event) => {
+    stroke = { by: event.key, at: event.timeStamp, x: 0, y: 0 };
+    if (event.key !== first?.stroke.by) first = undefined;
+    if (event.repeat && event.key === "Enter" && !(event.target instanceof HTMLTextAreaElement)) ignore(event);
+  }, capture);
+  // Enter in a field also arrives here, as a click of its form's button. A screen reader may click without a stroke.
   addEventListener("click", (event) => {
-    if (event.detail === 1) first = controlOf(event);
-    else if (event.detail > 1 && first && controlOf(event) !== first) ignore(event);
-  }, { capture: true });
-  addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && !(event.target instanceof HTMLTextAreaElement) && ignore(event), { capture: true });
+    const control = event.target instanceof Element ? event.target.closest("a, button") : null;
+    if (!event.isTrusted || !stroke) return;
+    if (!control) first = undefined;
+    else if (!first || !isDouble(first.stroke, stroke, event.detail)) first = { stroke, control };
+    else if (control !== first.control || control.hasAttribute("data-once")) ignore(event);
+    stroke = undefined;
+  }, capture);
 }

@@ -75,7 +75,7 @@ export const reasons = {
   WORKS_ELSEWHERE: ["You work for another shop. Leave that one first.", "你已是其他店铺的员工，请先退出。"],
   SHOP_CLOSED: ["This shop is closed.", "该店铺已关闭。"],
   NOT_HTTPS: ["The address must start with https://.", "地址须以 https:// 开头。"],
-  WEBHOOK_EXISTS: ["This shop already has a webhook with this address.", "该店铺已有使用此地址的 Webhook。"],
+  WEBHOOK_EXISTS: ["This shop already has a webhook with this address.", "该店铺已有使用此地址的事件推送。"],
   BAD_CURSOR: ["This is not the cursor of an event.", "这不是有效的事件游标。"],
   OTHER_FEED: ["This cursor is another shop's.", "该游标属于其他店铺。"],
 
@@ -166,6 +166,7 @@ export const reasons = {
   SALE_ENDED: ["The sale has ended.", "活动已结束。"],
   SALE_REVIEW: ["That cannot be done, as the sale's status is now “{review}”.", "活动当前状态为“{review}”，无法进行此操作。"],
   ALREADY_APPROVED: ["The sale has been approved meanwhile.", "活动已通过审核。"],
+  CHANGED_MEANWHILE: ["Nothing was done, as the sale has just been changed. Read its history, and try again.", "活动刚被修改，本次操作未执行。请查看操作记录后重试。"],
   SALE_CHANGED: ["Not approved: the merchant has changed the terms. Read them again.", "未通过：商家刚修改了活动规则，请重新查看。"],
   NOT_A_BUYER: ["Nobody was barred, as {typed} is no buyer's id.", "未执行：{typed} 不是有效的买家 ID。"],
 

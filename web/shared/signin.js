@@ -41,6 +41,9 @@ const t = translator({
 const PAYLOAD = `{ session { ${SESSION_FIELDS} } ${USER_ERRORS} }`;
 const STEPS = { signIn: login, register, recover };
 
+/** @type {WeakMap<AbortSignal, Promise<User | null>>} by page, so that all who need a user wait for one dialog */
+const asking = new WeakMap();
+
 /**
  * Returns the user, after asking them to sign in if nobody is. The page behind the dialog stays as it is.
  * @param {{staff?: boolean}} [options] staff get their accounts and new passwords from an operator
@@ -49,6 +52,16 @@ const STEPS = { signIn: login, register, recover };
 export async function signIn({ staff = false } = {}) {
   if (currentUser()) return currentUser();
   const page = pageSignal();
+  const answer = asking.get(page) ?? askUntilSignedIn(staff, page).finally(() => asking.delete(page));
+  asking.set(page, answer);
+  return answer;
+}
+
+/**
+ * @param {boolean} staff
+ * @param {AbortSignal} page
+ */
+async function askUntilSignedIn(staff, page) {
   const phone = h("input", { name: "phone", type: "tel", autocomplete: "username", value: endedUser()?.phone, required: true });
   const methods = staff ? undefined : query("query SignInMethods { signInMethods { register phoneCodes codeRequired } }", {}, { token: null, tries: 2 });
   // Without an answer, the dialog offers what every shop has.
