@@ -8,6 +8,7 @@ import { formatName } from "./format.js";
 import { language, switchLanguage, translator } from "./i18n.js";
 import { leavePage } from "./page.js";
 import { ignoreRepeatedPresses } from "./presses.js";
+import { promptInPage } from "./prompts.js";
 import { showSignInProblem } from "./provider.js";
 import { currentUser, endedUser, onUserChange, setSession } from "./session.js";
 import { signIn, signOut } from "./signin.js";
@@ -111,6 +112,7 @@ export function startApp({ name: part, routes, links, staff, publicRoutes = [] }
     if (document.title !== title) document.title = title;
   }).observe(main, { childList: true, subtree: true });
   ignoreRepeatedPresses();
+  promptInPage();
   show();
   void showSignInProblem().then(() => endedUser() && signInAgain());
   return { show, drawHeader };

@@ -2,10 +2,12 @@
 
 import { USER_ERRORS, hasCode, mutate, nextSession, query } from "./api.js";
 import { hasProviderSignIn, shopName } from "./brand.js";
+import { everyTick } from "./clock.js";
 import { openDialog } from "./dialog.js";
 import { h, setText } from "./dom.js";
 import { discardDrafts } from "./draft.js";
 import { field, form, formButton } from "./form.js";
+import { formatCountdown } from "./format.js";
 import { translator } from "./i18n.js";
 import { pageSignal } from "./page.js";
 import { phoneField } from "./phone.js";
@@ -34,10 +36,13 @@ const t = translator({
   code: ["Code from the message", "短信验证码"],
   optional: ["Optional", "选填"],
   sendCode: ["Send a code", "获取验证码"],
+  sendAgain: ["Send again in {time}", "{time} 后可重新获取"],
   codeSent: ["The code is on its way, and is good for five minutes.", "验证码已发送，5 分钟内有效。"],
   demoCode: ["The demo sends no messages. Your code is {code}.", "演示环境不发送短信，验证码为 {code}。"],
 });
 
+/** A new code voids the last, which may still be on its way. */
+const RESEND_MS = 60_000;
 const PAYLOAD = `{ session { ${SESSION_FIELDS} } ${USER_ERRORS} }`;
 const STEPS = { signIn: login, register, recover };
 
@@ -119,15 +124,36 @@ function ask(step, phone, methods) {
 function codeField(phone, required) {
   const code = h("input", { name: "code", inputmode: "numeric", autocomplete: "one-time-code", required });
   const sent = h("p", { class: "hint", role: "status" });
+  const button = formButton(t("sendCode"), send);
+  let waiting = new AbortController();
+
+  /**
+   * Keeps the button off for a while, but not for another number, as the first may have been mistyped.
+   * @param {string} number
+   */
+  function countDown(number) {
+    const until = Date.now() + RESEND_MS;
+    waiting.abort();
+    waiting = new AbortController();
+    everyTick(() => {
+      const left = until - Date.now();
+      button.disabled = left > 0 && phone.value === number;
+      setText(button, button.disabled ? t("sendAgain", { time: formatCountdown(left) }) : t("sendCode"));
+      if (left <= 0 || !button.isConnected) waiting.abort();
+    }, waiting.signal);
+  }
+
   async function send() {
     if (!phone.reportValidity()) return;
+    const number = phone.value;
     setText(sent, "");
     const document = `mutation PhoneCode($phone: String!) { requestPhoneCode(phone: $phone) { demoCode ${USER_ERRORS} } }`;
-    const { demoCode } = await mutate(document, { phone: phone.value }, { token: null, tries: 1 });
+    const { demoCode } = await mutate(document, { phone: number }, { token: null, tries: 1 });
     setText(sent, demoCode ? t("demoCode", { code: demoCode }) : t("codeSent"));
     code.focus();
+    countDown(number);
   }
-  return [formButton(t("sendCode"), send), sent, field(t("code"), code, required ? undefined : t("optional"))];
+  return [button, sent, field(t("code"), code, required ? undefined : t("optional"))];
 }
 
 /** Forgets the session at once, and goes on telling the server for as long as the page is open. */

@@ -47,7 +47,7 @@ export function buyPanel(sale, pass, signal) {
     return cutOff ? h("p", { class: "notice warn" }, t("cutOff")) : order && h("p", { class: "notice good row spread" }, t("youHaveAnOrder"), orderLink(order));
   });
   const getReady = actionButton(t("signInEarly"), () => signIn(), { class: "link small" });
-  const element = h("form", { class: "stack", onsubmit, oninput: refusal.clear }, held.element, picker.element, quantity.element, total.element, button, refusal.element, news, getReady);
+  const element = h("form", { class: "stack", onsubmit, oninput: refusal.clear }, held.element, picker.element, quantity.element, total.element, h("div", { class: "buy-bar" }, button), refusal.element, news, getReady);
   keepDraft(element, draft);
 
   /** What stands in the way of buying, as the button says it. */

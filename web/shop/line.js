@@ -64,7 +64,7 @@ export function linePanel(sale, pass, signal) {
   const chosen = () => (place && !mayJoinAgain(place) ? place.choices.map(({ id }) => id) : (ranking.chosen() ?? []));
   const total = totalLine(sale, chosen, quantity.input);
   const refusal = refusalNotice(sale, pass, () => ({ quantity: quantity.input.valueAsNumber, variants: chosen() }));
-  const joining = h("form", { class: "stack", onsubmit: join, oninput: refusal.clear }, ranking.element, quantity.element, total.element, button, note);
+  const joining = h("form", { class: "stack", onsubmit: join, oninput: refusal.clear }, ranking.element, quantity.element, total.element, h("div", { class: "buy-bar" }, button), note);
   keepDraft(joining, `choice.${sale.id}`);
   // The position moves twice a second, too often to be spoken, so it is outside the live region.
   const outcome = keyed(h("div", { role: "status" }), () => place && [stateOf(place, sale), place.order], () => place && describe(place, sale));

@@ -9,6 +9,7 @@ import { keyed, picture } from "../shared/parts.js";
 import { poll } from "../shared/poll.js";
 import { emptyState } from "../shared/states.js";
 import { countdown, shareSold } from "./parts.js";
+import { needsPass } from "./pass.js";
 import { prices } from "./price.js";
 import { slotBar, slotName, slotOf, today } from "./slots.js";
 import { t } from "./words.js";
@@ -110,7 +111,8 @@ function shelf(title, cards) {
 
 /** @param {Sale} sale */
 function card(sale) {
-  const parts = [prices(sale), shareSold(sale), countdown(sale)];
+  const mark = h("p", { class: "badge info" }, t("passNeeded"));
+  const parts = [{ element: mark, update: () => mark.toggleAttribute("hidden", !needsPass(sale)) }, prices(sale), shareSold(sale), countdown(sale)];
   const element = h(
     "li",
     { class: "offer" },

@@ -59,6 +59,7 @@ export const t = translator({
   chooseVariant: ["Choose one", "选择规格"],
   variantGone: ["{name} (gone)", "{name}（已抢光）"],
   atLimit: ["You have reached the limit", "已达限购数量"],
+  passNeeded: ["Pass needed", "需购买资格"],
   needsPass: ["You need a pass", "需要购买资格"],
   needsPass_note: ["The button stays off while a pass is needed and you have none that works.", "在需要购买资格期间，没有有效资格时按钮不可用。"],
   checkingPass: ["Checking your pass…", "正在核验购买资格…"],

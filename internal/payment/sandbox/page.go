@@ -36,11 +36,20 @@ var (
 	//go:embed page.css
 	pageCSS string
 
-	page    = template.Must(template.New("page").Parse(pageHTML))
-	cssHash = sha256.Sum256([]byte(pageCSS))
-	policy  = "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(cssHash[:]) +
-		"'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+	page = template.Must(template.New("page").Parse(pageHTML))
 )
+
+// policy admits the page's one style, and no script.
+func policy(css string) string {
+	hash := sha256.Sum256([]byte(css))
+	return "default-src 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(hash[:]) +
+		"'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+}
+
+// seconds is a span that prints as a clock.
+type seconds int
+
+func (s seconds) String() string { return fmt.Sprintf("%d:%02d:%02d", s/3600, s/60%60, s%60) }
 
 // The states of the page that are not the status of a payment.
 const (
@@ -54,8 +63,8 @@ type view struct {
 	Method      string
 	Amount      string
 	Description string
-	// TimeLeft is that of the order, and empty if there is none to tell.
-	TimeLeft  string
+	// TimeLeft is that of the order, and nil if there is none to tell.
+	TimeLeft  *seconds
 	ReturnURL template.URL
 	Words     *words
 	CSS       template.CSS
@@ -99,16 +108,16 @@ func (p *Provider) show(w http.ResponseWriter, r *http.Request, id uuid.UUID) er
 }
 
 // timeLeft is a span, as the page does not know the buyer's time zone.
-func (p *Provider) timeLeft(ctx context.Context, row *ent.SandboxPayment) string {
+func (p *Provider) timeLeft(ctx context.Context, row *ent.SandboxPayment) *seconds {
 	if row.Status != sandboxpayment.StatusOpen {
-		return ""
+		return nil
 	}
 	o, err := p.db.Payment.Query().Where(entpayment.ID(row.ID)).QueryOrder().Select(order.FieldPayBy).Only(ctx)
 	if err != nil {
-		return ""
+		return nil
 	}
-	left := int(max(p.db.Until(o.PayBy), 0).Seconds())
-	return fmt.Sprintf("%d:%02d:%02d", left/3600, left/60%60, left%60)
+	left := seconds(max(p.db.Until(o.PayBy), 0).Seconds())
+	return &left
 }
 
 // pay notifies on every press, so that the retry which the error page offers sends a failed notice again.
@@ -144,10 +153,14 @@ func link(address string) template.URL {
 }
 
 func render(w http.ResponseWriter, r *http.Request, status int, v view) {
-	v.Words, v.CSS = wordsFor(r), template.CSS(pageCSS)
+	css := pageCSS
+	if v.TimeLeft != nil {
+		css += fmt.Sprintf(".clock { --from: %d; }", *v.TimeLeft)
+	}
+	v.Words, v.CSS = wordsFor(r), template.CSS(css)
 	header := w.Header()
 	header.Set("Content-Type", "text/html; charset=utf-8")
-	header.Set("Content-Security-Policy", policy)
+	header.Set("Content-Security-Policy", policy(css))
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Referrer-Policy", "no-referrer")
 	header.Set("Cache-Control", "no-store")
