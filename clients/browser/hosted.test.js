@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { useShop } from "./harness.js";
 import { TRIES, finishRefund, paidAtStripe, startHosted, until } from "./hosted.js";
-import { button, inDialog, intercept, isGone, link, shownId, won } from "./steps.js";
+import { button, hasFocus, inDialog, intercept, isGone, link, shownId, won } from "./steps.js";
 
 const shop = useShop(startHosted);
 
@@ -99,4 +99,70 @@ test("while Stripe has no room a buyer waits in view, gets that time back, and t
   assert((await deadline()) > before);
   await link(page, "My orders").click();
   await page.locator(".orders").getByText("Paid", { exact: true }).waitFor();
+});
+
+test("a line with sizes goes from the console's form through its draw to parcels, whose scanner ends with Tab", async (t) => {
+  const merchant = await shop.promote(await shop.newBuyer());
+  const usual = shop.merchant;
+  shop.merchant = merchant;
+  t.after(() => (shop.merchant = usual));
+  const goods = await shop.newGoods({ name: "Boots", variants: [{ name: "41" }, { name: "42" }] });
+  const desk = await shop.openConsole(t, `/goods/${goods}/apply`, { timezoneId: "UTC" });
+  await desk.getByLabel("Sale price").fill("9.90");
+  await desk.getByLabel("41", { exact: true }).fill("1");
+  await desk.getByLabel("42", { exact: true }).fill("2");
+  await desk.getByLabel("Starts").fill(new Date(Date.now() + 600_000).toISOString().slice(0, 16));
+  await desk.getByLabel("Draw and line").check();
+  await button(desk, "Submit for review").click();
+  await desk.getByText("waiting for an operator").waitFor();
+  const id = shownId(desk);
+  await shop.approve(id);
+
+  const pages = [];
+  for (const size of ["41", "42", "42"]) {
+    const page = await shop.open(t, `/#/sales/${id}`, { as: await shop.newBuyer() });
+    await page.getByLabel("Choice 1").selectOption(size);
+    await button(page, "Enter the draw").click();
+    await page.getByText("You are in the draw.").waitFor();
+    pages.push([page, size]);
+  }
+  await desk.reload();
+  await desk.locator(".waiting dd", { hasText: "3" }).waitFor();
+  await shop.startIn(id, 2_000);
+  for (const [page, size] of pages) await link(page, `Boots · ${size}`).waitFor();
+  await desk.locator(".waiting dd", { hasText: "0" }).waitFor();
+
+  const sizes = new Map(pages.map(([page, size]) => [shownId(page), size]));
+  for (const order of sizes.keys()) await shop.markPaid(order).then(() => shop.setAddress(order));
+  const orders = (await shop.call(merchant, "{ merchantOrders(oldestFirst: true) { nodes { id } } }")).nodes.map((order) => order.id);
+  await shop.setAddress(orders[2], "2 Other Road");
+  await link(desk, "To ship").click();
+  await hasFocus(desk.getByLabel("Carrier"));
+  const scan = (text) => desk.keyboard.type(text).then(() => desk.keyboard.press("Tab"));
+  await scan("Post");
+  for (const [i, order] of orders.entries()) {
+    await desk.locator(".parcel", { hasText: order.slice(-8) }).getByText(`Boots · ${sizes.get(order)} × 1`).waitFor();
+    await scan(`PN${i}`);
+  }
+  await desk.getByText("the label may have the old address").waitFor();
+  for (const blind of ["X1", "X2", "X3", "X4"]) await scan(blind);
+  await desk.getByLabel("Tracking number").click();
+  await scan("PN2");
+  await desk.getByRole("heading", { name: "Nothing to ship" }).waitFor();
+  for (const [i, order] of orders.entries()) {
+    assert.deepEqual(await shop.readOrder(order, "variantName shipment { carrier trackingNumber }"), { variantName: sizes.get(order), shipment: { carrier: "Post", trackingNumber: `PN${i}` } });
+  }
+});
+
+test("a size that is bought is gone for the next buyer, and its order names it in the console", async (t) => {
+  const goodsId = await shop.newGoods({ name: "Clogs", variants: [{ name: "38" }, { name: "39" }] });
+  const { variants } = await shop.call(shop.merchant, "query ($goodsId: ID!) { goodsDetail(id: $goodsId) { variants { id } } }", { goodsId });
+  const { page, id } = await shop.openSale(t, { goodsId, stock: 2, variants: variants.map((each) => ({ variantId: each.id, stock: 1 })) });
+  const other = await shop.open(t, `/#/sales/${id}`, { as: await shop.newBuyer() });
+  await page.getByText("39", { exact: true }).click();
+  await button(page, "Buy now").click();
+  await link(page, "Clogs · 39").waitFor();
+  await other.getByText("39 (gone)").waitFor();
+  const merchant = await shop.openConsole(t, `/orders?search=${shownId(page)}`);
+  await merchant.getByRole("listitem").filter({ hasText: /Clogs.*39/ }).waitFor();
 });

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { SMALL_PHONE, useShop } from "./harness.js";
-import { button, hasFocus, inDialog, intercept, link } from "./steps.js";
+import { button, hasFocus, inDialog, intercept, link, replyTo } from "./steps.js";
 
 const shop = useShop();
 
@@ -47,6 +48,8 @@ test("of two tabs that ship one order, the second is told and overwrites nothing
   await first.getByRole("listitem").getByText("PN1").waitFor();
   await inDialog(second, "Ship").click();
   await second.getByText("already been shipped, with Post PN1").waitFor();
+  await inDialog(second, "Ship").click();
+  await hasFocus(second.locator(".parcel"));
   await second.keyboard.press("Escape");
   await second.getByRole("listitem").getByText("PN1").waitFor();
   assert.equal((await trackingOf(order)).trackingNumber, "PN1");
@@ -108,28 +111,119 @@ test("a parcel that is skipped comes last, and the carrier is there on the next 
   assert.equal(await page.getByLabel("Carrier").inputValue(), "Post");
 });
 
-test("a pasted list is shipped row by row, and what failed stays with its cause", async (t) => {
-  const orders = await readyOrders(7);
-  await shop.setAddress(orders[4], "2 Other Road");
-  const good = [`${short(orders[0])}\tPN0`, `"${orders[1]}","PN1","Air"`, ` ${short(orders[2]).slice(1).toLowerCase()}  PN2 `, `${short(orders[3])}，PN3`];
-  const bad = {
-    "Order\tTracking": "No order of yours",
-    [`${short(orders[4])}\tPN4`]: "has just changed",
-    [`${short(orders[5])}\t1.23457E+17`]: "has rounded",
-    [short(orders[6])]: "no tracking number",
-    [`${short(orders[0])}\tPN9`]: "already been shipped, with Post PN0",
-  };
+test("a scan is stopped by a changed address and by another buyer's number, and the next replaces it", async (t) => {
+  const orders = await readyOrders(2);
+  const other = await shop.newOrder(await shop.newSale());
+  await shop.markPaid(other);
+  await shop.setAddress(other);
+  await shop.act("shipOrder", other, `carrier: "Post", trackingNumber: "TAKEN-1"`);
+  await shop.setAddress(orders[0], "2 Other Road");
   const page = await shop.openConsole(t, "/shipping");
-  await page.getByLabel("Orders and their parcels").fill([...good, "", ...Object.keys(bad), ""].join("\r\n"));
+  const scan = (text) => page.getByLabel("Tracking number").click().then(() => page.keyboard.type(`${text}\n`));
+  await page.getByText("A label from before then is wrong").waitFor();
+  await page.getByLabel("Carrier").fill("Post");
+  await scan("OLD");
+  await page.getByText("the label may have the old address").waitFor();
+  await page.keyboard.type("BLIND\n");
+  assert.equal(await trackingOf(orders[0]), null);
+  await scan("NEW");
+  await page.locator(".parcel").getByText(short(orders[1])).waitFor();
+  assert.equal((await trackingOf(orders[0])).trackingNumber, "NEW");
+
+  await scan("taken1");
+  await page.getByText(`Order ${short(other)}, which is another buyer's`).waitFor();
+  assert.equal(await trackingOf(orders[1]), null);
+  await button(page, "Use this number for both").click();
+  await page.getByRole("heading", { name: "Nothing to ship" }).waitFor();
+  assert.equal((await trackingOf(orders[1])).trackingNumber, "taken1");
+});
+
+test("two packers who meet at one order overwrite nothing, and then share the rest", async (t) => {
+  const orders = await readyOrders(7);
+  const pages = [await shop.openConsole(t, "/shipping"), await shop.openConsole(t, "/shipping")];
+  const scan = (page, text) => page.getByLabel("Tracking number").click().then(() => page.keyboard.type(`${text}\n`));
+  for (const page of pages) await page.getByLabel("Carrier").fill("Post");
+  await scan(pages[0], "FIRST");
+  await pages[0].locator(".parcel").getByText(short(orders[1])).waitFor();
+  for (const number of ["SECOND", "THIRD"]) {
+    await scan(pages[1], number);
+    await pages[1].getByText("already been shipped, with Post FIRST").waitFor();
+  }
+
+  await Promise.all(pages.map(async (page, place) => {
+    await page.getByLabel("Packers").selectOption(`Packer ${place + 1} of 2`);
+    for (const id of orders.slice(1).filter((each) => parseInt(each.at(-1), 16) % 2 === place)) {
+      await page.locator(".parcel").getByText(short(id)).waitFor();
+      await scan(page, id);
+    }
+    await page.getByRole("heading", { name: /Your share is shipped|Nothing to ship/ }).waitFor();
+  }));
+  assert.deepEqual((await Promise.all(orders.map(trackingOf))).map((sent) => sent.trackingNumber), ["FIRST", ...orders.slice(1)]);
+});
+
+const listOf = (page) => page.getByLabel("Orders and their parcels");
+
+async function checkList(page, rows, summary) {
+  if (rows) await listOf(page).fill(rows.join("\r\n"));
+  await button(page, "Check the list").click();
+  await page.getByText(summary).waitFor();
+}
+
+test("the export ships once its tracking numbers are filled in, but for a changed address, and can correct them", async (t) => {
+  const orders = await readyOrders(4);
+  const page = await shop.openConsole(t, "/shipping");
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, "Export these orders").click()]);
+  const [header, ...rows] = (await readFile(await download.path(), "utf8")).trim().split(/\r?\n/).map((line) => line.split(","));
+  const filled = (numbers) => [header, ...rows.map((row) => row.with(header.indexOf("tracking_number"), numbers[orders.indexOf(row[0])]))].map((row) => row.join("\t"));
+  const numbers = async () => (await Promise.all(orders.map(trackingOf))).map((sent) => sent?.trackingNumber);
+  await shop.setAddress(orders[2], "2 Other Road");
   await page.getByLabel("Sent by").fill("Post");
-  await button(page, "Ship the list").click();
-  await page.getByText("4 of 9 shipped.").waitFor();
-  const reports = await page.locator(".report .notice").allTextContents();
-  Object.values(bad).forEach((cause, i) => assert(reports[i].includes(cause), reports[i]));
-  assert.equal(await page.getByLabel("Orders and their parcels").inputValue(), Object.keys(bad).join("\n"));
-  assert.deepEqual((await Promise.all(orders.map(trackingOf))).map((sent) => sent && `${sent.carrier} ${sent.trackingNumber}`), ["Post PN0", "Air PN1", "Post PN2", "Post PN3", null, null, null]);
-  await page.getByText("Orders waiting, oldest first: 3").waitFor();
+  await checkList(page, filled(["PN0", "PN1", "PN2", ""]), "2 to ship, 0 to correct, 1 with a problem");
+  await page.getByText("its label may have an old address").waitFor();
+  assert.deepEqual(await numbers(), [undefined, undefined, undefined, undefined]);
+  await button(page, "Ship these rows").click();
+  await page.getByText("2 of 4 shipped.").waitFor();
+  await page.getByText("Orders waiting, oldest first: 2").waitFor();
+
+  await checkList(page, filled(["PN0", "PN9", "", ""]), "already been shipped, with Post PN1");
+  await page.getByLabel("Correct orders").check();
+  await checkList(page, null, "0 to ship, 1 to correct, 0 with a problem");
+  await button(page, "Ship these rows").click();
+  await page.getByText("Rows with a problem: 0.").waitFor();
+  assert.deepEqual(await numbers(), ["PN0", "PN9", undefined, undefined]);
+  assert.equal(await listOf(page).inputValue(), "");
+  assert(!(await page.getByLabel("Correct orders").isChecked()));
+});
+
+test("a list gives each bad row its cause, asks before it shares a number, and reports though its page is left", async (t) => {
+  const orders = await readyOrders(5);
+  const other = await shop.newOrder(await shop.newSale());
+  await shop.markPaid(other);
+  await shop.setAddress(other);
+  await shop.setAddress(orders[2], "2 Other Road");
+  const good = [`${short(orders[0])}\tPN0`, `${orders[1]}\tPN1\tAir`, `${short(other).toLowerCase()}\tPN0`];
+  const bad = { "#00000000\tPN8": "No order of yours", [`${short(orders[2])}\tPN2`]: "an old address", [`${short(orders[3])}\t1.23457E+17`]: "lost its last digits", [short(orders[4])]: "tracking_number: " };
+  const rows = [...good, "", ...Object.keys(bad)];
+  const page = await shop.openConsole(t, "/shipping");
+  await page.getByLabel("Sent by").fill("Post");
+  await checkList(page, rows, `Order ${short(other)}, which is another buyer's`);
+  await page.getByLabel("share a number").check();
+  await checkList(page, null, "3 to ship, 0 to correct, 4 with a problem");
+  const causes = await page.locator(".wide-table .error").allTextContents();
+  Object.values(bad).forEach((cause, i) => assert(causes[i].includes(cause), causes[i]));
+
+  let release;
+  const held = new Promise((resolve) => (release = resolve));
+  await intercept(page, "ShipList", (route) => held.then(() => route.continue()));
+  await button(page, "Ship these rows").click();
+  for (const name of ["Orders", "To ship"]) await link(page, name).click().then(() => page.getByRole("heading", { name, exact: true }).waitFor());
+  await page.getByText("The last list has had no answer").waitFor();
+  await Promise.all([replyTo(page, "ShipList"), release()]);
+  await page.getByText("3 of 7 shipped.").waitFor();
+  assert.deepEqual((await Promise.all([...orders, other].map(trackingOf))).map((sent) => sent && `${sent.carrier} ${sent.trackingNumber}`), ["Post PN0", "Air PN1", null, null, null, "Post PN0"]);
   await page.reload();
+  await page.getByText("3 of 7 shipped.").waitFor();
+  assert.equal(await listOf(page).inputValue(), rows.join("\n"));
   assert.equal(await page.getByLabel("Carrier", { exact: true }).inputValue(), "", "the list's carrier is not the scanner's");
 });
 

@@ -2,7 +2,6 @@
 
 import { USER_ERRORS, hasCode, invalid, mutate, query } from "../shared/api.js";
 import { SALE, SALE_DETAIL, statusNow } from "../shared/model.js";
-import { narrow } from "../shared/typed.js";
 
 /** @import { Money } from "../shared/format.js" */
 /** @typedef {{id: string, name: string, sku: string | null, price: Money, stock: number | null}} Variant */
@@ -82,21 +81,6 @@ export async function findGoods(id, signal) {
     unended: mySales(goodsId: $id, status: [UPCOMING, OPEN, SOLD_OUT, PAUSED], first: 100) { nodes { startsAt endsAt } } }`;
   const { goodsDetail: goods, approved, unended } = await query(document, { id }, { signal }).catch((error) => nothingIfUnknown(error) ?? {});
   return goods && (!goods.sale || approved.nodes.length) ? { ...goods, sales: unended.nodes } : null;
-}
-
-/**
- * The orders that have a number, which may be the short form that the pages show or the whole id.
- * @param {string} typed
- * @param {string} fields
- * @param {AbortSignal} signal
- * @returns {Promise<any[]>}
- */
-export async function findOrders(typed, fields, signal) {
-  const id = narrow(typed).toLowerCase().replace(/[\s#]/g, "");
-  if (!/^([0-9a-f-]{28})?[0-9a-f]{8}$/.test(id)) return [];
-  const document = `query OrdersByNumber($number: String) { merchantOrders(number: $number) { nodes { ${fields} } } }`;
-  const { nodes } = (await query(document, { number: id.slice(-8) }, { signal })).merchantOrders;
-  return nodes.filter((/** @type {{id: string}} */ order) => order.id.endsWith(id));
 }
 
 /** The arguments, besides `id`, of the mutations of a sale. Each is safe to repeat. */

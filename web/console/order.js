@@ -6,7 +6,7 @@ import { openDialog } from "../shared/dialog.js";
 import { h } from "../shared/dom.js";
 import { actionButton, field } from "../shared/form.js";
 import { formatMoney, formatName, formatTime, orderNumber } from "../shared/format.js";
-import { ORDER, goodsOf, isPartlyRefunded } from "../shared/model.js";
+import { goodsOf, isPartlyRefunded } from "../shared/model.js";
 import { addressLines, copyable, keyed } from "../shared/parts.js";
 import { poll } from "../shared/poll.js";
 import { badge } from "../shared/status.js";
@@ -17,16 +17,16 @@ import { ask } from "./parts.js";
 import { SHOP_PAYMENTS, awaitsRefund, hasDispute, holdNotice, isPretend, moneyLines, paymentReferences } from "./payments.js";
 import { askRefund } from "./refund.js";
 import { mayChange, mayRead } from "./rights.js";
-import { shipForm } from "./ship.js";
+import { PARCEL, shipForm } from "./ship.js";
 import { t } from "./words.js";
 import { zoneOf } from "./zone.js";
 
 /** @import { Payment } from "./payments.js" */
-/** @typedef {import("../shared/model.js").Order & {buyer: {id: string, nickname: string}, payments: Payment[], history: import("./history.js").HistoryEvent[]}} Order */
+/** @typedef {import("./ship.js").Parcel & {buyer: {id: string, nickname: string}, payments: Payment[], history: import("./history.js").HistoryEvent[]}} Order */
 
 const REFUND_POLL_MS = 4_000;
 
-export const SHOP_ORDER = `${ORDER} buyer { id nickname } ${SHOP_PAYMENTS} ${HISTORY}`;
+export const SHOP_ORDER = `${PARCEL} buyer { id nickname } ${SHOP_PAYMENTS} ${HISTORY}`;
 
 /**
  * @param {Order} order

@@ -1,12 +1,11 @@
 // What each row of a table of sales will do, and what is wrong with it.
 
-import { ApiError, USER_ERROR } from "../shared/api.js";
 import { h } from "../shared/dom.js";
 import { explain } from "../shared/explain.js";
 import { formatMoney, formatTime } from "../shared/format.js";
 import { translator } from "../shared/i18n.js";
-import { pagedList } from "../shared/states.js";
-import { count, table, tableRow } from "./parts.js";
+import { count, tableRow } from "./parts.js";
+import { ROW_PROBLEMS, ignoredNotice, problemLines, rowTable } from "./pasted-table.js";
 import { about } from "./records.js";
 import { t as word } from "./words.js";
 
@@ -23,14 +22,12 @@ import { t as word } from "./words.js";
  * @property {number | null} units
  * @property {string | null} startsAt
  * @property {string | null} endsAt
- * @property {{column: string | null, error: ConstructorParameters<typeof ApiError>[0]}[]} problems
+ * @property {import("./pasted-table.js").RowProblem[]} problems
  */
 
-export const SALE_ROW = `row action goodsAction changes sku name variant price { amount currency } units startsAt endsAt problems { column error { ${USER_ERROR} } }`;
+export const SALE_ROW = `row action goodsAction changes sku name variant price { amount currency } units startsAt endsAt ${ROW_PROBLEMS}`;
 
 const t = translator({
-  row: ["Row", "行"],
-  outcome: ["What happens", "处理结果"],
   CREATE: ["New sale", "新活动"],
   UPDATE: ["Changed sale", "修改活动"],
   UNCHANGED: ["No change to the sale", "活动不变"],
@@ -40,7 +37,6 @@ const t = translator({
   faulty: ["Rows with a problem: {faulty} of {count}. They come first below. Nothing can be saved until they are corrected.", "{count} 行中有 {faulty} 行存在问题，已排在最前。全部改正后才能保存。"],
   ready: ["Nothing is saved yet. Rows: {created} new, {changed} changed, {unchanged} unchanged.", "尚未保存。新增 {created} 行，修改 {changed} 行，不变 {unchanged} 行。"],
   nothingNew: ["Every row is saved already.", "所有行均已保存，没有变化。"],
-  ignored: ["These columns were not read: {columns}", "以下列未被读取：{columns}"],
   otherCurrency: ["This must be in {currency}, the currency of the goods.", "须以商品的币种 {currency} 计价。"],
 });
 
@@ -51,9 +47,6 @@ const COLUMNS = {
   sale_price: "salePrice", units: "units", start: "starts", end: "ends", per_buyer_limit: "limit", pay_within_seconds: "timeToPay",
   captcha: "captcha", admission: "admission", closes_at_draw: "lateEntries", pass_until: "passUntil",
 };
-
-/** Rows are drawn so many at a time, which keeps a table of thousands quick. */
-const PAGE = 100;
 
 /**
  * @param {{rows: SaleRow[], ignoredColumns: string[]}} answer
@@ -67,23 +60,12 @@ export async function rowReport({ rows, ignoredColumns }, zone, save) {
   const canSave = !faulty.length && unchanged < rows.length;
   const counts = { count: rows.length, faulty: faulty.length, created, unchanged, changed: rows.length - created - unchanged };
 
-  const sorted = [...faulty, ...rows.filter(({ problems }) => !problems.length)];
-  const body = h("tbody");
-  const headings = [t("row"), word("goods"), word("salePrice"), word("units"), word("starts"), word("ends"), t("outcome")];
+  const headings = [word("goods"), word("salePrice"), word("units"), word("starts"), word("ends")];
   return [
     h("p", { class: `notice ${faulty.length ? "hot" : "info"}`, role: "status" }, t(faulty.length ? "faulty" : canSave ? "ready" : "nothingNew", counts)),
-    ignoredColumns.length > 0 && h("p", { class: "notice warn prose" }, t("ignored", { columns: ignoredColumns.join(", ") })),
+    ignoredNotice(ignoredColumns),
     canSave && h("div", { class: "actions" }, save),
-    await pagedList({
-      async page(after) {
-        const end = Number(after) + PAGE;
-        return { nodes: sorted.slice(end - PAGE, end), pageInfo: { hasNextPage: end < sorted.length, endCursor: String(end) } };
-      },
-      item: (row) => reportRow(row, zone),
-      list: body,
-      frame: h("div", { class: "wide-table" }, table(headings, body)),
-      empty: h("div"),
-    }),
+    await rowTable(rows, headings, (row) => reportRow(row, zone)),
   ];
 }
 
@@ -103,14 +85,14 @@ function reportRow({ row, action, goodsAction, changes, sku, name, variant, pric
     [
       action && h("span", { class: `badge ${{ CREATE: "good", UPDATE: "warn", UNCHANGED: "" }[action]}` }, t(action)),
       about(goodsAction !== "UNCHANGED" && goodsAction && t(`goods_${goodsAction}`), columns && t("replaces", { columns })),
-      problems.map(({ column, error }) => h("p", { class: "error" }, column && h("b", {}, h("bdi", {}, column), ": "), problemText(new ApiError(error), zone))),
+      problemLines(problems, (error) => problemText(error, zone)),
     ],
   );
 }
 
 /**
  * A form's words for another currency ask for a reload, which would not help a table.
- * @param {ApiError} error
+ * @param {import("../shared/api.js").ApiError} error
  * @param {string} zone
  */
 const problemText = (error, zone) => (error.reason === "OTHER_CURRENCY" ? t("otherCurrency", { currency: error.values[0]?.value }) : explain(error, zone));

@@ -3,13 +3,13 @@
 import { USER_ERRORS, invalid, mutate, query } from "../shared/api.js";
 import { openDialog } from "../shared/dialog.js";
 import { fill, h } from "../shared/dom.js";
-import { discardDraft, enter } from "../shared/draft.js";
-import { explain } from "../shared/explain.js";
+import { discardDraft } from "../shared/draft.js";
 import { actionButton, field, form, formButton } from "../shared/form.js";
 import { language, translator } from "../shared/i18n.js";
 import { deviceStorage } from "../shared/storage.js";
 import { goWithToast, toast } from "../shared/toast.js";
 import { currencySelect, heading } from "./parts.js";
+import { cellsArea, fileField, tableText } from "./pasted-table.js";
 import { mayChange } from "./rights.js";
 import { SALE_ROW, rowReport } from "./sale-rows.js";
 import { zoneSelect } from "./window.js";
@@ -20,7 +20,6 @@ const t = translator({
   bringIn: ["Apply for many sales", "批量申请秒杀"],
   rows: ["Rows with their header", "表头和数据行"],
   rowsHint: ["Paste up to 5,000 rows. Rows with one SKU and start are one sale, with a row for each variant.", "最多粘贴 5,000 行。SKU 和开始时间相同的行属于同一场活动，每个规格一行。"],
-  file: ["Or choose a CSV file", "或选择 CSV 文件"],
   zoneHint: ["Of the times in the table", "表格中的时间所用的时区"],
   currencyHint: ["Of new goods whose rows name none", "用于未填写币种的新商品"],
   template: ["Template", "模板"],
@@ -37,7 +36,6 @@ const t = translator({
 });
 
 const DRAFT = "spreadsheet";
-const MAX_BYTES = 4 << 20;
 const LANGUAGE = language.toUpperCase();
 const IMPORT = `mutation ImportSales($input: ImportSalesInput!) { importSales(input: $input) { saved ignoredColumns rows { ${SALE_ROW} } ${USER_ERRORS} } }`;
 const TEMPLATE = `query Template { salesTableTemplate(language: ${LANGUAGE}) }`;
@@ -48,32 +46,16 @@ export function spreadsheetView({ signal }) {
   return h("div", { class: "stack" }, heading(word("spreadsheet")), mayChange("CATALOG") && importCard(signal), exportCard(signal));
 }
 
-/** @param {import("../shared/dom.js").Attributes} attributes */
-const cellsArea = (attributes) => h("textarea", { class: "cells", rows: 8, wrap: "off", spellcheck: "false", ...attributes });
-
 /** @param {AbortSignal} signal */
 function importCard(signal) {
   const table = cellsArea({ name: "table", required: true });
-  const file = h("input", { type: "file", accept: ".csv,.tsv,.txt", oninput: (event) => event.stopPropagation(), onchange: takeFile });
   const [zone, currency] = [zoneSelect(), currencySelect()];
   const report = h("div", { class: "slot stack" });
   let edits = 0;
 
-  async function takeFile() {
-    const [chosen] = file.files ?? [];
-    try {
-      if (chosen) enter(table, await readText(chosen));
-    } catch (error) {
-      toast(explain(error));
-    }
-    // The same file can then be chosen again, once it is corrected.
-    file.value = "";
-  }
-
   /** @param {boolean} preview */
   async function send(preview) {
-    if (new Blob([table.value]).size > MAX_BYTES) throw invalid("table", "TABLE_TOO_LARGE");
-    const input = { table: table.value, timeZone: zone.value, currency: currency.value, preview };
+    const input = { table: tableText(table), timeZone: zone.value, currency: currency.value, preview };
     const sentAt = edits;
     const answer = await mutate(IMPORT, { input }, { signal });
     if (answer.saved) {
@@ -97,7 +79,7 @@ function importCard(signal) {
   const fields = form(
     { label: t("check"), submit: () => send(true), draft: DRAFT, actions: template },
     field(t("rows"), table, t("rowsHint")),
-    h("div", { class: "pair" }, field(t("file"), file), field(word("zone"), zone, t("zoneHint")), field(word("currency"), currency, t("currencyHint"))),
+    h("div", { class: "pair" }, fileField(table), field(word("zone"), zone, t("zoneHint")), field(word("currency"), currency, t("currencyHint"))),
   );
   fields.append(report);
   fields.addEventListener("input", () => {
@@ -105,19 +87,6 @@ function importCard(signal) {
     report.replaceChildren();
   });
   return h("section", { class: "card stack" }, h("h2", {}, t("bringIn")), fields);
-}
-
-/**
- * Spreadsheets save text as UTF-8, as UTF-16 with a mark or, on a Chinese system, as GB 18030.
- * @param {File} file
- */
-async function readText(file) {
-  if (file.size > MAX_BYTES) throw invalid("", "TABLE_TOO_LARGE");
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const encodings = bytes[0] === 0xff && bytes[1] === 0xfe ? ["utf-16le"] : language === "zh" ? ["utf-8", "gb18030"] : ["utf-8"];
-  const text = encodings.map((encoding) => new TextDecoder(encoding).decode(bytes)).find((decoded) => !decoded.includes("\ufffd") && !decoded.includes("\0"));
-  if (text === undefined) throw invalid("", "NOT_A_TEXT_FILE");
-  return text;
 }
 
 /** @param {AbortSignal} signal */

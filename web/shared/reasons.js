@@ -116,14 +116,17 @@ export const reasons = {
   ],
   ALREADY_SHIPPED: ["Not saved: this order has already been shipped, with {carrier} {trackingNumber}.", "未保存：该订单已发货，运单为 {carrier} {trackingNumber}。"],
   TRACKING_REPEATED: ["That is the number of the parcel before this one.", "该运单号与上一个包裹相同。"],
+  SHARED_TRACKING_NUMBER: ["Order #{order}, which is another buyer's, has this tracking number too.", "另一位买家的订单 #{order} 也使用了此运单号。"],
+  LABEL_OUTDATED: [
+    "Not shipped: the label may have the old address. Compare it with the one above, then click the field and scan again.",
+    "未发货：面单上可能是旧地址。请与上方地址核对，然后点击输入框重新扫描。",
+  ],
   SCAN_MISSED: [
     "A number came while the last parcel was being saved, and was not used. Click the field, and scan the parcel that is shown.",
     "上一个包裹尚在保存时扫描的运单号未被使用。请点击输入框，重新扫描当前显示的包裹。",
   ],
   NO_ADDRESS: ["The order has no address yet.", "订单尚未填写收货地址。"],
   UNKNOWN_ORDER_NUMBER: ["No order of yours has this number.", "没有找到该编号的订单。"],
-  NO_TRACKING_NUMBER: ["This row has no tracking number.", "这一行缺少运单号。"],
-  ROUNDED_TRACKING_NUMBER: ["The spreadsheet has rounded this tracking number. Format its column as text.", "运单号已被表格软件转成科学计数法，请将该列设为文本格式。"],
   AMBIGUOUS_ORDER_NUMBER: ["Several orders end in this number. Use the long one from the export.", "有多个订单以此编号结尾，请使用导出文件中的完整编号。"],
   MONEY_NOT_TAKEN: [
     "{why} This payment was not recorded as paying it. Give the money back to the buyer. Its reference is in the order's history.",
@@ -198,6 +201,7 @@ export const reasons = {
   SKU_OF_VARIANT: ["This is the SKU of a variant. That of its goods is {sku}.", "这是规格的 SKU，所属商品的 SKU 为 {sku}。"],
   OTHER_GOODS: ["The sale with this id is of other goods.", "此 ID 对应的活动属于其他商品。"],
   ROWS_DIFFER: ["This must be the same as in row {row}.", "须与第 {row} 行一致。"],
+  NOT_REACHED: ["Time ran out before this row. Check the list again, and ship the rest.", "处理到此行前已超时，请重新检查列表后继续发货。"],
   DUPLICATE_ROW: ["This repeats row {row}.", "与第 {row} 行重复。"],
   SALE_APPROVED: ["This sale is approved, so a table cannot change it.", "该活动已通过审核，无法通过表格修改。"],
 };
