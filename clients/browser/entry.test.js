@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { useShop } from "./harness.js";
-import { button, inDialog, intercept, link, markup, showsAsText, shownId, signPass, won } from "./steps.js";
+import { button, inDialog, intercept, isGone, link, markup, showsAsText, shownId, signPass, won } from "./steps.js";
 
 const shop = useShop();
 
@@ -72,6 +72,9 @@ test("a buyer whose size goes at the last moment is asked to choose again, and a
   });
   await button(page, "Buy now").click();
   await page.getByText("That one is gone. Others are left").waitFor();
+  await page.getByText("41 (gone)").waitFor();
+  await shop.act("cancelOrder", shownId(quicker), "", shop.operator);
+  await isGone(page.getByText("That one is gone. Others are left"));
   await page.getByText(markup("size")).click();
   await button(page, "Buy now").click();
   await won(page);

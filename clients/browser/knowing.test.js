@@ -62,14 +62,15 @@ test("a buyer who signs in to join is told that their earlier choice stands, and
 test("a size stays still while it is bought, paying saves the address, a refund lifts the limit, and the end shows what sold", async (t) => {
   const terms = await shoes();
   const { id, page } = await shop.openSale(t, { ...terms, perBuyerLimit: 1 });
-  const sent = Promise.withResolvers();
-  await intercept(page, "Purchase", (route) => sent.promise.then(() => route.continue()));
+  let letThrough;
+  const held = new Promise((resolve) => (letThrough = resolve));
+  await intercept(page, "Purchase", (route) => held.then(() => route.continue()));
   await page.getByText("41", { exact: true }).click();
   await button(page, "Buy now").click();
   await button(page, "Buying…").waitFor();
   await page.getByText("43", { exact: true }).click({ force: true });
   assert(await page.getByLabel("41").isChecked());
-  sent.resolve();
+  letThrough();
   await won(page);
 
   const order = shownId(page);
@@ -110,6 +111,18 @@ test("a size stays still while it is bought, paying saves the address, a refund 
   await merchant.getByLabel("Sale price").fill("9.90");
   await button(merchant, "Submit for review").click();
   await merchant.getByText("Enter the units of at least one variant.").waitFor();
+});
+
+test("a buyer without a pass is not promised the button, and a loser is not told that a running sale is over", async (t) => {
+  await shop.call(shop.merchant, "mutation { rotatePassSecret { userErrors { message } } }");
+  const { page } = await shop.openSale(t, { opensInMs: 600_000, passUntil: new Date(Date.now() + 1_200_000) });
+  await page.getByText("The button stays off while a pass is needed").waitFor();
+  assert.equal(await page.getByText("The button turns on").count(), 0);
+
+  const myPlace = { ticket: "lost", status: "MISSED", quantity: 1, choices: [], joinedAt: new Date(), soldOut: false, position: null, unitsAhead: null, order: null };
+  await intercept(page, "MyPlace", (route) => route.fulfill({ json: { data: { myPlace } } }));
+  await page.goto(`/#/sales/${await shop.newSale({ admission: "LINE" })}`);
+  await page.getByText("Not this time: your turn did not come.").waitFor();
 });
 
 // This comes last, as it suspends the merchant.

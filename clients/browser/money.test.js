@@ -37,8 +37,10 @@ test("a part is refunded and then the rest, and the buyer reads the reason but n
   await showsAsText(merchant, "reason", "note");
 
   await page.getByText("This is on its way back to you.").waitFor();
+  await merchant.getByText("The money is on its way back.").waitFor();
   await finishRefund(session, "succeed");
   await page.getByText("This has gone back the way you paid.").waitFor();
+  await merchant.getByText("The money has gone back.").waitFor();
   await page.getByRole("heading", { name: "Paid, thank you" }).waitFor();
   await showsAsText(page, "reason");
   assert.equal(await page.getByText(markup("note")).count(), 0);

@@ -106,7 +106,7 @@ test("late money revives an expired order or, if its unit is gone, is to be give
   const orders = [await shop.newOrder(id, buyer), await shop.newOrder(id, buyer)];
   await (await shop.open(t, `/#/orders/${orders[1]}`, { as: buyer })).getByRole("heading", { name: "The time to pay ran out" }).waitFor();
   await shop.act("setSaleStock", id, "stock: 1");
-  for (const [i, outcome] of ["Order status: Paid.", "Give the money back to the buyer."].entries()) {
+  for (const [i, outcome] of ["Order status: Paid.", /its units are no longer free.*Give the money back to the buyer/].entries()) {
     const page = await shop.openConsole(t, `/orders?search=${orders[i]}`);
     await button(page, "Mark paid").click();
     await page.getByText("Otherwise you must give the money back.").waitFor();

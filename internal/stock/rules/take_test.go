@@ -48,6 +48,11 @@ func TestAPurchaseATurnAndARevivalAgreeOnWhoMayTakeUnits(t *testing.T) {
 			assert.Equal(t, obstacle.code == "", after.Status == order.StatusPaid, "a revival")
 			if obstacle.code != "" {
 				assert.Equal(t, "CANNOT_REVIVE", fault.As(err).Reason)
+				causes := map[fault.Code]string{
+					fault.AccountSuspended: "BUYER_SUSPENDED", fault.Disqualified: "BUYER_BARRED", fault.LimitReached: "OVER_LIMIT",
+					fault.SoldOut: "UNITS_TAKEN", fault.Ended: "SETTLED",
+				}
+				assert.Contains(t, fault.As(err).Values, fault.Value{Name: "cause", Value: causes[obstacle.code]})
 				assert.Equal(t, []string{"till"}, after.NotTaken)
 			}
 		})
