@@ -62,8 +62,7 @@ export function controls(sale, report, show) {
     });
 
   async function resume() {
-    await change("resumeSale");
-    if (sale.paused) throw new ApiError({ code: "MERCHANT_SUSPENDED" });
+    if ((await change("resumeSale")).paused) throw new ApiError({ code: "MERCHANT_SUSPENDED" });
   }
 
   async function end() {
