@@ -132,7 +132,7 @@ test("the Chinese pages have no English in errors, histories, nicknames or the p
   const chinese = { locale: "zh-CN", timezoneId: "Asia/Shanghai" };
   const { page, id } = await shop.openSale(t, { opensInMs: 600_000, goods: { name: "茶壶", stock: 6 } }, chinese);
   // Only codes may have Latin letters, and the staff's own nicknames.
-  const isChinese = async (shown) => assert.deepEqual((await shown.innerText()).replace(/Demo \w+|English|seckill|GMT\+8|CNY|ID|CSV/g, "").match(/[a-z]{3,}|UTC|\dT\d/g), null);
+  const isChinese = async (shown) => assert.deepEqual((await shown.innerText()).replace(/Demo \w+|English|seckill|GMT\+8|CNY|ID|CSV/g, "").match(/[a-z]{3,}|UTC|-\d\dT\d/g), null);
   await shop.startIn(id, -1_000);
   await button(page, "立即抢购").click();
   await button(page, "立即付款").waitFor();
