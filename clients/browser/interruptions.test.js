@@ -70,10 +70,12 @@ test("a half-typed address outlives Pay now, and is offered for the next order o
   const { page } = await shop.openSale(t);
   await button(page, "Buy now").click();
   await typeAddress(page);
+  await page.getByLabel("Recipient").clear();
   await button(page, "Pay now").click();
   await page.getByText(/Time left to pay:\s+\d/).waitFor();
   await page.getByRole("button", { name: /^Pay CNY/ }).click();
   await link(page, "Back to the shop").click();
+  await page.getByLabel("Recipient").fill("Front desk");
   await button(page, "Save address").click();
   await button(page, "Change address").waitFor();
 
