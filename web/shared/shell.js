@@ -108,6 +108,8 @@ export function startApp({ name: part, routes, links, staff, publicRoutes = [] }
   });
   onConnectionChange((connected) => (offline.textContent = connected ? "" : t("offline")));
   new MutationObserver(() => {
+    // An empty state is mostly part of a page. Where it is all of it, its heading is the page's.
+    main.querySelector(":scope > .state > h2")?.setAttribute("aria-level", "1");
     const title = [main.querySelector("h1, h2")?.textContent, name].filter(Boolean).join(" · ");
     if (document.title !== title) document.title = title;
   }).observe(main, { childList: true, subtree: true });
