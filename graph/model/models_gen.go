@@ -338,7 +338,7 @@ type ImportSalesPayload struct {
 	IgnoredColumns []string `json:"ignoredColumns"`
 	// Why the table as a whole was refused, which leaves `rows` empty. The reasons, with their values: NO_HEADER, NO_ROWS,
 	// MISSING_COLUMN (column), DUPLICATE_COLUMN (column), TOO_MANY_ROWS (max), TOO_MANY_COLUMNS (max), TABLE_TOO_LARGE (max),
-	// BAD_QUOTES (row), DAMAGED_TEXT, UNKNOWN_TIME_ZONE.
+	// BAD_QUOTES (row), DAMAGED_TEXT, UNKNOWN_ZONE.
 	UserErrors []*UserError `json:"userErrors"`
 }
 

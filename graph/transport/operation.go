@@ -2,6 +2,7 @@ package transport
 
 import (
 	"context"
+	"log/slog"
 	"net/http"
 	"runtime/debug"
 
@@ -54,7 +55,7 @@ func (h *Handler) dispatch(ctx context.Context, op *graphql.OperationContext) *g
 
 // panicked logs a recovered value and returns what the client may know of it. r may be nil.
 func (h *Handler) panicked(r *http.Request, value any) *graphql.Response {
-	h.opts.Log.Error("GraphQL operation panicked", logs.Request(r), "panic", value, "stack", string(debug.Stack()))
+	h.opts.Log.Error("GraphQL operation panicked", logs.Request(r), slog.Any("panic", value), slog.String("stack", string(debug.Stack())))
 	return failure(errInternal)
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"time"
 
@@ -142,6 +143,6 @@ func (a *App) refuseExport(w http.ResponseWriter, r *http.Request, err error) {
 
 func (a *App) logExportFailure(r *http.Request, err error) {
 	if fault.As(err) == nil && r.Context().Err() == nil {
-		a.Log.Error("an export failed", logs.Request(r), "error", err)
+		a.Log.Error("an export failed", logs.Request(r), slog.Any("error", err))
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/money"
 	"seckill/internal/platform/page"
+	"seckill/internal/platform/store"
 	"seckill/internal/platform/text"
 	"seckill/internal/stock/fanout"
 	"seckill/internal/stock/ledger"
@@ -135,7 +136,7 @@ func (s *Service) ListGoods(ctx context.Context, request page.Request, search *s
 		key.filter, conditions = *search, append(conditions, matches(*search))
 	}
 	found, err := cachedPage(ctx, s.goodsPages, key, goodsCursor, func(ctx context.Context) ([]*ent.Goods, error) {
-		return s.db.RealGoods().Where(conditions...).All(ctx)
+		return store.RealGoods(s.db.Goods).Where(conditions...).All(ctx)
 	})
 	for _, row := range found.Rows {
 		s.sales.NoteSalesOf(ctx, row.ID)
@@ -165,7 +166,7 @@ func (s *Service) ListSales(ctx context.Context, request page.Request, filter Pu
 		for _, status := range statuses {
 			wanted = append(wanted, hasStatus(status, s.db.Now()))
 		}
-		query := s.db.RealSales().Where(sale.ReviewEQ(sale.ReviewApproved), sale.Or(wanted...), request.Oldest(sale.FieldStartsAt))
+		query := store.RealSales(s.db.Sale).Where(sale.ReviewEQ(sale.ReviewApproved), sale.Or(wanted...), request.Oldest(sale.FieldStartsAt))
 		if filter.StartsFrom != nil {
 			query.Where(sale.StartsAtGTE(*filter.StartsFrom))
 		}

@@ -157,7 +157,7 @@ func (im *importer) findGoods(ctx context.Context, tx *ent.Tx) error {
 			ids = append(ids, *r.SaleID)
 		}
 	}
-	named, err := tx.Sale.Query().Where(store.IDIn(sale.FieldID, ids), sale.RehearsalIsNil()).Select(sale.FieldGoodsID, sale.FieldMerchantID).All(ctx)
+	named, err := store.RealSales(tx.Sale).Where(store.IDIn(sale.FieldID, ids)).Select(sale.FieldGoodsID, sale.FieldMerchantID).All(ctx)
 	if err != nil {
 		return err
 	}
@@ -210,7 +210,7 @@ type skuIndex struct {
 }
 
 func readSKUs(ctx context.Context, tx *ent.Tx, merchant uuid.UUID) (skuIndex, error) {
-	all, err := tx.Goods.Query().Where(goods.MerchantID(merchant), goods.RehearsalIsNil()).Select(goods.FieldSku, goods.FieldName, goods.FieldVariants).All(ctx)
+	all, err := store.RealGoods(tx.Goods).Where(goods.MerchantID(merchant)).Select(goods.FieldSku, goods.FieldName, goods.FieldVariants).All(ctx)
 	index := skuIndex{map[string][]uuid.UUID{}, map[string]string{}}
 	for _, g := range all {
 		if g.Sku != nil {

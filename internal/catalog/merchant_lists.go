@@ -13,6 +13,7 @@ import (
 	"seckill/ent/sale"
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/page"
+	"seckill/internal/platform/store"
 	"seckill/internal/platform/text"
 )
 
@@ -23,7 +24,7 @@ func (s *Service) MerchantGoods(ctx context.Context, caller access.Caller, reque
 	if err := cmp.Or(err, searchErr); err != nil {
 		return page.Page[*ent.Goods]{}, err
 	}
-	query := s.db.RealGoods().Where(request.Newest(goods.FieldCreatedAt))
+	query := store.RealGoods(s.db.Goods).Where(request.Newest(goods.FieldCreatedAt))
 	if merchant != nil {
 		query.Where(goods.MerchantID(*merchant))
 	}
@@ -60,7 +61,7 @@ func (s *Service) findSales(ctx context.Context, caller access.Caller, filter Sa
 	if err != nil {
 		return nil, err
 	}
-	query := s.db.RealSales().Where(paging)
+	query := store.RealSales(s.db.Sale).Where(paging)
 	if merchant != nil {
 		query.Where(sale.MerchantID(*merchant))
 	}

@@ -14,6 +14,7 @@ import (
 	"seckill/ent/sale"
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/money"
+	"seckill/internal/platform/store"
 	"seckill/internal/platform/table"
 	"seckill/internal/stock/rules"
 )
@@ -48,7 +49,7 @@ func (s *Service) SalesTable(ctx context.Context, caller access.Caller, of Sales
 	if err := cmp.Or(err, zoneErr); err != nil {
 		return "", err
 	}
-	query := s.db.RealSales().Order(sale.ByStartsAt(), sale.ByID()).Limit(table.MaxRows + 1)
+	query := store.RealSales(s.db.Sale).Order(sale.ByStartsAt(), sale.ByID()).Limit(table.MaxRows + 1)
 	if merchant != nil {
 		query.Where(sale.MerchantID(*merchant))
 	}

@@ -182,5 +182,5 @@ func (r *SaleRow) price(column string) *int64 {
 	if r.currency == "" {
 		return nil
 	}
-	return r.Row.Price(column, r.currency)
+	return r.Price(column, r.currency)
 }

@@ -61,7 +61,7 @@ func (r *request) admit(caller access.Caller, scopes access.Scopes, first bool) 
 
 // salesOf returns the sales that an admitted request covers, oldest first.
 func (s *Service) salesOf(ctx context.Context, r request) ([]uuid.UUID, error) {
-	query := s.db.RealSales().Where(sale.ReviewEQ(sale.ReviewApproved))
+	query := store.RealSales(s.db.Sale).Where(sale.ReviewEQ(sale.ReviewApproved))
 	if r.filter.Sale != nil {
 		query = s.db.Sale.Query().Where(sale.ID(*r.filter.Sale))
 	}

@@ -127,7 +127,7 @@ func AdoptSecret(ctx context.Context, db *store.DB, secret string) error {
 	if old := stored[pinSecret] + stored[pinSalt]; stored[pinPersonKey] == "" && secretHash(old) == stored[pinSecretHash] {
 		values[pinPersonKey] = firstPersonKey(old)
 	} else if stored[pinPersonKey] == "" {
-		if counted, err := db.RealSales().Where(sale.Active(true), sale.PassUntilNotNil()).Exist(ctx); counted || err != nil {
+		if counted, err := store.RealSales(db.Sale).Where(sale.Active(true), sale.PassUntilNotNil()).Exist(ctx); counted || err != nil {
 			return cmp.Or(err, errors.New("a sale with passes counts its persons by the old secret. Start this release once with that, and then adopt the new one"))
 		}
 	}

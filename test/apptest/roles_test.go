@@ -108,6 +108,12 @@ func rights() map[string]verdicts {
 
 		`ordersToShip(merchantId: $merchant)`: {who, no, no, ok, no, ok},
 
+		`salesTable(timeZone: "UTC", merchantId: $merchant)`: {who, no, no, ok, no, ok},
+		`salesTableTemplate`: merchants,
+		`importSales(input: {table: "sku,start\nA,2040-01-31 10:00", timeZone: "UTC"})`: merchants,
+		`shipOrders(input: {table: "order_id,tracking_number\nA,1"})`:                   merchants,
+		`approveSales(sales: [{id: $pending, version: 1}])`:                             operators,
+
 		`loginWithToken(token: "none")`:                 {off, off, off, off, off, off},
 		`createApiKey(input: {name: "Warehouse"})`:      merchants,
 		`apiKeys(ownerId: $merchant) { id }`:            {who, no, no, ok, no, ok},

@@ -156,7 +156,8 @@ func TestOnlyThoseWhoMayImportCanSendTheLargestTable(t *testing.T) {
 		saved := staff.importSales(table)
 		require.True(t, saved.Saved)
 		assert.Len(t, saved.Rows, 5000)
-		corrected := staff.importSales(strings.ReplaceAll(table[:strings.Index(table, "SKU-50,")], ",99,9.90", ",98,9.80"))
+		first, _, _ := strings.Cut(table, "SKU-50,")
+		corrected := staff.importSales(strings.ReplaceAll(first, ",99,9.90", ",98,9.80"))
 		assert.Equal(t, "map[goods:map[price:map[amount:98.00]] price:map[amount:9.80]]",
 			fmt.Sprint(merchant.fieldsOf("sale", corrected.Rows[49].SaleID, "price { amount } goods { price { amount } }")))
 		assert.Equal(t, "map[merchant:map[id:"+merchant.me().ID+"]]", fmt.Sprint(merchant.fieldsOf("sale", saved.Rows[4999].SaleID, "merchant { id }")))

@@ -150,9 +150,7 @@ func TestALineGivesEachTheFirstChoiceThatIsLeft(t *testing.T) {
 	shoes, sizes := s.openShoes([]int{1, 1, 1}, vars{"admission": "LINE"})
 	shoes.startDraw()
 	b := s.buyers(5)
-	join := func(buyer client, choices ...string) linePlace {
-		return buyer.mustJoin(shoes, vars{"choices": choices})
-	}
+	join := func(buyer client, choices ...string) { buyer.mustJoin(shoes, vars{"choices": choices}) }
 	sizeOf := func(buyer client) any {
 		return buyer.fieldsOf("order", buyer.awaitPlace(shoes, "ORDERED", 0).Order.ID, "variantName")["variantName"]
 	}

@@ -183,7 +183,7 @@ export const reasons = {
   TOO_MANY_COLUMNS: ["A table can have {max} columns.", "表格最多 {max} 列。"],
   TABLE_TOO_LARGE: ["A table can have 4 MiB. Take a part at a time.", "表格最大 4 MiB，请分批处理。"],
   BAD_QUOTES: ["A cell in row {row} starts with a quote and does not end with one.", "第 {row} 行有单元格以引号开头，却没有以引号结尾。"],
-  UNKNOWN_TIME_ZONE: ["This time zone is not known. Choose another.", "无法识别该时区，请另选。"],
+  UNKNOWN_ZONE: ["This time zone is not known. Choose another.", "无法识别该时区，请另选。"],
   EXTRA_CELLS: ["This row has more cells than the header. Put quotes around a cell that contains the separator.", "这一行的单元格比表头多。含有分隔符的单元格请加引号。"],
   SPREADSHEET_ERROR: ["{value} is a spreadsheet's error. Correct its formula.", "{value} 是表格软件的错误值，请修正公式。"],
   ROUNDED_NUMBER: ["{value} has lost its last digits. Format the column as text, and enter it again.", "{value} 已丢失末尾的数字，请将该列设为文本后重新填写。"],

@@ -3,15 +3,10 @@ package sandbox
 import (
 	"context"
 	"crypto/sha256"
-	"fmt"
-
-	"seckill/ent"
-	"seckill/ent/order"
-	entpayment "seckill/ent/payment"
-
 	_ "embed"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"html/template"
 	"log/slog"
 	"net/http"
@@ -20,6 +15,9 @@ import (
 
 	"github.com/google/uuid"
 
+	"seckill/ent"
+	"seckill/ent/order"
+	entpayment "seckill/ent/payment"
 	"seckill/ent/sandboxpayment"
 	"seckill/internal/payment"
 	"seckill/internal/platform/logs"
@@ -89,7 +87,7 @@ func (p *Provider) withPayment(log *slog.Logger, handle func(http.ResponseWriter
 		if errors.Is(err, payment.ErrUnknown) {
 			render(w, r, http.StatusNotFound, view{State: stateUnknown})
 		} else if err != nil {
-			log.WarnContext(ctx, "the sandbox pay page failed", logs.Request(r), "error", err)
+			log.WarnContext(ctx, "the sandbox pay page failed", logs.Request(r), slog.Any("error", err))
 			render(w, r, http.StatusServiceUnavailable, view{State: stateUnavailable, Method: r.Method})
 		}
 	}

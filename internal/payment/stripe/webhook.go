@@ -51,7 +51,7 @@ func (p *Provider) receive(w http.ResponseWriter, r *http.Request, notify paymen
 	ctx, cancel := context.WithTimeout(r.Context(), eventTimeout)
 	defer cancel()
 	if err := notify(ctx, notice); err != nil {
-		log.WarnContext(ctx, "a Stripe event must be sent again", logs.Request(r), "payment", notice.ID, "error", err)
+		log.WarnContext(ctx, "a Stripe event must be sent again", logs.Request(r), slog.Any("payment", notice.ID), slog.Any("error", err))
 		http.Error(w, "Send the event again.", http.StatusServiceUnavailable)
 	}
 }

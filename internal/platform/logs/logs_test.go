@@ -29,7 +29,7 @@ func TestOnlyAValidTraceparentIsNamed(t *testing.T) {
 
 	var out bytes.Buffer
 	request := &http.Request{Header: http.Header{RequestIDHeader: {"r1"}, "Traceparent": {"00" + ids}}}
-	JSON.Logger(&out).Info("slow", Request(request), Request(nil), "took", 2*time.Second)
+	JSON.Logger(&out).Info("slow", Request(request), Request(nil), slog.Duration("took", 2*time.Second))
 	assert.Contains(t, out.String(), `"msg":"slow","request":"r1","traceparent":"00`+ids+`","took":"2s"}`)
 }
 

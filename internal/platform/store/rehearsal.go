@@ -17,10 +17,12 @@ func RealUsers(users *ent.UserClient) *ent.UserQuery {
 }
 
 // RealGoods leaves out the goods of rehearsals.
-func (db *DB) RealGoods() *ent.GoodsQuery { return db.Goods.Query().Where(goods.RehearsalIsNil()) }
+func RealGoods(all *ent.GoodsClient) *ent.GoodsQuery {
+	return all.Query().Where(goods.RehearsalIsNil())
+}
 
 // RealSales leaves out the sales of rehearsals.
-func (db *DB) RealSales() *ent.SaleQuery { return db.Sale.Query().Where(sale.RehearsalIsNil()) }
+func RealSales(all *ent.SaleClient) *ent.SaleQuery { return all.Query().Where(sale.RehearsalIsNil()) }
 
 // RealOrders returns the orders of the real sales that meet some conditions.
 func (db *DB) RealOrders(of ...predicate.Sale) *ent.OrderQuery {

@@ -29,7 +29,7 @@ func Zone(name string) (*time.Location, error) {
 	}
 	zone, err := time.LoadLocation(name)
 	if err != nil || name == "" || zone == time.Local {
-		return nil, fault.Invalid("timeZone", "UNKNOWN_TIME_ZONE", "must be a name from the IANA database, such as Asia/Shanghai, or an offset such as +08:00")
+		return nil, fault.Invalid("timeZone", "UNKNOWN_ZONE", "must be a name from the IANA database, such as Asia/Shanghai, or an offset such as +08:00")
 	}
 	return zone, nil
 }

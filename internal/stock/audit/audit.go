@@ -24,7 +24,7 @@ func (d Difference) String() string { return fmt.Sprintf("sale %s: %s", d.Sale, 
 
 // All checks the books of every sale but rehearsals, and says how many it checked.
 func All(ctx context.Context, db *store.DB) (int, []Difference, error) {
-	ids, err := db.RealSales().Order(sale.ByID()).IDs(ctx)
+	ids, err := store.RealSales(db.Sale).Order(sale.ByID()).IDs(ctx)
 	if err != nil {
 		return 0, nil, err
 	}
