@@ -41,8 +41,8 @@ test: $(STRIPE_MOCK) $(OLD_SECKILL) ## Run every test with the race detector; in
 clients: build $(NODE_MODULES) ## Run the graphql-http audits and real client libraries against ./seckill
 	cd clients && node --test *.test.js
 
-browser: build $(NODE_MODULES) ## Drive the storefront, the console and GraphiQL in Chromium; installs it, Postgres and Redis if they are missing
-	@scripts/ensure.sh chromium postgres redis
+browser: build $(NODE_MODULES) ## Drive the storefront, the console and GraphiQL in Chromium, and a purchase in WebKit; installs them, Postgres and Redis if they are missing
+	@scripts/ensure.sh chromium webkit postgres redis
 	go build -o .cache/bin/hostedshop ./test/hostedshop
 	go build -o .cache/bin/shop ./examples/shop
 	cd clients && node --test --test-concurrency=1 $(ARGS) browser/*.test.js

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs those of the named tools that are missing, with apt or Homebrew.
-# Usage: scripts/ensure.sh postgres pgbouncer redis nginx cc node chromium promtool make
+# Usage: scripts/ensure.sh postgres pgbouncer redis nginx cc node chromium webkit promtool make
 set -euo pipefail
 
 have() { command -v "$1" >/dev/null 2>&1; }
@@ -23,6 +23,9 @@ have_chromium() {
 	[[ -n ${CHROMIUM:-} || -d "/Applications/Google Chrome.app" ]] || have chromium || have chromium-browser || have google-chrome
 }
 
+# WebKitGTK's driver runs on Linux only, and its test is skipped elsewhere.
+have_webkit() { [[ $(uname -s) != Linux ]] || { have WebKitWebDriver && have Xvfb; }; }
+
 missing=() debs=() formulae=()
 want() {
 	missing+=("$1")
@@ -39,10 +42,11 @@ for tool in "$@"; do
 	cc) have_cc || want "a C compiler" gcc gcc libc6-dev ;;
 	node) { have node && have npm; } || want Node.js node nodejs npm ;;
 	chromium) have_chromium || want Chromium google-chrome chromium ;;
+	webkit) have_webkit || want "WebKit's driver" webkitgtk webkit2gtk-driver xvfb ;;
 	promtool) have promtool || want promtool prometheus prometheus ;;
 	make) have make || want make make make ;;
 	*)
-		echo "$0: unknown tool '$tool'; choose from postgres, pgbouncer, redis, nginx, cc, node, chromium, promtool and make" >&2
+		echo "$0: unknown tool '$tool'; choose from postgres, pgbouncer, redis, nginx, cc, node, chromium, webkit, promtool and make" >&2
 		exit 2
 		;;
 	esac
