@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"seckill/ent"
+	entorder "seckill/ent/order"
 	"seckill/internal/platform/access"
 	"seckill/internal/platform/fault"
 	"seckill/internal/platform/table"
@@ -134,9 +135,12 @@ func (r *ShipRow) decide(list ShipList) {
 	}
 	r.Action, r.Carrier = ShipFirst, cmp.Or(r.Carrier, list.Carrier, *cmp.Or(o.Carrier, new("")))
 	err := cleanShipment(&r.Shipment, colTracking)
+	if o.Status != entorder.StatusPaid {
+		// The version guards the address of a parcel that is yet to go. Here it would only hide the status, which has raised it.
+		r.Seen = nil
+	}
 	if o.ShippedAt != nil {
-		// Shipping has raised the version since the export, and the address cannot have changed after that.
-		if r.Action, r.Seen = ShipCorrect, nil; !list.Correct {
+		if r.Action = ShipCorrect; !list.Correct {
 			err = cmp.Or[error](err, fault.Because(fault.InvalidState, "ALREADY_SHIPPED", "The order was shipped with {carrier} as {trackingNumber}.",
 				*o.Carrier, *o.TrackingNumber).At(colTracking))
 		}

@@ -66,6 +66,10 @@ func TestOrdersAreShippedFromAList(t *testing.T) {
 			assert.Equal(t, []string{"order_number:UNKNOWN_ORDER_NUMBER"}, s.user("merchant").shipOrders(list).said())
 			assert.Equal(t, []string{"SHIP", "order_number:DUPLICATE_ROW"}, merchant.shipOrders(list+"\n"+list, vars{"shareTracking": true}).said())
 		})
+		s.step("an order that was refunded since the export is refused for that, and not for its address", func(t *testing.T) {
+			merchant.mustAct("refundOrder", orders[1].ID, "")
+			assert.Equal(t, ":ORDER_STATUS", merchant.shipOrders(filled("", "SF2")).said()[1])
+		})
 		s.step("of two packers only one ships", func(t *testing.T) {
 			said := atOnce(2, func(i int) string { return merchant.shipOrders(number(3) + " " + []string{"A1", "B2"}[i]).said()[0] })
 			require.NotEqual(t, said[0], said[1])
