@@ -3,6 +3,7 @@ package line
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync/atomic"
 	"time"
 
@@ -31,6 +32,8 @@ const (
 type progress struct {
 	sale uuid.UUID
 	busy atomic.Bool
+	// failure is that of the last spell of work. It stands while the line rests, or the worker would seem to recover between tries.
+	failure atomic.Pointer[error]
 	// The rest belongs to whoever has set busy.
 
 	// idleAt is the version at which the line could not move, as those who wait want more than is free. readAt is that of the cache.
@@ -45,28 +48,32 @@ type progress struct {
 // constraint that its order will, so no buyer is at fault, and none is dropped.
 func (s *Service) Server(life context.Context) *due.Dispatcher[*progress] {
 	lines := map[uuid.UUID]*progress{}
-	return due.New(life, maxServed, func(_ context.Context, limit int) (claimed []*progress, _ error) {
+	return due.New(life, maxServed, func(_ context.Context, limit int) (claimed []*progress, failures error) {
 		now, active := s.db.Now(), map[uuid.UUID]*progress{}
 		for _, of := range s.sales.Due(func(of *ent.Sale) bool {
 			return of.Admission == sale.AdmissionLine && of.StartsAt.Sub(now) < readyBefore
 		}) {
 			line := cmp.Or(lines[of.ID], &progress{sale: of.ID})
+			if failure := line.failure.Load(); failure != nil {
+				failures = errors.Join(failures, *failure)
+			}
 			if active[of.ID] = line; len(claimed) < limit && !line.busy.Load() && s.isDue(line, of, now) {
 				line.busy.Store(true)
 				claimed = append(claimed, line)
 			}
 		}
 		lines = active
-		return claimed, nil
+		return claimed, failures
 	}, func(ctx context.Context, line *progress) error {
 		defer line.busy.Store(false)
 		ctx, cancel := context.WithTimeout(ctx, serveTimeout)
 		defer cancel()
-		err := s.work(ctx, line)
-		if err != nil {
-			line.restUntil = s.db.Now().Add(restAfterFailure)
+		var failure *error
+		if err := s.work(ctx, line); err != nil {
+			failure, line.restUntil = &err, s.db.Now().Add(restAfterFailure)
 		}
-		return err
+		line.failure.Store(failure)
+		return nil
 	})
 }
 
@@ -83,6 +90,9 @@ func (s *Service) isDue(line *progress, of *ent.Sale, now time.Time) bool {
 	switch {
 	case now.Before(line.restUntil):
 		return false
+	case line.failure.Load() != nil:
+		// Only another try clears it, even if another instance has done the work.
+		return true
 	case !now.Before(of.EndsAt):
 		return needsServing
 	case needsServing && of.DrawnAt == nil:

@@ -106,6 +106,13 @@ func TestABeaconDecidesADraw(t *testing.T) {
 		patient.awaitPlace(waiting, "WAITING", 0)
 		assert.Contains(t, verify(stuckAt, waiting).stderr, "no relay has given")
 	})
+	const warning, recovery = "serving lines fails", "serving lines works again"
+	s.step("the worker counts as failing for as long as the draw waits", func(t *testing.T) {
+		stuckAt.awaitAbove(series{`seckill_worker_rounds_total{result="failed",worker="serving lines"}`: 12})
+		assert.Equal(t, 1, strings.Count(stuckAt.log.String(), warning))
+		assert.Contains(t, stuckAt.log.String(), "waits for round")
+		assert.NotContains(t, stuckAt.log.String(), recovery)
+	})
 	s.step("ending the sale publishes the seed, and draws nobody", func(t *testing.T) {
 		stuck.operator().mustAct("endSale", ended.id, "")
 		assert.Nil(t, ended.drawWhen(func(d lineDraw) bool { return d.Seed != "" }).DrawnAt)
@@ -118,6 +125,7 @@ func TestABeaconDecidesADraw(t *testing.T) {
 		patient.awaitPlace(waiting, "ORDERED", 0)
 		stuckAt.awaitMetrics(series{"seckill_draws_overdue": 0})
 		assert.Empty(t, ended.orders())
+		eventually(t, func(c *assert.CollectT) { assert.Contains(c, stuckAt.log.String(), recovery) })
 	})
 	s.audit()
 	stuck.audit()
