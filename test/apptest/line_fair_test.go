@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
@@ -111,6 +112,13 @@ func TestALineIsFairToItsEnd(t *testing.T) {
 			b[0].awaitPlace(lined, "ORDERED", 0)
 			assert.Contains(t, b[1].objection(joinLineMutation, joinInput(lined)).Message, "Entries closed")
 			lined.awaitRemaining(1)
+		})
+
+		s.step("a sale whose entries would already be closed is not approved", func(t *testing.T) {
+			terms, begun := vars{"admission": "LINE", "closesAtDraw": true}, window(time.Now().Add(-time.Minute), time.Hour)
+			late := operator.applyFor(operator.createGoods(), 1, terms, begun).ID
+			assert.Equal(t, "INVALID_STATE", operator.act("approveSale", late, ""))
+			s.openLine(1, begun)
 		})
 
 		s.step("a pause before the start lets the shop screen the draw", func(t *testing.T) {
