@@ -7,6 +7,7 @@ import (
 
 	"seckill/ent/predicate"
 	"seckill/ent/user"
+	"seckill/internal/platform/text"
 )
 
 // KnownAs returns the users whose phone number or external id some text is. Any other text names nobody.
@@ -16,7 +17,7 @@ func (s *Service) KnownAs(ctx context.Context, typed string) ([]uuid.UUID, error
 		named = append(named, user.Phone(phone))
 	}
 	if s.signIn.Provider != nil {
-		named = append(named, user.And(user.Issuer(s.signIn.Provider.Issuer()), user.ExternalID(typed)))
+		named = append(named, user.And(user.Issuer(s.signIn.Provider.Issuer()), user.ExternalIDIn(typed, text.Narrow(typed))))
 	}
 	if len(named) == 0 {
 		return nil, nil

@@ -89,6 +89,19 @@ func TestEntrantsAreFoundByWhatSupportIsTold(t *testing.T) {
 	})
 }
 
+func TestAnEntrantIsFoundByAnExternalIDFromAnyKeyboard(t *testing.T) {
+	t.Parallel()
+	s, p := newShopOn(t, migrated.SQLitePath(t)), newIdentityProvider(t)
+	in := s.serve(p.trusted()...)
+	raffle := s.openLine(1)
+	ticket := in.loginWith(p.token("C-1042", nil)).mustJoin(raffle).Ticket
+
+	for search, want := range map[string][]string{"C-1042": {ticket}, "Ｃ－１０４２": {ticket}, "\u202dC\u20111042\u202c": {ticket}, "c-1042": nil} {
+		found, _ := s.operator().searchEntrants(raffle, search)
+		assert.Equal(t, want, found, search)
+	}
+}
+
 func TestASearchOfALongLineGoesOnWhereItsLastPageStopped(t *testing.T) {
 	t.Parallel()
 	s := newShop(t)
