@@ -195,6 +195,19 @@ test("the export ships once its tracking numbers are filled in, but for a change
   assert(!(await page.getByLabel("Correct orders").isChecked()));
 });
 
+test("a restored list is called unsaved only until it has shipped", async (t) => {
+  const [order] = await readyOrders(1);
+  const page = await shop.openConsole(t, "/shipping");
+  const notice = page.getByText("It is not saved yet.");
+  await listOf(page).fill(`${order}\tPN0\tPost`);
+  await page.reload();
+  await checkList(page, null, "1 to ship");
+  assert.equal(await notice.count(), 1);
+  await button(page, "Ship these rows").click();
+  await page.getByText("1 of 1 shipped.").waitFor();
+  assert.equal(await notice.count(), 0);
+});
+
 test("a list gives each bad row its cause, asks before it shares a number, and reports though its page is left", async (t) => {
   const orders = await readyOrders(5);
   const other = await shop.newOrder(await shop.newSale());

@@ -4,7 +4,7 @@ import { USER_ERRORS, mutate } from "../shared/api.js";
 import { fill, h } from "../shared/dom.js";
 import { discardDraft, enter } from "../shared/draft.js";
 import { explain } from "../shared/explain.js";
-import { actionButton, field, form } from "../shared/form.js";
+import { actionButton, field, form, removeRestoredNotice } from "../shared/form.js";
 import { orderNumber } from "../shared/format.js";
 import { translator } from "../shared/i18n.js";
 import { tabStorage } from "../shared/storage.js";
@@ -93,6 +93,7 @@ export function shipListForm(signal, done) {
     const result = t("result", counts);
     tabStorage.set(KEPT, signal.aborted ? result : null);
     if (signal.aborted) return toast(result);
+    removeRestoredNotice(fields);
     if (!counts.faulty && sentAt === edits) {
       for (const control of [cells, correct, shareTracking]) enter(control, "");
       discardDraft(KEPT);

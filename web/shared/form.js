@@ -46,11 +46,10 @@ export function form({ label, submit, draft, start, cancel, actions }, ...childr
   const send = h("button", { class: "button primary", "data-once": true }, label);
   const element = h("form", { class: "stack", onsubmit }, ...children, h("p", { class: "error problem", role: "alert" }), h("div", { class: "actions" }, send, cancel, actions));
   const { id: draftId = "", restored = false } = draft ? keepDraft(element, draft, start) : {};
-  const notice = h("p", { class: "notice info small", role: "status" }, t("restored"));
-  if (restored) element.prepend(notice);
+  if (restored) element.prepend(h("p", { class: "notice info small", role: "status", "data-restored": true }, t("restored")));
 
   function discard() {
-    notice.remove();
+    removeRestoredNotice(element);
     if (draft) discardDraft(draft);
   }
 
@@ -68,6 +67,12 @@ export function form({ label, submit, draft, start, cancel, actions }, ...childr
 
   return element;
 }
+
+/**
+ * The notice says that nothing is saved, so a form that saves by another button than its own must call this.
+ * @param {HTMLFormElement} element
+ */
+export const removeRestoredNotice = (element) => element.querySelector("[data-restored]")?.remove();
 
 /**
  * A second button of a form, whose failure is shown as that of submitting is.
