@@ -83,6 +83,27 @@ test("stock and times are not saved over a colleague's change until it has been 
   assert.deepEqual(await shop.readSale(id, "startsAt endsAt"), { startsAt: "2090-01-01T00:00:00.000Z", endsAt: "2090-01-03T00:00:00.000Z" });
 });
 
+test("a change of stock that stops halfway says what is saved, and the next save does the rest", async (t) => {
+  const goodsId = await shop.newGoods({ variants: ["Red", "Green", "Blue"].map((name) => ({ name, stock: 20 })) });
+  const variants = (await readGoods(goodsId, "variants { id }")).variants.map(({ id }) => ({ variantId: id, stock: 2 }));
+  const id = await shop.newSale({ goodsId, stock: 6, variants });
+  const stocks = async () => (await shop.readSale(id, "variants { stock }")).variants.map(({ stock }) => stock);
+  const page = await shop.openConsole(t, `/sales/${id}`);
+  const dialog = page.getByRole("dialog");
+  const units = (name) => dialog.getByLabel(name, { exact: true });
+  await button(page, "Change stock").click();
+  for (const [name, stock] of Object.entries({ Red: "21", Green: "1", Blue: "5" })) await units(name).fill(stock);
+  await inDialog(page, "Save").click();
+  await units("Red").and(page.locator("[aria-invalid]")).waitFor();
+  assert.equal(await dialog.getByText("Saved so far").textContent(), "Saved so far: Green, Blue.");
+  assert.deepEqual(await stocks(), [2, 1, 5]);
+
+  await units("Red").fill("20");
+  await inDialog(page, "Save").click();
+  await isGone(dialog);
+  assert.deepEqual(await stocks(), [20, 1, 5]);
+});
+
 test("a rejection is resubmitted only after it has been shown", async (t) => {
   const id = await shop.newApplication();
   const reject = (reason) => shop.act("rejectSale", id, `reason: "${reason}"`, shop.operator);
