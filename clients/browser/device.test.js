@@ -15,7 +15,7 @@ async function startedIn(TZ) {
 }
 
 for (const [TZ, reported] of [["CST-8", "Etc/Unknown"], ["GMT+8", "+08:00"]]) {
-  test(`on a device whose zone is ${reported}, the sale form asks for one, and Orders and its export work`, async (t) => {
+  test(`on a device whose zone is ${reported}, the sale form and the spreadsheet ask for one, and Orders and its export work`, async (t) => {
     const device = await startedIn(TZ);
     // Hooks run in order, so the page is closed before its browser.
     const page = await device.openConsole(t, `/goods/${await shop.newGoods()}/apply`).finally(() => t.after(() => device.stop()));
@@ -23,6 +23,8 @@ for (const [TZ, reported] of [["CST-8", "Etc/Unknown"], ["GMT+8", "+08:00"]]) {
     await page.getByText("Which zone do you plan in?").waitFor();
     const timeZone = await page.getByLabel("Time zone").inputValue();
     assert(await page.evaluate((timeZone) => new Date(0).toLocaleString("en", { timeZone }) === new Date(0).toLocaleString("en"), timeZone), timeZone);
+    await page.goto("/console#/spreadsheet");
+    await page.locator("section", { hasText: "Apply for many sales" }).getByText("Which zone do you plan in?").waitFor();
 
     await page.evaluate((zone) => localStorage.setItem("seckill.zone", JSON.stringify(zone)), reported);
     await page.goto("/console#/orders?from=2020-01-01");

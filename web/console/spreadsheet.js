@@ -14,7 +14,7 @@ import { mayChange } from "./rights.js";
 import { SALE_ROW, rowReport } from "./sale-rows.js";
 import { zoneSelect } from "./window.js";
 import { t as word } from "./words.js";
-import { startOfDay } from "./zone.js";
+import { mustAskZone, startOfDay } from "./zone.js";
 
 const t = translator({
   bringIn: ["Apply for many sales", "批量申请秒杀"],
@@ -79,7 +79,7 @@ function importCard(signal) {
   const fields = form(
     { label: t("check"), submit: () => send(true), draft: DRAFT, actions: template },
     field(t("rows"), table, t("rowsHint")),
-    h("div", { class: "pair" }, fileField(table), field(word("zone"), zone, t("zoneHint")), field(word("currency"), currency, t("currencyHint"))),
+    h("div", { class: "pair" }, fileField(table), field(word("zone"), zone, mustAskZone() ? word("whichZone") : t("zoneHint")), field(word("currency"), currency, t("currencyHint"))),
   );
   fields.append(report);
   fields.addEventListener("input", () => {
