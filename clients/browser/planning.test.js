@@ -78,6 +78,17 @@ test("thousands of rows are drawn a hundred at a time, with the faulty ones firs
   assert.equal(await page.locator("tbody tr").count(), 100);
 });
 
+test("a row that asks for more units than the goods have is told how to get them", async (t) => {
+  const window = ["2092-03-04 10:00", "2092-03-04 12:00"];
+  await shop.newGoods({ sku: "SHORT", name: "Jug", stock: 20 });
+  const page = await shop.openConsole(t, "/spreadsheet");
+  const check = (...rows) => page.getByLabel("Rows with their header").fill(cells(...rows)).then(() => button(page, "Check the rows").click());
+  await check(["sku", "sale_price", "units", "start", "end"], ["SHORT", "10", "25", ...window]);
+  await row(page, "The sale needs 25 units of Jug, which has 20. Raise its stock under Goods, or in the column “stock”.").waitFor();
+  await check(["sku", "sale_price", "units", "start", "end", "stock"], ["SHORT", "10", "25", ...window, "25"]);
+  await button(page, "Save these rows").waitFor();
+});
+
 test("a slot marks its deepest discount, and approves only the versions that it showed", async (t) => {
   const times = { startsAt: "2080-01-01T10:00:00Z", endsAt: "2080-01-01T12:00:00Z" };
   const apply = (name, amount) => shop.newApplication({ ...times, goods: { name }, price: cny(amount) });

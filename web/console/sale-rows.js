@@ -38,6 +38,10 @@ const t = translator({
   ready: ["Nothing is saved yet. Rows: {created} new, {changed} changed, {unchanged} unchanged.", "尚未保存。新增 {created} 行，修改 {changed} 行，不变 {unchanged} 行。"],
   nothingNew: ["Every row is saved already.", "所有行均已保存，没有变化。"],
   otherCurrency: ["This must be in {currency}, the currency of the goods.", "须以商品的币种 {currency} 计价。"],
+  stockShort: [
+    "The sale needs {needed} units of {name}, which has {stock}. Raise its stock under Goods, or in the column “stock”.",
+    "活动共需要 {needed} 件“{name}”，但库存只有 {stock} 件。请在“商品”页或“商品库存”列中增加库存。",
+  ],
 });
 
 /** @type {Record<string, Parameters<typeof word>[0]>} by the columns' English names */
@@ -91,8 +95,13 @@ function reportRow({ row, action, goodsAction, changes, sku, name, variant, pric
 }
 
 /**
- * A form's words for another currency ask for a reload, which would not help a table.
+ * A form's words for another currency ask for a reload, which would not help a table. Those for a short stock count
+ * the units that a sale lacks, and a table counts all that it needs.
  * @param {import("../shared/api.js").ApiError} error
  * @param {string} zone
  */
-const problemText = (error, zone) => (error.reason === "OTHER_CURRENCY" ? t("otherCurrency", { currency: error.values[0]?.value }) : explain(error, zone));
+function problemText(error, zone) {
+  const values = Object.fromEntries(error.values.map(({ name, value }) => [name, value]));
+  if (error.reason === "OTHER_CURRENCY") return t("otherCurrency", values);
+  return error.reason === "STOCK_SHORT" ? t("stockShort", values) : explain(error, zone);
+}
