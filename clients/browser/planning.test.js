@@ -12,10 +12,10 @@ const cells = (...rows) => rows.map((line) => line.join("\t")).join("\n");
 const HEADER = ["sku", "name", "variant", "regular_price", "sale_price", "variant_sale_price", "units", "start", "end"];
 
 /** Applies for many sales in one call, which keeps clear of the account's rate limit. */
-async function applyForMany(count, name, start, end) {
+async function applyForMany(count, name, start, end, as = shop.merchant) {
   const table = cells(HEADER, ...Array.from({ length: count }, (_, i) => [`${name}-${i}`, name, "", "100", "90", "", "5", start, end]));
   const document = "mutation ($input: ImportSalesInput!) { importSales(input: $input) { rows { saleId } userErrors { message } } }";
-  const { rows } = await shop.call(shop.merchant, document, { input: { table, timeZone: "UTC", currency: "CNY" } });
+  const { rows } = await shop.call(as, document, { input: { table, timeZone: "UTC", currency: "CNY" } });
   return rows.map(({ saleId }) => saleId);
 }
 
@@ -87,6 +87,15 @@ test("a row that asks for more units than the goods have is told how to get them
   await row(page, "The sale needs 25 units of Jug, which has 20. Raise its stock under Goods, or in the column “stock”.").waitFor();
   await check(["sku", "sale_price", "units", "start", "end", "stock"], ["SHORT", "10", "25", ...window, "25"]);
   await button(page, "Save these rows").waitFor();
+});
+
+test("more sales than a table holds are refused with the limit", async (t) => {
+  const as = await shop.promote(await shop.newBuyer());
+  await applyForMany(5000, "Full", "2099-03-04 10:00", "2099-03-04 12:00", as);
+  await applyForMany(1, "Over", "2099-03-04 10:00", "2099-03-04 12:00", as);
+  const page = await shop.openConsole(t, "/spreadsheet", { as });
+  await button(page, "Show the table").click();
+  await page.getByText("A table can have 5000 rows.").waitFor();
 });
 
 test("a slot marks its deepest discount, and approves only the versions that it showed", async (t) => {

@@ -11,6 +11,9 @@ const LONGEST_WAIT_MS = 8_000;
 
 /** @typedef {{name: string, value: string}} NamedValue */
 
+/** @param {Record<string, string>} [values] */
+const namedValues = (values = {}) => Object.entries(values).map(([name, value]) => ({ name, value }));
+
 /** A top-level error, a refusal from `userErrors`, or NETWORK for a call that got no answer. */
 export class ApiError extends Error {
   /** @param {{code: string, reason?: string, values?: NamedValue[], message?: string, field?: string | null, retryAfterMs?: number | null}} error */
@@ -25,9 +28,9 @@ export class ApiError extends Error {
     this.others = [];
   }
 
-  /** @param {{message: string, extensions?: object}} error an entry of a response's `errors` */
+  /** @param {{message: string, extensions?: {values?: Record<string, string>}}} error an entry of a response's `errors` */
   static from({ message, extensions }) {
-    return new ApiError({ code: "INTERNAL", message, ...extensions });
+    return new ApiError({ code: "INTERNAL", message, ...extensions, values: namedValues(extensions?.values) });
   }
 
   /** The same call may succeed later. */
@@ -48,8 +51,8 @@ export const hasCode = (error, ...causes) => error instanceof ApiError && (cause
  * @param {string} reason
  * @param {Record<string, string>} [values]
  */
-export function invalid(field, reason, values = {}) {
-  return new ApiError({ code: "INVALID_INPUT", field, reason, values: Object.entries(values).map(([name, value]) => ({ name, value })) });
+export function invalid(field, reason, values) {
+  return new ApiError({ code: "INVALID_INPUT", field, reason, values: namedValues(values) });
 }
 
 export const USER_ERROR = "code reason values { name value } message field retryAfterMs";
