@@ -144,6 +144,8 @@ func (in *instance) finish() {
 	in.http.CloseIdleConnections()
 	if in.inside != nil {
 		in.stop()
+		// Package testing keeps what a cleanup refers to until all tests are over, which would be gigabytes.
+		in.inside.App = nil
 	} else {
 		in.Kill()
 	}
