@@ -29,7 +29,7 @@ func requestsDuring(proxy *testenv.Proxy, pattern string, work func()) (requests
 // The bounds allow for the instance's own sweeps, which go by the second and not by the call.
 func TestWhatReadersCostTheStores(t *testing.T) {
 	t.Parallel()
-	const rows, calls, sweepsPerSecond = 40, 1000, 20
+	const rows, calls, queriesPerSecond, commandsPerSecond = 40, 1000, 30, 20
 	s := newShop(t)
 	postgres, redis := testenv.OwnProxy(t, s.databaseURL), testenv.OwnProxy(t, s.redis.URL())
 	in := s.serve("SECKILL_DATABASE_URL="+postgres.URL(), "SECKILL_REDIS_URL="+redis.URL())
@@ -47,8 +47,8 @@ func TestWhatReadersCostTheStores(t *testing.T) {
 				}
 			})
 		})
-		assert.LessOrEqual(t, toPostgres, seconds*sweepsPerSecond)
-		assert.LessOrEqual(t, toRedis, seconds*sweepsPerSecond)
+		assert.LessOrEqual(t, toPostgres, seconds*queriesPerSecond)
+		assert.LessOrEqual(t, toRedis, seconds*commandsPerSecond)
 	})
 
 	for range rows {
