@@ -127,8 +127,8 @@ func TestADayOfSalesIsPastedCorrectedAndApproved(t *testing.T) {
 	})
 }
 
+// It runs alone, because the race detector brings 5,000 rows near the deadline of a call.
 func TestOnlyThoseWhoMayImportCanSendTheLargestTable(t *testing.T) {
-	t.Parallel()
 	onBothSetups(t, func(s *shop, in *instance) {
 		t, merchant := s.t, s.user("merchant")
 		var rows strings.Builder
