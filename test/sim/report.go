@@ -61,10 +61,7 @@ func (d *day) happened() (all []string) {
 		}
 	}
 	for _, c := range d.history.Calls {
-		// An approval can be refused as ENTRIES_CLOSED too, which does not show that a latecomer was.
-		if c.Reason != "ENTRIES_CLOSED" || c.Field == "joinLine" {
-			all = append(all, c.Reason)
-		}
+		all = append(all, c.Reason)
 		for _, s := range c.Sales {
 			for what, happened := range map[string]bool{
 				"drawn by a beacon": s.Draw.Beacon.Signature != "", "an overdue round": s.Draw.Beacon.Overdue, "a late list": s.Draw.Beacon.Late,

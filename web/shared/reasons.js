@@ -97,6 +97,7 @@ export const reasons = {
   PASS_OF_OTHER_BUYER: ["This pass is for another account. Sign in with the one that it was sent to.", "该购买资格属于其他账号，请使用对应的账号登录。"],
   DISQUALIFIED: ["The shop has barred you from this sale.", "商家已取消你参加本场活动的资格。"],
   PERSON_IN_LINE: ["Another account of yours has a place in this line.", "你的另一个账号已在排队。"],
+  ENTRIES_ALREADY_CLOSED: ["This sale closes its entries at its start, which has passed. Move the start.", "此活动在开始时截止报名，而开始时间已过，请修改开始时间。"],
   ENTRIES_CLOSED: ["Entries closed at the start, and only those in the draw can win.", "报名已在活动开始时截止，只有参加抽签的人才能中签。"],
   LINE_FULL: ["The line is full.", "排队人数已满。"],
   TOO_MANY_JOINS: ["You have joined this line {max} times, which is the most.", "你已排队 {max} 次，达到上限。"],

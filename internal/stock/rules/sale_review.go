@@ -83,7 +83,7 @@ func (c *Change) requireSoundTerms() error {
 	case !c.Now.Before(s.EndsAt):
 		return fault.Because(fault.InvalidState, "SALE_ENDED", "The sale's window has already ended.")
 	case s.ClosesAtDraw && !c.Now.Before(s.StartsAt):
-		return fault.Because(fault.InvalidState, "ENTRIES_CLOSED", "The sale closes its entries at its start, which has passed, so nobody could enter. Move the start.")
+		return fault.Because(fault.InvalidState, "ENTRIES_ALREADY_CLOSED", "The sale closes its entries at its start, which has passed, so nobody could enter. Move the start.")
 	case len(c.Goods.Variants) > 0 && len(s.Variants) == 0:
 		return fault.Because(fault.InvalidState, "VARIANT_NEEDED", "The goods have variants now. The sale must say which it offers.")
 	case slices.ContainsFunc(s.Variants, func(v column.SaleVariant) bool { return c.Goods.Variants.Find(v.ID) == nil }):
