@@ -268,6 +268,14 @@ test("the header's controls have a finger's size, and fit a small phone in both 
   }
 });
 
+test("the tabs that do not fit a small phone's row are one press away, and stay while one of them is open", async (t) => {
+  const page = await shop.openConsole(t, "/", { as: shop.operator, viewport: SMALL_PHONE });
+  await button(page.getByRole("navigation"), "More").click();
+  await page.getByRole("navigation").getByRole("link", { name: "Webhooks" }).click();
+  const box = await page.locator("nav [aria-current]", { hasText: "Webhooks" }).boundingBox();
+  assert(box.x + box.width <= SMALL_PHONE.width);
+});
+
 test("support enters an address for a caller, finds the order by it, and corrects it in Chinese", async (t) => {
   shop.merchant = await shop.promote(await shop.newBuyer());
   const sale = await shop.newSale();

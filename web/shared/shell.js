@@ -14,6 +14,7 @@ import { currentUser, endedUser, onUserChange, setSession } from "./session.js";
 import { signIn, signOut } from "./signin.js";
 import { onConnectionChange } from "./socket.js";
 import { emptyState, load } from "./states.js";
+import { tabs } from "./tabs.js";
 
 /** @import { Child } from "./dom.js" */
 
@@ -66,7 +67,7 @@ export function startApp({ name: part, routes, links, staff, publicRoutes = [] }
     fill(
       header,
       h("a", { class: shopName || shopLogo ? "brand own" : "brand", href: "#/" }, logo, h("bdi", {}, name)),
-      h("nav", {}, links().map(([to, label]) => h("a", { href: `#${to}`, "aria-current": to === path && "page" }, label))),
+      tabs(links(), path),
       h(
         "div",
         { class: "account" },
