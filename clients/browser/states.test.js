@@ -17,7 +17,7 @@ test("an order's status is read again after a refusal and on a repeated search",
   await shop.markPaid(first);
   await page.getByLabel("Reference", { exact: true }).fill("Transfer 7");
   await inDialog(page, "Mark paid").click();
-  await page.getByText("the order's status is now “Paid”").waitFor();
+  await page.getByText("The order had been paid already").waitFor();
   await page.locator(".badge", { hasText: /^Paid$/ }).waitFor();
   await page.keyboard.press("Escape");
 
