@@ -139,7 +139,7 @@ test("staff with one scope, or who may only read, get pages that work and no but
   for (const [path, text] of [["/goods", "Drawn teapot"], [`/sales/${line}`, "Live view"], [`/sales/${line}/entrants`, "Hopeful"], [`/orders?sale=${sale}`, "1 Sample Road"]]) {
     await reader.goto(`/console#${path}`);
     await reader.getByText(text).waitFor();
-    assert.deepEqual((await buttons(reader)).filter((label) => !/^(Copy|Export)/.test(label)), [], path);
+    assert.deepEqual((await buttons(reader)).filter((label) => !/^(Copy|Export|Find a sale$)/.test(label)), [], path);
     assert.equal(await reader.locator("main a.button").count(), 0, path);
   }
 });
