@@ -39,15 +39,13 @@ func TestWhatReadersCostTheStores(t *testing.T) {
 
 	s.step("sold-out requestPath calls no store", func(t *testing.T) {
 		latecomers := s.buyers(calls)
-		var toRedis int
-		toPostgres, seconds := requestsDuring(postgres, `SELECT`, func() {
-			toRedis, _ = requestsDuring(redis, `.`, func() {
-				for _, latecomer := range latecomers {
-					require.Equal(t, "SOLD_OUT", latecomer.buy(hot).code)
-				}
-			})
+		toPostgres := countQueries(postgres)
+		toRedis, seconds := requestsDuring(redis, `.`, func() {
+			for _, latecomer := range latecomers {
+				require.Equal(t, "SOLD_OUT", latecomer.buy(hot).code)
+			}
 		})
-		assert.LessOrEqual(t, toPostgres, seconds*queriesPerSecond)
+		assert.LessOrEqual(t, int(toPostgres.Load()), seconds*queriesPerSecond)
 		assert.LessOrEqual(t, toRedis, seconds*commandsPerSecond)
 	})
 
