@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { after, before } from "node:test";
+import { setTimeout as pause } from "node:timers/promises";
 import { chromium } from "playwright-core";
 import { startDemo } from "../demo.js";
 
@@ -71,6 +72,9 @@ export class Shop {
       body: JSON.stringify({ query, variables }),
     });
     const { data, errors } = /** @type {any} */ (await response.json());
+    // A test that sets up many things outruns the account's rate.
+    const { code, retryAfterMs } = errors?.[0].extensions ?? {};
+    if (code === "RATE_LIMITED") return pause(retryAfterMs).then(() => this.call(as, query, variables));
     assert.equal(errors, undefined, JSON.stringify(errors));
     const [value] = Object.values(data);
     assert.deepEqual(value?.userErrors ?? [], []);
