@@ -38,7 +38,7 @@ async function readyOrder() {
 async function takeSecret(page) {
   const secret = await page.getByRole("dialog").locator("code").textContent();
   await page.keyboard.press("Escape");
-  assert.equal(await page.getByText(secret).count(), 0);
+  await page.getByText(secret).waitFor({ state: "detached" });
   return secret;
 }
 
